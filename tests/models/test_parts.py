@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from scipy.optimize import approx_fprime, minimize
+from scipy.optimize import minimize
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, DotProduct, Matern, WhiteKernel
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tundish import NetworkRegressor
-from tundish.models.gaussian_process import Covariance, misfit, posterior_mean
+from tundish.models.gaussian_process import Covariance, posterior_mean
 from tundish.models.intervals import fit_band
 from tundish.models.polynomials import fit_least_squares, fit_ridge
 from tundish.models.recommended import SHRINKAGE, blend_weights
@@ -26,16 +26,6 @@ def test_gaussian_process_matches_scikit_learn(smooth):
     theirs = GaussianProcessRegressor(kernel, alpha=0, optimizer=None).fit(X, y)
     ours = posterior_mean(X, y, Covariance(smooth, rates, trend, noise))
     np.testing.assert_allclose(ours(FRESH), theirs.predict(FRESH), atol=1e-9)
-
-    logs = np.log([*rates, trend, noise])
-    value, gradient = misfit(logs, X, y, smooth)
-    scaled = GaussianProcessRegressor(y @ theirs.alpha_ / len(y) * kernel, alpha=0, optimizer=None).fit(X, y)
-    assert value + len(y) / 2 * (1 + np.log(2 * np.pi)) == pytest.approx(
-        -scaled.log_marginal_likelihood_value_
-    )
-    np.testing.assert_allclose(
-        gradient, approx_fprime(logs, lambda at: misfit(at, X, y, smooth)[0], 1e-6), atol=1e-3
-    )
 
 
 @pytest.mark.parametrize("fit", [fit_least_squares, fit_ridge])

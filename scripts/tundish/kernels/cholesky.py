@@ -6,10 +6,30 @@ Everything is built on one block product that sums down columns, so PANEL never 
 
 import numpy as np
 
-from tundish.kernels.jit import in_place, inlined
+from tundish.kernels.jit import in_place, inlined, jit
 from tundish.kernels.vectors import LANES, PANEL, filled_like, fma, load_lanes, load_panel, store, total
 
 BLOCK = 4
+
+
+@jit
+def aligned_zeros(rows: int, columns: int) -> np.ndarray:
+    """Zeros that start on a cache line."""
+    memory = np.zeros(rows * columns + 8)
+    start = (64 - np.intp(memory.ctypes.data) % 64) % 64 // 8
+    return memory[start : start + rows * columns].reshape((rows, columns))
+
+
+@jit
+def padded_size(size: int) -> int:
+    """With room for a right-hand side."""
+    return (size // LANES + 1) * LANES
+
+
+@jit
+def square_matrix(size: int) -> np.ndarray:
+    # An odd number of cache lines a row keeps the rows of a column out of one another's cache sets.
+    return aligned_zeros(padded_size(size), padded_size(size) + 8)
 
 
 @inlined
@@ -101,3 +121,15 @@ def trace_of_inverse(upper: np.ndarray, size: int, lower: np.ndarray) -> float:
             for column in range(0, row + 1, LANES):
                 squares = fma(load_lanes(lower, (row, column)), load_lanes(lower, (row, column)), squares)
     return total(squares)
+
+
+@in_place
+def invert(upper: np.ndarray, size: int, lower: np.ndarray, inverse: np.ndarray) -> None:
+    """The upper triangle of (UᵀU)⁻¹. `lower` is work space, and zero above its diagonal."""
+    trace_of_inverse(upper, size, lower)
+    zero = filled_like(load_panel(inverse, (0, 0)), 0.0)
+    for block in range(0, size, BLOCK):
+        for column in range(block - block % PANEL, size, PANEL):
+            for row in range(block, block + BLOCK):
+                store(inverse, (row, column), zero)
+            add_block(inverse, 1.0, lower, lower, (block, column), (max(block, column), size))

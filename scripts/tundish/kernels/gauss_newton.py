@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tundish.kernels.cholesky import BLOCK, add_block, back_substitute, factorise, trace_of_inverse
+from tundish.kernels.cholesky import (
+    BLOCK,
+    add_block,
+    aligned_zeros,
+    back_substitute,
+    factorise,
+    padded_size,
+    square_matrix,
+    trace_of_inverse,
+)
 from tundish.kernels.jit import in_place, jit
 from tundish.kernels.network import Problem, forward
 from tundish.kernels.vectors import LANES, PANEL, TILE, filled_like, load_lanes, load_panel, store
@@ -21,22 +30,11 @@ class System(NamedTuple):
 
 
 @jit
-def _matrix(rows: int, columns: int) -> np.ndarray:
-    """Zeros that start on a cache line."""
-    memory = np.zeros(rows * columns + 8)
-    start = (64 - np.intp(memory.ctypes.data) % 64) % 64 // 8
-    return memory[start : start + rows * columns].reshape((rows, columns))
-
-
-@jit
 def system_for(problem: Problem) -> System:
     width = problem.x.shape[1]
     size = problem.hidden * (width + 1) + 1
-    # An odd number of cache lines a row keeps the rows of a column out of one another's cache sets.
-    rows = (size // LANES + 1) * LANES
-    columns = rows + 8
-    jacobian, inputs = _matrix(TILE + 1, columns), _matrix(TILE, (width // LANES + 1) * LANES)
-    normal, factor, inverse = _matrix(rows, columns), _matrix(rows, columns), _matrix(rows, columns)
+    normal, factor, inverse = square_matrix(size), square_matrix(size), square_matrix(size)
+    jacobian, inputs = aligned_zeros(TILE + 1, normal.shape[1]), aligned_zeros(TILE, padded_size(width))
     return System(size, normal, factor, inverse, jacobian, np.zeros(TILE), inputs)
 
 

@@ -6,6 +6,7 @@ IEEE 754 prescribes, so results do not depend on the CPU. Loads and stores are n
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -60,11 +61,14 @@ def _pointers(context: Any, builder: Any, kinds: Any, values: Any, vector: Vecto
     return [builder.gep(first, [ir.IntType(32)(k)]) for k in range(whole.count)]
 
 
-def _fused(builder: Any, *values: Any) -> Any:
+def _llvm(operation: str, builder: Any, *values: Any) -> Any:
     kind = values[0].type
-    name = f"llvm.fma.v{kind.count}{kind.element.intrinsic_name}"
-    fma = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind] * 3), name)
-    return builder.call(fma, values)
+    name = f"llvm.{operation}.v{kind.count}{kind.element.intrinsic_name}"
+    signature = ir.FunctionType(kind, [kind] * len(values))
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
+
+
+_fused = partial(_llvm, "fma")
 
 
 def _lanewise(emit: Callable[..., Any], *kinds: types.Type) -> Any:
@@ -114,6 +118,23 @@ def filled_like(_: Any, vector: Any, value: Any) -> Any:
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, rounded once."""
     return _lanewise(_fused, a, b, c)
+
+
+@intrinsic
+def sqrt(_: Any, vector: Any) -> Any:
+    return _lanewise(partial(_llvm, "sqrt"), vector)
+
+
+@intrinsic
+def low_bits_as_exponent(_: Any, vector: Any) -> Any:
+    """Each float64's lowest twelve bits, moved into the place of its sign and exponent."""
+
+    def emit(builder: Any, value: Any) -> Any:
+        whole = ir.VectorType(ir.IntType(64), value.type.count)
+        moved = builder.shl(builder.bitcast(value, whole), whole([52] * whole.count))
+        return builder.bitcast(moved, value.type)
+
+    return _lanewise(emit, vector)
 
 
 @intrinsic

@@ -1,0 +1,214 @@
+"""A Gaussian process's marginal likelihood, its gradient, and the search for its peak.
+
+The parameters are logarithms: of a rate for each feature, of the linear trend's variance, and of the noise's.
+The variances are relative to the curved part's, which is solved for in closed form.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tundish.kernels.cholesky import (
+    aligned_zeros,
+    back_substitute,
+    factorise,
+    invert,
+    padded_size,
+    square_matrix,
+)
+from tundish.kernels.exp import decay
+from tundish.kernels.jit import in_place, inlined, jit
+from tundish.kernels.vectors import LANES, filled_like, fma, load_lanes, sqrt, store, total
+
+RATE_PENALTY = 1.0  # a weak exponential prior on each rate: it discourages wiggles and lets an input drop out
+MOST_EVALUATIONS, TOLERANCE, LONGEST_STEP = 100, 1e-5, 2.0
+
+
+class Process(NamedTuple):
+    """Matrices hold their upper triangles, from the group of lanes that the diagonal lies in."""
+
+    smooth: bool
+    y: np.ndarray
+    features: np.ndarray  # feature, row
+    points: np.ndarray  # the same, times the rates
+    linear: np.ndarray  # the trend's covariance, with half of its diagonal
+    slope: np.ndarray  # -2 x the correlation's derivative by the squared distance, above the diagonal
+    factor: np.ndarray
+    lower: np.ndarray
+    inverse: np.ndarray
+    heights: np.ndarray
+
+
+@jit
+def process_of(features: np.ndarray, y: np.ndarray, smooth: bool) -> Process:
+    rows, count = features.shape
+    across, linear = aligned_zeros(count, padded_size(rows)), square_matrix(rows)
+    for i in range(rows):
+        for k in range(count):
+            across[k, i] = features[i, k]
+        for j in range(i, rows):
+            product = 1.0
+            for k in range(count):
+                product += features[i, k] * features[j, k]
+            linear[i, j] = product if j > i else product / 2
+    slope, factor, lower, inverse = (
+        square_matrix(rows),
+        square_matrix(rows),
+        square_matrix(rows),
+        square_matrix(rows),
+    )
+    points, heights = aligned_zeros(count, padded_size(rows)), np.zeros(padded_size(rows))
+    return Process(smooth, y, across, points, linear, slope, factor, lower, inverse, heights)
+
+
+@inlined
+def _correlation(squares: Any, smooth: bool) -> Any:
+    """With its slope."""
+    if smooth:
+        curved = decay(0.5 * squares)
+        return curved, curved
+    r = sqrt(5.0 * squares)
+    falling, rising = decay(r), 1.0 + r
+    return fma(5 / 3, squares, rising) * falling, (5 / 3) * rising * falling
+
+
+@in_place
+def _fill_covariance(process: Process, trend: float, noise: float) -> None:
+    rows, points, factor, slope = len(process.y), process.points, process.factor, process.slope
+    zero = filled_like(load_lanes(process.heights, 0), 0.0)
+    for i in range(len(factor)):
+        for j in range(i - i % LANES, len(factor), LANES):
+            store(factor, (i, j), zero)
+    for i in range(rows):
+        for j in range(i - i % LANES, rows, LANES):
+            squares = zero
+            for k in range(len(points)):
+                gaps = load_lanes(points, (k, j)) - points[k, i]
+                squares = fma(gaps, gaps, squares)
+            curved, steepness = _correlation(squares, process.smooth)
+            store(factor, (i, j), fma(trend, load_lanes(process.linear, (i, j)), curved))
+            store(slope, (i, j), steepness)
+        for j in range(i - i % LANES, i):
+            slope[i, j] = 0.0
+        for j in range(rows, len(factor)):
+            slope[i, j] = factor[i, j] = 0.0
+        factor[i, i] = 1.0 + 2.0 * trend * process.linear[i, i] + noise
+        factor[i, rows] = process.y[i]
+
+
+@in_place
+def misfit(process: Process, logs: np.ndarray, gradient: np.ndarray) -> float:
+    """Minus the log marginal likelihood, but for a constant. Infinite if the matrix cannot be factorised."""
+    rows, count, points, heights = len(process.y), len(process.points), process.points, process.heights
+    for k in range(count):
+        rate = np.exp(logs[k])
+        for i in range(rows):
+            points[k, i] = rate * process.features[k, i]
+    trend, noise = np.exp(logs[count]), np.exp(logs[count + 1])
+    _fill_covariance(process, trend, noise)
+    if not factorise(process.factor, rows):
+        return np.inf
+    squares = half_log_determinant = 0.0
+    for i in range(rows):
+        squares += process.factor[i, rows] ** 2
+        half_log_determinant += np.log(process.factor[i, i])
+    variance = max(squares / rows, 1e-300)
+    back_substitute(process.factor, rows, heights)
+    invert(process.factor, rows, process.lower, process.inverse)
+
+    by_trend = zero = filled_like(load_lanes(heights, 0), 0.0)
+    by_noise = 0.0
+    for i in range(rows):
+        own = -heights[i] / variance
+        by_noise += process.inverse[i, i] + own * heights[i]
+        for j in range(i - i % LANES, rows, LANES):
+            sensitivity = fma(own, load_lanes(heights, j), load_lanes(process.inverse, (i, j)))
+            by_trend = fma(sensitivity, load_lanes(process.linear, (i, j)), by_trend)
+            store(process.slope, (i, j), sensitivity * load_lanes(process.slope, (i, j)))
+    for k in range(count):
+        by_rate = zero
+        for i in range(rows):
+            for j in range(i - i % LANES, rows, LANES):
+                gaps = load_lanes(points, (k, j)) - points[k, i]
+                by_rate = fma(gaps * gaps, load_lanes(process.slope, (i, j)), by_rate)
+        gradient[k] = -total(by_rate)
+    gradient[count], gradient[count + 1] = trend * total(by_trend), noise * by_noise / 2
+    return rows * np.log(variance) / 2 + half_log_determinant
+
+
+@in_place
+def _penalised(process: Process, logs: np.ndarray, gradient: np.ndarray) -> float:
+    value = misfit(process, logs, gradient)
+    for k in range(len(logs) - 2):
+        penalty = RATE_PENALTY * np.exp(logs[k])
+        value += penalty
+        gradient[k] += penalty
+    return value
+
+
+@in_place
+def _learn_curvature(inverse: np.ndarray, step: np.ndarray, change: np.ndarray, work: np.ndarray) -> None:
+    """The BFGS update of an inverse Hessian. A step that shows no upward curvature teaches nothing."""
+    along = across = 0.0
+    for i in range(len(step)):
+        work[i] = 0.0
+        for j in range(len(step)):
+            work[i] += inverse[i, j] * change[j]
+        along += step[i] * change[i]
+        across += work[i] * change[i]
+    if along > 1e-10:
+        for i in range(len(step)):
+            for j in range(len(step)):
+                outer = (1.0 + across / along) * step[i] * step[j]
+                inverse[i, j] += (outer - work[i] * step[j] - step[i] * work[j]) / along
+
+
+@in_place
+def _downhill(inverse: np.ndarray, gradient: np.ndarray, free: np.ndarray, direction: np.ndarray) -> float:
+    """The quasi-Newton direction in the free parameters, and the share of it to try first."""
+    longest = LONGEST_STEP
+    for i in range(len(free)):
+        direction[i] = 0.0
+        for j in range(len(free)):
+            direction[i] -= free[i] * free[j] * inverse[i, j] * gradient[j]
+        longest = max(longest, abs(direction[i]))
+    return LONGEST_STEP / longest
+
+
+def search(features: np.ndarray, y: np.ndarray, smooth: bool, logs: np.ndarray, bounds: np.ndarray) -> float:
+    """Move `logs` to a peak of the likelihood within `bounds` (low, high), by projected BFGS steps.
+
+    Returns the penalised misfit there. Run it through `call_compiled`.
+    """
+    process, size, work = process_of(features, y, smooth), len(logs), np.zeros((8, len(logs)))
+    gradient, trial, change, direction, step, free = work[0], work[1], work[2], work[3], work[4], work[5]
+    inverse = np.zeros((size, size))
+    for k in range(size):
+        inverse[k, k] = 1.0
+    value, share, calm, moved = _penalised(process, logs, gradient), 1.0, 0, True
+    for _ in range(MOST_EVALUATIONS):
+        if moved:
+            for k in range(size):
+                free[k] = logs[k] > bounds[0, k] if gradient[k] > 0 else logs[k] < bounds[1, k]
+            share = _downhill(inverse, gradient, free, direction)
+        promised = 0.0
+        for k in range(size):
+            trial[k] = min(max(logs[k] + share * direction[k], bounds[0, k]), bounds[1, k])
+            step[k] = trial[k] - logs[k]
+            promised += step[k] * gradient[k]
+        trial_value = _penalised(process, trial, work[6])
+        moved = trial_value < value + 1e-4 * min(promised, 0.0)
+        if not moved:
+            share *= 0.3
+            if share < 1e-5:
+                break
+            continue
+        calm = calm + 1 if value - trial_value < TOLERANCE * max(abs(value), len(y)) else 0
+        for k in range(size):
+            change[k] = free[k] * (work[6, k] - gradient[k])
+            logs[k], gradient[k] = trial[k], work[6, k]
+        value = trial_value
+        if calm == 2:
+            break
+        _learn_curvature(inverse, step, change, work[7])
+    return value
