@@ -65,6 +65,7 @@ studies:
           melt: {duration: 5700, temperature: 1600, film: 5000, steps: 120, grading: 200}
           idle: {duration: 3000, film: 5, emissivity: 0.3, steps: 60, grading: 10}
 
+    bounds: {end_temperature: [25, 1600]}   # the air and the melt
     always_train: {column: array, equals: 1}   # the boundary runs, which leaves 128 folds
     network:
       trainer: traingdx
@@ -75,6 +76,7 @@ studies:
       precision: float32
     sweep:
       hidden: {from: 1, to: 20}
+      test: row
       repeats: 3   # the paper fits each size once; three seeds show how much of a difference is chance
       criteria:  # Table 4
         compressive_stress: {re_max: 0.05, mre: 0.015}

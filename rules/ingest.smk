@@ -23,7 +23,7 @@ rule ingest:
         study=settings(
             *("source", "table", "sheet", "decimal", "missing", "simulator"),
             *("factors", "inputs", "responses", "categorical", "labels", "units"),
-            *("bounds", "marks", "group", "always_train"),
+            *("bounds", "whole", "confirmed", "marks", "group", "always_train"),
         ),
         table=lambda wildcards: digests(users_tables(wildcards)),
         code=code_hash("ingest"),

@@ -58,7 +58,7 @@ rule validate:
     log:
         "results/{study}/logs/validate.{scheme}.{span}.log",
     wildcard_constraints:
-        scheme="row|group",
+        scheme="row|group|later",
     priority: 1  # the longest jobs go first
     conda:
         ENVIRONMENT
@@ -77,6 +77,7 @@ rule score_validation:
     input:
         unpack(validated_folds),
         dataset=DATASET,
+        folds=FOLDS,
     output:
         scores="results/{study}/validation.csv",
         predictions="results/{study}/validation_predictions.csv",

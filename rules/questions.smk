@@ -34,6 +34,7 @@ rule optimise:
     input:
         dataset=DATASET,
         model=MODEL,
+        validation="results/{study}/validation.csv",
     output:
         runs="results/{study}/work/check_runs.csv",
         proposals="results/{study}/work/proposals.csv",
@@ -46,7 +47,7 @@ rule optimise:
         mem_mb=memory_for_data(400),
         runtime=growing(20),
     params:
-        study=settings(*SPACE_SETTINGS, "optimise", "physics"),
+        study=settings(*SPACE_SETTINGS, "optimise"),
         code=code_hash("optimise"),
     script:
         "../scripts/steps/optimise.py"
@@ -74,7 +75,7 @@ rule simulate_calibrated:
 
 
 rule check_optimum:
-    """Set the simulated values beside the predicted ones. They never enter the dataset."""
+    """Judge the proposals by their simulated values, which never enter the dataset."""
     input:
         unpack(check_of),
         dataset=DATASET,
@@ -90,7 +91,7 @@ rule check_optimum:
         mem_mb=memory_for_data(400),
         runtime=growing(5),
     params:
-        study=settings("factors", "categorical", "responses", "missing"),
+        study=settings("factors", "categorical", "responses", "missing", "optimise", "physics"),
         code=code_hash("check_optimum"),
     script:
         "../scripts/steps/check_optimum.py"

@@ -25,6 +25,7 @@ checkpoint find_folds:
         runtime=growing(5),
     params:
         study=settings("group", "always_train"),
+        wants_curves=wants_curves,
         code=code_hash("find_folds"),
     script:
         "../scripts/steps/find_folds.py"

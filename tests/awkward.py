@@ -9,10 +9,12 @@ from tundish.dataset import Dataset, Variable, as_frame
 from tundish.models.candidates import Candidate, Transform, fit_candidate
 from tundish.models.domain import fit_domain
 from tundish.models.intervals import Band, Interval
+from tundish.models.layout import Layout
 from tundish.models.surrogate import ResponseModel, Surrogate
+from tundish.models.ties import Tie
 
 INPUTS = [
-    Variable("time </script>", unit="s"),
+    Variable("time </script>", unit="s", count=True),
     Variable('it\'s "µ" $x$ <model>', unit="%"),
     Variable("grade", levels=("a b; $(x)", "=1+1", "Ü'")),
     Variable("fixed"),
@@ -46,24 +48,32 @@ def awkward_model():
             Candidate(*kind, Transform(n % 2 == 0, k == 0 and n < 2)) for n, kind in enumerate(kinds)
         ]
         terms = [fit_candidate(c, data.x, data.y[:, k], data.level_counts, 2, random) for c in candidates]
-        interval = Interval(Band(0.1, 0.5 * (k == 0), 1.0 - 3 * k, 2.0), Band(0.4, 0.0, -1.0, 0.5), 3.0)
-        bounds = np.array([2.0, 30.0] if k == 0 else [])
-        models.append(
-            ResponseModel(variable, [replace(term, weight=0.2) for term in terms], interval, bounds)
+        row, group = (
+            Band(0.1, 0.5 * (k == 0), 1.0 - 3 * k, 2.0, 0.7),
+            Band(0.4, 0.0, -1.0, 0.5, 1.5, 2.0, 0.8),
         )
-    return Surrogate("awkward", INPUTS, models, fit_domain(data.x, data.level_counts, np.arange(45) // 5))
+        interval = Interval(row, group, 3.0, np.array([0, 0, 0, 0.4, 0, 0]))
+        bounds = np.array([2.0, 30.0] if k == 0 else [])
+        terms = [replace(term, weight=0.25 * (n != 2), voice=0.1 * n) for n, term in enumerate(terms)]
+        models.append(ResponseModel(variable, terms, interval, bounds))
+    layout = Layout(45, np.arange(45), np.arange(45) // 5, (1, 2))
+    domain = fit_domain(data.x, data.level_counts, layout, [variable.count for variable in INPUTS])
+    ties = [Tie(np.array([1, -0.5, 0.2, 0, 0, 0]), 0.2, 0.6, 0.0)]
+    domain = replace(domain, slack=0.05, ties=ties, rarity=np.array([0, 0, 0, 0, 2.0, 0]))
+    return Surrogate("awkward", INPUTS, models, domain)
 
 
 def awkward_queries():
     """On known curves, beside them, between them, far outside, and below zero where a logarithm is taken."""
     known, random = awkward_data().x, np.random.default_rng(2)
     anywhere = np.column_stack(
-        [random.uniform(-3, 25, 20), random.uniform(-4, 7, 20), np.arange(20) % 3, np.full(20, 7.0)]
+        [random.uniform(-3, 25, 20).round(), random.uniform(-4, 7, 20), np.arange(20) % 3, np.full(20, 7.0)]
     )
     x = np.vstack(
         [
             known[::7],
             known[::9] + [0.5, 0, 0, 0],
+            known[::4] + [1, 0, 0, 0],
             known[::11] + [0, 0.02, 0, 0],
             known[:1] + [0, 0, 0, 1],
             anywhere,

@@ -52,7 +52,17 @@ $defs:
         default: {}
         description: "By response, [least, most] that it can physically be. Predictions and intervals stay within them."
         additionalProperties: {$ref: "training.yaml#/interval"}
-      group: {type: string, description: A column whose equal values mark rows that are held out together.}
+      whole:
+        type: object
+        default: {}
+        description: "By input, `true` for a count and `false` for a quantity, where the guess from its name, unit and values is wrong."
+        additionalProperties: {type: boolean}
+      confirmed:
+        type: object
+        default: {}
+        description: By column, values that are right although they are orders of magnitude from the others.
+        additionalProperties: {type: array, items: {type: number}}
+      group: {type: string, description: A column whose equal values mark rows that are held out together. Curves and replicates are found without it.}
       always_train: {$ref: "training.yaml#/rows", description: Rows that are trained on in every fold and never tested.}
       factors: {$ref: "design.yaml#/factors"}
       design: {$ref: "design.yaml#/design"}

@@ -5,7 +5,7 @@ levels:
 
 optimise:
   type: object
-  description: Find the best inputs on the recommended model.
+  description: Find the best inputs on the recommended model, judged at the cautious end of its intervals.
   additionalProperties: false
   required: [objectives]
   properties:

@@ -69,11 +69,12 @@ network:
 
 sweep:
   type: object
-  description: Train `network` at each size, leaving one row out at a time.
+  description: Train `network` at each size, leaving one row or group out at a time.
   additionalProperties: false
   required: [hidden]
   properties:
     hidden: {$ref: "#/sizes"}
+    test: {enum: [new, row, group], default: new, description: "What is left out at a time. `new` is what validation finds a new setting to be: a row, a group, or the next stretch of a log."}
     repeats: {type: integer, minimum: 1, default: 1, description: Fits from different random starts.}
     criteria:
       type: object
@@ -109,10 +110,10 @@ comparisons:
       trainer: {type: string, description: Use this trainer in place of the network's.}
       test:
         type: [string, object]
-        default: row
-        description: "`row` or `group` leaves one out at a time. `{column: C, equals: V}` or `{from: 101, to: 123}` holds out those rows."
+        default: new
+        description: "`new`, `row` or `group`, as for `sweep`. `{column: C, equals: V}` or `{from: 101, to: 123}` holds out those rows."
         if: {type: string}
-        then: {enum: [row, group]}
+        then: {enum: [new, row, group]}
         else: {$ref: "#/rows"}
       repeats: {type: integer, minimum: 1, default: 10, description: Seeds for each value.}
     dependentRequired: {vary: [values], values: [vary]}

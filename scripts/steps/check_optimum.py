@@ -1,7 +1,8 @@
-"""Set the simulated values beside the predicted ones."""
+"""Set the simulated values beside the predicted ones, and say whether they bear the proposals out."""
 
 from typing import TYPE_CHECKING
 
+from tundish.analysis.verdicts import with_verdicts
 from tundish.dataset import Dataset
 from tundish.files import read_runs_csv, write_csv
 from tundish.ingest.join import join_batch
@@ -17,4 +18,4 @@ with job(snakemake.log, snakemake.input, snakemake.output):
         simulated = join_batch(snakemake.input.runs, snakemake.input.results, study).set_index("run")
         for name in study["responses"]:
             optimum[f"{name}_simulated"] = optimum["run"].map(simulated[name])
-    write_csv(snakemake.output[0], optimum)
+    write_csv(snakemake.output[0], with_verdicts(optimum, data, study["optimise"], "physics" not in study))

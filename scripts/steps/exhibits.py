@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from tundish.files import write_text
 from tundish.pipeline.job import job
-from tundish.reports.accuracy import add_accuracy, error_sentences
+from tundish.reports.accuracy import add_accuracy
 from tundish.reports.decisions import add_next_runs, add_optimum
 from tundish.reports.design import add_design
 from tundish.reports.drivers import add_drivers
@@ -12,6 +12,7 @@ from tundish.reports.exhibits import Exhibits
 from tundish.reports.experiments import add_experiments
 from tundish.reports.methods import add_notes, methods_paragraph
 from tundish.reports.results import Results
+from tundish.reports.summary import add_alarms, summary_text
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 with job(snakemake.log, snakemake.input, snakemake.output):
     results = Results(snakemake.params.study, dict(snakemake.input.items()))
     exhibits = Exhibits(snakemake.output.tables, snakemake.output.figures)
-    for add in (add_accuracy, add_notes, add_drivers, add_next_runs, add_experiments):
+    for add in (add_alarms, add_accuracy, add_notes, add_drivers, add_next_runs, add_experiments):
         add(results, exhibits)
     if "factors" in results.study:
         add_design(results, exhibits)
@@ -27,4 +28,4 @@ with job(snakemake.log, snakemake.input, snakemake.output):
         add_optimum(results, exhibits)
     exhibits.save(snakemake.output.index)
     write_text(snakemake.output.methods, methods_paragraph(results) + "\n")
-    write_text(snakemake.output.summary, "".join(f"{sentence}\n" for sentence in error_sentences(results)))
+    write_text(snakemake.output.summary, summary_text(results))

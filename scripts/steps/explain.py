@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from tundish.analysis.effects import contour_table, effect_table
 from tundish.analysis.importance import importance_table
+from tundish.analysis.skill import headline_scores, unskilled
 from tundish.analysis.sobol import sensitivity_table
 from tundish.analysis.space import space_of
 from tundish.dataset import Dataset
@@ -19,8 +20,8 @@ with job(snakemake.log, snakemake.input, snakemake.output):
     study, model = snakemake.params.study, load(snakemake.input.model)
     space, random = space_of(model, study), stream(study["seed"], study["name"], "explain")
     validation = read_csv(snakemake.input.validation)
-    rmse = validation[validation["model"] == "recommended"].groupby("response")["rmse"].max().to_dict()
-    sensitivity = sensitivity_table(model, space, rmse, random)
+    rmse = headline_scores(validation)["rmse"].to_dict()
+    sensitivity = sensitivity_table(model, space, rmse, random, unskilled(validation))
     write_csv(snakemake.output.sensitivity, sensitivity)
     write_csv(snakemake.output.effects, effect_table(model, space, random))
     write_csv(snakemake.output.contours, contour_table(model, space, sensitivity, random))

@@ -10,4 +10,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log, snakemake.input, snakemake.output):
-    find_units(Dataset.load(snakemake.input.dataset), snakemake.params.study).save(snakemake.output[0])
+    data = Dataset.load(snakemake.input.dataset)
+    find_units(data, snakemake.params.study, snakemake.params.wants_curves).save(snakemake.output[0])

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log, snakemake.input, snakemake.output):
-    data, groups = Dataset.load(snakemake.input.dataset), Units.load(snakemake.input.folds).groups
+    data, layout = Dataset.load(snakemake.input.dataset), Units.load(snakemake.input.folds).layout
     calibration = snakemake.input.calibration
     calibrated = calibrated_simulator(read_json(calibration), data) if calibration else None
-    save(snakemake.output[0], build_surrogate(data, groups, snakemake.params.study, calibrated=calibrated))
+    save(snakemake.output[0], build_surrogate(data, layout, snakemake.params.study, calibrated=calibrated))

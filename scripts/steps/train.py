@@ -6,7 +6,7 @@ from tundish.config.batches import folds_in
 from tundish.dataset import Dataset
 from tundish.pipeline.job import job
 from tundish.validation.experiments import train_fold
-from tundish.validation.folds import Units, experiment_folds
+from tundish.validation.folds import LATER, Units, experiment_folds
 from tundish.validation.held_out import save_held_out
 
 if TYPE_CHECKING:
@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 
 with job(snakemake.log, snakemake.input, snakemake.output):
     data, experiment = Dataset.load(snakemake.input.dataset), snakemake.params.experiment
-    folds = experiment_folds(data, Units.load(snakemake.input.folds), experiment["test"])
-    tests = (folds == fold for fold in folds_in(snakemake.wildcards.span))
-    save_held_out(
-        snakemake.output[0], (train_fold(data, test, experiment, snakemake.params.study) for test in tests)
+    study, units = snakemake.params.study, Units.load(snakemake.input.folds)
+    folds, forward = (
+        experiment_folds(data, units, experiment["test"]),
+        units.named(experiment["test"]) == LATER,
     )
+    tests = (folds == fold for fold in folds_in(snakemake.wildcards.span))
+    save_held_out(snakemake.output[0], (train_fold(data, test, experiment, study, forward) for test in tests))

@@ -9,7 +9,7 @@ from tundish.dataset import Dataset
 from tundish.models.hybrid import Calibrated
 from tundish.physics import calibrate_on, calibrated_simulator
 from tundish.pipeline.job import job
-from tundish.validation.folds import Units, validation_folds
+from tundish.validation.folds import LATER, Units, validation_folds
 from tundish.validation.held_out import save_held_out
 from tundish.validation.nested import validate_fold
 
@@ -27,7 +27,8 @@ with job(snakemake.log, snakemake.input, snakemake.output):
     parts = []
     for fold in folds_in(snakemake.wildcards.span):
         test = folds == fold
-        held_out = validate_fold(data, units.groups, test, study, calibrate if "physics" in study else None)
+        physics = calibrate if "physics" in study else None
+        held_out = validate_fold(data, units.layout, test, study, physics, scheme == LATER)
         alone = np.ptp(units.schemes[scheme][test]) == 0
         parts.append({**held_out, "fold": folds[test], "alone": np.full(test.sum(), alone)})
     save_held_out(snakemake.output[0], parts)

@@ -22,6 +22,7 @@ class Variable:
     label: str = ""
     unit: str = ""
     levels: tuple[str, ...] = ()  # a categorical input; its numeric column holds positions in this tuple
+    count: bool = False  # an input that takes whole numbers only
 
     @property
     def title(self) -> str:
@@ -35,7 +36,7 @@ class Variable:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Variable:
-        return cls(stored["name"], stored["label"], stored["unit"], tuple(stored["levels"]))
+        return cls(stored["name"], stored["label"], stored["unit"], tuple(stored["levels"]), stored["count"])
 
 
 def as_frame(variables: Sequence[Variable], matrix: np.ndarray) -> pd.DataFrame:

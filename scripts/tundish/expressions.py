@@ -72,6 +72,11 @@ def evaluate(expression: str, values: Mapping[str, Any]) -> Any:
         return value_of(tree.body)
 
 
+def names_in(expression: str) -> set[str]:
+    """The names that it mentions, those of functions among them."""
+    return {quoted or plain for quoted, plain in re.findall(r"`([^`]+)`|(?<![\w.])([^\W\d]\w*)", expression)}
+
+
 def check_names(expressions: Mapping[str, str], known: Iterable[str]) -> None:
     """Refuse a set of named expressions unless each can be worked out from `known` and those before it."""
     values = dict.fromkeys(known, 1.0)

@@ -1,10 +1,6 @@
-"""Which rows belong together, and dealing them into folds. Only inputs are looked at, never responses."""
-
-from collections.abc import Sequence
+"""Labels for rows that belong together, and dealing them into folds."""
 
 import numpy as np
-
-CURVE_POINTS = 5
 
 
 def equal_rows(x: np.ndarray) -> np.ndarray:
@@ -13,15 +9,8 @@ def equal_rows(x: np.ndarray) -> np.ndarray:
     return first[inverse.ravel()]
 
 
-def curve_input(x: np.ndarray, numeric: Sequence[bool]) -> int | None:
-    """The one input along which the rows form curves, if there is exactly one."""
-    distinct = np.unique(x + 0.0, axis=0)
-    found = []
-    for column in np.flatnonzero(numeric) if x.shape[1] > 1 else ():
-        curves = equal_rows(np.delete(distinct, column, axis=1))
-        if np.bincount(curves).max() >= CURVE_POINTS and curves.any():
-            found.append(int(column))
-    return found[0] if len(found) == 1 else None
+def label_count(labels: np.ndarray) -> int:
+    return len(np.unique(labels))
 
 
 def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:

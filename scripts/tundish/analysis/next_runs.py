@@ -1,15 +1,18 @@
 """The runs that would most reduce the model's error, by integrated variance reduction."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tundish.analysis.space import Space
 from tundish.dataset import Dataset
-from tundish.models.domain import nearest, thinned
+from tundish.models.domain import Domain, thinned
 from tundish.models.gaussian_process import fit_covariance
+from tundish.models.probe import LEAST_NOISE
 from tundish.models.surrogate import ResponseModel, Surrogate
 
 CANDIDATES, REFERENCES = 1024, 1024
-LEAST_NOISE = 1e-8  # keeps the updates well conditioned
+WIDER_REACH = 2.0
 
 
 class _Doubt:
@@ -42,10 +45,15 @@ class _Doubt:
         self.between -= np.outer(column, column[:CANDIDATES] / (max(column[candidate], 0) + self.noise))
 
 
+def _region(model: Surrogate) -> Domain:
+    """A rare level, and a gap among the rows, are flagged for the very reason that they are worth a run."""
+    return replace(model.domain, rarity=0 * model.domain.rarity, reach=WIDER_REACH * model.domain.reach)
+
+
 def _supported_first(model: Surrogate, x: np.ndarray, count: int) -> np.ndarray:
-    """Where inputs are tied, most of their box may be settings that nobody would run."""
-    beyond = (nearest(model.domain.encoding(x), model.domain.anchors) - 1.5 * model.domain.reach).clip(0)
-    return x[np.argsort(beyond, kind="stable")[:count]]
+    """Where the rows lie unevenly, most of their box may be settings that nobody would run."""
+    position = _region(model).locate(x)
+    return x[np.argsort(position.extrapolating * (1 + position.beyond), kind="stable")[:count]]
 
 
 def propose_runs(
@@ -59,8 +67,9 @@ def propose_runs(
     doubts = [
         _Doubt(response, data, np.vstack([candidates, references]), random) for response in model.responses
     ]
+    inside = ~_region(model).locate(candidates).extrapolating
     done = set(map(tuple, data.x))
-    is_open = np.array([tuple(row) not in done for row in candidates])
+    is_open = inside & np.array([tuple(row) not in done for row in candidates])
     chosen: list[int] = []
     while len(chosen) < count and is_open.any():
         best = int(np.where(is_open, sum(doubt.gains() for doubt in doubts), -1).argmax())

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+NEW_SETTING = "new"  # an experiment's default `test`: whatever validation finds a new setting to be
+
 
 def fold_count(units: int, validation: Mapping[str, int]) -> int:
     return units if units <= validation["leave_one_out_up_to"] else min(units, validation["folds"])

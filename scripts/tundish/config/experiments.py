@@ -87,7 +87,7 @@ def _sweeps(study: Settings, network: Settings, path: str) -> dict[str, Settings
                 for size in _sizes(wanted["hidden"], f"{path}.subsets.{response}.hidden")
             ]
     return {
-        name: {"test": "row", "repeats": sweep["repeats"], "settings": settings}
+        name: {"test": sweep["test"], "repeats": sweep["repeats"], "settings": settings}
         for name, settings in (("sweep", sized), ("subsets", subsets))
         if settings
     }

@@ -85,7 +85,8 @@ def _check_columns(study: Study, path: str) -> None:
     for name, (least, most) in study["bounds"].items():
         if not least < most:
             raise ConfigError(f"{path}.bounds.{name}", "give [least, most], with least below most.")
-    for key in ("labels", "units"):
+    refuse_unknown(study["whole"], study["inputs"], f"{path}.whole", "an input")
+    for key in ("labels", "units", "confirmed"):
         refuse_unknown(study[key], names, f"{path}.{key}", "an input or a response")
 
 

@@ -19,12 +19,6 @@ def data_notes(data: Dataset) -> Iterator[str]:
                 f"The levels {', '.join(alike)} of {variable.name} differ only in letter case, "
                 "and are treated as different levels."
             )
-    counts = np.unique(data.x, axis=0, return_counts=True)[1]
-    if (counts > 1).any():
-        yield (
-            f"{counts[counts > 1].sum():,} rows share their inputs with another row. "
-            "Rows with the same inputs are held out together."
-        )
     for variable, column in zip(data.responses, data.y.T, strict=True):
         if count := int((column <= 0).sum()):
             yield (

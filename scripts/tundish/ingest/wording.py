@@ -5,9 +5,14 @@ from collections.abc import Sequence
 DROP_ADVICE = "Fill it in, or set `missing: drop` in the study to go on without it."
 
 
-def listed(noun: str, items: Sequence[object], most: int = 20) -> str:
-    """Such as `run 4`, `runs 4, 9 and 12`, or the first `most` and a count of the rest."""
+def series(items: Sequence[object], most: int = 20) -> str:
+    """Such as `4`, `4, 9 and 12`, or the first `most` and a count of the rest."""
     words = [str(item) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
-    return f"{noun} {words[0]}" if len(words) == 1 else f"{noun}s {', '.join(words[:-1])} and {words[-1]}"
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def listed(noun: str, items: Sequence[object], most: int = 20) -> str:
+    """Such as `run 4`, or `runs 4, 9 and 12`."""
+    return f"{noun}{'s' * (len(items) > 1)} {series(items, most)}"

@@ -13,8 +13,8 @@ from sklearn.preprocessing import StandardScaler
 from tundish.kernels.network import weight_count
 from tundish.models import polynomials
 from tundish.models.candidates import MOST_WEIGHTS
-from tundish.models.gaussian_process import MOST_ROWS, SEARCH_ROWS
-from tundish.models.inner import Rows
+from tundish.models.gaussian_process import SEARCH_ROWS
+from tundish.models.layout import LARGE, Rows
 from tundish.models.networks import fit_recipe
 from tundish.models.scaling import fit_encoding
 from tundish.trainers.fit import Recipe
@@ -63,8 +63,8 @@ def baselines_for(rows: int, features: int) -> dict[str, Baseline]:
     chosen: dict[str, Baseline] = {"linear": partial(response_surface, degree=1)}
     if polynomials.affordable(features, 2):
         chosen["quadratic"] = partial(response_surface, degree=2)
-    if rows <= MOST_ROWS:
+    if rows <= LARGE:
         chosen["gaussian_process"] = stock_gaussian_process
-    if rows <= MOST_ROWS or weight_count(features, FITNET.hidden) <= MOST_WEIGHTS:
+    if rows <= LARGE or weight_count(features, FITNET.hidden) <= MOST_WEIGHTS:
         chosen["fitnet"] = fitnet
     return chosen

@@ -1,5 +1,6 @@
 """A study's recommended model from its rows. The final model and each fold's all come from here."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,20 +9,27 @@ import numpy as np
 from tundish.dataset import Dataset
 from tundish.models.domain import fit_domain
 from tundish.models.hybrid import Calibrated, fit_hybrid, training_runs
-from tundish.models.inner import Rows
+from tundish.models.layout import Layout, Rows, scattered
 from tundish.models.recommended import fit_recommended
 from tundish.models.surrogate import ResponseModel, Surrogate
 from tundish.seeds import stream
 
 
+def rows_of(data: Dataset, layout: Layout, study: Mapping[str, Any], response: str) -> Rows:
+    """With the config's bounds. Without any, a response that rests at zero is kept from going below it."""
+    y = data.response(response)
+    floor = (0.0, sys.float_info.max) if y.min() == 0 else ()
+    return Rows(data.x, y, data.level_counts, layout, tuple(study.get("bounds", {}).get(response, floor)))
+
+
 def build_surrogate(
     data: Dataset,
-    groups: np.ndarray | None,
+    layout: Layout,
     study: Mapping[str, Any],
     fold: str = "all rows",
     calibrated: Calibrated | None = None,
 ) -> Surrogate:
-    domain = fit_domain(data.x, data.level_counts, groups)
+    domain = fit_domain(data.x, data.level_counts, layout, [variable.count for variable in data.inputs])
     if calibrated is not None:
         random = stream(study["seed"], study["name"], "physics", fold)
         runs = training_runs(study["physics"], data.input_names, random)
@@ -29,14 +37,13 @@ def build_surrogate(
     models = []
     for k, variable in enumerate(data.responses):
         random = stream(study["seed"], study["name"], variable.name, "recommended", fold)
-        rows = Rows(data.x, data.y[:, k], data.level_counts, groups)
+        rows = rows_of(data, layout, study, variable.name)
         if calibrated is None:
             terms, interval = fit_recommended(rows, domain, random)
         else:
             linearised = calibrated.jacobian[:, :, k], calibrated.prior_weight
             terms, interval = fit_hybrid(
-                rows, Rows(runs, simulated[:, k], rows.levels, None), linearised, domain, random
+                rows, Rows(runs, simulated[:, k], rows.levels, scattered(runs)), linearised, domain, random
             )
-        bounds = np.array(study.get("bounds", {}).get(variable.name, []), dtype=float)
-        models.append(ResponseModel(variable, terms, interval, bounds))
+        models.append(ResponseModel(variable, terms, interval, np.array(rows.bounds, float)))
     return Surrogate(study["name"], data.inputs, models, domain)

@@ -7,6 +7,7 @@ import numpy as np
 
 from tundish.kernels.network import weight_count
 from tundish.models import gaussian_process, polynomials
+from tundish.models.layout import LARGE
 from tundish.models.networks import fit_ensemble
 from tundish.models.scaling import can_log, fit_encoding, fit_output
 from tundish.models.terms import Shape, Term
@@ -50,7 +51,7 @@ def candidates_for(rows: int, levels: Sequence[int], transforms: Sequence[Transf
     most_weights = min(MOST_WEIGHTS, max(WEIGHTS_PER_ROW * rows, 60))
     sizes = [size for size in NETWORK_SIZES if weight_count(features, size) <= most_weights] or [2]
     kinds = [("polynomial", degree) for degree in (1, 2, 3) if polynomials.affordable(features, degree)]
-    kinds += [("gaussian_process", 0), ("gaussian_process", 1)] if rows <= gaussian_process.MOST_ROWS else []
+    kinds += [("gaussian_process", 0), ("gaussian_process", 1)] if rows <= LARGE else []
     kinds += [("network", size) for size in sizes]
     mean = Candidate("polynomial", 0, Transform(False, False))
     return [mean, *(Candidate(kind, size, transform) for transform in transforms for kind, size in kinds)]

@@ -1,4 +1,7 @@
-"""Where the data are, and how far a point is from them. Distances count each input's range as 1."""
+"""The region that the data support, and where a point lies in it. Distances count each input's range as 1.
+
+The extrapolation flag, the intervals, the optimum, next runs, Sobol indices and the panel all go by it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,12 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tundish.grouping import equal_rows
-from tundish.models.scaling import Encoding, fit_encoding
+from tundish.grouping import equal_rows, label_count
+from tundish.models.layout import FEW_LEVELS, Layout
+from tundish.models.scaling import Encoding, bulk_range, fit_encoding
 from tundish.models.terms import CHUNK, squared_distances
+from tundish.models.ties import Tie, find_ties, settled
 
 MOST_ANCHORS = 2000
 ROUNDING = 1e-9  # of an input's range: a bound that went through a file is still inside
+MANY_INPUTS, MOST_SLACK = 5, 0.3
+RARE_ROWS, RARE_SHARE = (
+    4,
+    0.25,
+)  # a rare level has at most so many settings, and this share of the commonest's
 
 
 def nearest(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
@@ -25,35 +35,64 @@ def nearest(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
 
 
 class Position(NamedTuple):
-    distance: np.ndarray  # to the nearest training row
-    outside: np.ndarray  # to the box that holds the training rows
+    features: np.ndarray
+    distance: np.ndarray  # to the nearest training row, up to the domain's reach
+    beyond: np.ndarray  # how far past the region: 0 inside it, and 1 at a whole range
     novelty: np.ndarray  # from 0 on a known curve or group to 1 in a new one
+    extrapolating: np.ndarray
 
 
 @dataclass(frozen=True)
 class Domain:
-    low: np.ndarray  # by input
+    low: np.ndarray  # by input, stray rows aside
     high: np.ndarray
-    encoding: Encoding
+    encoding: Encoding  # onto 0..1
     anchors: np.ndarray  # the features of the training rows, or of an even sample of them
-    reach: float  # the largest distance from a row to the others, its own group aside
+    reach: float  # how far from the nearest row a point may be
+    slack: float  # how far outside low..high it may be
+    ties: list[Tie]
+    counts: np.ndarray  # 1 for each input that takes whole numbers only
+    rarity: np.ndarray  # by feature: above 0 for a level with too few rows to say how it behaves
     condition: np.ndarray  # 1 for each feature that is constant within every group
     condition_step: float  # how far from every known condition is wholly new; 0 if inputs do not tell groups
 
     def locate(self, x: np.ndarray) -> Position:
         points = self.encoding(x)
-        # An input that never varied has no range to measure by, and any other value of it is far off.
-        span = self.high - self.low
+        distance, span = nearest(points, self.anchors), self.high - self.low
+        new = distance > ROUNDING
         excess = np.maximum(self.low - x, x - self.high).clip(0)
-        excess = np.where(span > 0, excess / np.where(span > 0, span, 1), excess > 0)
+        # An input that never varied has no range to measure by, and any other value of it is far off.
+        excess = np.where(span > 0, new[:, None] * excess / np.where(span > 0, span, 1), excess > 0)
+        outside = np.linalg.norm(excess, axis=1)
+        untied = new * sum((tie.excess(points) for tie in self.ties), np.zeros(len(x)))
+        rare, far = new * distance * (points @ self.rarity), (distance - self.reach).clip(0)
+        fractional = (np.abs(x - x.round()) * self.counts).max(axis=1)
+        flagged = np.max([outside - self.slack, untied, rare, far, fractional], axis=0) > ROUNDING
         novelty = np.ones(len(x))
         if self.condition_step > 0:
             across = nearest(points * self.condition, self.anchors * self.condition)
             novelty = np.minimum(across / self.condition_step, 1)
-        return Position(nearest(points, self.anchors), np.linalg.norm(excess, axis=1), novelty)
+        beyond = far**2 + outside**2 + untied + rare
+        return Position(points, np.minimum(distance, self.reach), beyond, novelty, flagged)
 
-    def extrapolating(self, position: Position) -> np.ndarray:
-        return (position.outside > ROUNDING) | (position.distance > self.reach + ROUNDING)
+    def settle(self, x: np.ndarray, movable: np.ndarray) -> np.ndarray:
+        """These settings with the `movable` inputs shifted as little as will keep the ties."""
+        if not self.ties:
+            return x
+        column, before = self.encoding.column.astype(int), self.encoding(x)
+        moving = movable[column] & (self.encoding.level < 0) & (self.encoding.slope != 0)
+        shifted = x.copy()
+        shifted[:, column[moving]] += (settled(before, self.ties, moving) - before)[
+            :, moving
+        ] / self.encoding.slope[moving]
+        return np.where(movable, shifted.clip(self.low, self.high), x)
+
+    def typical_points(self) -> np.ndarray:
+        """A fixed, even sample of the region."""
+        unit = np.random.default_rng(0).random((512, len(self.low)))
+        numeric = np.isin(np.arange(len(self.low)), self.encoding.column[self.encoding.level < 0])
+        x = self.low + unit * (self.high - self.low + ~numeric)
+        return self.settle(np.where(numeric, x, np.floor(x)), numeric)
 
 
 def thinned(rows: np.ndarray) -> np.ndarray:
@@ -63,25 +102,71 @@ def thinned(rows: np.ndarray) -> np.ndarray:
     return rows[np.sort(np.random.default_rng(0).choice(len(rows), MOST_ANCHORS, replace=False))]
 
 
-def fit_domain(x: np.ndarray, levels: Sequence[int], groups: np.ndarray | None) -> Domain:
-    encoding, same = fit_encoding(x, levels, (0, 1)), equal_rows(x)
-    points, distinct = encoding(x), np.unique(same)
-    kept = thinned(distinct)
-    units = same if groups is None or len(np.unique(groups)) < 2 else groups
-    reach = 0.0
-    for start in range(0, len(distinct), CHUNK):
-        rows = distinct[start : start + CHUNK]
-        squares = squared_distances(points[rows], points[kept])
-        squares[units[rows, None] == units[kept]] = np.inf
-        gaps = np.sqrt(squares.min(axis=1))
-        reach = max(reach, float(gaps[np.isfinite(gaps)].max(initial=0)))
+def _reach(points: np.ndarray, anchors: np.ndarray, units: np.ndarray, numeric: np.ndarray) -> float:
+    """The widest gap between units, strays aside; or the distance to the middle of a grid's cell."""
+    gaps = np.zeros(units.max() + 1)
+    for start in range(0, len(points), CHUNK):
+        own = units[start : start + CHUNK]
+        squares = squared_distances(points[start : start + CHUNK], points[anchors])
+        squares[own[:, None] == units[anchors]] = np.inf
+        np.maximum.at(gaps, own, np.nan_to_num(np.sqrt(squares.min(axis=1)), posinf=0))
+    gaps = np.sort(gaps[np.unique(units)])
+    usual = gaps[-1 - max(1, len(gaps) // 50)] if len(gaps) >= 8 else gaps[-1]
+    steps = [np.diff(np.unique(column)) for column in points[np.ix_(anchors, numeric)].T]
+    cell = np.linalg.norm([np.median(step) for step in steps if len(step) > 1]) / 2
+    return float(max(min(gaps[-1], 1.5 * usual), cell))
 
-    condition, step = np.zeros(points.shape[1]), 0.0
-    if groups is not None:
-        condition = (points == points[equal_rows(groups[:, None])]).all(axis=0).astype(float)
-        conditions = np.unique(points[kept] * condition, axis=0)
-        # Only if every group has inputs of its own can a new row be placed in a known one.
-        if len(conditions) == len(np.unique(groups[kept])) > 1:
-            squares = squared_distances(conditions, conditions)
-            step = float(np.sqrt(squares[~np.eye(len(conditions), dtype=bool)].min())) / 4
-    return Domain(x.min(axis=0), x.max(axis=0), encoding, points[kept], reach, condition, step)
+
+def _slack(points: np.ndarray) -> float:
+    """With many scattered inputs, an ordinary row sets a record in one of them. This allows for that."""
+    points = points[:, [label_count(column) > len(points) / 2 for column in points.T]]
+    if points.shape[1] < MANY_INPUTS or len(points) < 3:
+        return 0.0
+    ordered = np.sort(points, axis=0)
+    records = np.linalg.norm(np.maximum(ordered[1] - points, points - ordered[-2]).clip(0), axis=1)
+    return min(float(np.quantile(records, 0.9)), MOST_SLACK) if (records > 0).mean() > 0.25 else 0.0
+
+
+def _rarity(points: np.ndarray, encoding: Encoding) -> np.ndarray:
+    rows = np.where((encoding.level >= 0) & (encoding.slope != 0), points.sum(axis=0).round(), 0)
+    commonest = np.array([rows[encoding.column == column].max() for column in encoding.column])
+    most = np.minimum(min(RARE_ROWS, (encoding.level < 0).sum() + 1), RARE_SHARE * commonest)
+    return np.where((rows > 0) & (rows <= most), 4 / np.maximum(rows, 1), 0.0)
+
+
+def _condition_step(points: np.ndarray, groups: np.ndarray) -> float:
+    """Just past the scatter of a group's logged condition: beside a known specimen lies another one."""
+    _, first, own = np.unique(groups, return_index=True, return_inverse=True)
+    return max(float(np.linalg.norm(points - points[first][own], axis=1).mean()), 1e-4)
+
+
+def fit_domain(x: np.ndarray, levels: Sequence[int], layout: Layout, counts: Sequence[bool] = ()) -> Domain:
+    low, high = np.array(
+        [
+            (column.min(), column.max()) if count else bulk_range(column)
+            for column, count in zip(x.T, levels, strict=True)
+        ]
+    ).T
+    encoding, distinct = fit_encoding(x.clip(low, high), levels, (0, 1)), np.unique(equal_rows(x))
+    points, layout = encoding(x[distinct]), layout.taking(distinct)
+    kept, numeric = thinned(np.arange(len(points))), encoding.level < 0
+    bulk = points[((x >= low) & (x <= high)).all(axis=1)[distinct]]
+    bulk = bulk if len(bulk) > len(points) / 2 else points
+    grouped = layout.groups is not None and label_count(layout.groups) > 1
+    units = layout.groups if layout.groups is not None and grouped else layout.settings
+    # Between a coarse grid's levels there is no known curve, whichever input they belong to.
+    coarse = [k for k, column in enumerate(x.T) if layout.series and label_count(column) <= FEW_LEVELS]
+    held = np.isin(encoding.column, layout.condition)
+    return Domain(
+        low,
+        high,
+        encoding,
+        anchors=points[kept],
+        reach=_reach(points, kept, units, numeric),
+        slack=_slack(bulk[:, numeric]),
+        ties=find_ties(bulk, encoding),
+        counts=np.array(counts or [False] * len(levels), float),
+        rarity=_rarity(points[np.unique(layout.settings, return_index=True)[1]], encoding),
+        condition=(held | np.isin(encoding.column, coarse)).astype(float),
+        condition_step=_condition_step(points * held, units) if grouped and layout.condition else 0.0,
+    )

@@ -10,7 +10,6 @@ from tundish.kernels.jit import call_compiled
 from tundish.models.terms import GaussianProcess, correlation, squared_distances
 
 SEARCH_ROWS = 400  # the hyperparameters are fitted on at most this many rows
-MOST_ROWS = 2000  # beyond this the process is left out
 NOISE_BOUNDS = (1e-10, 1e2)
 
 

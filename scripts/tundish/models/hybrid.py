@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import qmc
 
+from tundish.grouping import label_count
 from tundish.models.domain import Domain
 from tundish.models.gaussian_process import fit_gaussian_process
-from tundish.models.inner import Rows, distance_to_rest, inner_folds
-from tundish.models.intervals import Interval, fit_band
+from tundish.models.inner import distance_to_rest, inner_schemes
+from tundish.models.intervals import HeldOutRows, Interval, Signs, fit_band
+from tundish.models.layout import Rows
 from tundish.models.networks import fit_ensemble
 from tundish.models.scaling import fit_encoding, fit_output
 from tundish.models.terms import Term
@@ -63,16 +65,17 @@ def fit_hybrid(
     # The constants saw every row here. One Gauss-Newton step takes the inner fold's rows back out of them.
     jacobian, prior_weight = linearised
     bands = []
-    for fold in inner_folds(rows, random):
+    for scheme in inner_schemes(rows, random):
         predicted, distance = np.empty((2, len(rows.y)))
-        for number in np.unique(fold):
-            test = fold == number
-            system = np.vstack([jacobian[~test], np.diag(np.sqrt(prior_weight))])
-            shift = np.linalg.lstsq(system.T @ system, -jacobian[test].T @ residuals[test], rcond=None)[0]
+        for train, test in scheme.splits():
+            system = np.vstack([jacobian[train], np.diag(np.sqrt(prior_weight))])
+            shift = np.linalg.lstsq(system.T @ system, -jacobian[~train].T @ residuals[~train], rcond=None)[0]
             left = residuals - jacobian @ shift
-            corrected = _correction(rows.taking(~test), left[~test], random)(rows.x[test])
+            corrected = _correction(rows.taking(train), left[train], random)(rows.x[test])
             predicted[test] = rows.y[test] - left[test] + corrected
-            distance[test] = distance_to_rest(domain, rows.x, test)
-        bands.append(fit_band(rows.y, predicted, distance, domain.reach))
-    interval = Interval(bands[0], bands[-1], 2 * float(rows.y.std()))
+            distance[test] = distance_to_rest(domain, rows.x, train, test)
+        seen = scheme.fold >= 0
+        signs = Signs(predicted[seen], np.zeros(seen.sum()), distance[seen], domain.encoding(rows.x[seen]))
+        bands.append(fit_band(HeldOutRows(rows.y[seen], signs, label_count(scheme.units[seen]))))
+    interval = Interval(bands[0], bands[-1], 2 * float(rows.y.std()), np.zeros(len(domain.rarity)))
     return [emulator, _correction(rows, residuals, random)], interval

@@ -1,39 +1,46 @@
 """The cross-validation inside a training set, from which the recommended model is chosen and calibrated."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tundish.grouping import deal, equal_rows
+from tundish.grouping import deal, label_count
 from tundish.models.candidates import Candidate, fit_candidate
 from tundish.models.domain import Domain, nearest, thinned
-from tundish.models.gaussian_process import MOST_ROWS, SEARCH_ROWS
+from tundish.models.gaussian_process import SEARCH_ROWS
+from tundish.models.layout import NEVER_TESTED, Rows, anchoring_rows, essential_rows, stretches, trained_for
 from tundish.models.terms import Term
 
 LEAVE_ONE_OUT_ROWS = 40
 LEAST_EVIDENCE = 16  # held-out rows before any candidate is dropped
 ENOUGH_EVIDENCE, FINALISTS = 30, 8  # from this many held-out rows on, only so many go on
+WITNESSES = 4  # so many always finish, to show where the others' view differs
+TRIED_MEMBERS = 2  # of an ensemble
+STRETCHES = 3
+ENOUGH_UNITS = 30  # a large table's folds stop once they have held out this many
+MOST_TRAINED = 20_000  # rows in a fold of a large table, if several are needed
 
 
-class Rows(NamedTuple):
-    x: np.ndarray
-    y: np.ndarray
-    levels: Sequence[int]  # each input's number of levels, 0 for a number
-    groups: np.ndarray | None
+class Scheme(NamedTuple):
+    fold: np.ndarray  # by row
+    units: np.ndarray  # by row: a label for rows whose errors are one piece of evidence
+    forward: bool = False
 
-    def taking(self, chosen: np.ndarray) -> "Rows":
-        groups = None if self.groups is None else self.groups[chosen]
-        return Rows(self.x[chosen], self.y[chosen], self.levels, groups)
+    def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """By fold, the rows to train on and those to test."""
+        tests = [self.fold == number for number in range(self.fold.max() + 1)]
+        return [(trained_for(test, self.forward), test) for test in tests]
 
 
 class Trial(NamedTuple):
     """The held-out rows of one scheme."""
 
     fold: np.ndarray
+    units: int
     actual: np.ndarray
     predicted: np.ndarray  # row, candidate
     distance: np.ndarray  # to the nearest row that was trained on
+    features: np.ndarray  # as the domain encodes them
     terms: list[Term]  # as fitted in the last fold
 
     @property
@@ -41,61 +48,99 @@ class Trial(NamedTuple):
         return self.predicted - self.actual[:, None]
 
 
-def inner_folds(rows: Rows, random: np.random.Generator) -> list[np.ndarray]:
-    """Each row's fold by rows, and also by groups where there are at least two."""
-    by_rows = equal_rows(rows.x)
-    schemes = [by_rows if by_rows.any() else np.arange(len(by_rows))]
-    if rows.groups is not None and len(np.unique(rows.groups)) > 1:
-        schemes.append(rows.groups)
+def _dealt(labels: np.ndarray, kept: np.ndarray, count: int, random: np.random.Generator) -> Scheme:
+    tested, fold = ~kept if not kept.all() else kept, np.full(len(labels), NEVER_TESTED)
+    fold[tested] = deal(labels[tested], count, random)
+    return Scheme(fold, labels)
+
+
+def inner_schemes(rows: Rows, random: np.random.Generator) -> list[Scheme]:
+    """The last one holds out what a new setting is. Before it, single rows, if known curves can be told."""
+    layout = rows.layout
+    if layout.ordered:
+        fold = stretches(len(rows.y), STRETCHES)
+        return [Scheme(fold, stretches(len(rows.y), 4 * STRETCHES), forward=True)]
+    held = []
+    grouped = layout.groups is not None and label_count(layout.groups) > 1
+    if layout.condition or not grouped:
+        settings = layout.settings if np.ptp(layout.settings) else np.arange(len(rows.y))
+        held.append((settings, essential_rows(rows.x, rows.levels, settings, layout.designed)))
+    if layout.groups is not None and grouped:
+        held.append((layout.groups, anchoring_rows(rows.x, rows.levels, layout)))
     # The fewer the rows, the more a model suffers from those that a fold takes away.
-    few = len(rows.y) <= (SEARCH_ROWS if len(schemes) == 1 else SEARCH_ROWS / 4)
-    large = len(rows.y) > MOST_ROWS  # only one of its folds is used
-    count = len(rows.y) if len(rows.y) <= LEAVE_ONE_OUT_ROWS else 10 if few or large else 5
-    return [deal(labels, count, random) for labels in schemes]
+    few = layout.size <= (SEARCH_ROWS if len(held) == 1 else SEARCH_ROWS / 4)
+    count = layout.size if layout.size <= LEAVE_ONE_OUT_ROWS else 10 if few or layout.large else 5
+    schemes = [_dealt(labels, kept, count, random) for labels, kept in held[:-1]]
+    labels, kept = held[-1]
+    return [*schemes, _dealt(labels, kept, max(count, 10) if label_count(labels) <= 20 else count, random)]
 
 
-def distance_to_rest(domain: Domain, x: np.ndarray, test: np.ndarray) -> np.ndarray:
-    return nearest(domain.encoding(x[test]), domain.encoding(thinned(x[~test])))
+def distance_to_rest(domain: Domain, x: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+    distance = nearest(domain.encoding(x[test]), domain.encoding(thinned(x[train])))
+    return np.minimum(distance, domain.reach)
 
 
-def _in_contention(errors: np.ndarray) -> np.ndarray:
-    """The candidates not yet clearly beaten. The margin narrows as held-out rows accumulate."""
-    if len(errors) < LEAST_EVIDENCE:
+def _in_contention(errors: np.ndarray, units: int, least: int) -> np.ndarray:
+    """The candidates not yet clearly beaten. The margin narrows as held-out units accumulate."""
+    evidence = min(len(errors), 4 * units)
+    if evidence < LEAST_EVIDENCE:
         return np.ones(errors.shape[1], bool)
     sizes = np.abs(errors).mean(axis=0)
-    limit = sizes.min() * (1 + 5 / np.sqrt(len(errors)))
-    return sizes <= (min(limit, np.sort(sizes)[:FINALISTS][-1]) if len(errors) >= ENOUGH_EVIDENCE else limit)
+    ranked = np.sort(sizes)
+    limit = ranked[0] * (1 + 5 / np.sqrt(evidence))
+    limit = min(limit, ranked[:FINALISTS][-1]) if evidence >= ENOUGH_EVIDENCE else limit
+    return sizes <= max(limit, ranked[:least][-1])
+
+
+def _splits(scheme: Scheme, rows: Rows, random: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
+    """A large table needs only as many folds as will hold out enough units."""
+    splits = scheme.splits()
+    if rows.layout.large:
+        held = np.cumsum([label_count(scheme.units[test]) for _, test in splits])
+        splits = splits[: np.searchsorted(held, ENOUGH_UNITS) + 1]
+        if len(splits) > 1:
+            splits = [
+                (train & (random.random(len(train)) < MOST_TRAINED / train.sum()), test)
+                for train, test in splits
+            ]
+    return splits
 
 
 def race(
     rows: Rows, candidates: list[Candidate], domain: Domain, random: np.random.Generator
 ) -> tuple[list[Candidate], list[Trial]]:
     """Cross-validate fold by fold, dropping what falls far behind. Returns the finishers and their trials."""
-    large = len(rows.y) > MOST_ROWS  # one held-out tenth is then evidence enough
-    schemes = inner_folds(rows, random)
+    schemes = inner_schemes(rows, random)
+    splits = [_splits(scheme, rows, random) for scheme in schemes]
     predicted = np.empty((len(schemes), len(rows.y), len(candidates)))
     distance, seen = np.empty(predicted.shape[:2]), np.zeros(predicted.shape[:2], bool)
     running = np.arange(len(candidates))
     terms: dict[tuple[int, int | np.integer], Term] = {}
-    for number in range(1 if large else max(fold.max() for fold in schemes) + 1):
+    for number in range(max(map(len, splits))):
         contending = np.zeros(len(running), bool)
-        for k, fold in enumerate(schemes):
-            if (test := fold == number).any():
-                x, y = rows.x[~test], rows.y[~test]
+        for k, scheme in enumerate(schemes):
+            if number < len(splits[k]):
+                train, test = splits[k][number]
                 for c in running:
-                    terms[k, c] = fit_candidate(candidates[c], x, y, rows.levels, 2, random)
-                    predicted[k, test, c] = terms[k, c](rows.x[test])
-                distance[k, test], seen[k, test] = distance_to_rest(domain, rows.x, test), True
-            contending |= _in_contention(predicted[k, seen[k]][:, running] - rows.y[seen[k], None])
+                    terms[k, c] = fit_candidate(
+                        candidates[c], rows.x[train], rows.y[train], rows.levels, TRIED_MEMBERS, random
+                    )
+                    predicted[k, test, c] = rows.bounded(terms[k, c](rows.x[test]))
+                distance[k, test], seen[k, test] = distance_to_rest(domain, rows.x, train, test), True
+            errors = predicted[k, seen[k]][:, running] - rows.y[seen[k], None]
+            units = len(errors) if rows.layout.large else label_count(scheme.units[seen[k]])
+            contending |= _in_contention(errors, units, WITNESSES)
         running = running[contending]
     trials = [
         Trial(
-            fold[seen[k]],
+            scheme.fold[seen[k]],
+            label_count(scheme.units[seen[k]]),
             rows.y[seen[k]],
             predicted[k, seen[k]][:, running],
             distance[k, seen[k]],
+            domain.encoding(rows.x[seen[k]]),
             [terms[k, c] for c in running],
         )
-        for k, fold in enumerate(schemes)
+        for k, scheme in enumerate(schemes)
     ]
     return [candidates[c] for c in running], trials

@@ -1,48 +1,97 @@
-"""90% intervals, calibrated on held-out errors and wider away from the data."""
+"""90% intervals, calibrated on held-out errors and wider where the blend's members disagree."""
 
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from tundish.models.domain import Position
+from tundish.models.scaling import Encoding
 
 COVERAGE = 0.9
 BULK, FEW_ERRORS = 2 / 3, 50
+TAIL_OVER_BULK = 1.9  # between the normal law's 1.7 and Laplace's 2.1
 POWERS = (0.0, 0.5, 1.0)  # from errors of one size everywhere to errors in proportion to the response
-GROWTHS = (0.05, 0.3, 1.0, 3.0)
+GROWTHS = (0.1, 0.3, 1.0)
+SHARES = (1.0, 2.0)  # the typical part from disagreement over the typical rest
+# Members also err together, most of all at the rim, and few held-out rows lie there to calibrate that on.
+RIM, SOFTENING = 1.5, 0.8
+LEVEL_PRIOR = 2  # rows' worth of belief that a level's errors are like the others'
+
+
+class Signs(NamedTuple):
+    """What a point's interval is worked out from."""
+
+    predicted: np.ndarray
+    disagreement: np.ndarray
+    distance: np.ndarray  # to the nearest training row
+    features: np.ndarray  # as the domain encodes them
+
+    @property
+    def off_centre(self) -> np.ndarray:
+        return ((self.features.clip(0, 1) - 0.5) ** 2).sum(axis=1)
 
 
 @dataclass(frozen=True)
 class Band:
-    """Half-width = scale x max(prediction, floor)^power x (1 + growth x distance²)."""
+    """The half-width is the root of two squared parts: the usual error, and one from disagreement."""
 
     scale: float
     power: float
     floor: float
     growth: float
+    disagreement: float = 0.0
+    rim: float = 0.0
+    softening: float = 1.0
 
-    def __call__(self, predicted: np.ndarray, distance: np.ndarray) -> np.ndarray:
-        size = np.maximum(predicted, self.floor) ** self.power if self.power else 1.0
-        return self.scale * size * (1 + self.growth * distance**2)
+    def __call__(self, signs: Signs) -> np.ndarray:
+        size = np.maximum(signs.predicted, self.floor) ** self.power if self.power else 1.0
+        unsure = (signs.disagreement * (1 + self.rim * signs.off_centre)) ** self.softening
+        return np.hypot(self.scale * size * (1 + self.growth * signs.distance**2), self.disagreement * unsure)
+
+    def times(self, factor: float) -> "Band":
+        return replace(self, scale=float(self.scale * factor), disagreement=float(self.disagreement * factor))
 
 
-def _covering(errors: np.ndarray) -> float:
+class HeldOutRows(NamedTuple):
+    actual: np.ndarray
+    signs: Signs
+    units: int  # how many independent pieces of evidence they are
+
+    @property
+    def errors(self) -> np.ndarray:
+        return np.abs(self.actual - self.signs.predicted)
+
+
+def _covering(errors: np.ndarray, units: int) -> float:
     """The conformal quantile. With few errors it rests on two or three of them, so it is then drawn toward
-    what their bulk implies under Laplace's law."""
+    what their bulk implies."""
     tail, bulk = np.quantile(errors, [COVERAGE, BULK], method="weibull")
-    doubt = FEW_ERRORS / (FEW_ERRORS + len(errors)) if bulk > 0 else 0.0
-    return float(tail ** (1 - doubt) * (bulk * np.log(1 - COVERAGE) / np.log(1 - BULK)) ** doubt)
+    doubt = FEW_ERRORS / (FEW_ERRORS + units) if bulk > 0 else 0.0
+    return float(tail ** (1 - doubt) * (bulk * TAIL_OVER_BULK) ** doubt)
 
 
-def fit_band(actual: np.ndarray, predicted: np.ndarray, distance: np.ndarray, reach: float) -> Band:
+def _shapes(held: HeldOutRows) -> list[Band]:
+    typical, floor = float(np.median(held.signs.distance)) or 1.0, float(np.quantile(held.actual, 0.05))
+    powers = POWERS if held.actual.min() > 0 else POWERS[:1]
+    plain = [Band(1.0, power, floor, growth / typical**2) for power, growth in product(powers, GROWTHS)]
+    if not held.signs.disagreement.mean() > 1e-3 * held.errors.mean():
+        return plain
+    unsure = Band(0.0, 0.0, floor, 0.0, 1.0, RIM / max(float(held.signs.off_centre.mean()), 0.05), SOFTENING)
+    usual = unsure(held.signs).mean()
+    return [
+        replace(
+            band, disagreement=share * band(held.signs).mean() / usual, rim=unsure.rim, softening=SOFTENING
+        )
+        for band, share in product(plain, SHARES)
+    ]
+
+
+def fit_band(held: HeldOutRows) -> Band:
     """The shape under which the held-out errors are likeliest, scaled to their conformal quantile."""
-    errors, distance = np.abs(actual - predicted), np.minimum(distance, reach)
-    typical = float(np.median(distance)) or 1.0
-    floor = float(np.quantile(actual, 0.05))
-    powers = POWERS if actual.min() > 0 else POWERS[:1]
-    shapes = [Band(1.0, power, floor, growth / typical**2) for power, growth in product(powers, GROWTHS)]
-    widths = np.array([band(predicted, distance) for band in shapes])
+    errors, shapes = held.errors, _shapes(held)
+    widths = np.array([band(held.signs) for band in shapes])
     widths_over_mean = widths / np.exp(np.log(widths).mean(axis=1, keepdims=True))
     ratios = errors / widths_over_mean  # shape, row. Their sum is the misfit, if errors follow Laplace's law
     # Each row is judged by the shape that the other rows choose, or the choice would flatter the errors.
@@ -50,18 +99,27 @@ def fit_band(actual: np.ndarray, predicted: np.ndarray, distance: np.ndarray, re
     without_row = np.log((ratios.sum(axis=1, keepdims=True) - ratios).clip(1e-300)) - logs / others
     judged = ratios[without_row.argmin(axis=0), np.arange(len(errors))]
     best = int(ratios.sum(axis=1).argmin())
-    scale = _covering(judged) * widths_over_mean[best, 0] / widths[best, 0]
-    return replace(shapes[best], scale=float(scale))
+    return shapes[best].times(_covering(judged, held.units) * widths_over_mean[best, 0] / widths[best, 0])
+
+
+def level_widening(held: HeldOutRows, band: Band, encoding: Encoding) -> np.ndarray:
+    """By feature, the logarithm of a factor for a level whose errors are clearly beyond the band."""
+    ratios = held.errors / np.maximum(band(held.signs), 1e-300)
+    members = (held.signs.features > 0.75) & (encoding.level >= 0)
+    weight, usual = members.sum(axis=0) + LEVEL_PRIOR, -1 / np.log(1 - COVERAGE)
+    found = (ratios @ members / usual + LEVEL_PRIOR) / weight
+    return np.where(found > 1 + 1 / np.sqrt(weight), np.log(found), 0.0)
 
 
 @dataclass(frozen=True)
 class Interval:
     row: Band  # a new row of a known group
     group: Band  # a row of a new group; the same as `row` where there are no groups
-    spread: float  # twice the response's standard deviation: the doubt one whole range beyond the data
+    spread: float  # the response's standard deviation: the doubt one whole range beyond the data
+    by_level: np.ndarray  # see `level_widening`
 
-    def half_width(self, predicted: np.ndarray, position: Position, reach: float) -> np.ndarray:
-        distance = np.minimum(position.distance, reach)
-        known, new = self.row(predicted, distance), self.group(predicted, distance)
-        beyond = (position.distance - distance) ** 2 + position.outside**2
-        return known + position.novelty * (new - known) + self.spread * beyond
+    def half_width(self, predicted: np.ndarray, disagreement: np.ndarray, position: Position) -> np.ndarray:
+        signs = Signs(predicted, disagreement, position.distance, position.features)
+        known, new = self.row(signs), self.group(signs)
+        calibrated = (known + position.novelty * (new - known)) * np.exp(position.features @ self.by_level)
+        return calibrated + self.spread * position.beyond

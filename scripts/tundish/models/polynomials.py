@@ -15,19 +15,22 @@ def affordable(features: int, degree: int) -> bool:
     return degree <= 1 or comb(features + degree, degree) <= MOST_MONOMIALS
 
 
-def _factors(features: int, degree: int) -> np.ndarray:
+def factors_up_to(features: int, degree: int) -> np.ndarray:
     return np.array(list(combinations_with_replacement(range(features + 1), max(degree, 1))))
 
 
 def fit_least_squares(features: np.ndarray, y: np.ndarray, degree: int) -> Polynomial:
-    """The textbook response surface."""
-    factors = _factors(features.shape[1], degree)
-    return Polynomial(factors, np.linalg.lstsq(monomials(features, factors), y, rcond=None)[0])
+    """The textbook response surface. Centring keeps the constant out of a two-level input's square."""
+    factors = factors_up_to(features.shape[1], degree)
+    basis = monomials(features, factors[1:])
+    means = basis.mean(axis=0)
+    coefficients = np.linalg.lstsq(basis - means, y - y.mean(), rcond=1e-10)[0]
+    return Polynomial(factors, np.concatenate([[y.mean() - means @ coefficients], coefficients]))
 
 
 def fit_ridge(features: np.ndarray, y: np.ndarray, degree: int) -> Polynomial:
     """Higher orders are shrunk harder, by the amount that gives the least leave-one-out error."""
-    factors = _factors(features.shape[1], degree)
+    factors = factors_up_to(features.shape[1], degree)
     if degree == 0:
         return Polynomial(factors[:1], np.array([y.mean()]))
     basis = monomials(features, factors[1:])

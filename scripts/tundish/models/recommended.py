@@ -6,85 +6,83 @@ It sees only the rows that it is given, so it can be run whole inside each fold 
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import nnls
+from scipy.special import ndtri, stdtrit
 
-from tundish.models.candidates import Transform, candidates_for, fit_candidate, transforms_for
+from tundish.grouping import label_count
+from tundish.models.blending import blend_weights, held_out_blend, voices
+from tundish.models.candidates import Candidate, candidates_for, fit_candidate, transforms_for
 from tundish.models.domain import Domain
-from tundish.models.gaussian_process import MOST_ROWS
-from tundish.models.inner import Rows, Trial, race
-from tundish.models.intervals import Band, Interval, fit_band
-from tundish.models.terms import Term
+from tundish.models.inner import TRIED_MEMBERS, Trial, race
+from tundish.models.intervals import COVERAGE, HeldOutRows, Interval, fit_band, level_widening
+from tundish.models.layout import LARGE, Layout, Rows
+from tundish.models.learning import between_levels, with_all_units
+from tundish.models.surface import fit_surface
+from tundish.models.terms import Term, with_disagreement
 
 MEMBERS = 5  # of a final ensemble
-LEAST_WEIGHT = 0.03  # lighter terms are dropped, which keeps the model small
-LEAST_ROWS_FOR_TREND, STEEPEST_TREND = 5, 2.0
-SHRINKAGE = 4.0  # over the number of rows: how far the errors' covariance is drawn toward its diagonal
+LUCK = 2.5  # over the root of the held-out settings: how far a blend's log error can fall short by chance
+
+Fitted = tuple[list[Term], Interval]
 
 
-def blend_weights(errors: list[np.ndarray]) -> np.ndarray:
-    """Weights, at least 0 and summing to 1, with the least error. Each scheme's errors count equally."""
-    stacked = np.vstack([e / (np.linalg.norm(e, axis=0).min() or 1.0) for e in errors])
-    sizes = np.maximum(np.linalg.norm(stacked, axis=0), 1e-12)
-    ridge = np.sqrt(SHRINKAGE / min(len(e) for e in errors)) * np.eye(len(sizes))
-    # Minimising |Ew|² + (Σw - 1)² over w ≥ 0 gives a multiple of the constrained optimum.
-    system = np.vstack([stacked / sizes, ridge, sizes.min() / sizes])
-    weights = nnls(system, np.append(np.zeros(len(system) - 1), 1.0))[0] / sizes
-    weights[weights < min(LEAST_WEIGHT * weights.sum(), weights.max())] = 0
-    return weights / weights.sum()
+def _interval(held: list[HeldOutRows], trials: list[Trial], rows: Rows, domain: Domain) -> Interval:
+    """The usual error is narrowed for what the folds went without. The disagreement falls by itself."""
+    layout, last, spread = rows.layout, held[-1], float(rows.y.std())
+    band, units = fit_band(last), label_count(layout.settings if layout.groups is None else layout.groups)
+    by_level = level_widening(last, band, domain.encoding)
+    if layout.series:
+        few = stdtrit(last.units, (1 + COVERAGE) / 2) / ndtri((1 + COVERAGE) / 2)
+        between = between_levels(held[0].errors, last.errors, spread, units)
+        band = replace(band, scale=band.scale * between).times(few)
+    elif not (layout.large or layout.ordered):
+        trained = units - last.units / label_count(trials[-1].fold)
+        band = replace(band, scale=band.scale * with_all_units(last.errors, spread, trained, units))
+    return Interval(fit_band(held[0]) if len(held) > 1 else band, band, spread, by_level)
 
 
-def _blended_without_own_fold(trials: list[Trial], own: Trial) -> np.ndarray:
-    """Held-out predictions of the blend, by weights that did not see the predicted rows' errors."""
-    parts = own.fold if np.ptp(own.fold) else np.arange(len(own.fold)) % 2
-    blended = np.empty(len(parts))
-    for part in np.unique(parts):
-        errors = [t.errors[parts != part] if t is own and np.ptp(parts) else t.errors for t in trials]
-        blended[parts == part] = own.predicted[parts == part] @ blend_weights(errors)
-    return blended
+def _candidates(rows: Rows, domain: Domain, random: np.random.Generator) -> list[Candidate]:
+    """Under every transform; or, for a large table, under the one that does best on a sample of it."""
+    size, transforms = rows.layout.size, transforms_for(rows.x, rows.y, rows.levels)
+    if rows.layout.large and len(transforms) > 1:
+        sample = rows.taking(random.permutation(len(rows.y))[:LARGE])
+        small = [c for c in candidates_for(size, rows.levels, transforms) if 0 < c.size <= 5]
+        plain = Layout(min(size, LARGE), sample.layout.settings)
+        finishers, (trial,) = race(sample._replace(layout=plain), small, domain, random)
+        transforms = [finishers[np.linalg.norm(trial.errors, axis=0).argmin()].transform]
+    return candidates_for(size, rows.levels, transforms)
 
 
-def _band(trials: list[Trial], own: Trial, rows: Rows, domain: Domain) -> Band:
-    """Calibrated on held-out errors, and narrowed for the rows that the folds went without.
-
-    The error is taken to fall as a power of the number of rows, from the response's spread at one row to
-    what the folds reached. On noisy data that changes next to nothing.
-    """
-    predicted = _blended_without_own_fold(trials, own)
-    band = fit_band(own.actual, predicted, own.distance, domain.reach)
-    trained = len(rows.y) - len(own.fold) / len(np.unique(own.fold))
-    error, spread = float(np.sqrt(np.mean((predicted - own.actual) ** 2))), float(rows.y.std())
-    refitted = own is trials[0] and len(rows.y) <= MOST_ROWS
-    if not refitted or trained < LEAST_ROWS_FOR_TREND or not 0 < error < spread:
-        return band
-    exponent = min(np.log(spread / error) / np.log(trained), STEEPEST_TREND)
-    return replace(band, scale=float(band.scale * (trained / len(rows.y)) ** exponent))
+def _surface_unless_beaten(rows: Rows, domain: Domain, rival: HeldOutRows) -> Fitted | None:
+    """A small design's response surface, unless the blend's held-out error is below its expected one."""
+    surface = fit_surface(rows) if rows.layout.designed else None
+    if surface is None:
+        return None
+    doubt = with_disagreement(surface.terms, domain.typical_points())[1]
+    error = max(float(np.mean(rival.errors**2)), surface.pure_error**2) ** 0.5
+    if error * np.exp(LUCK / np.sqrt(rival.units)) < np.sqrt(surface.noise**2 + np.mean(doubt**2)):
+        return None
+    alike = np.zeros(len(domain.rarity))
+    return surface.terms, Interval(surface.band, surface.band, float(rows.y.std()), alike)
 
 
-def _promising_transforms(rows: Rows, domain: Domain, random: np.random.Generator) -> list[Transform]:
-    """All transforms; or, for a large table, the one that does best on a sample of it."""
-    transforms = transforms_for(rows.x, rows.y, rows.levels)
-    if len(rows.y) <= MOST_ROWS or len(transforms) == 1:
-        return transforms
-    sample = rows.taking(random.choice(len(rows.y), MOST_ROWS, replace=False))._replace(groups=None)
-    small = [c for c in candidates_for(len(rows.y), rows.levels, transforms) if 0 < c.size <= 5]
-    finishers, (trial,) = race(sample, small, domain, random)
-    return [finishers[np.linalg.norm(trial.errors, axis=0).argmin()].transform]
-
-
-def fit_recommended(rows: Rows, domain: Domain, random: np.random.Generator) -> tuple[list[Term], Interval]:
-    candidates = candidates_for(len(rows.y), rows.levels, _promising_transforms(rows, domain, random))
-    finishers, trials = race(rows, candidates, domain, random)
+def fit_recommended(rows: Rows, domain: Domain, random: np.random.Generator) -> Fitted:
+    finishers, trials = race(rows, _candidates(rows, domain, random), domain, random)
+    held = [held_out_blend(trials, trial) for trial in trials]
+    if surface := _surface_unless_beaten(rows, domain, held[-1]):
+        return surface
     weights = blend_weights([trial.errors for trial in trials])
+    # A large table gains little from its last tenth, and a refit would not be the model that was tried.
+    as_tried = rows.layout.large and not np.ptp(trials[0].fold)
+    members = TRIED_MEMBERS if rows.layout.large else MEMBERS
     terms = [
-        # A large table gains little from its last tenth, and a refit would not be the model that was tried.
         replace(
-            tried
-            if len(rows.y) > MOST_ROWS
-            else fit_candidate(candidate, rows.x, rows.y, rows.levels, MEMBERS, random),
+            tried if as_tried else fit_candidate(candidate, rows.x, rows.y, rows.levels, members, random),
             weight=float(weight),
+            voice=float(voice),
         )
-        for candidate, tried, weight in zip(finishers, trials[0].terms, weights, strict=True)
-        if weight > 0
+        for candidate, tried, weight, voice in zip(
+            finishers, trials[0].terms, weights, voices(trials[-1].errors, weights), strict=True
+        )
+        if voice > 0
     ]
-    bands = [_band(trials, trial, rows, domain) for trial in trials]
-    return terms, Interval(bands[0], bands[-1], 2 * float(rows.y.std()))
+    return terms, _interval(held, trials, rows, domain)

@@ -36,6 +36,21 @@ def _onto(low: np.ndarray, high: np.ndarray, target: Range) -> tuple[np.ndarray,
     return slope, (target[0] + target[1]) / 2 - slope * (low + high) / 2
 
 
+def bulk_range(column: np.ndarray) -> Range:
+    """The range without stray rows: a very few that lie farther from the rest than the rest spreads."""
+    values = np.sort(column)
+    trimmed = np.arange(1, max(1, len(values) // 50) + 1)
+    least, most = values[trimmed % len(values)], values[-1 - trimmed % len(values)]
+    # Few rows or few levels have no bulk.
+    bulky = (len(values) >= 12) & (values[np.searchsorted(values, least, "right") % len(values)] < most)
+    with np.errstate(all="ignore"):
+        below = bulky & (least - values[trimmed - 1] > most - least)
+        above = bulky & (values[-trimmed] - most > most - least)
+        # The tail of a column that spans decades is no stray.
+        above &= (least <= 0) | ((values[-trimmed] / most) ** 2 > most / least)
+    return float(least[below].max(initial=values[0])), float(most[above].min(initial=values[-1]))
+
+
 def can_log(x: np.ndarray, levels: Sequence[int]) -> np.ndarray:
     """The inputs on which a logarithm exists and changes more than the scale."""
     low, high = x.min(axis=0), x.max(axis=0)

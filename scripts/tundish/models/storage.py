@@ -1,4 +1,4 @@
-"""model.json. docs/models.md describes the format; every later release must open format 1."""
+"""model.json. docs/results.md describes the format; every release opens the formats of those before it."""
 
 import hashlib
 import json
@@ -14,7 +14,7 @@ from tundish.files import PathLike, write_json
 from tundish.models.surrogate import Surrogate
 from tundish.models.terms import SHAPES, Shape
 
-FORMAT = 1
+FORMAT = 2
 _TYPE_NAMES: dict[type, str] = {shape: name for name, shape in SHAPES.items()}
 
 
@@ -36,6 +36,21 @@ def _built(kind: Any, plain: Any) -> Any:
     if (container := get_origin(kind)) is not None:
         return container(_built(get_args(kind)[0], item) for item in plain)
     return np.array(plain, dtype=float) if kind is np.ndarray else kind(plain)
+
+
+def _from_format_1(model: dict[str, Any]) -> dict[str, Any]:
+    """Every part that format 2 added, set so that it changes nothing."""
+    domain, features = model["domain"], len(model["domain"]["encoding"]["column"])
+    domain.update(slack=0.0, ties=[], rarity=[0.0] * features, counts=[0.0] * len(model["inputs"]))
+    for variable in (*model["inputs"], *(response["variable"] for response in model["responses"])):
+        variable["count"] = False
+    for response in model["responses"]:
+        response["interval"]["by_level"] = [0.0] * features
+        for band in ("row", "group"):
+            response["interval"][band].update(disagreement=0.0, rim=0.0, softening=1.0)
+        for term in response["terms"]:
+            term["voice"] = 0.0
+    return model
 
 
 def checksum(plain: Any) -> str:
@@ -68,16 +83,18 @@ def load(path: PathLike) -> Surrogate:
     if stored["format"] > FORMAT:
         raise TundishError(
             f"{path} has format {stored['format']}, from a newer Tundish. This one ({__version__}) reads "
-            f"format {FORMAT}. Upgrade Tundish to use the model."
+            f"formats up to {FORMAT}. Upgrade Tundish to use the model."
         )
     if stored.get("sha256") != checksum(stored.get("model")):
         raise damaged("its content does not match its checksum")
     try:
-        model = _built(Surrogate, stored["model"])
+        model = _built(
+            Surrogate, _from_format_1(stored["model"]) if stored["format"] == 1 else stored["model"]
+        )
         with np.errstate(all="ignore"):
             trial = model.evaluate(np.array([model.domain.low, model.domain.high]))
         whole = np.isfinite(trial[:3]).all() and len(model.inputs) == len(model.domain.low)
-    except (LookupError, TypeError, ValueError, ArithmeticError):
+    except (LookupError, AttributeError, TypeError, ValueError, ArithmeticError):
         whole = False
     if not whole:
         raise damaged("its parts do not fit together")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from tundish.dataset import Variable
-from tundish.models.domain import Domain
+from tundish.models.domain import Domain, Position
 from tundish.models.intervals import Interval
-from tundish.models.terms import Term, total
+from tundish.models.terms import Term, total, with_disagreement
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,13 +28,19 @@ class ResponseModel:
     variable: Variable
     terms: list[Term]
     interval: Interval
-    bounds: np.ndarray  # [least, most] where the config gives them, else empty
+    bounds: np.ndarray  # [least, most] where it has them, else empty
 
     def bounded(self, values: np.ndarray) -> np.ndarray:
         return np.clip(values, *self.bounds) if len(self.bounds) else values
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         return self.bounded(total(self.terms, x))
+
+    def with_interval(self, x: np.ndarray, position: Position) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        value, disagreement = with_disagreement(self.terms, x)
+        value = self.bounded(value)
+        half = self.interval.half_width(value, disagreement, position)
+        return value, self.bounded(value - half), self.bounded(value + half)
 
 
 @dataclass(frozen=True)
@@ -55,13 +61,9 @@ class Surrogate:
     def evaluate(self, x: np.ndarray) -> Prediction:
         """`x` has a column for each input, with categorical ones as positions among their levels."""
         position = self.domain.locate(x)
-        columns = []
-        for response in self.responses:
-            value = response(x)
-            half = response.interval.half_width(value, position, self.domain.reach)
-            columns.append((value, response.bounded(value - half), response.bounded(value + half)))
+        columns = [response.with_interval(x, position) for response in self.responses]
         value, low, high = np.array(columns).transpose(1, 2, 0)
-        return Prediction(value, low, high, self.domain.extrapolating(position))
+        return Prediction(value, low, high, position.extrapolating)
 
     def with_predictions(self, frame: pd.DataFrame, x: np.ndarray) -> pd.DataFrame:
         prediction = self.evaluate(x)

@@ -1,6 +1,6 @@
 """The three kinds of term that a stored model adds up. Plain float64 numpy, with the true tanh."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,11 +84,24 @@ class Term:
     encoding: Encoding
     shape: Shape
     output: Output
+    voice: float = 0.0  # how much its disagreement with the blend widens the intervals
+
+    def own(self, x: np.ndarray) -> np.ndarray:
+        """What it predicts alone."""
+        raw = [self.shape(self.encoding(x[start : start + CHUNK])) for start in range(0, len(x), CHUNK)]
+        return self.output(np.concatenate(raw) if raw else np.empty(0))
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        raw = [self.shape(self.encoding(x[start : start + CHUNK])) for start in range(0, len(x), CHUNK)]
-        return self.weight * self.output(np.concatenate(raw) if raw else np.empty(0))
+        return self.weight * self.own(x)
 
 
 def total(terms: Iterable[Term], x: np.ndarray) -> np.ndarray:
-    return sum((term(x) for term in terms), np.zeros(len(x)))
+    return sum((term(x) for term in terms if term.weight), np.zeros(len(x)))
+
+
+def with_disagreement(terms: Sequence[Term], x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The total, and the root of the terms' squared differences from it, weighted by their voices."""
+    own = [term.own(x) for term in terms]
+    value = sum((term.weight * part for term, part in zip(terms, own, strict=True)), np.zeros(len(x)))
+    squares = (term.voice * (part - value) ** 2 for term, part in zip(terms, own, strict=True) if term.voice)
+    return value, np.sqrt(sum(squares, np.zeros(len(x))))

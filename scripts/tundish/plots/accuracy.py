@@ -20,7 +20,7 @@ def parity(
     figure, axes = panels(len(responses), size=(3.1, 2.9))
     for ax, response in zip(axes, responses, strict=True):
         of_response = held_out[held_out["response"] == response.name]
-        for k, (scheme, question) in reversed(list(enumerate(questions.items()))):
+        for k, (scheme, question) in enumerate(questions.items()):
             rows = of_response[of_response["scheme"] == scheme]
             x, y = rows["actual"], rows["predicted"]
             if residuals:

@@ -7,11 +7,11 @@ import pandas as pd
 from tundish.analysis.sweeps import meets
 from tundish.plots.accuracy import model_errors, parity
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import number, percent
+from tundish.reports.formats import percent
 from tundish.reports.results import HEADINGS, RELATIVE, Results
+from tundish.reports.structure import found_sentences, level_sentences
 
 WORST_ROWS = 5
-POOR_R2 = 0.3
 MODELS = {
     "paper": "`paper` is the network recipe in the config",
     "physics": "`physics` is the calibrated simulator on its own",
@@ -22,19 +22,29 @@ MODELS = {
 }
 
 
-def error_sentences(results: Results) -> Iterator[str]:
+def _error_sentences(results: Results, headline: bool) -> Iterator[str]:
     scores = results.table("validation")
-    for row in scores[scores["model"] == "recommended"].itertuples():
-        variable = results.variables[row.response]
-        question = results.questions[row.scheme]
-        size = f"{number(row.rmse)} {variable.unit}".strip()
+    for row in scores[(scores["model"] == "recommended") & (scores["headline"] == headline)].itertuples():
+        variable, question = results.variables[row.response], results.questions[row.scheme]
         relative = f"mean relative error {percent(row.mre)}, " if pd.notna(row.mre) else ""
-        poor = " That is little or no better than guessing the mean." if not row.r2 > POOR_R2 else ""
+        poor = " That is little or no better than guessing the mean, so the inputs are not ranked."
         yield (
             f"{variable.label or variable.name}, for {question[0].lower()}{question[1:]}: expect an error of "
-            f"{size} (RMSE; {relative}R² {row.r2:.4f}). The 90% intervals held {percent(row.coverage)} of "
-            f"{row.n} held-out rows.{poor}"
+            f"{results.amount(row.response, row.rmse)} (RMSE; {relative}R² {row.r2:.4f}). The 90% intervals "
+            "held "
+            f"{percent(row.coverage)} of {row.n} held-out "
+            f"rows.{poor * (headline and row.response in results.unskilled)}"
         )
+
+
+def error_lead(results: Results) -> list[str]:
+    """The error for a new setting, how it was found, any easier question's error, and where none holds."""
+    return [
+        *_error_sentences(results, True),
+        *found_sentences(results),
+        *_error_sentences(results, False),
+        *level_sentences(results),
+    ]
 
 
 def _described(scores: pd.DataFrame, results: Results) -> pd.DataFrame:
@@ -72,7 +82,7 @@ def _worst_rows(held_out: pd.DataFrame, results: Results) -> pd.DataFrame:
 def _criteria(scores: pd.DataFrame, results: Results, exhibits: Exhibits) -> None:
     tables = []
     for response, limits in results.study.get("sweep", {}).get("criteria", {}).items():
-        rows = scores.query("scheme == 'row' and model in ('recommended', 'paper')")
+        rows = scores.query("headline and model in ('recommended', 'paper')")
         rows = rows[rows["response"] == response].rename(columns={"r2": "b"})
         table = rows[["response", "model"]].copy()
         for measure, limit in limits.items():
@@ -87,12 +97,11 @@ def _criteria(scores: pd.DataFrame, results: Results, exhibits: Exhibits) -> Non
 
 def add_accuracy(results: Results, exhibits: Exhibits) -> None:
     responses, questions = results.data.responses, results.questions
-    scores, held_out = results.table("validation"), results.table("held_out")
-    held_out = held_out[held_out["model"] == "recommended"]
+    scores, held_out = results.table("validation"), results.held_out
     headings = HEADINGS | {"coverage": "Inside interval", "n": "Rows", "method": "Validation"}
 
     exhibits.section = "Error"
-    for sentence in error_sentences(results):
+    for sentence in error_lead(results):
         exhibits.text(sentence)
     table = _described(scores[scores["model"] == "recommended"], results).drop(columns="model")
     caption = (
@@ -125,6 +134,7 @@ def add_accuracy(results: Results, exhibits: Exhibits) -> None:
         (response.variable.name, term.description, term.weight)
         for response in results.model.responses
         for term in sorted(response.terms, key=lambda term: -term.weight)
+        if term.weight
     ]
     table = pd.DataFrame(terms, columns=["response", "term", "weight"])
     caption = "The terms that the recommended model adds up, as chosen on all rows."

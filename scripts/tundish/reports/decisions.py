@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from tundish.analysis.optimum import costs, with_expressions
+from tundish.analysis.aims import costs, limits_of, listing, quantities_in
 from tundish.analysis.pareto import hypervolume
+from tundish.analysis.verdicts import CONFIRMED, DISPUTED, REFUTED, UNCHECKED
 from tundish.files import read_json
 from tundish.plots.optimum import against_simulation, best_by_case, trade_offs
 from tundish.reports.exhibits import Exhibits
@@ -12,13 +13,11 @@ from tundish.reports.formats import number, percent
 from tundish.reports.results import Results
 
 MOST_EXACT_OBJECTIVES = 3
+MOST_REASONS = 3
 
 
 def _quantities(table: pd.DataFrame, suffix: str, results: Results) -> pd.DataFrame:
-    """Inputs, responses and expressions by their plain names."""
-    values = {name: table[name].to_numpy() for name in results.data.input_names}
-    values |= {name: table[name + suffix].to_numpy() for name in results.data.response_names}
-    return pd.DataFrame(with_expressions(values, results.study["optimise"]["expressions"]))
+    return pd.DataFrame(quantities_in(table, suffix, results.data, results.study["optimise"]))
 
 
 def _question(results: Results) -> str:
@@ -29,11 +28,58 @@ def _question(results: Results) -> str:
     ]
     limits = [
         f"{name} {'at most' if side == 'max' else 'at least'} {value:g}"
-        for name, limit in wanted["limits"].items()
-        for side, value in limit.items()
+        for name, side, value in limits_of(wanted)
     ]
-    cautious = f", with {' and '.join(limits)} at the cautious end of the 90% intervals" if limits else ""
-    return f"The aim: {', '.join(goals)}{cautious}, inside the region that the data support."
+    return (
+        f"The aim: {', '.join(goals)}{', with ' * bool(limits)}{' and '.join(limits)}. Settings are judged "
+        "at the "
+        "cautious end of their 90% intervals, inside the region that the data support."
+    )
+
+
+def refutations(results: Results) -> list[str]:
+    """Broken limits first."""
+    sentences, optimum = [], results.optimum
+    for verdict, by in ((REFUTED, "the check run"), (DISPUTED, "the calibrated simulator, a second opinion")):
+        rows = optimum[optimum["verdict"] == verdict].sort_values("meets_limits", kind="stable")
+        if len(rows) and len(optimum) == 1:
+            sentences.append(f"The proposed optimum is {verdict} by {by}: {rows['reason'].iloc[0]}.")
+        elif len(rows):
+            reasons = [
+                f"In {run}, {reason}." for run, reason in zip(rows["run"], rows["reason"], strict=True)
+            ]
+            more = ["optimum.csv has the rest."] * (len(rows) > MOST_REASONS)
+            count = (
+                f"{len(rows)} of the {len(optimum)} proposals {'are' if len(rows) > 1 else 'is'} {verdict} "
+                f"by {by}."
+            )
+            sentences.append(" ".join([count, *reasons[:MOST_REASONS], *more]))
+    return sentences
+
+
+def optimum_sentences(results: Results) -> list[str]:
+    optimum, wanted = results.optimum, results.study["optimise"]
+    sentences, counts = (
+        [*refutations(results), *read_json(results.files["optimum_notes"])],
+        optimum["verdict"].value_counts(),
+    )
+    if len(optimum) == 1 and REFUTED not in counts:
+        values = quantities_in(optimum, "_pred", results.data, wanted)
+        outcome = [
+            name
+            for name in (*wanted["objectives"], *wanted["limits"])
+            if name not in results.data.input_names
+        ]
+        predicted = f"; predicted: {listing(values, dict.fromkeys(outcome), 0)}" if outcome else ""
+        check = {CONFIRMED: " Its check run bears it out.", UNCHECKED: " No run has confirmed it."}
+        sentences.append(
+            f"The proposed optimum: {listing(values, results.data.input_names, 0)}{predicted}."
+            + check.get(optimum["verdict"].iloc[0], "")
+        )
+    elif len(optimum) > 1:
+        tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+        sentences.append(f"optimum.csv holds {len(optimum)} proposals: {tally}.")
+    return sentences
 
 
 def _add_check(optimum: pd.DataFrame, results: Results, exhibits: Exhibits) -> None:
@@ -87,9 +133,9 @@ def _add_trade_offs(proposals: pd.DataFrame, simulated: bool, results: Results, 
 def add_optimum(results: Results, exhibits: Exhibits) -> None:
     exhibits.section = "What is best"
     exhibits.text(_question(results))
-    for note in read_json(results.files["optimum_notes"]):
-        exhibits.text(note)
-    optimum = results.runs("optimum")
+    for sentence in optimum_sentences(results):
+        exhibits.text(sentence)
+    optimum = results.optimum
     if optimum.empty:
         return
     simulated = [f"{name}_simulated" for name in results.data.response_names]
@@ -107,7 +153,8 @@ def add_optimum(results: Results, exhibits: Exhibits) -> None:
         for name in results.data.response_names
         for suffix in ("pred", "low", "high", "simulated")
     }
-    exhibits.table("optimum", optimum, "The proposed settings.", headings)
+    headings |= {"meets_limits": "Meets the limits", "verdict": "Verdict"}
+    exhibits.table("optimum", optimum.drop(columns="reason"), "The proposed settings.", headings)
 
 
 def add_next_runs(results: Results, exhibits: Exhibits) -> None:

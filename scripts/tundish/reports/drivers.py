@@ -20,53 +20,69 @@ MEASURES = {
 
 
 def _side_by_side(sensitivity: pd.DataFrame, results: Results) -> pd.DataFrame:
-    table = sensitivity.merge(results.table("importance"), on=["response", "input"])
+    """Weights say something of a network that the user chose, and little of the model."""
+    table, keys = sensitivity, ["response", "input"]
+    if "network" in results.study:
+        table = table.merge(results.table("importance"), "left", keys)
     if "anova" in results.files:
-        table = table.merge(
-            results.table("anova").rename(columns={"factor": "input"}), on=["response", "input"]
-        )
+        table = table.merge(results.table("anova").rename(columns={"factor": "input"}), "left", keys)
     columns = [name + suffix for name in MEASURES if name in table for suffix in ("", "_low", "_high")]
-    return table[["response", "input", *columns]]
+    return table[[*keys, *columns]]
 
 
 def add_drivers(results: Results, exhibits: Exhibits) -> None:
     exhibits.section = "What matters"
-    sensitivity, responses = results.table("sensitivity"), results.data.responses
-    ranked = pd.concat(
-        rows.sort_values("total", ascending=False, kind="stable")
-        for _, rows in sensitivity.groupby("response", sort=False)
+    for name in results.unskilled:
+        exhibits.text(f"The model of {name} hardly beats the mean, so it cannot say which inputs matter.")
+    responses = [response for response in results.data.responses if response.name not in results.unskilled]
+    if not responses:
+        return
+    sensitivity = results.table("sensitivity", ["together"])
+    by_input = pd.concat(
+        sensitivity[sensitivity["response"] == response.name].sort_values(
+            "total", ascending=False, kind="stable"
+        )
+        for response in responses
+    )
+    ranked = by_input.assign(input=by_input["together"].fillna(by_input["input"])).drop_duplicates(
+        ["response", "input"]
     )
     leading = ranked.groupby("response").head(MOST_INPUTS)
     for response in responses:
         top = leading[leading["response"] == response.name].head(3)
         shares = ", ".join(f"{row.input} ({percent(round(row.total, 3))})" for row in top.itertuples())
         exhibits.text(f"{response.label or response.name} depends most on {shares}, by total Sobol index.")
+    for names in by_input["together"].dropna().unique():
+        exhibits.text(
+            f"{names} move together in the table, so they count as one. Any of them may be the one that acts."
+        )
     for note in confounding_notes(results.data):
         exhibits.text(note)
 
     caption = (
-        "Sobol indices of the recommended model, with inputs independent and uniform over their ranges. "
+        "Sobol indices of the recommended model, with settings spread evenly over the region. "
         "The black lines cover the sampling error and the model's own held-out error."
     )
     exhibits.figure("sobol", sobol_bars(leading, responses), caption)
     headings = HEADINGS | MEASURES | {name + end: end[1:] for name in MEASURES for end in ("_low", "_high")}
     table = _side_by_side(ranked, results)
-    caption = (
-        "Measures of importance, each with its range. Garson and connection weights are medians over "
-        f"{SEEDS} seeds of one network"
-        + ("; ANOVA ranges over the arrays." if "contribution" in table else ".")
-    )
+    caption = "Measures of importance, each with its range."
+    if "garson" in table:
+        caption += f" Garson and connection weights are medians over {SEEDS} seeds of the study's network."
+    if "contribution" in table:
+        caption += " ANOVA ranges over the arrays."
     exhibits.table("importance", table.round(3), caption, headings)
 
     effects = results.table("effects")
     for response in responses:
-        inputs = [
-            results.variables[name] for name in leading.loc[leading["response"] == response.name, "input"]
-        ]
+        names = by_input.loc[by_input["response"] == response.name, "input"].head(MOST_INPUTS)
+        inputs = [results.variables[name] for name in names]
         figure = effect_curves(effects[effects["response"] == response.name], response, inputs)
         caption = (
             f"{response.label or response.name} against each input, averaged over the others. "
             "The band holds the middle 80% of their settings."
+            + " Inputs that are tied to it follow it."
+            * bool(results.model.domain.ties)
         )
         exhibits.figure(results.file_name("effects", response), figure, caption)
     if len(grids := results.table("contours", ["x_input", "y_input"])):

@@ -9,6 +9,7 @@ from tundish.plots.experiments import error_by_setting
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import HEADINGS, RELATIVE, Results
 from tundish.trainers import option_names
+from tundish.validation.folds import LATER
 
 NAMES = HEADINGS | {
     "rmse_low": "Best seed",
@@ -44,7 +45,10 @@ def _summary(scores: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     )
 
 
-def _held_out(test: Any) -> str:
+def _held_out(test: Any, results: Results) -> str:
+    test = results.units.named(test)
+    if test == LATER:
+        return "predicting each stretch of the log from the rows before it"
     if isinstance(test, str):
         return f"leaving one {test} out at a time"
     return (
@@ -62,7 +66,7 @@ def _add_experiment(name: str, experiment: Mapping[str, Any], results: Results, 
         f", over {experiment['repeats']} seeds (median, best and worst)" if experiment["repeats"] > 1 else ""
     )
     network = "The configured network" + ("" if keys == ["trainer"] else f" ({trainer})")
-    caption = f"{network}, {_held_out(experiment['test'])}{seeds}."
+    caption = f"{network}, {_held_out(experiment['test'], results)}{seeds}."
     if keys and keys[0] not in ("hidden", "trainer", "population", *option_names(trainer)):
         caption += f" {trainer} has no option {keys[0]}, so its value changes nothing."
     if keys and "paper" not in results.study:  # a paper's own figures show these
@@ -77,9 +81,8 @@ def add_experiments(results: Results, exhibits: Exhibits) -> None:
     exhibits.section = "Network experiments"
     for name, experiment in results.study["experiments"].items():
         if name == "subsets":
-            caption = (
-                "Each set of inputs, leaving one row out at a time, as the mean over its sizes and seeds."
-            )
+            held_out = _held_out(experiment["test"], results)
+            caption = f"Each set of inputs, {held_out}, as the mean over its sizes and seeds."
             exhibits.table(name, results.table("subsets_summary", ["inputs"]), caption, NAMES, RELATIVE)
         else:
             _add_experiment(name, experiment, results, exhibits)

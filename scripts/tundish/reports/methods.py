@@ -4,32 +4,24 @@ from collections.abc import Iterator
 
 from tundish import __version__
 from tundish.designs.plan import describe_design
-from tundish.models.gaussian_process import MOST_ROWS, SEARCH_ROWS
+from tundish.models.gaussian_process import SEARCH_ROWS
+from tundish.models.layout import LARGE
+from tundish.models.surface import is_surface
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import number
 from tundish.reports.results import Results
+from tundish.reports.structure import found_sentences, region_sentences, untested_sentences
+from tundish.validation.folds import LATER
 
 
 def _size_notes(rows: int) -> Iterator[str]:
-    if rows > MOST_ROWS:
+    if rows > LARGE:
         yield (
-            f"With more than {MOST_ROWS:,} rows, Gaussian processes are left out, and the blend is chosen on "
-            "a tenth of the rows, which its terms are not trained on."
+            f"With more than {LARGE:,} rows, Gaussian processes are left out, and the blend is chosen on "
+            "only as "
+            "many inner folds as it needs."
         )
     elif rows > SEARCH_ROWS:
         yield f"The Gaussian processes' hyperparameters were fitted on a random {SEARCH_ROWS} rows."
-
-
-def _fold_notes(results: Results) -> Iterator[str]:
-    units = results.units
-    if units.groups is not None:
-        count = len(set(units.groups))
-        if units.curve:
-            yield f"The rows form curves along {units.curve}, under {count} conditions."
-        else:
-            yield f"The rows fall into {count} groups by {results.study['group']}."
-    if exempt := int((units.schemes["row"] < 0).sum()):
-        yield f"{exempt} rows were trained on in every fold and never tested."
 
 
 def _model_sentences(results: Results) -> Iterator[str]:
@@ -43,12 +35,18 @@ def _model_sentences(results: Results) -> Iterator[str]:
         return
     yield (
         "Ensembles of Bayesian-regularised tanh networks, polynomial response surfaces"
-        + (" and Gaussian processes" if len(results.data.runs) <= MOST_ROWS else "")
+        + (" and Gaussian processes" if len(results.data.runs) <= LARGE else "")
         + ", with and without logarithms where the values allow them, were blended by their errors in an "
         "inner cross-validation."
     )
     for response in results.model.responses:
-        terms = sorted(response.terms, key=lambda term: -term.weight)
+        if is_surface(response.terms):
+            yield (
+                f"For {response.variable.name}, no blend clearly beat a second-order response surface, which "
+                "was kept."
+            )
+            continue
+        terms = sorted((term for term in response.terms if term.weight), key=lambda term: -term.weight)
         parts = "; ".join(f"{term.weight:.2f} × {term.description}" for term in terms)
         yield f"The blend for {response.variable.name} was: {parts}."
 
@@ -64,20 +62,21 @@ def methods_paragraph(results: Results) -> str:
         f"A surrogate of {', '.join(data.response_names)} was fitted to {len(data.runs)} rows of "
         f"{', '.join(data.input_names)} with Tundish {__version__} (seed {study['seed']})."
     )
-    sentences += [*_model_sentences(results), *_size_notes(len(data.runs)), *_fold_notes(results)]
+    sentences += [*_model_sentences(results), *_size_notes(len(data.runs))]
+    sentences += [*found_sentences(results), *untested_sentences(results)]
     scores = results.table("validation").query("model == 'recommended'")
     for scheme, rows in scores.groupby("scheme", sort=False):
         errors = ", ".join(
-            f"{number(row.rmse)} {results.variables[row.response].unit}".strip() + f" for {row.response}"
-            for row in rows.itertuples()
+            f"{results.amount(row.response, row.rmse)} for {row.response}" for row in rows.itertuples()
         )
         sentences.append(
-            f"Nested {rows['method'].iloc[0]} cross-validation over {scheme}s "
+            f"Nested {rows['method'].iloc[0]} cross-validation over "
+            f"{'rows' if scheme == LATER else f'{scheme}s'} "
             f"({rows['n'].iloc[0]} held-out rows) gave a root-mean-square error of {errors}."
         )
     sentences.append(
         "All scaling, fitting, model choice and calibration of the 90% prediction intervals was repeated "
-        "inside each fold, and rows with equal inputs were held out together."
+        "inside each fold."
     )
     return " ".join(sentences)
 
@@ -88,7 +87,12 @@ def add_notes(results: Results, exhibits: Exhibits) -> None:
     exhibits.text(
         f"The dataset has {len(data.runs):,} rows and {len(data.inputs)} input{'s' * (len(data.inputs) > 1)}."
     )
-    for note in (*data.notes, *_fold_notes(results), *_size_notes(len(data.runs))):
+    for note in (
+        *data.notes,
+        *region_sentences(results),
+        *untested_sentences(results),
+        *_size_notes(len(data.runs)),
+    ):
         exhibits.text(note)
     exhibits.section = "Methods"
     exhibits.text(methods_paragraph(results))

@@ -8,11 +8,13 @@ from typing import Any
 
 import pandas as pd
 
+from tundish.analysis.skill import unskilled
 from tundish.dataset import Dataset, Variable
 from tundish.files import read_csv, read_runs_csv
 from tundish.models.storage import load
 from tundish.models.surrogate import Surrogate
-from tundish.validation.folds import Units
+from tundish.reports.formats import number
+from tundish.validation.folds import LATER, Units
 
 HEADINGS = {
     "response": "Response",
@@ -55,18 +57,39 @@ class Results:
 
     @cached_property
     def questions(self) -> dict[str, str]:
-        """By validation scheme, the question that its error answers."""
+        """By validation scheme, the question that its error answers. That of a new setting is first."""
+        if LATER in self.units.schemes:
+            return {LATER: "A later row", "row": "A gap between logged rows"}
         if "group" not in self.units.schemes:
             return {"row": "A new run"}
-        if self.units.curve:
-            return {"row": "A new point on a known curve", "group": "A new condition"}
-        return {"row": f"A new run of a known {self.study['group']}", "group": f"A new {self.study['group']}"}
+        if self.units.layout.condition:
+            return {"group": "A new condition", "row": "A new point on a known curve"}
+        return {"group": f"A new {self.study['group']}", "row": f"A new run of a known {self.study['group']}"}
+
+    @cached_property
+    def held_out(self) -> pd.DataFrame:
+        """The recommended model's held-out predictions."""
+        return self.table("held_out").query("model == 'recommended'")
+
+    @cached_property
+    def unskilled(self) -> list[str]:
+        return unskilled(self.table("validation"))
+
+    @cached_property
+    def optimum(self) -> pd.DataFrame:
+        return self.runs("optimum").fillna({"reason": ""})
+
+    def amount(self, name: str, value: float) -> str:
+        return f"{number(value)} {self.variables[name].unit}".strip()
 
     def table(self, name: str, text: Iterable[str] = ()) -> pd.DataFrame:
         return read_csv(self.files[name], text)
 
     def runs(self, name: str) -> pd.DataFrame:
-        return read_runs_csv(self.files[name], [v.name for v in self.data.inputs if v.levels])
+        return read_runs_csv(
+            self.files[name],
+            ["reason"] * (name == "optimum") + [v.name for v in self.data.inputs if v.levels],
+        )
 
     def file_name(self, stem: str, response: Variable) -> str:
         """The number keeps two responses apart even when their names reduce to the same letters."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tundish.dataset import Dataset
+from tundish.models.layout import trained_for
 from tundish.models.networks import fit_recipe
 from tundish.models.terms import Term
 from tundish.seeds import stream
@@ -14,7 +15,12 @@ from tundish.validation.held_out import HeldOut
 
 
 def fit_setting(
-    data: Dataset, test: np.ndarray, setting: Mapping[str, Any], repeat: int, study: Mapping[str, Any]
+    data: Dataset,
+    test: np.ndarray,
+    setting: Mapping[str, Any],
+    repeat: int,
+    study: Mapping[str, Any],
+    forward: bool = False,
 ) -> tuple[Term, Fit]:
     """The network of one setting, fitted without the `test` rows. It takes the setting's inputs only.
 
@@ -24,18 +30,23 @@ def fit_setting(
     recipe, fold = Recipe(**setting["recipe"]), data.runs[test.argmax()] if test.any() else "all rows"
     model = f"{recipe.hidden} nodes on {setting['inputs']}"
     random = stream(study["seed"], study["name"], setting["response"], model, fold, repeat)
-    x, y = data.x[~test][:, columns], data.response(setting["response"])[~test]
+    train = trained_for(test, forward)
+    x, y = data.x[train][:, columns], data.response(setting["response"])[train]
     return fit_recipe(x, y, [data.level_counts[k] for k in columns], recipe, random)
 
 
 def train_fold(
-    data: Dataset, test: np.ndarray, experiment: Mapping[str, Any], study: Mapping[str, Any]
+    data: Dataset,
+    test: np.ndarray,
+    experiment: Mapping[str, Any],
+    study: Mapping[str, Any],
+    forward: bool = False,
 ) -> HeldOut:
     shape = (len(experiment["settings"]), experiment["repeats"], int(test.sum()))
     predicted, epochs, stopped = np.empty(shape), np.empty(shape, int), np.empty(shape, "U8")
     for k, setting in enumerate(experiment["settings"]):
         x = data.x[test][:, [data.input_names.index(name) for name in setting["inputs"]]]
         for repeat in range(experiment["repeats"]):
-            network, fit = fit_setting(data, test, setting, repeat, study)
+            network, fit = fit_setting(data, test, setting, repeat, study, forward)
             predicted[k, repeat], epochs[k, repeat], stopped[k, repeat] = network(x), fit.epochs, fit.reason
     return {"row": np.flatnonzero(test), "predicted": predicted, "epochs": epochs, "stopped": stopped}

@@ -8,44 +8,58 @@ import numpy as np
 from tundish.config.experiments import recipe_for
 from tundish.dataset import Dataset
 from tundish.models.baselines import baselines_for
-from tundish.models.building import build_surrogate
+from tundish.models.building import build_surrogate, rows_of
 from tundish.models.hybrid import Calibrated
-from tundish.models.inner import Rows
+from tundish.models.layout import Layout, trained_for
 from tundish.seeds import stream
 from tundish.validation.experiments import fit_setting
 from tundish.validation.held_out import HeldOut
+from tundish.validation.weights import rim_weights
+
+
+def recommended_in_fold(
+    train: Dataset,
+    layout: Layout,
+    x: np.ndarray,
+    study: Mapping[str, Any],
+    fold: str,
+    calibrated: Calibrated | None = None,
+) -> HeldOut:
+    model = build_surrogate(train, layout, study, fold, calibrated)
+    value, low, high, _ = model.evaluate(x)
+    distinct = train.x[np.unique(layout.settings, return_index=True)[1]]
+    weight = np.array([rim_weights(model, response, distinct, x) for response in model.responses])
+    return {"low": low.T, "high": high.T, "weight": weight, "recommended": value.T}
 
 
 def validate_fold(
     data: Dataset,
-    groups: np.ndarray | None,
+    layout: Layout,
     test: np.ndarray,
     study: Mapping[str, Any],
     calibrate: Callable[[Dataset], Calibrated] | None = None,
+    forward: bool = False,
 ) -> HeldOut:
-    """By model, an array of response by held-out row; and the recommended model's `low` and `high`."""
-    train, x, fold = data.taking(~test), data.x[test], data.runs[test.argmax()]
+    """By model, an array of response by held-out row; and the recommended model's `low`, `high`, `weight`."""
+    trained, x, fold = trained_for(test, forward), data.x[test], data.runs[test.argmax()]
+    train, layout = data.taking(trained), layout.taking(trained)
     calibrated = calibrate(train) if calibrate else None
-    model = build_surrogate(train, None if groups is None else groups[~test], study, fold, calibrated)
-    value, low, high, _ = model.evaluate(x)
-    held_out = {"row": np.flatnonzero(test), "low": low.T, "high": high.T, "recommended": value.T}
-    if calibrated:
-        held_out["physics"] = calibrated.simulate(x).T
+    rows = {response: rows_of(train, layout, study, response) for response in data.response_names}
 
     def by_recipe(response: str) -> np.ndarray:
         recipe = recipe_for(study["network"], response)
         setting = {"response": response, "inputs": data.input_names, "recipe": recipe}
-        return fit_setting(data, test, setting, 0, study)[0](x)
+        return fit_setting(data, test, setting, 0, study, forward)[0](x)
 
+    rivals = {"physics": list(calibrated.simulate(x).T)} if calibrated else {}
     if "network" in study:
-        held_out["paper"] = np.array([by_recipe(response) for response in data.response_names])
-    for name, fit in baselines_for(len(data.runs), len(model.domain.encoding.column)).items():
-        predictors = [
-            fit(
-                Rows(train.x, train.response(response), data.level_counts, None),
-                stream(study["seed"], study["name"], response, name, fold),
-            )
-            for response in data.response_names
+        rivals["paper"] = [by_recipe(response) for response in rows]
+    for name, fit in baselines_for(layout.size, sum(count or 1 for count in data.level_counts)).items():
+        rivals[name] = [
+            fit(own, stream(study["seed"], study["name"], response, name, fold))(x)
+            for response, own in rows.items()
         ]
-        held_out[name] = np.array([predict(x) for predict in predictors])
+    held_out = {"row": np.flatnonzero(test)} | recommended_in_fold(train, layout, x, study, fold, calibrated)
+    for name, predictions in rivals.items():
+        held_out[name] = np.array([own.bounded(p) for own, p in zip(rows.values(), predictions, strict=True)])
     return held_out

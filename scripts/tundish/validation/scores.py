@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from tundish.dataset import Dataset
+from tundish.validation.folds import LATER
 from tundish.validation.held_out import HeldOut
 
+NO_MODELS = ("row", "fold", "alone", "low", "high", "weight")
 
-def scores(actual: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+
+def scores(actual: np.ndarray, predicted: np.ndarray, weight: np.ndarray | float = 1.0) -> dict[str, float]:
     """Relative errors are NaN if the response touches or crosses zero, where they have no meaning."""
-    errors = actual - predicted
+    errors = weight * (actual - predicted)
     squares, spread = float(errors @ errors), float(((actual - actual.mean()) ** 2).sum())
     one_sign = (actual > 0).all() or (actual < 0).all()
     relative = np.abs(errors / actual) if one_sign else np.full(1, np.nan)
@@ -45,24 +48,28 @@ def experiment_tables(
     return pd.concat(predictions), pd.DataFrame(scored).rename(columns={"r2": "b"})
 
 
-def validation_tables(data: Dataset, schemes: Mapping[str, HeldOut]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def validation_tables(
+    data: Dataset, schemes: Mapping[str, HeldOut], headline: str
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Every held-out prediction of the nested validation, and validation.csv."""
     predictions, scored = [], []
     for k, response in enumerate(data.response_names):
         for scheme, held_out in schemes.items():
             rows, folds = held_out["row"], len(np.unique(held_out["fold"]))
-            actual, runs = data.y[rows, k], np.array(data.runs)[rows]
+            actual, runs, weight = data.y[rows, k], np.array(data.runs)[rows], held_out["weight"][k]
             method = "leave-one-out" if held_out["alone"].all() else f"{folds}-fold"
-            for model in (name for name in held_out if name not in ("row", "fold", "alone", "low", "high")):
+            method = f"{folds}-fold forward" if scheme == LATER else method
+            for model in (name for name in held_out if name not in NO_MODELS):
                 key = {"response": response, "model": model, "scheme": scheme}
                 low, high = (
                     held_out[end][k] if model == "recommended" else np.nan for end in ("low", "high")
                 )
-                columns = {"run": runs, "fold": held_out["fold"], "actual": actual}
                 predicted = held_out[model][k]
+                columns = {"run": runs, "fold": held_out["fold"], "actual": actual, "predicted": predicted}
                 predictions.append(
-                    pd.DataFrame({**key, **columns, "predicted": predicted, "low": low, "high": high})
+                    pd.DataFrame({**key, **columns, "low": low, "high": high, "weight": weight})
                 )
                 covered = np.mean((low <= actual) & (actual <= high)) if model == "recommended" else np.nan
-                scored.append({**key, **scores(actual, predicted), "coverage": covered, "method": method})
+                rest = {"coverage": covered, "method": method, "headline": scheme == headline}
+                scored.append({**key, **scores(actual, predicted, weight), **rest})
     return pd.concat(predictions), pd.DataFrame(scored).drop(columns="r2_uncentred")

@@ -1,4 +1,5 @@
 // The what-if panel. Names from the study are only ever set as text.
+// The fields are its only state: every reading is worked out afresh from what they show.
 const model = JSON.parse(document.getElementById("model").textContent);
 const { low: lows, high: highs } = model.domain;
 const WIDTH = 200, HEIGHT = 86, LEFT = 36, TOP = 14, POINTS = model.inputs.length > 20 ? 9 : 25;
@@ -13,13 +14,59 @@ function add(parent, tag, attributes = {}, text = "") {
   return parent.appendChild(child);
 }
 
-const setting = model.inputs.map((variable, k) => {
-  const middle = (lows[k] + highs[k]) / 2, tidy = Number(middle.toPrecision(4));
-  return variable.levels.length ? 0 : tidy >= lows[k] && tidy <= highs[k] ? tidy : middle;
+const isNumber = model.inputs.map((variable) => !variable.levels.length);
+const tiedTo = (tie) => [...new Set(model.domain.encoding.column.filter((_, f) => tie.weights[f]))];
+const tied = new Set(model.domain.ties.flatMap(tiedTo));
+const rounded = (value, k) => {
+  if (!isNumber[k] || highs[k] === lows[k]) return value;
+  const unit = model.inputs[k].count ? 1 : 10 ** Math.floor(Math.log10(highs[k] - lows[k]) - 3);
+  return clamp(Number((Math.round(value / unit) * unit).toPrecision(12)), lows[k], highs[k]);
+};
+
+// Input `held` stays. Those tied to it follow, and are rounded in turn so that the last makes up a sum.
+function following(setting, held) {
+  const movable = isNumber.map((number, k) => number && k !== held && tied.has(k));
+  const order = [...tied].filter((k) => movable[k]).sort((a, b) => model.inputs[b].count - model.inputs[a].count);
+  let x = setting;
+  for (const k of order) {
+    x = settle(model.domain, x, movable);
+    x[k] = k === order.at(-1) && !model.inputs[k].count ? Number(x[k].toPrecision(8)) : rounded(x[k], k);
+    movable[k] = false;
+  }
+  return x;
+}
+
+// The middle of the region; or, if nothing was run near that, the run that is closest to it.
+function start() {
+  const { encoding, anchors, rarity } = model.domain;
+  const common = (k) => encoding.level[encoding.column.findIndex((column, f) => column === k && !rarity[f])];
+  const middle = following(isNumber.map((number, k) => (number ? rounded((lows[k] + highs[k]) / 2, k) : common(k))), -1);
+  const { point, extrapolating } = locate(model.domain, middle);
+  if (!extrapolating) return middle;
+  const run = anchors.reduce((best, anchor) => (gap(anchor, point) < gap(best, point) ? anchor : best));
+  encoding.column.forEach((k, f) => {
+    if (isNumber[k] && encoding.slope[f]) middle[k] = Number(((run[f] - encoding.offset[f]) / encoding.slope[f]).toPrecision(10));
+    else if (run[f] === 1) middle[k] = encoding.level[f];
+  });
+  return middle;
+}
+
+// A number, or what is wrong with the text. Either mark may stand for the decimal one.
+function parse(text) {
+  const plain = text.trim().replaceAll("−", "-");
+  if (!plain) return "is empty.";
+  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(plain)) {
+    return `could mean ${plain.replace(",", ".")} or ${plain.replace(",", "")}. Type one of those.`;
+  }
+  const value = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain.replace(",", ".")) : NaN;
+  return Number.isFinite(value) ? value : "is not a number.";
+}
+
+const grids = model.inputs.map((variable, k) => {
+  if (!isNumber[k]) return variable.levels.map((_, level) => level);
+  const even = Array.from({ length: POINTS }, (_, i) => lows[k] + (highs[k] - lows[k]) * i / (POINTS - 1));
+  return variable.count ? [...new Set(even.map(Math.round))] : even;
 });
-const grids = model.inputs.map((variable, k) =>
-  variable.levels.length ? variable.levels.map((_, level) => level)
-    : Array.from({ length: POINTS }, (_, i) => lows[k] + (highs[k] - lows[k]) * i / (POINTS - 1)));
 
 const panel = document.getElementById("panel");
 const readings = add(panel, "div", { id: "readings" });
@@ -31,35 +78,45 @@ const outputs = model.responses.map(({ variable }) => {
 const flag = add(readings, "div", { id: "flag", role: "status" });
 const controls = add(panel, "div", { id: "controls" });
 
+const fields = [], sliders = [];
 const charts = model.inputs.map((variable, k) => {
   const card = add(controls, "div");
   add(card, "label", { for: `input${k}` }, titleOf(variable));
-  const fields = [];
-  if (variable.levels.length) {
-    fields.push(add(card, "select", { id: `input${k}` }));
-    variable.levels.forEach((level, value) => add(fields[0], "option", { value }, level));
+  if (isNumber[k]) {
+    // A field of type "number" would drop a decimal comma without a word.
+    fields[k] = add(card, "input", { id: `input${k}`, type: "text", spellcheck: "false", autocomplete: "off" });
+    const range = { min: lows[k], max: highs[k], step: variable.count ? 1 : "any", "aria-label": titleOf(variable) };
+    sliders[k] = add(card, "input", { id: `slider${k}`, type: "range", autocomplete: "off", ...range });
+    sliders[k].addEventListener("input", () => slide(k));
   } else {
-    const range = { min: lows[k], max: highs[k], step: "any", value: setting[k], "aria-label": titleOf(variable) };
-    fields.push(add(card, "input", { id: `input${k}`, type: "number", step: "any", value: setting[k] }));
-    fields.push(add(card, "input", { id: `slider${k}`, type: "range", ...range }));
+    fields[k] = add(card, "select", { id: `input${k}`, autocomplete: "off" });
+    variable.levels.forEach((level, value) => add(fields[k], "option", { value }, level));
   }
-  for (const field of fields) {
-    field.addEventListener("input", () => {
-      let value = parseFloat(field.value);
-      if (!Number.isFinite(value)) return;
-      if (field.type === "range" && highs[k] > lows[k]) {
-        const unit = 10 ** Math.floor(Math.log10(highs[k] - lows[k]) - 3);
-        value = Math.min(Math.max(Number((Math.round(value / unit) * unit).toPrecision(12)), lows[k]), highs[k]);
-      }
-      setting[k] = value;
-      for (const other of fields) if (other !== field) other.value = value;
-      update();
-    });
-  }
+  for (const event of ["input", "change"]) fields[k].addEventListener(event, update);
   return model.responses.map(() => add(card, "svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img" }));
 });
+const onScreen = () => fields.map((field) => parse(field.value));
 
-function draw(svg, k, curve, here, [least, most], variable) {
+function slide(k) {
+  fields[k].value = rounded(Number(sliders[k].value), k);
+  const setting = onScreen();
+  if (tied.has(k) && setting.every(Number.isFinite)) {
+    following(setting, k).forEach((value, i) => { if (value !== setting[i]) fields[i].value = value; });
+  }
+  update();
+}
+
+function whyFlagged({ excess, ties, fractions, rare }) {
+  const names = (inputs) => inputs.map((k) => model.inputs[k].label || model.inputs[k].name).join(", ");
+  const atFault = (amounts) => amounts.flatMap((amount, k) => (amount > 1e-9 ? [k] : []));
+  const tie = model.domain.ties[atFault(ties)[0]];
+  if (atFault(fractions).length) return `whole numbers only for ${names(atFault(fractions))}.`;
+  if (tie) return `${names(tiedTo(tie))} ${tie.total ? `add up to ${tie.total}` : "move together"} in the data.`;
+  if (atFault(excess).length) return `outside the data's range of ${names(atFault(excess))}.`;
+  return rare > 0 ? "the data have too few rows of this level." : "no row of the data is near this setting.";
+}
+
+function draw(svg, k, curve, at, here, [least, most], variable) {
   const first = grids[k][0], last = grids[k].at(-1);
   const across = (value) => LEFT + (WIDTH - LEFT - 5) * (value - first) / (last - first || 1);
   const up = (value) => HEIGHT - 5 - (HEIGHT - 5 - TOP) * (value - least) / (most - least || 1);
@@ -68,7 +125,7 @@ function draw(svg, k, curve, here, [least, most], variable) {
   add(svg, "rect", { x: LEFT, y: TOP, width: WIDTH - LEFT - 5, height: HEIGHT - TOP - 5, fill: "none", stroke: "#ddd" });
   add(svg, "polygon", { points: [...line("low"), ...line("high").reverse()].join(" "), fill: "#0072b2", opacity: 0.2 });
   add(svg, "polyline", { points: line("value").join(" "), fill: "none", stroke: "#0072b2", "stroke-width": 1.5 });
-  add(svg, "circle", { cx: across(setting[k]), cy: up(here.value), r: 3, fill: "#d55e00" });
+  add(svg, "circle", { cx: across(at), cy: up(here.value), r: 3, fill: "#d55e00" });
   add(svg, "text", { x: LEFT, y: TOP - 4, fill: "#555" }, titleOf(variable));
   add(svg, "text", { x: LEFT - 3, y: TOP + 8, "text-anchor": "end", fill: "#555" }, short(most, 3));
   add(svg, "text", { x: LEFT - 3, y: HEIGHT - 5, "text-anchor": "end", fill: "#555" }, short(least, 3));
@@ -76,23 +133,45 @@ function draw(svg, k, curve, here, [least, most], variable) {
 
 let drawing = 0;
 function update() {
-  const now = predict(model, setting);
+  const setting = onScreen(), unread = setting.findIndex((value) => typeof value === "string");
+  cancelAnimationFrame(drawing);
+  setting.forEach((value, k) => {
+    fields[k].setAttribute("aria-invalid", typeof value === "string");
+    if (sliders[k] && typeof value === "number") sliders[k].value = value;
+  });
+  const now = unread < 0 ? predict(model, setting) : null;
+  if (!now?.responses.every(({ low, high }) => Number.isFinite(high - low))) {
+    for (const output of outputs) {
+      for (const key of Object.keys(output.dataset)) delete output.dataset[key];
+      output.replaceChildren();
+      add(output, "strong", {}, "–");
+    }
+    for (const svg of charts.flat()) svg.replaceChildren();
+    flag.textContent = now ? "This setting is too far from the data." : `${titleOf(model.inputs[unread])} ${setting[unread]}`;
+    return;
+  }
   now.responses.forEach(({ value, low, high }, r) => {
     Object.assign(outputs[r].dataset, { value, low, high });
     outputs[r].replaceChildren();
     add(outputs[r], "strong", {}, short(value));
     add(outputs[r], "span", {}, ` (${short(low)} to ${short(high)})`);
   });
-  flag.textContent = now.extrapolating ? "Extrapolating: this setting is outside the region that the data support." : "";
-  cancelAnimationFrame(drawing);
+  flag.textContent = now.extrapolating ? `Extrapolating: ${whyFlagged(now.faults)}` : "";
   drawing = requestAnimationFrame(() => {
-    const curves = grids.map((grid, k) =>
-      grid.map((value) => predict(model, setting.map((held, i) => (i === k ? value : held))).responses));
+    const curves = grids.map((grid, k) => grid.map((value) => {
+      const moved = setting.map((held, i) => (i === k ? value : held));
+      return predict(model, tied.has(k) ? following(moved, k) : moved).responses;
+    }));
     model.responses.forEach(({ variable }, r) => {
       const points = curves.flat().map((responses) => responses[r]);
       const scale = [Math.min(...points.map((p) => p.low)), Math.max(...points.map((p) => p.high))];
-      curves.forEach((curve, k) => draw(charts[k][r], k, curve.map((p) => p[r]), now.responses[r], scale, variable));
+      curves.forEach((curve, k) =>
+        draw(charts[k][r], k, curve.map((p) => p[r]), setting[k], now.responses[r], scale, variable));
     });
   });
 }
+
+start().forEach((value, k) => { fields[k].value = value; });
 update();
+// After Back or a reload, a browser may refill the fields, and tells no one.
+addEventListener("pageshow", () => setTimeout(update));

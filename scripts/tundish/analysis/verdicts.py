@@ -1,0 +1,54 @@
+"""What the check runs say of the proposals."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tundish.analysis import aims
+from tundish.dataset import Dataset
+
+CONFIRMED, REFUTED, DISPUTED, UNCHECKED = "confirmed", "refuted", "disputed", "unchecked"
+NEGLIGIBLE = (
+    0.01  # of a response's standard deviation: a near-exact model's interval is narrower than matters
+)
+
+
+def _broken_promises(
+    table: pd.DataFrame, data: Dataset, wanted: Mapping[str, Any]
+) -> Iterator[tuple[int, str]]:
+    """The rows in which an objective came out worse than the intervals allowed, and how."""
+    promised = table.copy()
+    for name, allowance in zip(data.response_names, NEGLIGIBLE * data.y.std(axis=0), strict=True):
+        ends = table[f"{name}_low"] - allowance, table[f"{name}_high"] + allowance
+        promised[f"{name}_simulated"] = table[f"{name}_simulated"].clip(*ends)
+    found, allowed, predicted = (
+        aims.quantities_in(rows, suffix, data, wanted)
+        for rows, suffix in ((table, "_simulated"), (promised, "_simulated"), (table, "_pred"))
+    )
+    objectives = list(wanted["objectives"])
+    cost, *bars = (aims.costs(values, wanted["objectives"]) for values in (found, allowed, predicted))
+    for row, k in np.argwhere(cost > np.maximum(*bars)):
+        name = objectives[k]
+        yield row, f"{name} is {found[name][row]:.4g}, where {predicted[name][row]:.4g} was predicted"
+
+
+def with_verdicts(table: pd.DataFrame, data: Dataset, wanted: Mapping[str, Any], exact: bool) -> pd.DataFrame:
+    """Adds `meets_limits`, `verdict` and `reason`. Unless `exact`, the check is only a second opinion."""
+    simulated = [f"{name}_simulated" for name in data.response_names]
+    checked, meets = np.zeros(len(table), bool), np.ones(len(table), bool)
+    reasons: list[list[str]] = [[] for _ in range(len(table))]
+    if simulated[0] in table and len(table):
+        checked = table[simulated].notna().all(axis=1).to_numpy()
+        values, limits = aims.quantities_in(table, "_simulated", data, wanted), aims.limits_of(wanted)
+        for row, k in np.argwhere((aims.overshoots(values, wanted) > 0) & checked[:, None]):
+            meets[row] = False
+            reasons[row].append(aims.against(limits[k], values[limits[k][0]][row]))
+        for row, reason in _broken_promises(table, data, wanted):
+            reasons[row].append(reason)
+        for row in np.flatnonzero(~checked):
+            reasons[row] = ["its check run failed"]
+    failed = np.array([bool(listed) for listed in reasons], bool)
+    verdict = np.select([~checked, failed], [UNCHECKED, REFUTED if exact else DISPUTED], CONFIRMED)
+    return table.assign(meets_limits=meets, verdict=verdict, reason=["; ".join(listed) for listed in reasons])

@@ -1,0 +1,28 @@
+"""Cells that are off by orders of magnitude, as a lost decimal mark or another unit leaves them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+TOO_LARGE, TOO_SMALL = 20.0, 50.0  # times the nearest other value
+NARROW = 10.0  # a value can only be too small for a column that spans less than this factor
+LEAST_OTHERS, MOST_SLIPS = 6, 3
+
+
+def slips(column: np.ndarray) -> Iterator[int]:
+    """The rows of a very few values that lie far from all others. A column that spans decades has none."""
+    rows = np.flatnonzero(column)
+    rows = rows[np.argsort(np.abs(column[rows]), kind="stable")]
+    sizes = np.abs(column[rows])
+    for count in range(1, int(np.clip(len(rows) // 12, 1, MOST_SLIPS)) + 1):
+        if len(rows) - count < LEAST_OTHERS:
+            return
+        lower, upper = sizes[:-count], sizes[count:]
+        # The longer a column's tail, the wider the gaps that it has by chance.
+        if sizes[-count] / lower[-1] >= max(TOO_LARGE, (lower[-1] / np.median(lower)) ** 2):
+            yield from sorted(rows[-count:].tolist())
+            return
+        one_sign = len(rows) == len(column) and np.ptp(np.sign(column)) == 0
+        if one_sign and upper[0] / sizes[count - 1] >= TOO_SMALL and upper[-1] / upper[0] < NARROW:
+            yield from sorted(rows[:count].tolist())
+            return

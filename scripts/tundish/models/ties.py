@@ -1,0 +1,107 @@
+"""Inputs that move together: parts that sum to a constant, or one that follows others closely."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betainc
+
+from tundish.models.scaling import Encoding
+
+TIED = 0.9  # the share of an input's variance that the others explain: a variance inflation of 10
+CHANCE = 1e-4  # of so close a fit to unrelated inputs
+SUM_ROUNDING = 0.002  # three thirds may be typed as 33.3 each
+MARGIN = 1.3  # new rows may scatter this much wider about a tie than the table's did
+SWEEPS = 60
+
+
+@dataclass(frozen=True)
+class Tie:
+    """In the data, features · weights stays within `slack` of `centre`."""
+
+    weights: np.ndarray  # by feature. The one that follows the others has weight 1
+    centre: float
+    slack: float
+    total: float  # what the inputs add up to, if they are parts of a whole; else 0
+
+    def excess(self, points: np.ndarray) -> np.ndarray:
+        return (np.abs(points @ self.weights - self.centre) - self.slack).clip(0)
+
+    def inputs(self, encoding: Encoding) -> list[int]:
+        return np.unique(encoding.column[self.weights != 0]).astype(int).tolist()
+
+
+def _regression(products: np.ndarray, k: int, partners: np.ndarray) -> tuple[np.ndarray, float]:
+    """The slopes of feature k on its partners, and the share of its variance that they leave."""
+    slopes = np.linalg.lstsq(products[np.ix_(partners, partners)], products[partners, k], rcond=1e-12)[0]
+    return slopes, max(1 - products[k, partners] @ slopes / products[k, k], 0.0)
+
+
+def _as_sum(weights: np.ndarray, points: np.ndarray, encoding: Encoding) -> Tie | None:
+    parts = weights != 0
+    per_unit = (weights * encoding.slope)[parts]
+    if (encoding.level[parts] >= 0).any() or np.ptp(per_unit) > 0.1 * np.abs(per_unit).max():
+        return None
+    unit = encoding.slope[np.flatnonzero(weights == 1)[0]]
+    exact = np.divide(unit, encoding.slope, out=np.zeros(len(weights)), where=parts)
+    sums = (points - encoding.offset) @ exact / unit
+    total = float(f"{np.median(sums):.10g}")
+    if 0 < total <= 1.0201 * 10 ** round(np.log10(total)) <= 1.0406 * total:  # such as 99.9 for 100
+        rounder = 10.0 ** round(np.log10(total))
+        total = rounder if np.abs(sums - rounder).max() <= 0.011 * rounder else total
+    scatter = float(np.abs(sums - total).max())
+    if not total or scatter > 0.025 * abs(total) or scatter * unit > 0.1:
+        return None
+    slack = max(scatter, min(SUM_ROUNDING * abs(total), 0.02 / unit)) * unit
+    return Tie(exact, float(total * unit + encoding.offset @ exact), float(slack), total)
+
+
+def find_ties(points: np.ndarray, encoding: Encoding) -> list[Tie]:
+    """`points` holds the features of the distinct rows."""
+    centred = points - points.mean(axis=0)
+    products = centred.T @ centred
+    sizes, ties = np.sqrt(products.diagonal()), []
+    free = sizes > 0
+    for k in np.flatnonzero(free & (encoding.level < 0))[::-1]:
+        others = np.flatnonzero(free & (np.arange(len(free)) != k))
+        if not 0 < len(others) < len(points) - 2:
+            continue
+        slopes, left = _regression(products, k, others)
+        if left > 1 - TIED:
+            continue
+        # Partners count if they move it by more than its scatter about the tie.
+        pulls = np.abs(slopes) * sizes[others]
+        partners = others[pulls >= min(max(np.sqrt(left), 1e-6) * sizes[k], pulls.max())]
+        slopes, left = _regression(products, k, partners)
+        # A curve's many rows are one piece of evidence about its condition.
+        spare = len(np.unique(points[:, [k, *partners]].round(2), axis=0)) - len(partners) - 1
+        if left > 1 - TIED or (
+            left > 1e-12 and (spare < 1 or betainc(spare / 2, len(partners) / 2, left) > CHANCE)
+        ):
+            continue
+        weights = np.zeros(len(free))
+        weights[k], weights[partners], free[k] = 1, -slopes, False
+        values = points @ weights
+        loose = Tie(
+            weights, float(values.min() + np.ptp(values) / 2), MARGIN * float(np.ptp(values)) / 2 + 1e-3, 0.0
+        )
+        ties.append(_as_sum(weights, points, encoding) or loose)
+    return ties
+
+
+def settled(points: np.ndarray, ties: Sequence[Tie], movable: np.ndarray) -> np.ndarray:
+    """Features moved the least way onto the ties, within 0..1. A sum is met exactly."""
+    points = points.copy()
+    for _ in range(SWEEPS):
+        worst = 0.0
+        for tie in ties:
+            gap = points @ tie.weights - tie.centre
+            gap = np.sign(gap) * (np.abs(gap) - (0 if tie.total else tie.slack / MARGIN)).clip(0)
+            push = -np.sign(gap)[:, None] * tie.weights * movable
+            push *= np.where(push > 0, points < 1, points > 0)
+            step = push * (np.abs(gap) / np.maximum((push**2).sum(axis=1), 1e-300))[:, None]
+            points = np.where(push != 0, (points + step).clip(0, 1), points)
+            worst = max(worst, np.abs(step).max(initial=0))
+        if worst < 1e-13:
+            break
+    return points

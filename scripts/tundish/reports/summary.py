@@ -1,0 +1,28 @@
+"""summary.txt, which `tundish run` also prints: what a user must know even without opening the report."""
+
+from tundish.reports.accuracy import error_lead
+from tundish.reports.decisions import optimum_sentences, refutations
+from tundish.reports.exhibits import Exhibits
+from tundish.reports.results import Results
+
+
+def alarms(results: Results) -> list[str]:
+    """A limit that a check run broke, or an answer with nothing left of it, comes before all else."""
+    if "optimise" not in results.study:
+        return []
+    optimum = results.optimum
+    refuted = optimum["verdict"] == "refuted"
+    return refutations(results) if refuted.all() or not optimum.loc[refuted, "meets_limits"].all() else []
+
+
+def add_alarms(results: Results, exhibits: Exhibits) -> None:
+    exhibits.section = "Findings"
+    for sentence in alarms(results):
+        exhibits.text(sentence)
+
+
+def summary_text(results: Results) -> str:
+    sentences = [*alarms(results), *error_lead(results)]
+    if "optimise" in results.study:
+        sentences += optimum_sentences(results)
+    return "".join(f"{sentence}\n" for sentence in dict.fromkeys(sentences))

@@ -1,0 +1,53 @@
+"""What a study would report for a table, and what its model then does on fresh rows, without the workflow."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from functions import plain_study
+from tables import as_dataset, coded
+from tundish.models.building import build_surrogate
+from tundish.models.layout import trained_for
+from tundish.validation.folds import LATER, find_units, validation_folds
+from tundish.validation.held_out import merged
+from tundish.validation.nested import recommended_in_fold
+from tundish.validation.scores import scores
+from tundish.validation.weights import with_gap_weights
+
+
+class Outcome(NamedTuple):
+    reported: float
+    r2: float
+    fresh: float
+    inside: float
+    inside_or_flagged: float
+
+
+def held_out(data, units, scheme, study):
+    folds, parts = validation_folds(units.schemes[scheme], scheme, study), []
+    for test in (folds == fold for fold in range(folds.max() + 1)):
+        train = trained_for(test, scheme == LATER)
+        part = recommended_in_fold(
+            data.taking(train), units.layout.taking(train), data.x[test], study, data.runs[test.argmax()]
+        )
+        parts.append({"row": np.flatnonzero(test), **part})
+    return merged(parts)
+
+
+def reported_scores(data, units, scheme, study):
+    needed = units.schemes if units.layout.series else [scheme]
+    held = with_gap_weights(
+        data, units.layout, {name: held_out(data, units, name, study) for name in needed}
+    )[scheme]
+    return scores(data.y[held["row"], 0], held["recommended"][0], held["weight"][0])
+
+
+def outcome(runs, fresh, seed=0, **more):
+    data = as_dataset(runs)
+    study = plain_study(len(data.inputs), seed, **more, **({"group": "batch"} if data.marks else {}))
+    units, truth = find_units(data, study), fresh["y"].to_numpy()
+    reported = reported_scores(data, units, units.headline, study)
+    value, low, high, flagged = build_surrogate(data, units.layout, study).evaluate(coded(fresh, data))
+    inside = (low[:, 0] <= truth) & (truth <= high[:, 0])
+    error = scores(truth, value[:, 0])["rmse"]
+    return Outcome(reported["rmse"], reported["r2"], error, inside.mean(), (inside | flagged).mean())
