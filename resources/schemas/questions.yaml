@@ -5,7 +5,7 @@ levels:
 
 optimise:
   type: object
-  description: Find the best inputs on the recommended model, judged at the cautious end of its intervals.
+  description: Find the best inputs on the recommended model. A gain counts only as far as the model is sure of it.
   additionalProperties: false
   required: [objectives]
   properties:

@@ -1,7 +1,7 @@
 """The best settings on the model, inside the data's region.
 
-A search seeks out a model's errors. So objectives and limits alike are taken at the cautious end of the
-intervals, which keeps it away from gains that the model is not sure of.
+A search seeks out a model's errors. So limits are met at the cautious end of the intervals, and objectives are
+judged beyond it, which keeps the search away from gains that the model is not sure of.
 """
 
 from collections.abc import Collection, Mapping
@@ -19,6 +19,7 @@ from tundish.dataset import Dataset, as_frame
 from tundish.models.domain import thinned
 from tundish.models.surrogate import Surrogate
 
+CAUTION = 2.0  # half-widths by which objectives are marked down. Calibrated on the ladle study
 MOST_NAMED = 3  # measured runs, where several objectives leave no single best
 
 
@@ -46,7 +47,9 @@ class Question:
         at_low, at_high = (
             np.array([self.badness(x, np.where(one, end, value)) for one in own]) for end in (low, high)
         )
-        return [np.where(worse.T, high, low) for worse in (at_high > at_low).transpose(2, 0, 1)]
+        ends = [np.where(worse.T, high, low) for worse in (at_high > at_low).transpose(2, 0, 1)]
+        count = len(self.wanted["objectives"])
+        return [value + CAUTION * (end - value) for end in ends[:count]] + ends[count:]
 
     def judge(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         cautious = np.column_stack(

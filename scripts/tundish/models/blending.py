@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.optimize import nnls
 
-from tundish.models.inner import WITNESSES, Trial
+from tundish.models.candidates import Candidate
+from tundish.models.inner import Trial, witnesses
 from tundish.models.intervals import HeldOutRows, Signs
 
 LEAST_WEIGHT = 0.03  # lighter terms are dropped, which keeps the model small
@@ -22,10 +23,10 @@ def blend_weights(errors: list[np.ndarray]) -> np.ndarray:
     return weights / weights.sum()
 
 
-def voices(errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Whose disagreement widens the intervals: the blend's members, and the best few that it left out."""
-    merit = 1 / np.maximum(np.linalg.norm(errors, axis=0), 1e-150)
-    merit[np.argsort(-merit, kind="stable")[WITNESSES:]] = 0
+def voices(candidates: list[Candidate], errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Whose disagreement widens the intervals: the blend's members, and some unlike them."""
+    sizes = np.maximum(np.linalg.norm(errors, axis=0), 1e-150)
+    merit = witnesses(candidates, sizes) * (sizes.min() / sizes) ** 2
     return 0.25 * weights + 0.75 * merit / merit.sum()
 
 
@@ -39,5 +40,5 @@ def held_out_blend(trials: list[Trial], own: Trial) -> HeldOutRows:
         weights = blend_weights(errors)
         blended[test] = own.predicted[test] @ weights
         squares = (own.predicted[test] - blended[test, None]) ** 2
-        disagreement[test] = np.sqrt(squares @ voices(errors[-1], weights))
+        disagreement[test] = np.sqrt(squares @ voices(own.candidates, errors[-1], weights))
     return HeldOutRows(own.actual, Signs(blended, disagreement, own.distance, own.features), own.units)

@@ -1,5 +1,6 @@
 """The cross-validation inside a training set, from which the recommended model is chosen and calibrated."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from tundish.models.terms import Term
 LEAVE_ONE_OUT_ROWS = 40
 LEAST_EVIDENCE = 16  # held-out rows before any candidate is dropped
 ENOUGH_EVIDENCE, FINALISTS = 30, 8  # from this many held-out rows on, only so many go on
-WITNESSES = 4  # so many always finish, to show where the others' view differs
+WITNESSES = 4  # so many unlike candidates always finish, to show where views differ
 TRIED_MEMBERS = 2  # of an ensemble
 STRETCHES = 3
 ENOUGH_UNITS = 30  # a large table's folds stop once they have held out this many
@@ -35,6 +36,7 @@ class Scheme(NamedTuple):
 class Trial(NamedTuple):
     """The held-out rows of one scheme."""
 
+    candidates: list[Candidate]
     fold: np.ndarray
     units: int
     actual: np.ndarray
@@ -80,7 +82,18 @@ def distance_to_rest(domain: Domain, x: np.ndarray, train: np.ndarray, test: np.
     return np.minimum(distance, domain.reach)
 
 
-def _in_contention(errors: np.ndarray, units: int, least: int) -> np.ndarray:
+def witnesses(candidates: Sequence[Candidate], sizes: np.ndarray) -> np.ndarray:
+    """The best of each kind, and of the leading kinds under each transform. Like members would err alike."""
+    kinds, families, chosen = set(), set(), np.zeros(len(sizes), bool)
+    for k in np.argsort(sizes, kind="stable"):
+        kind, _, transform = candidates[k]
+        chosen[k] = kind not in kinds or ((kind, transform) not in families and len(families) < WITNESSES)
+        kinds.add(kind)
+        families.add((kind, transform))
+    return chosen
+
+
+def _in_contention(errors: np.ndarray, units: int, candidates: Sequence[Candidate]) -> np.ndarray:
     """The candidates not yet clearly beaten. The margin narrows as held-out units accumulate."""
     evidence = min(len(errors), 4 * units)
     if evidence < LEAST_EVIDENCE:
@@ -89,7 +102,7 @@ def _in_contention(errors: np.ndarray, units: int, least: int) -> np.ndarray:
     ranked = np.sort(sizes)
     limit = ranked[0] * (1 + 5 / np.sqrt(evidence))
     limit = min(limit, ranked[:FINALISTS][-1]) if evidence >= ENOUGH_EVIDENCE else limit
-    return sizes <= max(limit, ranked[:least][-1])
+    return (sizes <= limit) | witnesses(candidates, sizes)
 
 
 def _splits(scheme: Scheme, rows: Rows, random: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -129,10 +142,11 @@ def race(
                 distance[k, test], seen[k, test] = distance_to_rest(domain, rows.x, train, test), True
             errors = predicted[k, seen[k]][:, running] - rows.y[seen[k], None]
             units = len(errors) if rows.layout.large else label_count(scheme.units[seen[k]])
-            contending |= _in_contention(errors, units, WITNESSES)
+            contending |= _in_contention(errors, units, [candidates[c] for c in running])
         running = running[contending]
     trials = [
         Trial(
+            [candidates[c] for c in running],
             scheme.fold[seen[k]],
             label_count(scheme.units[seen[k]]),
             rows.y[seen[k]],

@@ -11,12 +11,13 @@ from tundish.models.scaling import Encoding
 
 COVERAGE = 0.9
 BULK, FEW_ERRORS = 2 / 3, 50
-TAIL_OVER_BULK = 1.9  # between the normal law's 1.7 and Laplace's 2.1
+TAIL_OVER_BULK = 1.95  # between the normal law's 1.7 and Laplace's 2.1
 POWERS = (0.0, 0.5, 1.0)  # from errors of one size everywhere to errors in proportion to the response
 GROWTHS = (0.1, 0.3, 1.0)
 SHARES = (1.0, 2.0)  # the typical part from disagreement over the typical rest
 # Members also err together, most of all at the rim, and few held-out rows lie there to calibrate that on.
-RIM, SOFTENING = 1.5, 0.8
+# These and SHARES were calibrated on test functions and on the ladle model.
+RIM, SOFTENING = 5.0, 0.8
 LEVEL_PRIOR = 2  # rows' worth of belief that a level's errors are like the others'
 
 
@@ -78,7 +79,8 @@ def _shapes(held: HeldOutRows) -> list[Band]:
     plain = [Band(1.0, power, floor, growth / typical**2) for power, growth in product(powers, GROWTHS)]
     if not held.signs.disagreement.mean() > 1e-3 * held.errors.mean():
         return plain
-    unsure = Band(0.0, 0.0, floor, 0.0, 1.0, RIM / max(float(held.signs.off_centre.mean()), 0.05), SOFTENING)
+    rim = RIM * held.units / (held.units + FEW_ERRORS)  # a few units all lie on the rim themselves
+    unsure = Band(0.0, 0.0, floor, 0.0, 1.0, rim / max(float(held.signs.off_centre.mean()), 0.05), SOFTENING)
     usual = unsure(held.signs).mean()
     return [
         replace(

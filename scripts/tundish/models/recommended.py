@@ -81,7 +81,7 @@ def fit_recommended(rows: Rows, domain: Domain, random: np.random.Generator) -> 
             voice=float(voice),
         )
         for candidate, tried, weight, voice in zip(
-            finishers, trials[0].terms, weights, voices(trials[-1].errors, weights), strict=True
+            finishers, trials[0].terms, weights, voices(finishers, trials[-1].errors, weights), strict=True
         )
         if voice > 0
     ]

@@ -30,10 +30,10 @@ def _question(results: Results) -> str:
         f"{name} {'at most' if side == 'max' else 'at least'} {value:g}"
         for name, side, value in limits_of(wanted)
     ]
+    cautious = f", with {' and '.join(limits)} at the cautious end of the 90% intervals" if limits else ""
     return (
-        f"The aim: {', '.join(goals)}{', with ' * bool(limits)}{' and '.join(limits)}. Settings are judged "
-        "at the "
-        "cautious end of their 90% intervals, inside the region that the data support."
+        f"The aim: {', '.join(goals)}{cautious}, inside the region that the data support. A gain counts only "
+        "as far as the model is sure of it."
     )
 
 
