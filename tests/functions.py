@@ -7,6 +7,8 @@ import numpy as np
 
 from tundish.config.studies import load_config
 from tundish.dataset import Dataset, Variable
+from tundish.models.building import build_surrogate
+from tundish.structure.finding import find_layout
 
 
 def dataset_of(x, y, **marks):
@@ -19,6 +21,11 @@ def plain_study(inputs, seed=1, **more):
     """The checked config of a table study with those names."""
     study = {"table": "runs.csv", "inputs": [f"x{k + 1}" for k in range(inputs)], "responses": ["y"], **more}
     return load_config({"seed": seed, "studies": {"mine": study}})["studies"]["mine"]
+
+
+def surrogate_of(data, study=None):
+    study = study or plain_study(len(data.inputs))
+    return build_surrogate(data, find_layout(data, study.get("group")), study)
 
 
 def borehole(x):

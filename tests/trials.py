@@ -3,6 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from sklearn.linear_model import LinearRegression
+from sklearn.preprocessing import PolynomialFeatures
 
 from functions import plain_study
 from tables import as_dataset, coded
@@ -40,6 +43,20 @@ def reported_scores(data, units, scheme, study):
         data, units.layout, {name: held_out(data, units, name, study) for name in needed}
     )[scheme]
     return scores(data.y[held["row"], 0], held["recommended"][0], held["weight"][0])
+
+
+def least_squares_error(runs, fresh):
+    """The fresh RMSE of scikit-learn's quadratic. A text column is a block: it shifts, and does no more."""
+    numeric = [name for name in runs.select_dtypes("number") if name != "y"]
+
+    def basis(rows):
+        coded = (rows[numeric] - runs[numeric].mean()) / runs[numeric].std()
+        blocks = pd.get_dummies(rows.drop(columns=[*numeric, "y"]).assign(none="")).to_numpy(float)
+        return np.hstack([PolynomialFeatures(2).fit_transform(coded), blocks])
+
+    return scores(
+        fresh["y"].to_numpy(), LinearRegression().fit(basis(runs), runs["y"]).predict(basis(fresh))
+    )["rmse"]
 
 
 def outcome(runs, fresh, seed=0, **more):

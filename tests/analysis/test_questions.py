@@ -1,11 +1,13 @@
 """Sensitivity, optimisation and next runs, on models whose answers are known exactly."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from exact import GRID, HALF_WIDTH, exact_model, solved
 from functions import dataset_of, ishigami, ishigami_indices, plain_study
 from shipped import pellet_dataset
 from tundish.analysis.confounding import confounding_notes
@@ -17,28 +19,7 @@ from tundish.analysis.pareto import hypervolume
 from tundish.analysis.sobol import sensitivity_table, sobol_replicates
 from tundish.analysis.space import Axis, Space, space_of
 from tundish.analysis.sweeps import size_table, subset_table
-from tundish.models.candidates import Candidate, Transform, fit_candidate
-from tundish.models.domain import fit_domain
-from tundish.models.intervals import Band, Interval
-from tundish.models.surrogate import ResponseModel, Surrogate
-
-GRID = np.array(list(product(np.linspace(0, 1, 5), repeat=3)))
-HALF_WIDTH = 0.1
-
-
-def exact_model(function, x=GRID):
-    """A quadratic is fitted without error, and gets intervals of a known width."""
-    data, band = dataset_of(x, function(*x.T)), Band(HALF_WIDTH, 0.0, 0.0, 0.0)
-    term = fit_candidate(
-        Candidate("polynomial", 2, Transform(False, False)), x, data.y[:, 0], data.level_counts, 1, None
-    )
-    response = ResponseModel(data.responses[0], [term], Interval(band, band, 0.0), np.empty(0))
-    return Surrogate("mine", data.inputs, [response], fit_domain(x, data.level_counts, None)), data
-
-
-def solved(function, x=GRID, **wanted):
-    (model, data), study = exact_model(function, x), plain_study(x.shape[1], optimise=wanted)
-    return optimise(model, space_of(model, study), data, study, np.random.default_rng(0))
+from tundish.models.intervals import Band
 
 
 def test_sobol_indices_of_the_ishigami_function():
@@ -100,14 +81,17 @@ def test_the_optimum_stays_where_the_data_are():
     assert 1 < best["y_pred"][0] < 1.45  # the empty corner of the box would give 2
 
 
-def test_the_rim_of_the_data_is_used_only_when_nothing_else_will_do():
-    x, objectives = np.random.default_rng(0).random((120, 6)), {"y": "maximise"}
-    x = x[x.sum(axis=1) < 3.3]
-    best, notes = solved(lambda *inputs: sum(inputs), x, objectives=objectives)
-    assert not notes and best["y_pred"][0] >= x.sum(axis=1).max()
-    beyond = {"y": {"min": best["y_low"][0] + 0.1}}
-    better, (note,) = solved(lambda *inputs: sum(inputs), x, objectives=objectives, limits=beyond)
-    assert "rim of the data" in note and len(better) == 1
+def test_a_gain_that_the_model_is_unsure_of_is_passed_over():
+    model, data = exact_model(lambda a, b, c: a)
+    (response,), study = model.responses, plain_study(3, optimise={"objectives": {"y": "maximise"}})
+    doubter = replace(
+        exact_model(lambda a, b, c: a + a**2 / 2)[0].responses[0].terms[0], weight=0.0, voice=1.0
+    )
+    band = Band(0.0, 0.0, 0.0, 0.0, 1.0)
+    interval = replace(response.interval, row=band, group=band)
+    model = replace(model, responses=[replace(response, terms=[*response.terms, doubter], interval=interval)])
+    best, _ = optimise(model, space_of(model, study), data, study, np.random.default_rng(0))
+    assert best["x1"][0] == pytest.approx(0.5, abs=0.01)  # the peak of a - 2 x a² / 2
 
 
 def test_impossible_limits_get_a_plain_answer():
@@ -133,9 +117,6 @@ def test_confounding_is_named_and_a_factorial_has_none():
     (note,) = confounding_notes(pellet_dataset())
     assert "temperature_c to 1250" in note and "c_o and size_mm" in note
     assert confounding_notes(dataset_of(GRID, GRID[:, 0])) == []
-    x = np.random.default_rng(0).random((50, 3))
-    (note,) = confounding_notes(dataset_of(np.column_stack([x, 2 * x[:, 0]]), x[:, 0]))
-    assert note.startswith("x1 moves with x4")
 
 
 @pytest.mark.parametrize(

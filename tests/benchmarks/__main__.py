@@ -4,24 +4,30 @@
 
 kernels     the trainers against JAX, scipy and LAPACK (the default; minutes)
 workflow    both studies from nothing, on one core and on two: overhead, scaling, memory
-accuracy    the recommended model against scikit-learn's Gaussian process, and its reported errors
+accuracy    the recommended model against scikit-learn's Gaussian process and 0.1.0; its reported errors
+honesty     the headline error and the intervals on curves, replicates, logs and small designs
+intervals   the ladle's intervals at faces, corners and optima
 questions   Sobol indices against exact ones, and proposed runs against random ones
 sizes       time and memory from 160 to 100,000 rows
 """
 
 import argparse
 import os
+import re
 import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("kernels", "workflow", "accuracy", "questions", "sizes")
+NAMES = ("kernels", "workflow", "accuracy", "honesty", "intervals", "questions", "sizes")
 sys.path[0] = str(Path(__file__).resolve().parents[1])
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("names", nargs="*", metavar="NAME", default=["kernels"])
 parser.add_argument("--yacht", type=Path, help="the UCI yacht hydrodynamics table as CSV, for `accuracy`")
 parser.add_argument("--seeds", type=int, default=10)
+parser.add_argument(
+    "--only", type=re.compile, default="", help="a pattern for the cases of `honesty` and `accuracy`"
+)
 parser.add_argument("--cores", type=int, default=2)
 parser.add_argument("--keep", type=Path, help="a folder for `workflow` to leave its runs in")
 arguments = parser.parse_args()

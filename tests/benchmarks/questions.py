@@ -7,17 +7,16 @@ from scipy.stats import qmc
 
 import shipped
 from benchmarks.verdicts import Figure
-from functions import SOURCES, dataset_of, ishigami, ishigami_indices, plain_study
+from functions import SOURCES, dataset_of, ishigami, ishigami_indices, plain_study, surrogate_of
 from tundish.analysis.next_runs import propose_runs
 from tundish.analysis.sobol import sobol_replicates
 from tundish.analysis.space import space_of
-from tundish.models.building import build_surrogate
 
 
 def ishigami_miss(seed):
     random, source, study = np.random.default_rng(seed), SOURCES["ishigami"], plain_study(3, seed)
     x = qmc.scale(qmc.LatinHypercube(3, rng=random).random(300), source.low, source.high)
-    model = build_surrogate(dataset_of(x, ishigami(x)), None, study)
+    model = surrogate_of(dataset_of(x, ishigami(x)), study)
     indices = sobol_replicates(model.responses[0], space_of(model, study), random).mean(axis=0)
     return np.abs(indices - ishigami_indices()).max()
 
@@ -25,7 +24,7 @@ def ishigami_miss(seed):
 def ladle_miss():
     """Jansen's estimators on the simulator itself, written out here so that they share nothing with ours."""
     study, random = shipped.study("ladle"), np.random.default_rng(0)
-    model = build_surrogate(shipped.ladle_dataset(), None, study)
+    model = surrogate_of(shipped.ladle_dataset(), study)
     space = space_of(model, study)
     ours = [sobol_replicates(response, space, random).mean(axis=0) for response in model.responses]
     a, b = (space.at(half) for half in np.hsplit(qmc.Sobol(20, rng=random).random(4096), 2))
@@ -43,12 +42,12 @@ def proposed_over_random(seed):
     """From the first two arrays of this seed's design, the fresh error after 32 more runs of either kind."""
     study, random = {**shipped.study("ladle"), "seed": seed}, np.random.default_rng(seed)
     start = shipped.ladle_dataset(shipped.plan_design(study)[study["inputs"]].to_numpy(float)[:64])
-    model = build_surrogate(start, None, study)
+    model = surrogate_of(start, study)
     space = space_of(model, study)
     fresh = shipped.ladle_dataset(space.at(random.random((1000, 10))))
     errors = []
     for added in (propose_runs(model, space, start, 32, random), space.at(random.random((32, 10)))):
-        grown = build_surrogate(shipped.ladle_dataset(np.vstack([start.x, added])), None, study)
+        grown = surrogate_of(shipped.ladle_dataset(np.vstack([start.x, added])), study)
         errors.append(np.sqrt(np.mean((grown.evaluate(fresh.x).value - fresh.y) ** 2, axis=0)))
     return errors[0] / errors[1]
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 import yaml
 
@@ -81,3 +83,14 @@ def test_expressions_are_arithmetic_and_nothing_else():
     for code in ("__import__('os')", "a.real", "[a]", "a if a else 1", "a +"):
         with pytest.raises(TundishError, match="In the expression"):
             evaluate(code, {"a": 1})
+
+
+@pytest.mark.parametrize("name", ["built_in.yaml", "from_init.yaml"])
+def test_configs_of_the_first_release_still_load(name):
+    """Never rewrite these files: they stand for what users have stored."""
+    stored = read_config(Path(__file__).with_name("format1") / name)
+    for key, study in load_config(stored)["studies"].items():
+        assert (
+            set(stored["studies"][key]) <= set(study)
+            and study["responses"] == stored["studies"][key]["responses"]
+        )

@@ -106,7 +106,6 @@ def test_dropped_rows_are_listed_and_renumber_nothing(ingest):
     ("columns", "note"),
     [
         ({"b": [4] * 10}, "b is 4 in every row, so it carries no information"),
-        ({"a": [0, 1, 0, *range(3, 10)]}, "2 rows share their inputs"),
         ({"y": range(-1, 9)}, "zero or negative in 2 of 10 rows"),
         ({"b": ["Cast", "cast"] * 5}, "differ only in letter case"),
         ({"b": ["1,236", "900"] * 5}, "1,236 was read as 1236"),

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
@@ -6,10 +8,10 @@ from sklearn.gaussian_process.kernels import RBF, DotProduct, Matern, WhiteKerne
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tundish import NetworkRegressor
+from tundish.models.blending import SHRINKAGE, blend_weights
 from tundish.models.gaussian_process import Covariance, posterior_mean
-from tundish.models.intervals import fit_band
+from tundish.models.intervals import HeldOutRows, Signs, fit_band
 from tundish.models.polynomials import fit_least_squares, fit_ridge
-from tundish.models.recommended import SHRINKAGE, blend_weights
 from tundish.models.scaling import fit_encoding, fit_output
 
 RANDOM = np.random.default_rng(0)
@@ -68,8 +70,26 @@ def test_blend_weights_match_a_general_optimiser():
 def test_a_band_finds_errors_in_proportion_to_the_response():
     random = np.random.default_rng(2)
     predicted = np.exp(random.uniform(0, 4, 4000))
-    band = fit_band(predicted * (1 + random.normal(0, 0.1, 4000)), predicted, np.ones(4000), 1.0)
-    assert band(np.array([5.0, 50.0]), np.ones(2)) == pytest.approx([0.8225, 8.225], rel=0.05)
+
+    def signs(values):
+        return Signs(values, 0 * values, np.ones(len(values)), np.zeros((len(values), 1)))
+
+    band = fit_band(HeldOutRows(predicted * (1 + random.normal(0, 0.1, 4000)), signs(predicted), 4000))
+    assert band(signs(np.array([5.0, 50.0]))) == pytest.approx([0.8225, 8.225], rel=0.05)
+
+
+def test_a_band_widens_where_the_members_disagree():
+    random = np.random.default_rng(2)
+    signs = Signs(np.zeros(4000), random.lognormal(0, 1, 4000), np.ones(4000), random.random((4000, 3)))
+    errors = random.normal(0, signs.disagreement)
+    inside = np.abs(errors) <= fit_band(HeldOutRows(errors, signs, 4000))(signs)
+    # One width for all would hold 90% too, but under half of the tenth that is least sure.
+    assert inside.mean() == pytest.approx(0.9, abs=0.01) and inside[signs.disagreement > 3.6].mean() > 0.7
+
+
+def test_least_squares_gives_a_two_level_input_no_square():
+    corners = np.array(list(product([-1.0, 1.0], repeat=3)))
+    assert fit_least_squares(corners, 60 + corners[:, 0], 2)(np.zeros((1, 3))) == pytest.approx(60)
 
 
 @parametrize_with_checks([NetworkRegressor()])

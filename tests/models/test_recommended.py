@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from functions import SOURCES, dataset_of, plain_study
+from functions import SOURCES, dataset_of, plain_study, surrogate_of
 from tundish.models.baselines import stock_gaussian_process
 from tundish.models.building import build_surrogate
-from tundish.models.inner import Rows
+from tundish.models.layout import Rows, scattered
 
 
-def fitted(x, y, groups=None):
-    return build_surrogate(dataset_of(x, y), groups, plain_study(x.shape[1]))
+def fitted(x, y):
+    return build_surrogate(dataset_of(x, y), scattered(x), plain_study(x.shape[1]))
 
 
 def rmse(a, b):
@@ -16,13 +16,14 @@ def rmse(a, b):
 
 
 def test_it_beats_a_stock_process_on_a_smooth_function_and_its_intervals_hold():
-    random = np.random.default_rng(0)
-    (x, y), (fresh, truth) = (SOURCES["borehole"].sample(random, rows) for rows in (60, 1000))
-    value, low, high = (part[:, 0] for part in fitted(x, y).evaluate(fresh)[:3])
-    assert rmse(value, truth) < 0.5 * rmse(
-        stock_gaussian_process(Rows(x, y, [0] * 8, None), random)(fresh), truth
-    )
-    assert 0.75 < np.mean((low <= truth) & (truth <= high)) < 0.99
+    found = []
+    for random in map(np.random.default_rng, range(3)):
+        (x, y), (fresh, truth) = (SOURCES["borehole"].sample(random, rows) for rows in (60, 1000))
+        value, low, high = (part[:, 0] for part in fitted(x, y).evaluate(fresh)[:3])
+        stock = stock_gaussian_process(Rows(x, y, [0] * 8, scattered(x)), random)(fresh)
+        found.append((rmse(value, truth) / rmse(stock, truth), np.mean((low <= truth) & (truth <= high))))
+    ratio, inside = np.median(found, axis=0)
+    assert ratio < 0.5 and 0.8 < inside < 0.99
 
 
 def test_it_does_not_chase_noise():
@@ -46,9 +47,9 @@ def test_a_new_condition_gets_a_wider_interval_than_a_known_curve():
     random = np.random.default_rng(0)
     groups = np.arange(64) // 8
     x = np.column_stack([groups, np.tile(np.linspace(1, 2, 8), 8)])
-    model = fitted(
-        x, random.normal(0, 1, 8)[groups] + x[:, 1] ** 2, groups
-    )  # each curve has an offset of its own
+    model = surrogate_of(
+        dataset_of(x, random.normal(0, 1, 8)[groups] + x[:, 1] ** 2)
+    )  # each has its own offset
     _, low, high, _ = model.evaluate(np.array([[3, 1.5], [3.5, 1.5]]))
     known, new = (high - low)[:, 0]
     assert new > 1 and known < new / 10

@@ -31,7 +31,7 @@ def test_format_1_still_opens():
     """Never rewrite these two files: they stand for what users have stored."""
     expected = read_csv(RELEASED / "predicted.csv")
     pd.testing.assert_frame_equal(
-        tundish.load(RELEASED / "model.json").predict(expected.iloc[:, :4]), expected, atol=1e-6
+        tundish.load(RELEASED / "model.json").predict(expected.iloc[:, :4]), expected, rtol=1e-9, atol=1e-9
     )
 
 
@@ -39,8 +39,8 @@ def test_format_1_still_opens():
     ("change", "message"),
     [
         (lambda text: text[: len(text) // 2], "not complete JSON"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "newer Tundish"),
-        (lambda text: text.replace('"weight": 0.2', '"weight": 0.3', 1), "checksum"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "newer Tundish"),
+        (lambda text: text.replace('"weight": 0.25', '"weight": 0.3', 1), "checksum"),
         (lambda text: "[1, 2]", "no format number"),
     ],
 )

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from awkward import INPUTS, RESPONSES, awkward_data, awkward_model, awkward_queries
+from exact import exact_model
 from tundish.export.sources import matlab_source, python_source
 from tundish.files import write_csv
 from tundish.models.storage import save
@@ -66,35 +67,86 @@ def test_the_matlab_export_runs_in_octave(tmp_path, assert_agrees):
     assert_agrees(np.loadtxt(tmp_path / "out.csv", delimiter=","))
 
 
-@pytest.mark.slow
-def test_the_panel_works_offline_in_chromium(tmp_path, assert_agrees):
+@pytest.fixture
+def panel(tmp_path):
+    """Opens a model's page, offline. The test fails if the page throws."""
     from playwright.sync_api import sync_playwright
 
-    entries = [{"kind": "text", "section": "Error", "text": "<script>throw 1</script>"}]
-    page_file = tmp_path / "report.html"
-    page_file.write_text(render({"name": "<i>mine", "seed": 1}, entries, awkward_model(), tmp_path, []))
+    entries, problems = [{"kind": "text", "section": "Error", "text": "<script>throw 1</script>"}], []
     with sync_playwright() as playwright:
-        page, problems, rows = (
-            playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True),
-            [],
-            [],
-        )
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
         page.on("pageerror", problems.append)
-        page.goto(page_file.as_uri())
-        for query in awkward_queries().itertuples(index=False):
-            for k, value in enumerate(query):
-                if INPUTS[k].levels:
-                    page.select_option(f"#input{k}", label=value)
-                else:
-                    page.fill(f"#input{k}", repr(value))
-            shown = page.eval_on_selector_all(
-                "output", "all => all.flatMap(({dataset: d}) => [d.value, d.low, d.high])"
+
+        def opened(model):
+            (tmp_path / "report.html").write_text(
+                render({"name": "<i>mine", "seed": 1}, entries, model, tmp_path, [])
             )
-            rows.append([*shown, bool(page.inner_text("#flag"))])
-        before = page.inner_text("#readings")
-        page.press("#slider0", "Home")
-        assert page.input_value("#input0") == "1" and page.inner_text("#readings") != before
-        page.wait_for_selector("polyline", state="attached")
-        assert page.locator("polyline").count() == len(INPUTS) * len(RESPONSES)
-        assert page.inner_text("h1") == "<i>mine" and "wear <b>" in before and not problems
+            page.goto((tmp_path / "report.html").as_uri())
+            return page
+
+        yield opened
+    assert not problems
+
+
+def reading(page):
+    return page.get_attribute("output", "data-value")
+
+
+@pytest.mark.slow
+def test_the_panel_shows_no_number_for_other_inputs_than_those_on_screen(panel, tmp_path):
+    page = panel(exact_model(lambda a, b, c: a + 10 * b)[0])
+    for text, expected in (("2,5", 7.5), (" −1e1 ", -5), ("0,125", 5.125), (".25", 5.25)):
+        page.fill("#input0", text)
+        assert float(reading(page)) == pytest.approx(expected)
+    for text, cause in (
+        ("", "x1 is empty"),
+        ("2 mm", "not a number"),
+        ("1,250", "1.250 or 1250"),
+        ("1e300", "far"),
+    ):
+        page.fill("#input0", text)
+        assert reading(page) is None and cause in page.inner_text("#flag")
+        assert not any(map(str.isdigit, page.inner_text("output"))) and not page.locator("polyline").count()
+    page.fill("#input0", "0.9")
+    (tmp_path / "other.html").write_text("elsewhere")
+    page.goto((tmp_path / "other.html").as_uri())
+    page.go_back()
+    page.wait_for_selector("polyline", state="attached")
+    assert float(reading(page)) == pytest.approx(float(page.input_value("#input0")) + 5)
+
+
+@pytest.mark.slow
+def test_the_panel_keeps_a_sum_and_a_count(panel):
+    random = np.random.default_rng(0)
+    x = np.column_stack([100 * random.dirichlet([1, 1, 1], 60), np.arange(60) % 4 + 2])
+    page = panel(exact_model(lambda a, b, c, n: a + n, x, counts=[3])[0])
+    for slider in (None, "#slider0", "#slider3"):
+        for _ in range(3 * bool(slider)):
+            page.press(slider, "PageUp")
+        *parts, count = (float(page.input_value(f"#input{k}")) for k in range(4))
+        assert sum(parts) == pytest.approx(100) and count == round(count) and not page.inner_text("#flag")
+    assert parts[0] > 50
+    page.fill("#input1", "60")
+    assert "x1, x2, x3 add up to 100" in page.inner_text("#flag")
+
+
+@pytest.mark.slow
+def test_the_panel_agrees_too(panel, assert_agrees):
+    page, rows = panel(awkward_model()), []
+    for query in awkward_queries().itertuples(index=False):
+        for k, value in enumerate(query):
+            if INPUTS[k].levels:
+                page.select_option(f"#input{k}", label=value)
+            else:
+                page.fill(f"#input{k}", repr(value))
+        shown = page.eval_on_selector_all(
+            "output", "all => all.flatMap(({dataset: d}) => [d.value, d.low, d.high])"
+        )
+        rows.append([*shown, bool(page.inner_text("#flag"))])
+    before = page.inner_text("#readings")
+    page.press("#slider0", "Home")
+    assert page.input_value("#input0") == "1" and page.inner_text("#readings") != before
+    page.wait_for_selector("polyline", state="attached")
+    assert page.locator("polyline").count() == len(INPUTS) * len(RESPONSES)
+    assert page.inner_text("h1") == "<i>mine" and "wear <b>" in before
     assert_agrees(rows)

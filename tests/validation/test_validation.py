@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.sparse.csgraph import connected_components
@@ -5,9 +7,15 @@ from sklearn import metrics
 
 from functions import dataset_of, plain_study
 from shipped import study as shipped_study
+from tables import as_dataset, large_batches, plant_log
 from tundish.errors import TundishError
-from tundish.grouping import curve_input, joined
+from tundish.grouping import joined
 from tundish.ingest.build import build_dataset
+from tundish.models.building import build_surrogate
+from tundish.models.candidates import Candidate, Transform
+from tundish.models.domain import fit_domain
+from tundish.models.inner import race
+from tundish.models.layout import Rows, scattered
 from tundish.validation.experiments import train_fold
 from tundish.validation.folds import experiment_folds, find_units, validation_folds
 from tundish.validation.nested import validate_fold
@@ -42,12 +50,13 @@ def test_a_held_out_response_does_not_touch_its_sweep_prediction():
 def test_held_out_rows_touch_no_model_and_no_interval():
     study, moved = plain_study(2, network=GENETIC), X.copy()
     moved[17] = -50  # another row of the same fold, now far outside and with no logarithm
-    first = validate_fold(dataset_of(X, Y), None, TEST, study)
-    second = validate_fold(dataset_of(moved, Y - 1e3 * TEST), None, TEST, study)
+    first = validate_fold(dataset_of(X, Y), scattered(X), TEST, study)
+    second = validate_fold(dataset_of(moved, Y - 1e3 * TEST), scattered(X), TEST, study)
     assert set(first) >= {
         "recommended",
         "low",
         "high",
+        "weight",
         "paper",
         "linear",
         "quadratic",
@@ -84,21 +93,12 @@ def test_joined_labels_are_the_connected_components(seed):
     assert np.array_equal(ours[:, None] == ours, theirs[:, None] == theirs)
 
 
-def test_curves_are_found_along_exactly_one_input():
-    def grid(first, second):
-        return np.array([(a, b) for a in range(first) for b in range(second)], float)
-
-    assert curve_input(grid(4, 5), [True, True]) == 1
-    assert curve_input(grid(5, 5), [True, True]) is None
-    assert curve_input(np.repeat(grid(4, 4), 3, axis=0), [True, True]) is None  # repeats are not points
-    assert curve_input(grid(1, 9), [True, True]) is None
-
-
 def test_the_pellet_table_has_123_rows_on_9_conditions():
     data = build_dataset(shipped_study("pellet"))
     stated, found = find_units(data, shipped_study("pellet")), find_units(data, {})
     assert (stated.schemes["row"].max() + 1, stated.schemes["group"].max() + 1) == (123, 9)
-    assert stated.curve == found.curve == "time_min" and np.array_equal(stated.groups, found.groups)
+    assert stated.layout.condition == found.layout.condition == (0, 1, 2)
+    assert np.array_equal(stated.layout.groups, found.layout.groups)
     assert (experiment_folds(data, stated, {"column": "table4_test", "equals": 1}) == 0).sum() == 23
 
 
@@ -118,6 +118,51 @@ def test_always_trained_rows_are_in_no_fold():
 def test_folds_that_cannot_be_made_are_refused(more, message):
     with pytest.raises(TundishError, match=message):
         find_units(dataset_of(X, Y, batch=["a"] * 20), plain_study(2, **more))
+
+
+def test_a_log_is_predicted_from_its_past_alone():
+    log = plant_log(np.random.default_rng(0))[0].to_numpy()
+    data, study = dataset_of(log[:, :4], log[:, 4]), plain_study(4, sweep={"hidden": [2]})
+    units = find_units(data, study)
+    folds = validation_folds(units.schemes["later"], "later", study)
+    assert units.headline == "later" and (np.diff(folds) >= 0).all() and folds.max() == 3
+    test, sweep = folds == 1, study["experiments"]["sweep"]
+    changed = replace(data, y=data.y + 1e3 * (folds >= 1)[:, None])
+    first, second = (validate_fold(rows, units.layout, test, study, forward=True) for rows in (data, changed))
+    assert all(np.array_equal(first[name], second[name]) for name in first)
+    first, second = (train_fold(rows, test, sweep, study, True)["predicted"] for rows in (data, changed))
+    assert np.array_equal(first, second)
+
+
+@pytest.mark.parametrize(("test", "count"), [({}, 4), ({"test": "row"}, 20)])
+def test_a_sweep_holds_groups_out_unless_told_otherwise(test, count):
+    data = dataset_of(X, Y, batch=list("abcd") * 5)
+    study = plain_study(2, group="batch", sweep={"hidden": [1], **test})
+    folds = experiment_folds(data, find_units(data, study), study["experiments"]["sweep"]["test"])
+    assert len(set(folds)) == count and (folds[0] == folds[4]) == (count == 4)
+
+
+@pytest.mark.parametrize("more", [{"bounds": {"y": [0, 9]}}, {}])
+def test_every_model_is_kept_to_the_bounds_or_to_a_floor_of_zero(more):
+    y, study = np.maximum(Y - 1.6, 0), plain_study(2, network={"hidden": 2}, **more)
+    held_out = validate_fold(dataset_of(X, y), scattered(X), np.sort(Y)[2] >= Y, study)
+    assert held_out["linear"].min() == 0 == min(values.min() for values in held_out.values())
+
+
+def test_a_fold_of_a_large_table_runs_the_large_tables_procedure():
+    model = build_surrogate(dataset_of(X, Y), replace(scattered(X), size=2001), plain_study(2))
+    assert not any("Gaussian" in term.description for term in model.responses[0].terms)
+
+
+def test_a_large_tables_intervals_rest_on_all_its_batches():
+    data = as_dataset(large_batches(np.random.default_rng(0))[0])
+    layout = find_units(data, {"group": "batch"}).layout
+    rows, plane = (
+        Rows(data.x, data.y[:, 0], [0] * 3, layout),
+        Candidate("polynomial", 1, Transform(False, False)),
+    )
+    (trial,) = race(rows, [plane], fit_domain(data.x, [0] * 3, layout), np.random.default_rng(0))[1]
+    assert trial.units == 20
 
 
 def test_bounds_that_the_data_break_are_refused():

@@ -1,7 +1,7 @@
 """The best settings on the model, inside the data's region.
 
-A search seeks out a model's errors. So limits are met at the cautious end of the intervals, and objectives are
-judged beyond it, which keeps the search away from gains that the model is not sure of.
+A search seeks out a model's errors. So limits are met at the cautious end of the intervals, and objectives
+are judged beyond it, which keeps the search away from gains that the model is not sure of.
 """
 
 from collections.abc import Collection, Mapping

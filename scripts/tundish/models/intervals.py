@@ -18,7 +18,6 @@ SHARES = (1.0, 2.0)  # the typical part from disagreement over the typical rest
 # Members also err together, most of all at the rim, and few held-out rows lie there to calibrate that on.
 # These and SHARES were calibrated on test functions and on the ladle model.
 RIM, SOFTENING = 5.0, 0.8
-LEVEL_PRIOR = 2  # rows' worth of belief that a level's errors are like the others'
 
 
 class Signs(NamedTuple):
@@ -108,9 +107,12 @@ def level_widening(held: HeldOutRows, band: Band, encoding: Encoding) -> np.ndar
     """By feature, the logarithm of a factor for a level whose errors are clearly beyond the band."""
     ratios = held.errors / np.maximum(band(held.signs), 1e-300)
     members = (held.signs.features > 0.75) & (encoding.level >= 0)
-    weight, usual = members.sum(axis=0) + LEVEL_PRIOR, -1 / np.log(1 - COVERAGE)
-    found = (ratios @ members / usual + LEVEL_PRIOR) / weight
-    return np.where(found > 1 + 1 / np.sqrt(weight), np.log(found), 0.0)
+    rows = np.maximum(members.sum(axis=0), 1)
+    mean = ratios @ members / rows
+    # Under Laplace's law with its size known from these few rows alone, 90% of new errors lie within this.
+    needed = mean * rows * ((1 - COVERAGE) ** (-1 / rows) - 1)
+    clearly = mean * -np.log(1 - COVERAGE) > 1 + 1.5 / np.sqrt(rows)
+    return np.log(np.where(clearly, needed, 1.0))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """How much smaller a model's error is than that of the folds, which went without some of the data."""
 
 import numpy as np
+from scipy.special import ndtri
 
 LEAST_TRAINED, STEEPEST = 4, 2.0
 # Calibrated on made-up series of conditions, from smooth to scattered.
@@ -34,5 +35,6 @@ def between_levels(by_row: np.ndarray, by_level: np.ndarray, spread: float, leve
     if levels <= LEAST_TRAINED:
         return 1.0
     smooth = max(2 ** -(GAP_POWER * max(_decay(by_level, spread, levels - 1) - SCATTERED, 0)), LEAST_BETWEEN)
-    noise = min(np.mean(by_row**2) / max(np.mean(by_level**2), 1e-300), 1)
+    # By the median, since the ends of a curve are missed for other reasons than noise.
+    noise = min((np.median(np.abs(by_row)) / ndtri(0.75)) ** 2 / max(np.mean(by_level**2), 1e-300), 1)
     return float(np.sqrt(noise + (1 - noise) * smooth**2))

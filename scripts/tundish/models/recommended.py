@@ -28,6 +28,9 @@ Fitted = tuple[list[Term], Interval]
 def _interval(held: list[HeldOutRows], trials: list[Trial], rows: Rows, domain: Domain) -> Interval:
     """The usual error is narrowed for what the folds went without. The disagreement falls by itself."""
     layout, last, spread = rows.layout, held[-1], float(rows.y.std())
+    if layout.series:  # between two levels the members agree, even if each level has a scatter of its own
+        none = np.zeros(len(last.actual))
+        last = last._replace(signs=last.signs._replace(disagreement=none, distance=none))
     band, units = fit_band(last), label_count(layout.settings if layout.groups is None else layout.groups)
     by_level = level_widening(last, band, domain.encoding)
     if layout.series:

@@ -22,7 +22,6 @@ from tundish.models.terms import Polynomial, Term, monomials
 DESCRIPTION = "second-order response surface"
 MOST_COEFFICIENTS = 45
 SLOPE, SQUARE, INTERACTION, BY_LEVEL, OFFSET = range(5)
-LEAST_FREEDOM = 3.0
 # Decades of prior variance: the slopes' over the noise's; the others' over the slopes'; their scatter.
 SIGNAL, SMALLER, SCATTER = (-1.5, 9.0), np.array([-0.3, -0.3, -2.0]), np.array([0.6, 0.35, 1.2])
 
@@ -121,7 +120,7 @@ def fit_surface(rows: Rows) -> Surface | None:
         variance = max(
             variance, (variance * (len(settings) - 1) - ridges @ mean[1:] ** 2) / (len(settings) - fitted)
         )
-    stretch = float(stdtrit(max(freedom, LEAST_FREEDOM), (1 + COVERAGE) / 2))
+    stretch = float(stdtrit(max(freedom, 1.0), (1 + COVERAGE) / 2))
 
     fit = Term(DESCRIPTION, 1.0, encoding, Polynomial(factors, mean), output)
     sizes, directions = np.linalg.eigh(variance * covariance)
