@@ -45,10 +45,10 @@ def test_intervals_widen_and_the_flag_rises_away_from_the_data():
 
 def test_a_new_condition_gets_a_wider_interval_than_a_known_curve():
     random = np.random.default_rng(0)
-    groups = np.arange(64) // 8
-    x = np.column_stack([groups, np.tile(np.linspace(1, 2, 8), 8)])
+    groups = np.arange(128) // 8
+    x = np.column_stack([groups, np.tile(np.linspace(1, 2, 8), 16)])
     model = surrogate_of(
-        dataset_of(x, random.normal(0, 1, 8)[groups] + x[:, 1] ** 2)
+        dataset_of(x, random.normal(0, 1, 16)[groups] + x[:, 1] ** 2)
     )  # each has its own offset
     _, low, high, _ = model.evaluate(np.array([[3, 1.5], [3.5, 1.5]]))
     known, new = (high - low)[:, 0]

@@ -161,13 +161,14 @@ def fit_domain(x: np.ndarray, levels: Sequence[int], layout: Layout, counts: Seq
     # Between a coarse grid's levels there is no known curve, whichever input they belong to.
     coarse = [k for k, column in enumerate(x.T) if layout.series and label_count(column) <= FEW_LEVELS]
     held = np.isin(encoding.column, layout.condition)
+    slack = _slack(bulk[:, numeric])
     return Domain(
         low,
         high,
         encoding,
         anchors=points[kept],
-        reach=_reach(points, kept, units, numeric),
-        slack=_slack(bulk[:, numeric]),
+        reach=_reach(points, kept, units, numeric) + slack,
+        slack=slack,
         ties=find_ties(bulk, encoding),
         counts=np.array(counts or [False] * len(levels), float),
         rarity=_rarity(points[np.unique(layout.settings, return_index=True)[1]], encoding),

@@ -77,5 +77,5 @@ def fit_hybrid(
         seen = scheme.fold >= 0
         signs = Signs(predicted[seen], np.zeros(seen.sum()), distance[seen], domain.encoding(rows.x[seen]))
         bands.append(fit_band(HeldOutRows(rows.y[seen], signs, label_count(scheme.units[seen]))))
-    interval = Interval(bands[0], bands[-1], 2 * float(rows.y.std()), np.zeros(len(domain.rarity)))
+    interval = Interval(bands[0], bands[-1], float(rows.y.std()), np.zeros(len(domain.rarity)))
     return [emulator, _correction(rows, residuals, random)], interval

@@ -47,7 +47,8 @@ def bulk_range(column: np.ndarray) -> Range:
         below = bulky & (least - values[trimmed - 1] > most - least)
         above = bulky & (values[-trimmed] - most > most - least)
         # The tail of a column that spans decades is no stray.
-        above &= (least <= 0) | ((values[-trimmed] / most) ** 2 > most / least)
+        smallest = np.maximum(least, values[values > 0].min(initial=np.inf))
+        above &= (least < 0) | ((values[-trimmed] / most) ** 2 > most / smallest)
     return float(least[below].max(initial=values[0])), float(most[above].min(initial=values[-1]))
 
 

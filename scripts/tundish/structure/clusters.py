@@ -14,6 +14,7 @@ from tundish.models.scaling import bulk_range
 RADII = 0.064 / 2 ** np.arange(9)  # as shares of each input's range
 STEADY = 0.15  # the share of further merges that doubling a radius may bring, if it lies in a gap
 LEAST_MERGED = 0.03  # fewer rows than this share meet by chance
+DIGITS = 7  # beyond these, values differ by a spreadsheet's arithmetic alone
 NEIGHBOURS = 8
 PROBES, MOST_PATTERNS = 32, 120
 AGREEMENTS = ((0.0, 0.0), (0.004, 0.008), (0.02, 0.04))  # as many rows must agree tightly as loosely
@@ -61,7 +62,7 @@ def _stand_apart(points: np.ndarray, labels: np.ndarray, radius: float) -> bool:
 
 def clusters(points: np.ndarray) -> np.ndarray:
     """For each row, the position of the first row of its cluster. Without a clear gap, of its equals."""
-    exact = equal_rows(points)
+    exact = equal_rows(points.round(DIGITS))
     firsts, row_of = np.unique(exact, return_inverse=True)
     distinct = points[firsts]
     loose = label_count(_linked(distinct, RADII[0]))
