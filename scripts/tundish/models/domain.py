@@ -17,7 +17,7 @@ from tundish.models.ties import Tie, find_ties, settled
 
 MOST_ANCHORS = 2000
 ROUNDING = 1e-9  # of an input's range: a bound that went through a file is still inside
-MANY_INPUTS, MOST_SLACK = 5, 0.06  # the latter for each input
+MANY_INPUTS, MOST_SLACK = 5, 0.08  # the latter for each input
 RARE_ROWS, RARE_SHARE = (
     4,
     0.25,
@@ -125,7 +125,7 @@ def _slack(points: np.ndarray) -> float:
     ordered = np.sort(points, axis=0)
     records = np.linalg.norm(np.maximum(ordered[1] - points, points - ordered[-2]).clip(0), axis=1)
     return (
-        min(float(np.quantile(records, 0.9)), MOST_SLACK * points.shape[1] ** 0.5)
+        min(float(np.quantile(records, 0.95)), MOST_SLACK * points.shape[1] ** 0.5)
         if (records > 0).mean() > 0.25
         else 0.0
     )
