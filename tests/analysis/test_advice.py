@@ -54,4 +54,4 @@ def test_a_check_run_judges_its_proposal(simulated, exact, meets, verdict, reaso
     ]
     row = {"x1": 0, "x2": 0, "x3": 0, "y_pred": 5.0, "y_low": 4.0, "y_high": 6.0, "y_simulated": simulated}
     judged = with_verdicts(pd.DataFrame([row]), dataset_of(GRID, GRID[:, 0]), wanted, exact)
-    assert judged[["meets_limits", "verdict", "reason"]].iloc[0].tolist() == [meets, verdict, reason]
+    assert judged[["meets_limits", "verdict", "verdict_reason"]].iloc[0].tolist() == [meets, verdict, reason]

@@ -94,6 +94,12 @@ def test_a_gain_that_the_model_is_unsure_of_is_passed_over():
     assert best["x1"][0] == pytest.approx(0.5, abs=0.01)  # the peak of a - 2 x a² / 2
 
 
+def test_caution_does_not_carry_a_ratio_across_its_pole():
+    ratio = {"per_unit": "1 / y"}
+    best, _ = solved(lambda a, b, c: 0.15 + a, objectives={"per_unit": "minimise"}, expressions=ratio)
+    assert best["x1"][0] == 1
+
+
 def test_impossible_limits_get_a_plain_answer():
     best, (note,) = solved(lambda a, b, c: a, objectives={"x2": "minimise"}, limits={"y": {"min": 0.95}})
     assert best.empty and "y is 0.9 at the cautious end" in note and "minimum of 0.95" in note

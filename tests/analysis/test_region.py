@@ -64,6 +64,15 @@ def test_every_proposal_keeps_the_sum(parts, total, decimals):
     assert space.blocks == [list(range(parts)), [parts]]
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_a_sum_is_found_among_process_settings_despite_rounding_and_a_trace_part(seed):
+    generator = np.random.default_rng(seed)
+    parts = (100 * generator.dirichlet([9, 6, 4, 0.6], 16)).round(1)
+    x = np.column_stack([generator.uniform(150, 200, 16), parts, generator.random(16)])
+    domain = fit_domain(x, [0] * 6, scattered(x))
+    assert [(tie.total, tie.inputs(domain.encoding)) for tie in domain.ties] == [(100, [1, 2, 3, 4])]
+
+
 def test_a_mixtures_optimum_is_on_its_simplex_also_with_a_part_held():
     best, _ = solved(
         lambda a, b, c: a + 2 * b + 3 * c, MIXTURE, objectives={"y": "maximise"}, for_each={"x1": [0, 40]}

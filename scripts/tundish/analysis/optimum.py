@@ -17,9 +17,10 @@ from tundish.analysis.pareto import evolve, spread_along_front
 from tundish.analysis.space import Space
 from tundish.dataset import Dataset, as_frame
 from tundish.models.domain import thinned
-from tundish.models.surrogate import Surrogate
+from tundish.models.surrogate import Prediction, Surrogate
 
 CAUTION = 2.0  # half-widths by which objectives are marked down. Calibrated on the ladle study
+MOST_COMPARED = 1000  # of the best runs in each objective
 MOST_NAMED = 3  # measured runs, where several objectives leave no single best
 
 
@@ -40,22 +41,22 @@ class Question:
             [aims.costs(values, self.wanted["objectives"]), aims.overshoots(values, self.wanted)]
         )
 
-    def worst_cases(self, x: np.ndarray) -> list[np.ndarray]:
+    def worst_cases(self, x: np.ndarray, prediction: Prediction) -> list[np.ndarray]:
         """For each column of `badness`, the responses at their intervals' worse ends for it."""
-        value, low, high, _ = self.model.evaluate(x)
+        value, low, high, _ = prediction
         own = np.eye(value.shape[1], dtype=bool)
         at_low, at_high = (
             np.array([self.badness(x, np.where(one, end, value)) for one in own]) for end in (low, high)
         )
-        ends = [np.where(worse.T, high, low) for worse in (at_high > at_low).transpose(2, 0, 1)]
-        count = len(self.wanted["objectives"])
-        return [value + CAUTION * (end - value) for end in ends[:count]] + ends[count:]
+        return [np.where(worse.T, high, low) for worse in (at_high > at_low).transpose(2, 0, 1)]
 
     def judge(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        cautious = np.column_stack(
-            [self.badness(x, worst)[:, k] for k, worst in enumerate(self.worst_cases(x))]
+        prediction, count = self.model.evaluate(x), len(self.wanted["objectives"])
+        worst = np.column_stack(
+            [self.badness(x, ends)[:, k] for k, ends in enumerate(self.worst_cases(x, prediction))]
         )
-        objectives, overshoots = np.hsplit(cautious, [len(self.wanted["objectives"])])
+        expected, overshoots = self.badness(x, prediction.value)[:, :count], worst[:, count:]
+        objectives = expected + CAUTION * np.abs(worst[:, :count] - expected)
         position, undefined = self.model.domain.locate(x), ~np.isfinite(objectives).all(axis=1)
         violation = (
             position.extrapolating * (1e6 + position.beyond) + overshoots.clip(0).sum(axis=1) + undefined
@@ -63,9 +64,10 @@ class Question:
         return np.where(undefined[:, None], 0, objectives), violation
 
     def refusal(self, closest: np.ndarray) -> str:
-        if self.model.evaluate(closest).extrapolating[0]:
+        prediction = self.model.evaluate(closest)
+        if prediction.extrapolating[0]:
             return "every allowed setting lies outside the region that the data support."
-        missed, worst_cases = [], self.worst_cases(closest)[len(self.wanted["objectives"]) :]
+        missed, worst_cases = [], self.worst_cases(closest, prediction)[len(self.wanted["objectives"]) :]
         for k, (limit, worst) in enumerate(zip(aims.limits_of(self.wanted), worst_cases, strict=True)):
             values = self.quantities(closest, worst)
             if aims.overshoots(values, self.wanted)[0, k] > 0:
@@ -95,11 +97,8 @@ def _best_measured(data: Dataset, wanted: Mapping[str, Any], random: np.random.G
     )
     if len(rows) == 0:
         return "No measured run meets the limits."
-    rows = rows[
-        np.sort(
-            np.argsort(objectives[rows].argsort(axis=0).argsort(axis=0).min(axis=1), kind="stable")[:2000]
-        )
-    ]
+    best_rank = objectives[rows].argsort(axis=0).argsort(axis=0).min(axis=1)
+    rows = rows[best_rank < MOST_COMPARED]
     names = dict.fromkeys([*wanted["objectives"], *wanted["limits"], *data.input_names])
     runs = [
         f"run {data.runs[row]} ({aims.listing(values, names, row)})"

@@ -160,10 +160,6 @@ def _coded(model: Surrogate, k: int, value: Any) -> float:
         raise TundishError(
             f"In `optimise`: {name!r} has no level {value!r}. {nearest_hint(str(value), levels)}"
         )
-    if model.inputs[k].count and value != round(value):
-        raise TundishError(
-            f"In `optimise`: {name!r} is a count, and cannot be {value!r}. See the key `whole`."
-        )
     return float(levels.index(as_label(str(value))) if levels else value)
 
 

@@ -35,7 +35,7 @@ def _broken_promises(
 
 
 def with_verdicts(table: pd.DataFrame, data: Dataset, wanted: Mapping[str, Any], exact: bool) -> pd.DataFrame:
-    """Adds `meets_limits`, `verdict` and `reason`. Unless `exact`, the check is only a second opinion."""
+    """Adds `meets_limits`, `verdict` and `verdict_reason`. Unless `exact`, the check is only a second opinion."""
     simulated = [f"{name}_simulated" for name in data.response_names]
     checked, meets = np.zeros(len(table), bool), np.ones(len(table), bool)
     reasons: list[list[str]] = [[] for _ in range(len(table))]
@@ -51,4 +51,6 @@ def with_verdicts(table: pd.DataFrame, data: Dataset, wanted: Mapping[str, Any],
             reasons[row] = ["its check run failed"]
     failed = np.array([bool(listed) for listed in reasons], bool)
     verdict = np.select([~checked, failed], [UNCHECKED, REFUTED if exact else DISPUTED], CONFIRMED)
-    return table.assign(meets_limits=meets, verdict=verdict, reason=["; ".join(listed) for listed in reasons])
+    return table.assign(
+        meets_limits=meets, verdict=verdict, verdict_reason=["; ".join(listed) for listed in reasons]
+    )

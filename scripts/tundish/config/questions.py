@@ -33,6 +33,10 @@ def _check_optimise(study: dict[str, Any], path: str) -> None:
         refuse_unknown(wanted[key], known, f"{path}.{key}", "an input, a response or an expression")
     for key in ("catalogue", "for_each"):
         refuse_unknown(wanted[key], study["inputs"], f"{path}.{key}", "an input")
+    for name, values in (*wanted["catalogue"].items(), *wanted["for_each"].items()):
+        fractional = any(not isinstance(value, str) and value % 1 for value in values)
+        if fractional and study["whole"].setdefault(name, False):
+            raise ConfigError(path, f"`whole` makes {name!r} a count, but a fraction is listed for it.")
     for name, limit in wanted["limits"].items():
         if limit.get("min", -float("inf")) > limit.get("max", float("inf")):
             raise ConfigError(f"{path}.limits.{name}", "`min` is above `max`.")

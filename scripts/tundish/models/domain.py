@@ -17,11 +17,11 @@ from tundish.models.ties import Tie, find_ties, settled
 
 MOST_ANCHORS = 2000
 ROUNDING = 1e-9  # of an input's range: a bound that went through a file is still inside
-MANY_INPUTS, MOST_SLACK = 5, 0.08  # the latter for each input
-RARE_ROWS, RARE_SHARE = (
-    4,
-    0.25,
-)  # a rare level has at most so many settings, and this share of the commonest's
+MANY_INPUTS = 12
+MOST_SLACK = 0.08  # of each input's range
+# A rare level has at most so many settings, and this share of the commonest level's.
+RARE_ROWS, RARE_SHARE = 4, 0.25
+RARE_DOUBT = 4.0  # standard deviations of the response, at one range from a level's only row
 
 
 def nearest(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
@@ -81,10 +81,8 @@ class Domain:
             return x
         column, before = self.encoding.column.astype(int), self.encoding(x)
         moving = movable[column] & (self.encoding.level < 0) & (self.encoding.slope != 0)
-        shifted = x.copy()
-        shifted[:, column[moving]] += (settled(before, self.ties, moving) - before)[
-            :, moving
-        ] / self.encoding.slope[moving]
+        shift, shifted = settled(before, self.ties, moving) - before, x.copy()
+        shifted[:, column[moving]] += shift[:, moving] / self.encoding.slope[moving]
         return np.where(movable, shifted.clip(self.low, self.high), x)
 
     def typical_points(self) -> np.ndarray:
@@ -124,18 +122,14 @@ def _slack(points: np.ndarray) -> float:
         return 0.0
     ordered = np.sort(points, axis=0)
     records = np.linalg.norm(np.maximum(ordered[1] - points, points - ordered[-2]).clip(0), axis=1)
-    return (
-        min(float(np.quantile(records, 0.95)), MOST_SLACK * points.shape[1] ** 0.5)
-        if (records > 0).mean() > 0.25
-        else 0.0
-    )
+    return min(float(np.quantile(records, 0.95)), MOST_SLACK * points.shape[1] ** 0.5)
 
 
 def _rarity(points: np.ndarray, encoding: Encoding) -> np.ndarray:
     rows = np.where((encoding.level >= 0) & (encoding.slope != 0), points.sum(axis=0).round(), 0)
     commonest = np.array([rows[encoding.column == column].max() for column in encoding.column])
     most = np.minimum(min(RARE_ROWS, (encoding.level < 0).sum() + 1), RARE_SHARE * commonest)
-    return np.where((rows > 0) & (rows <= most), 4 / np.maximum(rows, 1), 0.0)
+    return np.where((rows > 0) & (rows <= most), RARE_DOUBT / np.maximum(rows, 1), 0.0)
 
 
 def _condition_step(points: np.ndarray, groups: np.ndarray) -> float:
@@ -145,12 +139,8 @@ def _condition_step(points: np.ndarray, groups: np.ndarray) -> float:
 
 
 def fit_domain(x: np.ndarray, levels: Sequence[int], layout: Layout, counts: Sequence[bool] = ()) -> Domain:
-    low, high = np.array(
-        [
-            (column.min(), column.max()) if count else bulk_range(column)
-            for column, count in zip(x.T, levels, strict=True)
-        ]
-    ).T
+    ranges = [(c.min(), c.max()) if count else bulk_range(c) for c, count in zip(x.T, levels, strict=True)]
+    low, high = np.array(ranges).T
     encoding, distinct = fit_encoding(x.clip(low, high), levels, (0, 1)), np.unique(equal_rows(x))
     points, layout = encoding(x[distinct]), layout.taking(distinct)
     kept, numeric = thinned(np.arange(len(points))), encoding.level < 0

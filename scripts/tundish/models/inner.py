@@ -73,7 +73,7 @@ def inner_schemes(rows: Rows, random: np.random.Generator) -> list[Scheme]:
     few = layout.size <= (SEARCH_ROWS if len(held) == 1 else SEARCH_ROWS / 4)
     count = layout.size if layout.size <= LEAVE_ONE_OUT_ROWS else 10 if few or layout.large else 5
     schemes = [_dealt(labels, kept, count, random) for labels, kept in held[:-1]]
-    labels, kept = held[-1]
+    labels, kept = held[-1]  # few groups are too precious to leave out several at once
     return [*schemes, _dealt(labels, kept, max(count, 10) if label_count(labels) <= 20 else count, random)]
 
 
@@ -119,10 +119,8 @@ def _splits(scheme: Scheme, rows: Rows, random: np.random.Generator) -> list[tup
     return splits
 
 
-def race(
-    rows: Rows, candidates: list[Candidate], domain: Domain, random: np.random.Generator
-) -> tuple[list[Candidate], list[Trial]]:
-    """Cross-validate fold by fold, dropping what falls far behind. Returns the finishers and their trials."""
+def race(rows: Rows, candidates: list[Candidate], domain: Domain, random: np.random.Generator) -> list[Trial]:
+    """Cross-validate fold by fold, dropping what falls far behind. A trial of the finishers for each scheme."""
     schemes = inner_schemes(rows, random)
     splits = [_splits(scheme, rows, random) for scheme in schemes]
     predicted = np.empty((len(schemes), len(rows.y), len(candidates)))
@@ -144,7 +142,7 @@ def race(
             units = len(errors) if rows.layout.large else label_count(scheme.units[seen[k]])
             contending |= _in_contention(errors, units, [candidates[c] for c in running])
         running = running[contending]
-    trials = [
+    return [
         Trial(
             [candidates[c] for c in running],
             scheme.fold[seen[k]],
@@ -157,4 +155,3 @@ def race(
         )
         for k, scheme in enumerate(schemes)
     ]
-    return [candidates[c] for c in running], trials

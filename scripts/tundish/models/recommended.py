@@ -50,8 +50,8 @@ def _candidates(rows: Rows, domain: Domain, random: np.random.Generator) -> list
         sample = rows.taking(random.permutation(len(rows.y))[:LARGE])
         small = [c for c in candidates_for(size, rows.levels, transforms) if 0 < c.size <= 5]
         plain = Layout(min(size, LARGE), sample.layout.settings)
-        finishers, (trial,) = race(sample._replace(layout=plain), small, domain, random)
-        transforms = [finishers[np.linalg.norm(trial.errors, axis=0).argmin()].transform]
+        (trial,) = race(sample._replace(layout=plain), small, domain, random)
+        transforms = [trial.candidates[np.linalg.norm(trial.errors, axis=0).argmin()].transform]
     return candidates_for(size, rows.levels, transforms)
 
 
@@ -69,11 +69,11 @@ def _surface_unless_beaten(rows: Rows, domain: Domain, rival: HeldOutRows) -> Fi
 
 
 def fit_recommended(rows: Rows, domain: Domain, random: np.random.Generator) -> Fitted:
-    finishers, trials = race(rows, _candidates(rows, domain, random), domain, random)
+    trials = race(rows, _candidates(rows, domain, random), domain, random)
     held = [held_out_blend(trials, trial) for trial in trials]
     if surface := _surface_unless_beaten(rows, domain, held[-1]):
         return surface
-    weights = blend_weights([trial.errors for trial in trials])
+    finishers, weights = trials[0].candidates, blend_weights([trial.errors for trial in trials])
     # A large table gains little from its last tenth, and a refit would not be the model that was tried.
     as_tried = rows.layout.large and not np.ptp(trials[0].fold)
     members = TRIED_MEMBERS if rows.layout.large else MEMBERS

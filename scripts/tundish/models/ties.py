@@ -11,6 +11,7 @@ from tundish.models.scaling import Encoding
 TIED = 0.9  # the share of an input's variance that the others explain: a variance inflation of 10
 CHANCE = 1e-4  # of so close a fit to unrelated inputs
 SUM_ROUNDING = 0.002  # three thirds may be typed as 33.3 each
+MOST_ROUNDING = 0.025  # of a sum whose parts were weighed or rounded
 MARGIN = 1.3  # new rows may scatter this much wider about a tie than the table's did
 SWEEPS = 60
 
@@ -37,23 +38,28 @@ def _regression(products: np.ndarray, k: int, partners: np.ndarray) -> tuple[np.
     return slopes, max(1 - products[k, partners] @ slopes / products[k, k], 0.0)
 
 
-def _as_sum(weights: np.ndarray, points: np.ndarray, encoding: Encoding) -> Tie | None:
-    parts = weights != 0
-    per_unit = (weights * encoding.slope)[parts]
-    if (encoding.level[parts] >= 0).any() or np.ptp(per_unit) > 0.1 * np.abs(per_unit).max():
-        return None
-    unit = encoding.slope[np.flatnonzero(weights == 1)[0]]
+def _as_sum(k: int, weights: np.ndarray, points: np.ndarray, encoding: Encoding) -> Tie | None:
+    """Feature k and the partners that displace it one for one, if they add up to a constant."""
+    unit = encoding.slope[k]
+    parts = (encoding.level < 0) & (np.abs(weights * encoding.slope / unit - 1) < 0.5)
     exact = np.divide(unit, encoding.slope, out=np.zeros(len(weights)), where=parts)
     sums = (points - encoding.offset) @ exact / unit
-    total = float(f"{np.median(sums):.10g}")
-    if 0 < total <= 1.0201 * 10 ** round(np.log10(total)) <= 1.0406 * total:  # such as 99.9 for 100
-        rounder = 10.0 ** round(np.log10(total))
-        total = rounder if np.abs(sums - rounder).max() <= 0.011 * rounder else total
-    scatter = float(np.abs(sums - total).max())
-    if not total or scatter > 0.025 * abs(total) or scatter * unit > 0.1:
+    if parts.sum() < 2 or sums.min() <= 0:
         return None
-    slack = max(scatter, min(SUM_ROUNDING * abs(total), 0.02 / unit)) * unit
+    total, round_total = float(f"{np.median(sums):.10g}"), 10.0 ** round(np.log10(sums[0]))
+    total = round_total if abs(total / round_total - 1) < SUM_ROUNDING else total
+    scatter = float(np.abs(sums - total).max())
+    if scatter > min(MOST_ROUNDING * total, 0.1 / unit):
+        return None
+    slack = max(scatter, min(SUM_ROUNDING * total, 0.02 / unit)) * unit
     return Tie(exact, float(total * unit + encoding.offset @ exact), float(slack), total)
+
+
+def _by_chance(points: np.ndarray, left: float) -> bool:
+    """`points` holds a feature and its partners. A curve's many rows are one piece of evidence."""
+    partners = points.shape[1] - 1
+    spare = len(np.unique(points.round(2), axis=0)) - partners - 1
+    return left > 1e-12 and (spare < 1 or betainc(spare / 2, partners / 2, left) > CHANCE)
 
 
 def find_ties(points: np.ndarray, encoding: Encoding) -> list[Tie]:
@@ -62,7 +68,9 @@ def find_ties(points: np.ndarray, encoding: Encoding) -> list[Tie]:
     products = centred.T @ centred
     sizes, ties = np.sqrt(products.diagonal()), []
     free = sizes > 0
-    for k in np.flatnonzero(free & (encoding.level < 0))[::-1]:
+    numbers = np.flatnonzero(free & (encoding.level < 0))
+    # The widest first: a trace part of a mixture is lost in the others' rounding.
+    for k in numbers[np.argsort(encoding.slope[numbers], kind="stable")]:
         others = np.flatnonzero(free & (np.arange(len(free)) != k))
         if not 0 < len(others) < len(points) - 2:
             continue
@@ -73,19 +81,13 @@ def find_ties(points: np.ndarray, encoding: Encoding) -> list[Tie]:
         pulls = np.abs(slopes) * sizes[others]
         partners = others[pulls >= min(max(np.sqrt(left), 1e-6) * sizes[k], pulls.max())]
         slopes, left = _regression(products, k, partners)
-        # A curve's many rows are one piece of evidence about its condition.
-        spare = len(np.unique(points[:, [k, *partners]].round(2), axis=0)) - len(partners) - 1
-        if left > 1 - TIED or (
-            left > 1e-12 and (spare < 1 or betainc(spare / 2, len(partners) / 2, left) > CHANCE)
-        ):
+        if left > 1 - TIED or _by_chance(points[:, [k, *partners]], left):
             continue
         weights = np.zeros(len(free))
         weights[k], weights[partners], free[k] = 1, -slopes, False
-        values = points @ weights
-        loose = Tie(
-            weights, float(values.min() + np.ptp(values) / 2), MARGIN * float(np.ptp(values)) / 2 + 1e-3, 0.0
-        )
-        ties.append(_as_sum(weights, points, encoding) or loose)
+        low, high = float((points @ weights).min()), float((points @ weights).max())
+        loose = Tie(weights, (low + high) / 2, MARGIN * (high - low) / 2 + 1e-3, 0.0)
+        ties.append(_as_sum(k, weights, points, encoding) or loose)
     return ties
 
 

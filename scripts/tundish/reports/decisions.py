@@ -43,10 +43,11 @@ def refutations(results: Results) -> list[str]:
     for verdict, by in ((REFUTED, "the check run"), (DISPUTED, "the calibrated simulator, a second opinion")):
         rows = optimum[optimum["verdict"] == verdict].sort_values("meets_limits", kind="stable")
         if len(rows) and len(optimum) == 1:
-            sentences.append(f"The proposed optimum is {verdict} by {by}: {rows['reason'].iloc[0]}.")
+            sentences.append(f"The proposed optimum is {verdict} by {by}: {rows['verdict_reason'].iloc[0]}.")
         elif len(rows):
             reasons = [
-                f"In {run}, {reason}." for run, reason in zip(rows["run"], rows["reason"], strict=True)
+                f"In {run}, {reason}."
+                for run, reason in zip(rows["run"], rows["verdict_reason"], strict=True)
             ]
             more = ["optimum.csv has the rest."] * (len(rows) > MOST_REASONS)
             count = (
@@ -59,10 +60,8 @@ def refutations(results: Results) -> list[str]:
 
 def optimum_sentences(results: Results) -> list[str]:
     optimum, wanted = results.optimum, results.study["optimise"]
-    sentences, counts = (
-        [*refutations(results), *read_json(results.files["optimum_notes"])],
-        optimum["verdict"].value_counts(),
-    )
+    sentences = [*refutations(results), *read_json(results.files["optimum_notes"])]
+    counts = optimum["verdict"].value_counts()
     if len(optimum) == 1 and REFUTED not in counts:
         values = quantities_in(optimum, "_pred", results.data, wanted)
         outcome = [
@@ -154,7 +153,7 @@ def add_optimum(results: Results, exhibits: Exhibits) -> None:
         for suffix in ("pred", "low", "high", "simulated")
     }
     headings |= {"meets_limits": "Meets the limits", "verdict": "Verdict"}
-    exhibits.table("optimum", optimum.drop(columns="reason"), "The proposed settings.", headings)
+    exhibits.table("optimum", optimum.drop(columns="verdict_reason"), "The proposed settings.", headings)
 
 
 def add_next_runs(results: Results, exhibits: Exhibits) -> None:

@@ -77,7 +77,7 @@ class Results:
 
     @cached_property
     def optimum(self) -> pd.DataFrame:
-        return self.runs("optimum").fillna({"reason": ""})
+        return self.runs("optimum")
 
     def amount(self, name: str, value: float) -> str:
         return f"{number(value)} {self.variables[name].unit}".strip()
@@ -88,7 +88,7 @@ class Results:
     def runs(self, name: str) -> pd.DataFrame:
         return read_runs_csv(
             self.files[name],
-            ["reason"] * (name == "optimum") + [v.name for v in self.data.inputs if v.levels],
+            [v.name for v in self.data.inputs if v.levels],
         )
 
     def file_name(self, stem: str, response: Variable) -> str:

@@ -9,8 +9,9 @@ from tundish.ingest.wording import series
 from tundish.models.surface import is_surface
 from tundish.reports.results import Results
 from tundish.validation.folds import LATER
+from tundish.validation.scores import scores
 
-WIDER = 1.5
+WIDER, NOTICEABLE = 1.5, 0.95  # a level's widening, and a held-out error's weight, that are worth a word
 
 
 def _groups(results: Results) -> str:
@@ -45,62 +46,55 @@ def found_sentences(results: Results) -> Iterator[str]:
         yield (
             "The rows look like a log in time order: each resembles the one before it. So stretches of about "
             f"{(later == later.max()).sum():,} rows were predicted from earlier rows alone. What drifts "
-            "without being "
-            "logged can go on drifting, and further ahead the error may be larger than any table can show."
+            "unlogged can go on drifting, and further ahead the error may be larger than any table can show."
         )
-    held_out = results.held_out
-    for scheme, rows in held_out[held_out["weight"] < 0.95].groupby("scheme"):
-        scaled = held_out[(held_out["scheme"] == scheme) & held_out["response"].isin(rows["response"])]
-        plain = ((scaled["actual"] - scaled["predicted"]) ** 2).groupby(
-            scaled["response"], sort=False
-        ).mean() ** 0.5
-        cause = "Leaving a level out doubles the gap" if layout.series else "A design's runs lie on its rim"
+    yield from _scaling(results)
+
+
+def _scaling(results: Results) -> Iterator[str]:
+    held_out, unscaled = results.held_out, []
+    for (response, _), rows in held_out.groupby(["response", "scheme"], sort=False):
+        if rows["weight"].min() < NOTICEABLE:
+            error = scores(rows["actual"].to_numpy(), rows["predicted"].to_numpy())["rmse"]
+            unscaled.append(f"{results.amount(response, error)} for {response}")
+    if unscaled:
+        stepped = results.units.layout.series
+        cause = "Leaving a level out doubles the gap" if stepped else "A design's runs lie on its rim"
         yield (
-            f"{cause}, so held-out runs are missed by more than settings inside would be. The error to "
-            "expect "
-            "allows for that; unscaled, it is "
-            f"{series([results.amount(*pair) + f' for {pair[0]}' for pair in plain.items()])}."
+            f"{cause}, so held-out runs are missed by more than settings inside would be. "
+            f"The error to expect allows for that; unscaled, it is {series(unscaled)}."
         )
 
 
 def untested_sentences(results: Results) -> Iterator[str]:
-    schemes = results.units.schemes
-    if kept := int((schemes["row"] < 0).sum()):
-        why = "" if "always_train" in results.study else ": no other row shows what they show"
-        yield (
-            f"{kept} {'rows were' if kept > 1 else 'row was'} trained on in every fold and never tested{why}."
-        )
-    if (
-        "group" in schemes
-        and "always_train" not in results.study
-        and (kept := int((schemes["group"] < 0).sum()))
-    ):
-        yield (
-            f"{kept} rows belong to curves that span or anchor the conditions, and were never held out as "
-            "curves."
-        )
+    kept = {scheme: int((units < 0).sum()) for scheme, units in results.units.schemes.items()}
+    stated = "always_train" in results.study
+    if kept["row"]:
+        rows = f"{kept['row']} rows were" if kept["row"] > 1 else "One row was"
+        why = "" if stated else ", since the other rows cannot show the same effect"
+        yield f"{rows} trained on in every fold and never tested{why}."
+    if kept.get("group") and not stated:
+        yield "Curves that span or anchor the range of conditions were never held out whole."
 
 
 def level_sentences(results: Results) -> Iterator[str]:
     """Levels for which the reported error does not hold."""
-    domain, data = results.model.domain, results.data
-    for feature in np.flatnonzero(domain.encoding.level >= 0):
-        k, level = int(domain.encoding.column[feature]), int(domain.encoding.level[feature])
-        rows, variable = int((data.x[:, k] == level).sum()), data.inputs[k]
-        name = f"{variable.name} {variable.levels[level]}"
-        if domain.rarity[feature]:
+    model, data = results.model, results.data
+    encoding = model.domain.encoding
+    widening = np.exp(np.max([response.interval.by_level for response in model.responses], axis=0))
+    for feature in np.flatnonzero(encoding.level >= 0):
+        k, level = int(encoding.column[feature]), int(encoding.level[feature])
+        count, variable = int((data.x[:, k] == level).sum()), data.inputs[k]
+        name, rows = f"{variable.name} {variable.levels[level]}", f"{count} row{'s' * (count > 1)}"
+        if model.domain.rarity[feature]:
             yield (
-                f"The level {name} is rare: with only {rows} row{'s' * (rows > 1)}, the table cannot show "
-                "how it "
-                "behaves. The reported error does not hold for it. Its predictions are flagged, with wide "
-                "intervals."
+                f"The level {name} is rare: with only {rows}, the table cannot show how it behaves. "
+                "The reported error does not hold for it. Its predictions are flagged, with wide intervals."
             )
-        elif (
-            factor := max(np.exp(response.interval.by_level[feature]) for response in results.model.responses)
-        ) > WIDER:
+        elif widening[feature] > WIDER:
             yield (
-                f"The {rows} rows of {name} are missed by more than the others, so its intervals are up to "
-                f"{factor:.1f} times as wide."
+                f"The level {name}, with {rows}, is predicted less well than the others, so its intervals "
+                f"are up to {widening[feature]:.1f} times as wide."
             )
 
 
@@ -124,13 +118,8 @@ def region_sentences(results: Results) -> Iterator[str]:
             "out to it."
         )
     for response in model.responses:
-        if len(response.bounds) and response.variable.name not in results.study["bounds"]:
-            yield (
-                f"{response.variable.name} rests at zero, so it is not predicted below it. `bounds` can say "
-                "otherwise."
-            )
+        name = response.variable.name
+        if len(response.bounds) and name not in results.study["bounds"]:
+            yield f"{name} rests at zero, so it is not predicted below it. `bounds` can say otherwise."
         if is_surface(response.terms):
-            yield (
-                f"The runs are a small designed experiment, and {response.variable.name} gets a response "
-                "surface."
-            )
+            yield f"The runs are a small designed experiment, and {name} gets a response surface."
