@@ -35,7 +35,7 @@ def _broken_promises(
 
 
 def with_verdicts(table: pd.DataFrame, data: Dataset, wanted: Mapping[str, Any], exact: bool) -> pd.DataFrame:
-    """Adds `meets_limits`, `verdict` and `verdict_reason`. Unless `exact`, the check is only a second opinion."""
+    """Adds `meets_limits`, `verdict` and `verdict_reason`. Unless `exact`, the check is an opinion."""
     simulated = [f"{name}_simulated" for name in data.response_names]
     checked, meets = np.zeros(len(table), bool), np.ones(len(table), bool)
     reasons: list[list[str]] = [[] for _ in range(len(table))]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tundish.grouping import deal, label_count
-from tundish.models.candidates import Candidate, fit_candidate
+from tundish.models.candidates import Candidate, Transform, fit_candidate
 from tundish.models.domain import Domain, nearest, thinned
 from tundish.models.gaussian_process import SEARCH_ROWS
 from tundish.models.layout import NEVER_TESTED, Rows, anchoring_rows, essential_rows, stretches, trained_for
@@ -84,7 +84,7 @@ def distance_to_rest(domain: Domain, x: np.ndarray, train: np.ndarray, test: np.
 
 def witnesses(candidates: Sequence[Candidate], sizes: np.ndarray) -> np.ndarray:
     """The best of each kind, and of the leading kinds under each transform. Like members would err alike."""
-    kinds, families, chosen = set(), set(), np.zeros(len(sizes), bool)
+    kinds, families, chosen = set[str](), set[tuple[str, Transform]](), np.zeros(len(sizes), bool)
     for k in np.argsort(sizes, kind="stable"):
         kind, _, transform = candidates[k]
         chosen[k] = kind not in kinds or ((kind, transform) not in families and len(families) < WITNESSES)
@@ -120,7 +120,7 @@ def _splits(scheme: Scheme, rows: Rows, random: np.random.Generator) -> list[tup
 
 
 def race(rows: Rows, candidates: list[Candidate], domain: Domain, random: np.random.Generator) -> list[Trial]:
-    """Cross-validate fold by fold, dropping what falls far behind. A trial of the finishers for each scheme."""
+    """Cross-validate fold by fold, dropping what falls far behind. By scheme, the finishers' trial."""
     schemes = inner_schemes(rows, random)
     splits = [_splits(scheme, rows, random) for scheme in schemes]
     predicted = np.empty((len(schemes), len(rows.y), len(candidates)))
