@@ -6,14 +6,13 @@ It sees only the rows that it is given, so it can be run whole inside each fold 
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
 from tundish.grouping import label_count
 from tundish.models.blending import blend_weights, held_out_blend, voices
 from tundish.models.candidates import Candidate, candidates_for, fit_candidate, transforms_for
 from tundish.models.domain import Domain
 from tundish.models.inner import TRIED_MEMBERS, Trial, race
-from tundish.models.intervals import COVERAGE, HeldOutRows, Interval, fit_band, level_widening
+from tundish.models.intervals import HeldOutRows, Interval, fit_band, level_widening
 from tundish.models.layout import LARGE, Layout, Rows
 from tundish.models.learning import between_levels, with_all_units
 from tundish.models.surface import fit_surface
@@ -34,12 +33,13 @@ def _interval(held: list[HeldOutRows], trials: list[Trial], rows: Rows, domain: 
     band, units = fit_band(last), label_count(layout.settings if layout.groups is None else layout.groups)
     by_level = level_widening(last, band, domain.encoding)
     if layout.series:
-        few = stdtrit(last.units, (1 + COVERAGE) / 2) / ndtri((1 + COVERAGE) / 2)
         between = between_levels(held[0].errors, last.errors, spread, units)
-        band = replace(band, scale=band.scale * between).times(few)
+        band = replace(band, scale=band.scale * between)
     elif not (layout.large or layout.ordered):
         trained = units - last.units / label_count(trials[-1].fold)
         band = replace(band, scale=band.scale * with_all_units(last.errors, spread, trained, units))
+        if layout.groups is not None:  # with few groups, the blend's weights miss the held-out one too
+            band = band.times(np.sqrt(trained / units))
     return Interval(fit_band(held[0]) if len(held) > 1 else band, band, spread, by_level)
 
 
