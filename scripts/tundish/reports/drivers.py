@@ -54,7 +54,8 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
         exhibits.text(f"{response.label or response.name} depends most on {shares}, by total Sobol index.")
     for names in by_input["together"].dropna().unique():
         exhibits.text(
-            f"{names} move together in the table, so they count as one. Any of them may be the one that acts."
+            f"{names} move together in the table, so they count as one. Any of them may be the one that "
+            "acts, so their range goes down to 0."
         )
     for note in confounding_notes(results.data):
         exhibits.text(note)
