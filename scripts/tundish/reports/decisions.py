@@ -58,9 +58,12 @@ def refutations(results: Results) -> list[str]:
     return sentences
 
 
-def optimum_sentences(results: Results) -> list[str]:
+def optimum_sentences(results: Results, brief: bool = False) -> list[str]:
     optimum, wanted = results.optimum, results.study["optimise"]
-    sentences = [*refutations(results), *read_json(results.files["optimum_notes"])]
+    notes = read_json(results.files["optimum_notes"])
+    if brief and len(notes) > MOST_REASONS:
+        notes = [f"{len(notes)} cases have no optimum. The report says how close each came."]
+    sentences = [*refutations(results), *notes]
     counts = optimum["verdict"].value_counts()
     if len(optimum) == 1 and REFUTED not in counts:
         values = quantities_in(optimum, "_pred", results.data, wanted)

@@ -24,5 +24,5 @@ def add_alarms(results: Results, exhibits: Exhibits) -> None:
 def summary_text(results: Results) -> str:
     sentences = [*alarms(results), *error_lead(results)]
     if "optimise" in results.study:
-        sentences += optimum_sentences(results)
+        sentences += optimum_sentences(results, brief=True)
     return "".join(f"{sentence}\n" for sentence in dict.fromkeys(sentences))
