@@ -19,7 +19,7 @@ from tundish.dataset import Dataset, as_frame
 from tundish.models.domain import thinned
 from tundish.models.surrogate import Prediction, Surrogate
 
-CAUTION = 2.0  # half-widths by which objectives are marked down. Calibrated on the ladle study
+CAUTION = 2.5  # half-widths by which objectives are marked down. Calibrated on the ladle study
 MOST_COMPARED = 1000  # of the best runs in each objective
 MOST_NAMED = 3  # measured runs, where several objectives leave no single best
 

@@ -100,7 +100,8 @@ def fit_band(held: HeldOutRows) -> Band:
     without_row = np.log((ratios.sum(axis=1, keepdims=True) - ratios).clip(1e-300)) - logs / others
     judged = ratios[without_row.argmin(axis=0), np.arange(len(errors))]
     best = int(ratios.sum(axis=1).argmin())
-    return shapes[best].times(_covering(judged, held.units) * widths_over_mean[best, 0] / widths[best, 0])
+    scale = _covering(judged, held.units) * widths_over_mean[best, 0] / widths[best, 0]
+    return shapes[best].times(scale)
 
 
 def level_widening(held: HeldOutRows, band: Band, encoding: Encoding) -> np.ndarray:
