@@ -20,7 +20,8 @@ from tundish.models.terms import Term, with_disagreement
 
 MEMBERS = 5  # of a final ensemble
 # The more inputs, the less of the region's faces the held-out rows have seen. Calibrated as RIM is.
-BY_INPUTS = (6, 10), (1.0, 1.12)
+BY_INPUTS = (6, 10), (0.0, 0.12)
+FEW_UNITS = 128  # below this, the band is wide for its few errors anyway
 LUCK = 2.5  # over the root of the held-out settings: how far a blend's log error can fall short by chance
 
 Fitted = tuple[list[Term], Interval]
@@ -42,7 +43,7 @@ def _interval(held: list[HeldOutRows], trials: list[Trial], rows: Rows, domain: 
         band = replace(band, scale=band.scale * with_all_units(last.errors, spread, trained, units))
         if layout.groups is not None:  # with few groups, the blend's weights miss the held-out one too
             band = band.times(np.sqrt(trained / units))
-    band = band.times(float(np.interp(rows.levels.count(0), *BY_INPUTS)))
+    band = band.times(1 + np.interp(rows.levels.count(0), *BY_INPUTS) * min(units / FEW_UNITS, 1))
     return Interval(fit_band(held[0]) if len(held) > 1 else band, band, spread, by_level)
 
 
