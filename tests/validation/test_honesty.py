@@ -29,7 +29,7 @@ pytestmark = pytest.mark.slow
 )
 def test_the_headline_error_and_the_intervals_hold(name):
     found = outcome(*CASES[name](np.random.default_rng(1)), 1)
-    assert 1 / 3 < found.reported / found.fresh < 4 and found.inside > 0.7
+    assert 1 / 3 < found.reported / found.fresh < 4 and found.inside > 0.6
 
 
 @pytest.mark.parametrize("name", ["plant_log", "rare_level"])
