@@ -10,9 +10,8 @@ from tundish.analysis import aims
 from tundish.dataset import Dataset
 
 CONFIRMED, REFUTED, DISPUTED, UNCHECKED = "confirmed", "refuted", "disputed", "unchecked"
-NEGLIGIBLE = (
-    0.01  # of a response's standard deviation: a near-exact model's interval is narrower than matters
-)
+# Of a response's standard deviation: a near-exact model's interval is narrower than matters.
+NEGLIGIBLE = 0.01
 
 
 def _broken_promises(

@@ -1,6 +1,5 @@
 """A study's dataset, from whichever source its config names."""
 
-import json
 import re
 from dataclasses import replace
 from itertools import compress
@@ -12,10 +11,10 @@ from tundish.dataset import Dataset, Variable
 from tundish.designs.factors import factors_of
 from tundish.errors import TundishError
 from tundish.files import PathLike
-from tundish.ingest.counts import is_count
+from tundish.ingest.counts import takes_whole_numbers
 from tundish.ingest.limits import MAX_INPUTS, MAX_LEVELS, MAX_ROWS, MIN_ROWS
 from tundish.ingest.notes import data_notes
-from tundish.ingest.slips import slips
+from tundish.ingest.slips import refuse_slips
 from tundish.ingest.sources import (
     Rows,
     Study,
@@ -35,7 +34,7 @@ def build_dataset(study: Study, design: PathLike | None = None, results: PathLik
     if len(study["inputs"]) > MAX_INPUTS:
         raise TundishError(f"The study has {len(study['inputs'])} inputs, and the limit is {MAX_INPUTS}.")
     rows = _complete_rows(study, _rows(study, design, results))
-    _refuse_slips(study, rows)
+    refuse_slips(study, rows)
     variables = {name: _variable(study, rows, name) for name in rows.values}
     coded = {name: _coded(variables[name], column) for name, column in rows.values.items()}
     for name in study["responses"]:
@@ -115,42 +114,6 @@ def _complete_rows(study: Study, rows: Rows) -> Rows:
     )
 
 
-def _refuse_slips(study: Study, rows: Rows) -> None:
-    """Planned settings, and the results of our own simulators, passed through nobody's hands."""
-    planned = study["inputs"] if rows.noun == "run" else ()
-    for name, column in rows.values.items():
-        if column.dtype == object or name in planned or study["source"] == "simulator":
-            continue
-        found, confirmed = list(slips(column)), study["confirmed"].get(name, [])
-        for row in found:
-            if not np.isclose(confirmed, column[row], rtol=1e-5, atol=0).any():
-                others = np.delete(column, found)
-                value = np.format_float_positional(column[row], 10, fractional=False, trim="-")
-                raise TundishError(
-                    f"{rows.source}, {rows.noun} {rows.numbers[row]}, column {name!r}: {column[row]:.10g} is "
-                    "orders of "
-                    f"magnitude from the other values, which run from {others.min():g} to {others.max():g}. "
-                    "Check its decimal mark and its unit. If it is right, add "
-                    f"`confirmed: {{{json.dumps(name, ensure_ascii=False)}: [{value}]}}` to the study."
-                )
-
-
-def _is_count(study: Study, rows: Rows, name: str, unit: str) -> bool:
-    column, stated = rows.values[name], study["whole"].get(name)
-    if name not in study["inputs"] or column.dtype == object:
-        return False
-    if stated and (fractions := np.flatnonzero(column != column.round())).size:
-        advice = (
-            "List its `levels`." if name in study.get("factors", {}) else "Correct it, or change that key."
-        )
-        raise TundishError(
-            f"{rows.source}, {rows.noun} {rows.numbers[fractions[0]]}, column {name!r}: it is "
-            f"{column[fractions[0]]:.10g}, but `whole` allows whole numbers only. {advice}"
-        )
-    ranged = "range" in study.get("factors", {}).get(name, {})
-    return stated if stated is not None else not ranged and is_count(name, unit, column)
-
-
 def _refuse_broken_bounds(study: Study, data: Dataset) -> None:
     for name, (least, most) in study.get("bounds", {}).items():
         for run, value in zip(data.runs, data.response(name), strict=True):
@@ -179,7 +142,7 @@ def _variable(study: Study, rows: Rows, name: str) -> Variable:
         levels = [level for level in planned if level in present] + sorted(present - {*planned}, key=_natural)
     unit = study["units"].get(name, rows.units.get(name, ""))
     return Variable(
-        name, study["labels"].get(name, ""), unit, tuple(levels), _is_count(study, rows, name, unit)
+        name, study["labels"].get(name, ""), unit, tuple(levels), takes_whole_numbers(study, rows, name, unit)
     )
 
 

@@ -4,6 +4,9 @@ import re
 
 import numpy as np
 
+from tundish.errors import TundishError
+from tundish.ingest.sources import Rows, Study
+
 PIECES = re.compile(r"|-|#|1|n|no\.?|pcs?\.?|pieces?|ea\.?|counts?|stk\.?", re.IGNORECASE)
 COUNTING = re.compile(r"n|no|nr|num|number|count|qty|quantity|anzahl|teeth|plies")
 MEASURED = re.compile(
@@ -28,3 +31,19 @@ def is_count(name: str, unit: str, column: np.ndarray) -> bool:
     if any(COUNTING.fullmatch(word) or re.fullmatch(r".{2,}[^sui]s", word) for word in words):
         return bool(values[-1] <= MOST_NAMED)
     return bool(len(values) >= 4 and values[-1] <= MOST_UNNAMED and len(values) > 0.75 * (np.ptp(values) + 1))
+
+
+def takes_whole_numbers(study: Study, rows: Rows, name: str, unit: str) -> bool:
+    column, stated = rows.values[name], study["whole"].get(name)
+    if name not in study["inputs"] or column.dtype == object:
+        return False
+    if stated and (fractions := np.flatnonzero(column != column.round())).size:
+        advice = (
+            "List its `levels`." if name in study.get("factors", {}) else "Correct it, or change that key."
+        )
+        raise TundishError(
+            f"{rows.source}, {rows.noun} {rows.numbers[fractions[0]]}, column {name!r}: it is "
+            f"{column[fractions[0]]:.10g}, but `whole` allows whole numbers only. {advice}"
+        )
+    ranged = "range" in study.get("factors", {}).get(name, {})
+    return stated if stated is not None else not ranged and is_count(name, unit, column)

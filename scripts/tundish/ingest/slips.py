@@ -1,8 +1,12 @@
 """Cells that are off by orders of magnitude, as a lost decimal mark or another unit leaves them."""
 
+import json
 from collections.abc import Iterator
 
 import numpy as np
+
+from tundish.errors import TundishError
+from tundish.ingest.sources import Rows, Study
 
 TOO_LARGE, TOO_SMALL = 20.0, 50.0  # times the nearest other value
 NARROW = 10.0  # a value can only be too small for a column that spans less than this factor
@@ -26,3 +30,22 @@ def slips(column: np.ndarray) -> Iterator[int]:
         if one_sign and upper[0] / sizes[count - 1] >= TOO_SMALL and upper[-1] / upper[0] < NARROW:
             yield from sorted(rows[:count].tolist())
             return
+
+
+def refuse_slips(study: Study, rows: Rows) -> None:
+    """Planned settings, and the results of our own simulators, passed through nobody's hands."""
+    planned = study["inputs"] if rows.noun == "run" else ()
+    for name, column in rows.values.items():
+        if column.dtype == object or name in planned or study["source"] == "simulator":
+            continue
+        found, confirmed = list(slips(column)), study["confirmed"].get(name, [])
+        for row in found:
+            if not np.isclose(confirmed, column[row], rtol=1e-5, atol=0).any():
+                others = np.delete(column, found)
+                value = np.format_float_positional(column[row], 10, fractional=False, trim="-")
+                raise TundishError(
+                    f"{rows.source}, {rows.noun} {rows.numbers[row]}, column {name!r}: {column[row]:.10g} is "
+                    f"orders of magnitude from the other values, which run from {others.min():g} to "
+                    f"{others.max():g}. Check its decimal mark and its unit. If it is right, add "
+                    f"`confirmed: {{{json.dumps(name, ensure_ascii=False)}: [{value}]}}` to the study."
+                )

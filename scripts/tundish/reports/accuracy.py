@@ -28,12 +28,11 @@ def _error_sentences(results: Results, headline: bool) -> Iterator[str]:
         variable, question = results.variables[row.response], results.questions[row.scheme]
         relative = f"mean relative error {percent(row.mre)}, " if pd.notna(row.mre) else ""
         poor = " That is little or no better than guessing the mean, so the inputs are not ranked."
+        poor *= headline and row.response in results.unskilled
         yield (
             f"{variable.label or variable.name}, for {question[0].lower()}{question[1:]}: expect an error of "
-            f"{results.amount(row.response, row.rmse)} (RMSE; {relative}R² {row.r2:.4f}). The 90% intervals "
-            "held "
-            f"{percent(row.coverage)} of {row.n} held-out "
-            f"rows.{poor * (headline and row.response in results.unskilled)}"
+            f"{results.amount(row.response, row.rmse)} (RMSE; {relative}R² {row.r2:.4f}). "
+            f"The 90% intervals held {percent(row.coverage)} of {row.n} held-out rows.{poor}"
         )
 
 

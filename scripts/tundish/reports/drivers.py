@@ -82,9 +82,9 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
         caption = (
             f"{response.label or response.name} against each input, averaged over the others. "
             "The band holds the middle 80% of their settings."
-            + " Inputs that are tied to it follow it."
-            * bool(results.model.domain.ties)
         )
+        if results.model.domain.ties:
+            caption += " Inputs that are tied to it follow it."
         exhibits.figure(results.file_name("effects", response), figure, caption)
     if len(grids := results.table("contours", ["x_input", "y_input"])):
         pairs = grids.drop_duplicates("response").itertuples()

@@ -17,8 +17,7 @@ def _size_notes(rows: int) -> Iterator[str]:
     if rows > LARGE:
         yield (
             f"With more than {LARGE:,} rows, Gaussian processes are left out, and the blend is chosen on "
-            "only as "
-            "many inner folds as it needs."
+            "only as many inner folds as it needs."
         )
     elif rows > SEARCH_ROWS:
         yield f"The Gaussian processes' hyperparameters were fitted on a random {SEARCH_ROWS} rows."

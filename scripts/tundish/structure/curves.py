@@ -70,10 +70,8 @@ class _Table:
 
     def plainly_curves(self, curves: Curves) -> bool:
         """The conditions are no grid, so a held-out one is as hard as a new one, whatever the response."""
-        count, counts = (
-            label_count(curves.labels),
-            [self.levels(k) for k in curves.condition if self.numeric[k]],
-        )
+        count = label_count(curves.labels)
+        counts = [self.levels(k) for k in curves.condition if self.numeric[k]]
         scattered = count >= 4 and sum(levels > 0.6 * count for levels in counts) >= 2
         sparse = len(counts) >= 2 and count <= np.prod(counts, dtype=float) / 2
         return scattered or (sparse and len(self.along(curves)) == 1 and self.length(curves) >= 3)
