@@ -22,4 +22,4 @@ class Figure(NamedTuple):
             if math.isfinite(limit)
         ]
         verdict = ("met" if self.met else "MISSED") + ": " + ", ".join(limits) if limits else ""
-        return f"{self.name:<58}{self.value:>9.3g}  {verdict:<26}{self.detail}".rstrip()
+        return f"{self.name:<58}{self.value:>9.3g}  {verdict:<26} {self.detail}".rstrip()

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from designs_of_experiments import quadratic_surface
 from tables import CASES, worksheet
 from workflows import run_tundish, write_config
 
@@ -42,6 +43,11 @@ def test_the_summary_leads_with_a_new_setting_and_says_what_was_found(
     assert (results / "summary.txt").read_text().startswith(f"y, for {question}:") and found in said
     assert "Garson" not in (results / "report.html").read_text()
     assert "garson" in pd.read_csv(results / "importance.csv")
+
+
+def test_a_design_with_one_spare_run_says_so(tmp_path):
+    said, _ = run_study(tmp_path, quadratic_surface(np.random.default_rng(0), "2^3")[0])
+    assert "hardly a run to spare" in said
 
 
 def test_a_mixture_keeps_its_sum_through_the_workflow(tmp_path):

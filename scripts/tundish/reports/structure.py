@@ -6,11 +6,12 @@ import numpy as np
 
 from tundish.grouping import equal_rows, label_count
 from tundish.ingest.wording import series
-from tundish.models.surface import is_surface
+from tundish.models.surface import is_surface, spare_settings
 from tundish.reports.results import Results
 from tundish.validation.folds import LATER
 from tundish.validation.scores import scores
 
+FEW_SPARE = 2
 WIDER, NOTICEABLE = 1.5, 0.95  # a level's widening, and a held-out error's weight, that are worth a word
 
 
@@ -49,6 +50,12 @@ def found_sentences(results: Results) -> Iterator[str]:
             "unlogged can go on drifting, and further ahead the error may be larger than any table can show."
         )
     yield from _scaling(results)
+    surfaces = [response.terms for response in results.model.responses if is_surface(response.terms)]
+    if surfaces and spare_settings(surfaces[0], results.data.x) <= FEW_SPARE:
+        yield (
+            "The design has hardly a run to spare, so the error is a rough guess. Replicates would firm it "
+            "up."
+        )
 
 
 def _scaling(results: Results) -> Iterator[str]:
