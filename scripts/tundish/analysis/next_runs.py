@@ -8,7 +8,6 @@ from tundish.analysis.space import Space
 from tundish.dataset import Dataset
 from tundish.models.domain import Domain, thinned
 from tundish.models.gaussian_process import fit_covariance
-from tundish.models.probe import LEAST_NOISE
 from tundish.models.surrogate import ResponseModel, Surrogate
 
 CANDIDATES, REFERENCES = 1024, 1024
@@ -25,9 +24,9 @@ class _Doubt:
         leading, rows = max(response.terms, key=lambda term: term.weight), thinned(np.arange(len(data.runs)))
         known, asked = leading.encoding(data.x[rows]), leading.encoding(points)
         y = leading.output.scaled(data.response(response.variable.name)[rows])
-        covariance = fit_covariance(known, y, False, random)
-        self.noise = max(covariance.noise, LEAST_NOISE * (1 + covariance.trend))
-        factor = np.linalg.cholesky(covariance._replace(noise=self.noise).of_observed(known))
+        covariance = fit_covariance(known, y, False, random).well_conditioned()
+        self.noise = covariance.noise
+        factor = np.linalg.cholesky(covariance.of_observed(known))
         learnt = np.linalg.solve(factor, covariance.between(known, asked))
         self.between = covariance.between(asked, asked[:CANDIDATES]) - learnt.T @ learnt[:, :CANDIDATES]
         # An error in the logarithm counts for more where the response is large.

@@ -11,6 +11,7 @@ from tundish.models.terms import GaussianProcess, correlation, squared_distances
 
 SEARCH_ROWS = 400  # the hyperparameters are fitted on at most this many rows
 NOISE_BOUNDS = (1e-10, 1e2)
+LEAST_NOISE = 1e-8
 
 
 class Covariance(NamedTuple):
@@ -24,6 +25,10 @@ class Covariance(NamedTuple):
     def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         squares = squared_distances(a * self.rates, b * self.rates)
         return correlation(squares, self.smooth) + self.trend * (1 + a @ b.T)
+
+    def well_conditioned(self) -> "Covariance":
+        """With noise enough to invert, or to update, without losing the digits."""
+        return self._replace(noise=max(self.noise, LEAST_NOISE * (1 + self.trend)))
 
     def of_observed(self, features: np.ndarray) -> np.ndarray:
         return self.between(features, features) + self.noise * np.eye(len(features))

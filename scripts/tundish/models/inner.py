@@ -132,10 +132,9 @@ def race(rows: Rows, candidates: list[Candidate], domain: Domain, random: np.ran
         for k, scheme in enumerate(schemes):
             if number < len(splits[k]):
                 train, test = splits[k][number]
+                x, y = rows.x[train], rows.y[train]
                 for c in running:
-                    terms[k, c] = fit_candidate(
-                        candidates[c], rows.x[train], rows.y[train], rows.levels, TRIED_MEMBERS, random
-                    )
+                    terms[k, c] = fit_candidate(candidates[c], x, y, rows.levels, TRIED_MEMBERS, random)
                     predicted[k, test, c] = rows.bounded(terms[k, c](rows.x[test]))
                 distance[k, test], seen[k, test] = distance_to_rest(domain, rows.x, train, test), True
             errors = predicted[k, seen[k]][:, running] - rows.y[seen[k], None]

@@ -8,7 +8,6 @@ from tundish.models.gaussian_process import fit_covariance
 from tundish.models.scaling import fit_encoding, fit_output
 
 PROBE_ROWS = 600
-LEAST_NOISE = 1e-8  # keeps the inverse well conditioned
 
 
 class Probe:
@@ -16,7 +15,7 @@ class Probe:
         self.encoding = fit_encoding(x, levels)
         self.features, target = self.encoding(x), fit_output(y).scaled(y)
         fitted = fit_covariance(self.features, target, False, np.random.default_rng(0))
-        self.covariance = fitted._replace(noise=max(fitted.noise, LEAST_NOISE * (1 + fitted.trend)))
+        self.covariance = fitted.well_conditioned()
         self.inverse = np.linalg.inv(self.covariance.of_observed(self.features))
         self.heights = self.inverse @ (target - target.mean())
 

@@ -1,5 +1,6 @@
 """summary.txt, which `tundish run` also prints: what a user must know even without opening the report."""
 
+from tundish.analysis.verdicts import REFUTED
 from tundish.reports.accuracy import error_lead
 from tundish.reports.decisions import optimum_sentences, refutations
 from tundish.reports.exhibits import Exhibits
@@ -11,7 +12,7 @@ def alarms(results: Results) -> list[str]:
     if "optimise" not in results.study:
         return []
     optimum = results.optimum
-    refuted = optimum["verdict"] == "refuted"
+    refuted = optimum["verdict"] == REFUTED
     return refutations(results) if refuted.all() or not optimum.loc[refuted, "meets_limits"].all() else []
 
 
