@@ -15,7 +15,7 @@ from benchmarks.verdicts import Figure
 from shipped import ladle_dataset, pellet_dataset
 from tundish.kernels.jit import call_compiled
 from tundish.kernels.network import aligned_zeros, weight_count
-from tundish.kernels.vectors import TILE, fma, load_tile, store
+from tundish.kernels.vectors import LANES, TILE, fma, load_strip, register_lanes, store
 from tundish.models.scaling import fit_encoding, fit_output
 from tundish.trainers.fit import fit_weights, nguyen_widrow
 from tundish.trainers.recipe import Recipe
@@ -35,26 +35,19 @@ def fastest(*works, repeats=3):
 
 
 def _multiply_adds(values, rounds):
-    a, b = load_tile(values, 0), load_tile(values, TILE)
+    a, b = load_strip(values, 0), load_strip(values, TILE)
     for _ in range(rounds):
         a, b = fma(a, 0.999, 0.001), fma(b, 0.999, 0.001)
     store(values, 0, a + b)
-
-
-def _multiply_adds_of_one_tile(values, rounds):
-    a = load_tile(values, 0)
-    for _ in range(rounds):
-        a = fma(a, 0.999, 0.001)
-    store(values, 0, a)
+    return 2 * 2 * rounds * TILE // LANES * register_lanes(values)
 
 
 def peak_flops(dtype):
-    """Nothing but multiply-adds in registers, with as many chains as the CPU can hold."""
-    values, rounds = aligned_zeros((2 * TILE,), dtype), 5_000_000
-    loops = (
-        partial(call_compiled, loop, values, rounds) for loop in (_multiply_adds_of_one_tile, _multiply_adds)
+    """Nothing but multiply-adds, in ten registers."""
+    (seconds,), (flops,) = fastest(
+        partial(call_compiled, _multiply_adds, aligned_zeros((2 * TILE,), dtype), 10**7)
     )
-    return max(2 * TILE * rounds * np.array([1, 2]) / fastest(*loops)[0])
+    return flops / seconds
 
 
 def _scaled(x, y, input_range, target_range):

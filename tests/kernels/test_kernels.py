@@ -4,9 +4,9 @@ import pytest
 import oracle
 from tundish.kernels.gauss_newton import damped_step, effective_parameters, linearise, system_for
 from tundish.kernels.jit import call_compiled
-from tundish.kernels.network import error_and_gradient, padded, problem_of, weight_count
+from tundish.kernels.network import error_and_gradient, mean_squared_error, padded, problem_of, weight_count
 from tundish.kernels.tanh import SCHEMES, tanh
-from tundish.kernels.vectors import TILE, load_tile, store
+from tundish.kernels.vectors import LANES, load_lanes, store
 
 # Sizes on both sides of every tile, lane, panel and block boundary.
 SHAPES = [
@@ -28,8 +28,8 @@ def case(rows, inputs, hidden):
 
 
 def apply_tanh(values):
-    for start in range(0, len(values), TILE):
-        store(values, start, tanh(load_tile(values, start)))
+    for start in range(0, len(values), LANES):
+        store(values, start, tanh(load_lanes(values, start)))
 
 
 def evaluate(weights, problem, gradient):
@@ -38,6 +38,7 @@ def evaluate(weights, problem, gradient):
 
 def solve(weights, problem, step):
     system = system_for(problem)
+    mean_squared_error(weights, problem)
     slope = linearise(weights, problem, system)
     return (
         slope,

@@ -1,4 +1,4 @@
-"""Sums and updates of whole weight arrays, whose length is a multiple of LANES."""
+"""Sums and updates of whole arrays, whose length is a multiple of LANES."""
 
 import numpy as np
 

@@ -15,7 +15,7 @@ from tundish.kernels.cholesky import (
     trace_of_inverse,
 )
 from tundish.kernels.jit import in_place, jit
-from tundish.kernels.network import Problem, forward
+from tundish.kernels.network import Problem
 from tundish.kernels.vectors import LANES, PANEL, TILE, filled_like, load_lanes, load_panel, store
 
 
@@ -25,7 +25,6 @@ class System(NamedTuple):
     factor: np.ndarray
     inverse: np.ndarray
     jacobian: np.ndarray  # of the tile in hand, with e in column `size`
-    errors: np.ndarray  # of the tile in hand
     inputs: np.ndarray  # row, input: the tile in hand, transposed
 
 
@@ -35,32 +34,31 @@ def system_for(problem: Problem) -> System:
     size = problem.hidden * (width + 1) + 1
     normal, factor, inverse = square_matrix(size), square_matrix(size), square_matrix(size)
     jacobian, inputs = aligned_zeros(TILE + 1, normal.shape[1]), aligned_zeros(TILE, padded_size(width))
-    return System(size, normal, factor, inverse, jacobian, np.zeros(TILE), inputs)
+    return System(size, normal, factor, inverse, jacobian, inputs)
 
 
 @in_place
 def _fill_jacobian(weights: np.ndarray, problem: Problem, tile: int, rows: int, system: System) -> None:
     hidden, width, jacobian = problem.hidden, problem.x.shape[1], system.jacobian
     output_layer = hidden * width
-    store(system.errors, 0, forward(weights, problem, tile))
     for row in range(rows):
         for i in range(width):
             system.inputs[row, i] = problem.x[np.uintp(tile), i, row]
     for row in range(rows):
         for node in range(hidden):
-            activation = problem.activations[node, row]
+            activation = problem.activations[np.uintp(tile), node, row]
             slope = weights[np.uintp(output_layer + node)] * (1.0 - activation * activation)
             for i in range(0, width, PANEL):  # the overhang is zero, and the next node overwrites it
                 store(jacobian, (row, node * width + i), slope * load_panel(system.inputs, (row, i)))
         for node in range(hidden):
-            jacobian[row, np.uintp(output_layer + node)] = problem.activations[node, row]
+            jacobian[row, np.uintp(output_layer + node)] = problem.activations[np.uintp(tile), node, row]
         jacobian[row, np.uintp(system.size - 1)] = 1.0
-        jacobian[row, np.uintp(system.size)] = system.errors[row]
+        jacobian[row, np.uintp(system.size)] = problem.errors[np.uintp(tile * TILE + row)]
 
 
 @in_place
 def linearise(weights: np.ndarray, problem: Problem, system: System) -> float:
-    """Build JᵀJ and Jᵀe at `weights`, and return the norm of the mean squared error's gradient."""
+    """Build JᵀJ and Jᵀe at the `weights` that `mean_squared_error` last saw. Returns its gradient's norm."""
     size, normal = system.size, system.normal
     zero = filled_like(load_lanes(weights, 0), 0.0)
     for row in range(len(normal)):
@@ -71,7 +69,7 @@ def linearise(weights: np.ndarray, problem: Problem, system: System) -> float:
         _fill_jacobian(weights, problem, tile, rows, system)
         for column in range(0, size + 1, PANEL):
             for block in range(0, min(column + PANEL, size), BLOCK):
-                add_block(normal, 1.0, system.jacobian, system.jacobian, (block, column), (0, rows))
+                add_block(normal, system.jacobian, (block, column), (0, rows))
     squares = 0.0
     for row in range(size):
         squares += normal[row, size] * normal[row, size]

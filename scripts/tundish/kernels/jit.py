@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import llvmlite.binding
 import numba as typed_numba
 from numba.core.codegen import get_host_cpu_features
 
@@ -29,6 +30,8 @@ CPU_FEATURES: str = (
 )
 # No fast-math: every sum keeps its written order, and NaN and infinity keep their meaning.
 FLAGS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+# The kernels' loops are short and already wide. Unrolled, they run slower and take longer to compile.
+llvmlite.binding.set_option("tundish", "-unroll-runtime=false")
 
 
 @cache

@@ -9,33 +9,33 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tundish.kernels.arithmetic import dot
 from tundish.kernels.jit import in_place, inlined
 from tundish.kernels.tanh import tanh
 from tundish.kernels.vectors import (
     LANES,
-    ROOMY,
     TILE,
     add_products,
     filled_like,
     fma,
     load_lanes,
-    load_tile,
+    load_register,
+    load_strip,
     neighbour_sums,
+    register_lanes,
     store,
-    total,
 )
-
-NODES_AT_ONCE = 2 if ROOMY else 1  # two nodes share each load of the inputs; the sums stay the same
 
 
 class Problem(NamedTuple):
     """Training rows laid out in tiles, with room to work in."""
 
     x: np.ndarray  # tile, input, row. One more input is 1 on real rows and 0 on padding: bias and mask in one
-    y: np.ndarray  # tile, row
+    y: np.ndarray
     rows: int
     hidden: int
-    activations: np.ndarray  # node, row: of the tile in hand
+    activations: np.ndarray  # tile, node, row: as `mean_squared_error` left them
+    errors: np.ndarray  # prediction minus target, likewise; zero on padding
     sums: np.ndarray  # LANES partial sums for each weight; zero between calls
 
 
@@ -62,60 +62,84 @@ def problem_of(x: np.ndarray, y: np.ndarray, hidden: int, dtype: Any) -> Problem
     tiles = -(-rows // TILE)
     flat = np.zeros((tiles * TILE, inputs + 1))
     flat[:rows, :inputs], flat[:rows, inputs] = x, 1
-    tiled_x, tiled_y = aligned_zeros((tiles, inputs + 1, TILE), dtype), aligned_zeros((tiles, TILE), dtype)
-    tiled_x[:] = flat.reshape(tiles, TILE, inputs + 1).transpose(0, 2, 1)
-    tiled_y.reshape(-1)[:rows] = y
+    tiled_x, (long_y, errors) = (aligned_zeros(s, dtype) for s in ((tiles, inputs + 1, TILE), (2, len(flat))))
+    tiled_x[:], long_y[:rows] = flat.reshape(tiles, TILE, inputs + 1).transpose(0, 2, 1), y
     sums = aligned_zeros((-(-weight_count(inputs, hidden) // LANES) * LANES * LANES,), dtype)
-    return Problem(tiled_x, tiled_y, rows, hidden, aligned_zeros((hidden, TILE), dtype), sums)
+    return Problem(tiled_x, long_y, rows, hidden, aligned_zeros((tiles, hidden, TILE), dtype), errors, sums)
 
 
 @inlined
 def _partner(node: int, hidden: int) -> int:
-    """The node handled along with this one. One that has none is its own, and is simply done twice."""
-    return min(node + 1, hidden - 1) if NODES_AT_ONCE == 2 else node
+    """Two nodes share each load of the inputs. One that has no partner is simply done twice."""
+    return min(node + 1, hidden - 1)
 
 
 @inlined
-def forward(weights: np.ndarray, problem: Problem, tile: int) -> Any:
-    """Prediction minus target on one tile, zero on padding. It leaves the activations in `problem`."""
-    x, hidden, width = problem.x, problem.hidden, problem.x.shape[1]
-    output_layer = hidden * width
-    real = load_tile(x, (tile, width - 1, 0))
+def _forward(weights: np.ndarray, problem: Problem, tile: int, lane: int, kept: int) -> None:
+    """The errors of one strip. Its activations go where those of tile `kept` belong."""
+    x, hidden, width, activations = problem.x, problem.hidden, problem.x.shape[1], problem.activations
+    output_layer, row = hidden * width, tile * TILE + lane
     # The sums and the tanh are separate loops: each is short enough for the CPU to overlap its rounds.
-    for a in range(0, hidden, NODES_AT_ONCE):
+    for a in range(0, hidden, 2):
         b = _partner(a, hidden)
-        sum_a = filled_like(real, weights[np.uintp(a * width + width - 1)])
-        sum_b = filled_like(real, weights[np.uintp(b * width + width - 1)])
+        sum_a = filled_like(load_strip(problem.y, row), weights[np.uintp(a * width + width - 1)])
+        sum_b = filled_like(sum_a, weights[np.uintp(b * width + width - 1)])
         for i in range(width - 1):
-            values = load_tile(x, (tile, i, 0))
+            values = load_strip(x, (tile, i, lane))
             sum_a = fma(weights[np.uintp(a * width + i)], values, sum_a)
             sum_b = fma(weights[np.uintp(b * width + i)], values, sum_b)
-        store(problem.activations, (a, 0), sum_a)
-        store(problem.activations, (b, 0), sum_b)
-    error = weights[output_layer + hidden] - load_tile(problem.y, (tile, 0))
+        store(activations, (kept, a, lane), sum_a)
+        store(activations, (kept, b, lane), sum_b)
+    error = weights[output_layer + hidden] - load_strip(problem.y, row)
     for node in range(hidden):
-        activation = tanh(load_tile(problem.activations, (node, 0)))
-        store(problem.activations, (node, 0), activation)
+        activation = tanh(load_strip(activations, (kept, node, lane)))
+        store(activations, (kept, node, lane), activation)
         error = fma(weights[np.uintp(output_layer + node)], activation, error)
-    return error * real
+    store(problem.errors, row, error * load_strip(x, (tile, width - 1, lane)))
 
 
 @in_place
 def mean_squared_error(weights: np.ndarray, problem: Problem) -> float:
-    squares = filled_like(load_lanes(weights, 0), 0.0)
     for tile in range(len(problem.x)):
-        error = forward(weights, problem, tile)
-        squares = add_products(error, error, squares)
-    return total(squares) / problem.rows
+        for lane in range(0, LANES, register_lanes(weights)):
+            _forward(weights, problem, tile, lane, tile)
+    return dot(problem.errors, problem.errors) / problem.rows
 
 
 @inlined
-def _add_to_gradient(sums: np.ndarray, places: tuple[int, int], tiles: tuple[Any, Any], factor: Any) -> None:
-    """Add each tile's products with `factor` to the sums of the weight at its place."""
-    first = add_products(tiles[0], factor, load_lanes(sums, places[0] * LANES))
-    second = add_products(tiles[1], factor, load_lanes(sums, places[1] * LANES))
-    store(sums, places[0] * LANES, first)
-    store(sums, places[1] * LANES, second)
+def _add_to_sums(sums: np.ndarray, places: tuple[int, int], lane: int, strips: Any, factor: Any) -> None:
+    """Add each strip's products with `factor` to the sums of the weight at its place."""
+    first = add_products(strips[0], factor, load_register(sums, places[0] * LANES + lane))
+    second = add_products(strips[1], factor, load_register(sums, places[1] * LANES + lane))
+    store(sums, places[0] * LANES + lane, first)
+    store(sums, places[1] * LANES + lane, second)
+
+
+@inlined
+def _delta(error: Any, output_weight: float, activation: Any) -> Any:
+    return (error * -output_weight) * fma(activation, activation, -1.0)
+
+
+@inlined
+def _backward(
+    weights: np.ndarray, problem: Problem, errors: np.ndarray, tile: int, lane: int, kept: int
+) -> None:
+    """Add one strip's share of Jᵀ errors to the partial sums."""
+    x, hidden, width, sums = problem.x, problem.hidden, problem.x.shape[1], problem.sums
+    output_layer, row = hidden * width, tile * TILE + lane
+    bias, error = output_layer + hidden, load_strip(errors, row)
+    _add_to_sums(sums, (bias, bias), lane, (error, error), load_strip(x, (tile, width - 1, lane)))
+    for a in range(0, hidden, 2):
+        b, error = _partner(a, hidden), load_strip(errors, row)
+        active_a = load_strip(problem.activations, (kept, a, lane))
+        active_b = load_strip(problem.activations, (kept, b, lane))
+        _add_to_sums(sums, (output_layer + a, output_layer + b), lane, (active_a, active_b), error)
+        deltas = (
+            _delta(error, weights[np.uintp(output_layer + a)], active_a),
+            _delta(error, weights[np.uintp(output_layer + b)], active_b),
+        )
+        for i in range(width):
+            _add_to_sums(sums, (a * width + i, b * width + i), lane, deltas, load_strip(x, (tile, i, lane)))
 
 
 @inlined
@@ -134,38 +158,28 @@ def _take_four(sums: np.ndarray, weight: int) -> Any:
 
 
 @inlined
-def _delta(error: Any, output_weight: float, activation: Any) -> Any:
-    return (error * -output_weight) * fma(activation, activation, -1.0)
+def _take_all(sums: np.ndarray, factor: float, out: np.ndarray) -> None:
+    for k in range(0, len(out), LANES):
+        first = neighbour_sums(_take_four(sums, k), _take_four(sums, k + 4))
+        second = neighbour_sums(_take_four(sums, k + 8), _take_four(sums, k + 12))
+        store(out, k, neighbour_sums(first, second) * factor)
 
 
 @in_place
 def error_and_gradient(weights: np.ndarray, problem: Problem, gradient: np.ndarray) -> float:
     """The mean squared error. Its gradient is written to `gradient`."""
-    x, hidden, sums = problem.x, problem.hidden, problem.sums
-    width = x.shape[1]
-    output_layer = hidden * width
-    squares = filled_like(load_lanes(weights, 0), 0.0)
-    for tile in range(len(x)):
-        error = forward(weights, problem, tile)
-        squares = add_products(error, error, squares)
-        bias = output_layer + hidden
-        _add_to_gradient(sums, (bias, bias), (error, error), load_tile(x, (tile, width - 1, 0)))
-        for a in range(0, hidden, NODES_AT_ONCE):
-            b = _partner(a, hidden)
-            active_a, active_b = (
-                load_tile(problem.activations, (a, 0)),
-                load_tile(problem.activations, (b, 0)),
-            )
-            _add_to_gradient(sums, (output_layer + a, output_layer + b), (active_a, active_b), error)
-            deltas = (
-                _delta(error, weights[np.uintp(output_layer + a)], active_a),
-                _delta(error, weights[np.uintp(output_layer + b)], active_b),
-            )
-            for i in range(width):
-                _add_to_gradient(sums, (a * width + i, b * width + i), deltas, load_tile(x, (tile, i, 0)))
+    for tile in range(len(problem.x)):
+        for lane in range(0, LANES, register_lanes(weights)):
+            _forward(weights, problem, tile, lane, 0)
+            _backward(weights, problem, problem.errors, tile, lane, 0)
+    _take_all(problem.sums, 2.0 / problem.rows, gradient)
+    return dot(problem.errors, problem.errors) / problem.rows
 
-    for k in range(0, len(weights), LANES):
-        first = neighbour_sums(_take_four(sums, k), _take_four(sums, k + 4))
-        second = neighbour_sums(_take_four(sums, k + 8), _take_four(sums, k + 12))
-        store(gradient, k, neighbour_sums(first, second) * (2.0 / problem.rows))
-    return total(squares) / problem.rows
+
+@in_place
+def pull_back(weights: np.ndarray, problem: Problem, errors: np.ndarray, out: np.ndarray) -> None:
+    """Jᵀ errors, with the Jacobian at the `weights` that `mean_squared_error` last saw."""
+    for tile in range(len(problem.x)):
+        for lane in range(0, LANES, register_lanes(weights)):
+            _backward(weights, problem, errors, tile, lane, tile)
+    _take_all(problem.sums, 1.0, out)

@@ -20,23 +20,23 @@ intrinsic: Any = typed_intrinsic  # its annotations count the typing context as 
 
 LANES = 16  # partial sums are kept this many side by side; changing it changes the rounding
 TILE = 5 * LANES  # rows handled at once: enough independent chains to hide the latency of a multiply-add
-ROOMY = "+avx512f" in CPU_FEATURES  # there are registers enough for two tiles at once
-PANEL = 16 if ROOMY else 8  # matrix columns handled at once; no sum runs across them
+REGISTER_BITS = 512 if "+avx512f" in CPU_FEATURES else 256 if "+avx" in CPU_FEATURES else 128
+PANEL = 16 if REGISTER_BITS == 512 else 8  # matrix columns handled at once; no sum runs across them
 
 
 class Vector(types.Type):
-    """Held as pieces of at most LANES lanes: LLVM takes apart any vector whose width is no power of two."""
+    """Pieces of `width` lanes each, which lie LANES apart in memory."""
 
-    def __init__(self, dtype: types.Float, width: int) -> None:
-        self.dtype, self.width, self.piece = dtype, width, min(width, LANES)
-        super().__init__(f"Vector({dtype}, {width})")
+    def __init__(self, dtype: types.Float, width: int, pieces: int) -> None:
+        self.dtype, self.width, self.pieces = dtype, width, pieces
+        super().__init__(f"Vector({dtype}, {width}, {pieces})")
 
 
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
-        piece = ir.VectorType(manager.lookup(vector.dtype).get_value_type(), vector.piece)
-        super().__init__(manager, vector, ir.ArrayType(piece, vector.width // vector.piece))
+        piece = ir.VectorType(manager.lookup(vector.dtype).get_value_type(), vector.width)
+        super().__init__(manager, vector, ir.ArrayType(piece, vector.pieces))
 
 
 def _picked(builder: Any, first: Any, second: Any, positions: Any) -> Any:
@@ -49,16 +49,17 @@ def _pieces(context: Any, builder: Any, value: Any, kind: types.Type, vector: Ve
         return cgutils.unpack_tuple(builder, value)
     blank = context.get_value_type(vector).element(ir.Undefined)
     one = builder.insert_element(blank, context.cast(builder, value, kind, vector.dtype), ir.IntType(32)(0))
-    return [_picked(builder, one, blank, [0] * vector.piece)] * (vector.width // vector.piece)
+    return [_picked(builder, one, blank, [0] * vector.width)] * vector.pieces
 
 
 def _pointers(context: Any, builder: Any, kinds: Any, values: Any, vector: Vector) -> list[Any]:
     array = context.make_array(kinds[0])(context, builder, values[0])
     index = cgutils.unpack_tuple(builder, values[1]) if isinstance(kinds[1], types.BaseTuple) else [values[1]]
-    whole = context.get_value_type(vector)
+    piece = context.get_value_type(vector).element.as_pointer()
     first = cgutils.get_item_pointer(context, builder, kinds[0], array, index)
-    first = builder.bitcast(first, whole.element.as_pointer())
-    return [builder.gep(first, [ir.IntType(32)(k)]) for k in range(whole.count)]
+    return [
+        builder.bitcast(builder.gep(first, [ir.IntType(32)(k * LANES)]), piece) for k in range(vector.pieces)
+    ]
 
 
 def _llvm(operation: str, builder: Any, *values: Any) -> Any:
@@ -83,10 +84,12 @@ def _lanewise(emit: Callable[..., Any], *kinds: types.Type) -> Any:
     return vector(*kinds), code
 
 
-def _loader(width: int) -> Any:
+def _loader(width: int | None, pieces: int = 1) -> Any:
+    """With no `width`, a piece fills one register."""
+
     @intrinsic
     def load(_: Any, array: Any, index: Any) -> Any:
-        vector = Vector(array.dtype, width)
+        vector = Vector(array.dtype, width or REGISTER_BITS // array.dtype.bitwidth, pieces)
 
         def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             pointers = _pointers(context, builder, signature.args, values, vector)
@@ -97,7 +100,17 @@ def _loader(width: int) -> Any:
     return load
 
 
-load_lanes, load_tile, load_panel = _loader(LANES), _loader(TILE), _loader(PANEL)
+load_lanes, load_panel, load_register = _loader(LANES), _loader(PANEL), _loader(None)
+# A strip is the rows of a tile that are summed in the same few lanes. It takes five registers on every CPU,
+# and however many strips a tile makes, each lane adds the same rows in the same order.
+load_strip = _loader(None, TILE // LANES)
+
+
+@intrinsic
+def register_lanes(_: Any, array: Any) -> Any:
+    """The step from one strip of a tile to the next."""
+    lanes = REGISTER_BITS // array.dtype.bitwidth
+    return types.intp(array), lambda context, *_: context.get_constant(types.intp, lanes)
 
 
 @intrinsic
@@ -150,7 +163,7 @@ def clip(_: Any, vector: Any, low: Any, high: Any) -> Any:
 
 @intrinsic
 def add_products(_: Any, a: Any, b: Any, sums: Any) -> Any:
-    """`sums` plus the products of two tiles, folded onto the lanes of `sums`."""
+    """`sums` plus the products of two strips, folded onto the lanes of `sums`."""
 
     def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         first, second, (running,) = (cgutils.unpack_tuple(builder, value) for value in values)
