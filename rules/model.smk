@@ -41,7 +41,7 @@ rule fit_model:
     resources:
         **needs(600, 30, per_input_mb=100),
     params:
-        **step("fit_model", *MODEL_SETTINGS, reaches=lambda wildcards: trainer_files(["trainbr"])),
+        **step("fit_model", *MODEL_SETTINGS),
     script:
         "../scripts/steps/fit_model.py"
 
@@ -63,9 +63,7 @@ rule validate:
     resources:
         **needs(600, 60, per_input_mb=100),
     params:
-        **step(
-            "validate", *MODEL_SETTINGS, "network", "validation", reaches=trainers_and("trainbr", "trainlm")
-        ),
+        **step("validate", *MODEL_SETTINGS, "network", "validation", reaches=trainers_and("trainlm")),
     script:
         "../scripts/steps/validate.py"
 

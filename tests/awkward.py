@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from tundish.dataset import Dataset, Variable, as_frame
-from tundish.models.candidates import Candidate, Transform, fit_candidate
+from tundish.models.candidates import Candidate, Training, Transform
 from tundish.models.domain import fit_domain
 from tundish.models.intervals import Band, Interval
 from tundish.models.layout import Layout
@@ -47,7 +47,7 @@ def awkward_model():
         candidates = [
             Candidate(*kind, Transform(n % 2 == 0, k == 0 and n < 2)) for n, kind in enumerate(kinds)
         ]
-        terms = [fit_candidate(c, data.x, data.y[:, k], data.level_counts, 2, random) for c in candidates]
+        terms = [Training(data.x, data.y[:, k], data.level_counts).fit(c, 2, random) for c in candidates]
         row, group = (
             Band(0.1, 0.5 * (k == 0), 1.0 - 3 * k, 2.0, 0.7),
             Band(0.4, 0.0, -1.0, 0.5, 1.5, 2.0, 0.8),

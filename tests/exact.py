@@ -8,7 +8,7 @@ import numpy as np
 from functions import dataset_of, plain_study
 from tundish.analysis.optimum import optimise
 from tundish.analysis.space import space_of
-from tundish.models.candidates import Candidate, Transform, fit_candidate
+from tundish.models.candidates import Candidate, Training, Transform
 from tundish.models.domain import fit_domain
 from tundish.models.intervals import Band, Interval
 from tundish.models.layout import scattered
@@ -21,8 +21,8 @@ HALF_WIDTH = 0.1
 def exact_model(function, x=GRID, counts=()):
     """A quadratic is fitted without error, and gets intervals of a known width."""
     data, band = dataset_of(x, function(*x.T)), Band(HALF_WIDTH, 0.0, 0.0, 0.0)
-    term = fit_candidate(
-        Candidate("polynomial", 2, Transform(False, False)), x, data.y[:, 0], data.level_counts, 1, None
+    term = Training(x, data.y[:, 0], data.level_counts).fit(
+        Candidate("polynomial", 2, Transform(False, False)), 1, None
     )
     response = ResponseModel(
         data.responses[0], [term], Interval(band, band, 0.0, np.zeros(x.shape[1])), np.empty(0)

@@ -64,6 +64,6 @@ def test_the_search_ends_as_low_as_scipys(seed):
         return plain_misfit(at, x, y, smooth) + RATE_PENALTY * np.exp(at[:-2]).sum()
 
     theirs = minimize(objective, logs, bounds=bounds.T).fun
-    ours = call_compiled(search, x, y, smooth, logs, bounds)
+    ours = call_compiled(search, x, y, smooth, logs, np.eye(5), bounds)
     assert ours == pytest.approx(objective(logs)) and ours < theirs + 0.05
     assert (bounds[0] <= logs).all() and (logs <= bounds[1]).all()

@@ -11,7 +11,7 @@ from tundish import NetworkRegressor
 from tundish.models.blending import SHRINKAGE, blend_weights
 from tundish.models.gaussian_process import Covariance, posterior_mean
 from tundish.models.intervals import HeldOutRows, Signs, fit_band
-from tundish.models.polynomials import fit_least_squares, fit_ridge
+from tundish.models.polynomials import Ridge, fit_least_squares
 from tundish.models.scaling import fit_encoding, fit_output
 
 RANDOM = np.random.default_rng(0)
@@ -30,7 +30,7 @@ def test_gaussian_process_matches_scikit_learn(smooth):
     np.testing.assert_allclose(ours(FRESH), theirs.predict(FRESH), atol=1e-9)
 
 
-@pytest.mark.parametrize("fit", [fit_least_squares, fit_ridge])
+@pytest.mark.parametrize("fit", [fit_least_squares, lambda x, y, degree: Ridge(x, degree).fit(y)])
 def test_a_polynomial_is_recovered(fit):
     def truth(x):
         return 2 + x[:, 0] * x[:, 1] - 3 * x[:, 2] ** 2

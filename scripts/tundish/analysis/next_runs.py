@@ -24,7 +24,7 @@ class _Doubt:
         leading, rows = max(response.terms, key=lambda term: term.weight), thinned(np.arange(len(data.runs)))
         known, asked = leading.encoding(data.x[rows]), leading.encoding(points)
         y = leading.output.scaled(data.response(response.variable.name)[rows])
-        covariance = fit_covariance(known, y, False, random).well_conditioned()
+        covariance = fit_covariance(known, y, random).well_conditioned()
         self.noise = covariance.noise
         factor = np.linalg.cholesky(covariance.of_observed(known))
         learnt = np.linalg.solve(factor, covariance.between(known, asked))

@@ -175,16 +175,21 @@ def _downhill(inverse: np.ndarray, gradient: np.ndarray, free: np.ndarray, direc
     return LONGEST_STEP / longest
 
 
-def search(features: np.ndarray, y: np.ndarray, smooth: bool, logs: np.ndarray, bounds: np.ndarray) -> float:
+def search(
+    features: np.ndarray,
+    y: np.ndarray,
+    smooth: bool,
+    logs: np.ndarray,
+    inverse: np.ndarray,
+    bounds: np.ndarray,
+) -> float:
     """Move `logs` to a peak of the likelihood within `bounds` (low, high), by projected BFGS steps.
 
-    Returns the penalised misfit there. Run it through `call_compiled`.
+    `inverse` is a guess at the inverse Hessian, and is improved too. Returns the penalised misfit.
+    Run it through `call_compiled`.
     """
     process, size, work = process_of(features, y, smooth), len(logs), np.zeros((8, len(logs)))
     gradient, trial, change, direction, step, free = work[0], work[1], work[2], work[3], work[4], work[5]
-    inverse = np.zeros((size, size))
-    for k in range(size):
-        inverse[k, k] = 1.0
     value, share, calm, moved = _penalised(process, logs, gradient), 1.0, 0, True
     for _ in range(MOST_EVALUATIONS):
         if moved:

@@ -1,16 +1,18 @@
 """The models among which the recommended one is blended, chosen from the table's size alone."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from tundish.kernels.network import weight_count
-from tundish.models import gaussian_process, polynomials
+from tundish.models import polynomials
+from tundish.models.gaussian_process import Peak, find_peak, posterior_mean
 from tundish.models.layout import LARGE
 from tundish.models.networks import fit_ensemble
 from tundish.models.scaling import can_log, fit_encoding, fit_output
-from tundish.models.terms import Shape, Term
+from tundish.models.terms import Polynomial, Shape, Term
 
 NETWORK_SIZES = (2, 5, 10, 20)
 MOST_WEIGHTS = 320
@@ -22,6 +24,9 @@ class Transform(NamedTuple):
     log_response: bool
 
 
+PLAIN = Transform(False, False)
+
+
 class Candidate(NamedTuple):
     kind: str  # a key of terms.SHAPES
     size: int  # nodes; the polynomial's degree; 1 for the smooth Gaussian process and 0 for the Matérn one
@@ -30,7 +35,7 @@ class Candidate(NamedTuple):
     @property
     def description(self) -> str:
         name = {
-            "network": f"trainbr ensemble, {self.size} nodes",
+            "network": f"network ensemble, {self.size} nodes",
             "gaussian_process": f"Gaussian process ({'squared exponential' if self.size else 'Matérn 5/2'})",
             "polynomial": f"polynomial of degree {self.size}" if self.size else "the mean",
         }[self.kind]
@@ -38,6 +43,9 @@ class Candidate(NamedTuple):
             text for used, text in zip(self.transform, ("log inputs", "log response"), strict=True) if used
         ]
         return ", ".join([name, *logs])
+
+
+Peaks = dict[Candidate, Peak]  # where each Gaussian process's last search ended
 
 
 def transforms_for(x: np.ndarray, y: np.ndarray, levels: Sequence[int]) -> list[Transform]:
@@ -53,26 +61,37 @@ def candidates_for(rows: int, levels: Sequence[int], transforms: Sequence[Transf
     kinds = [("polynomial", degree) for degree in (1, 2, 3) if polynomials.affordable(features, degree)]
     kinds += [("gaussian_process", 0), ("gaussian_process", 1)] if rows <= LARGE else []
     kinds += [("network", size) for size in sizes]
-    mean = Candidate("polynomial", 0, Transform(False, False))
+    mean = Candidate("polynomial", 0, PLAIN)
     return [mean, *(Candidate(kind, size, transform) for transform in transforms for kind, size in kinds)]
 
 
-def fit_candidate(
-    candidate: Candidate,
-    x: np.ndarray,
-    y: np.ndarray,
-    levels: Sequence[int],
-    members: int,
-    random: np.random.Generator,
-) -> Term:
-    encoding = fit_encoding(x, levels, log=candidate.transform.log_inputs)
-    output = fit_output(y, log=candidate.transform.log_response)
-    features, target = encoding(x), output.scaled(y)
-    shape: Shape
-    if candidate.kind == "network":
-        shape = fit_ensemble(features, target, candidate.size, members, random)
-    elif candidate.kind == "gaussian_process":
-        shape = gaussian_process.fit_gaussian_process(features, target, bool(candidate.size), random)
-    else:
-        shape = polynomials.fit_ridge(features, target, candidate.size)
-    return Term(candidate.description, 1.0, encoding, shape, output)
+class Training:
+    """Rows that candidates are fitted to. What several candidates need is worked out once."""
+
+    def __init__(
+        self, x: np.ndarray, y: np.ndarray, levels: Sequence[int], peaks: Peaks | None = None
+    ) -> None:
+        """Without `peaks`, every search of a likelihood starts cold."""
+        self.peaks = peaks
+        self.encoding = encoding = cache(lambda log: fit_encoding(x, levels, log=log))
+        self.features = features = cache(lambda log: encoding(log)(x))
+        self.output = output = cache(lambda log: fit_output(y, log=log))
+        self.target = cache(lambda log: output(log).scaled(y))
+        self.ridge = cache(lambda log, degree: polynomials.Ridge(features(log), degree))
+
+    def fit(self, candidate: Candidate, members: int, random: np.random.Generator) -> Term:
+        kind, size, (log_inputs, log_response) = candidate
+        features, target = self.features(log_inputs), self.target(log_response)
+        shape: Shape
+        if kind == "network":
+            shape = fit_ensemble(features, target, size, members, random)
+        elif kind == "gaussian_process":
+            peaks = {} if self.peaks is None else self.peaks
+            near = peaks.get(candidate) or peaks.get(candidate._replace(transform=PLAIN))
+            peaks[candidate] = find_peak(features, target, bool(size), random, near)
+            shape = posterior_mean(features, target, peaks[candidate].covariance(bool(size)))
+        elif size:
+            shape = self.ridge(log_inputs, size).fit(target)
+        else:
+            shape = Polynomial(np.zeros((1, 1), int), np.array([target.mean()]))
+        return Term(candidate.description, 1.0, self.encoding(log_inputs), shape, self.output(log_response))

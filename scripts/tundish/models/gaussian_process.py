@@ -1,13 +1,14 @@
 """A Gaussian process: Matérn 5/2 or squared exponential, a length scale per feature, a trend, and noise."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.lapack import dposv
 
-from tundish.kernels import likelihood
 from tundish.kernels.jit import call_compiled
-from tundish.models.terms import GaussianProcess, correlation, squared_distances
+from tundish.kernels.likelihood import search
+from tundish.models.terms import GaussianProcess, chunks, correlation, squared_distances
 
 SEARCH_ROWS = 400  # the hyperparameters are fitted on at most this many rows
 NOISE_BOUNDS = (1e-10, 1e2)
@@ -31,37 +32,59 @@ class Covariance(NamedTuple):
         return self._replace(noise=max(self.noise, LEAST_NOISE * (1 + self.trend)))
 
     def of_observed(self, features: np.ndarray) -> np.ndarray:
-        return self.between(features, features) + self.noise * np.eye(len(features))
+        matrix = np.empty((len(features), len(features)))
+        for rows in chunks(len(features), len(features)):
+            matrix[rows] = self.between(features[rows], features)
+        matrix.flat[:: len(matrix) + 1] += self.noise
+        return matrix
 
 
-def fit_covariance(
-    features: np.ndarray, y: np.ndarray, smooth: bool, random: np.random.Generator
-) -> Covariance:
+class Peak(NamedTuple):
+    """Where a search of the likelihood starts or ends."""
+
+    logs: np.ndarray
+    inverse_hessian: np.ndarray
+
+    def covariance(self, smooth: bool) -> Covariance:
+        values = np.exp(self.logs)
+        return Covariance(smooth, values[:-2], float(values[-2]), float(values[-1]))
+
+
+@cache
+def _bounds(features: int) -> np.ndarray:
+    return np.array([(-7.0, 4.0)] * features + [(-14.0, 10.0), np.log(NOISE_BOUNDS)]).T.copy()
+
+
+def find_peak(
+    features: np.ndarray, y: np.ndarray, smooth: bool, random: np.random.Generator, near: Peak | None = None
+) -> Peak:
     if len(y) > SEARCH_ROWS:
         chosen = random.choice(len(y), SEARCH_ROWS, replace=False)
         features, y = features[chosen], y[chosen]
-    features, centred, count = np.ascontiguousarray(features), y - y.mean(), features.shape[1]
-    bounds = np.array([(-7.0, 4.0)] * count + [(-14.0, 10.0), np.log(NOISE_BOUNDS)]).T.copy()
-    # The likelihood often has two peaks: a gentle surface with noise, and a wiggly one without.
-    peaks = [np.log([*[rate / np.sqrt(count)] * count, 0.1, 0.01]) for rate in (0.7, 2.5)]
-    misfits = [call_compiled(likelihood.search, features, centred, smooth, logs, bounds) for logs in peaks]
-    *rates, trend, noise = np.exp(peaks[np.argmin(misfits)]).tolist()
-    return Covariance(smooth, np.array(rates), trend, noise)
+    count, rows = features.shape[1], (np.ascontiguousarray(features), y - y.mean(), smooth)
+    if near:
+        starts = [Peak(near.logs.copy(), near.inverse_hessian.copy())]
+    else:  # there are often two peaks: a gentle surface with noise, and a wiggly one without
+        logs = (np.log([*[rate / np.sqrt(count)] * count, 0.1, 0.01]) for rate in (0.7, 2.5))
+        starts = [Peak(start, np.eye(count + 2)) for start in logs]
+    misfits = [call_compiled(search, *rows, *start, _bounds(count)) for start in starts]
+    if near and not np.isfinite(misfits[0]):  # too little noise to factorise these rows
+        return find_peak(features, y, smooth, random)
+    return starts[np.argmin(misfits)]
+
+
+def fit_covariance(features: np.ndarray, y: np.ndarray, random: np.random.Generator) -> Covariance:
+    """A Matérn one."""
+    return find_peak(features, y, False, random).covariance(False)
 
 
 def posterior_mean(features: np.ndarray, y: np.ndarray, covariance: Covariance) -> GaussianProcess:
     while True:
-        try:
-            heights = cho_solve(cho_factor(covariance.of_observed(features)), y - y.mean())
+        _, heights, failed = dposv(covariance.of_observed(features).T, y - y.mean(), overwrite_a=True)
+        if not failed:
             break
-        except np.linalg.LinAlgError:  # more rows than the search saw can need more noise to factorise
-            covariance = covariance._replace(noise=10 * covariance.noise)
+        # More rows than the search saw can need more noise to factorise.
+        covariance = covariance._replace(noise=10 * covariance.noise)
     smooth, rates, trend, _ = covariance
     constant = float(y.mean() + trend * heights.sum())
     return GaussianProcess(smooth, rates, features * rates, heights, trend * heights @ features, constant)
-
-
-def fit_gaussian_process(
-    features: np.ndarray, y: np.ndarray, smooth: bool, random: np.random.Generator
-) -> GaussianProcess:
-    return posterior_mean(features, y, fit_covariance(features, y, smooth, random))

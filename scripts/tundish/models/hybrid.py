@@ -9,7 +9,7 @@ from scipy.stats import qmc
 from tundish.dataset import Dataset
 from tundish.grouping import label_count
 from tundish.models.domain import Domain
-from tundish.models.gaussian_process import fit_gaussian_process
+from tundish.models.gaussian_process import fit_covariance, posterior_mean
 from tundish.models.inner import distance_to_rest, inner_schemes
 from tundish.models.intervals import HeldOutRows, Interval, Signs, fit_band
 from tundish.models.layout import Rows
@@ -84,7 +84,8 @@ def training_runs(physics: Physics, data: Dataset, random: np.random.Generator) 
 
 def _correction(rows: Rows, residuals: np.ndarray, random: np.random.Generator) -> Term:
     encoding, output = fit_encoding(rows.x, rows.levels, log=_suits_log(rows.x)), fit_output(residuals)
-    process = fit_gaussian_process(encoding(rows.x), output.scaled(residuals), False, random)
+    features, target = encoding(rows.x), output.scaled(residuals)
+    process = posterior_mean(features, target, fit_covariance(features, target, random))
     return Term("Gaussian process (Matérn 5/2) on what the simulator misses", 1.0, encoding, process, output)
 
 
@@ -101,7 +102,7 @@ def fit_hybrid(
     networks = fit_ensemble(
         encoding(simulated.x), output.scaled(simulated.y), EMULATOR_NODES, EMULATOR_MEMBERS, random
     )
-    description = f"trainbr ensemble, {EMULATOR_NODES} nodes, on runs of the calibrated simulator"
+    description = f"network ensemble, {EMULATOR_NODES} nodes, on runs of the calibrated simulator"
     emulator = Term(description, 1.0, encoding, networks, output)
     residuals = rows.y - emulator(rows.x)
 

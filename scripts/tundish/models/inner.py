@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tundish.grouping import deal, label_count
-from tundish.models.candidates import Candidate, Transform, fit_candidate
+from tundish.models.candidates import Candidate, Peaks, Training, Transform
 from tundish.models.domain import Domain, nearest, thinned
 from tundish.models.gaussian_process import SEARCH_ROWS
 from tundish.models.layout import NEVER_TESTED, Rows, anchoring_rows, essential_rows, stretches, trained_for
@@ -18,7 +18,8 @@ ENOUGH_EVIDENCE, FINALISTS = 30, 8  # from this many held-out rows on, only so m
 WITNESSES = 4  # so many unlike candidates always finish, to show where views differ
 TRIED_MEMBERS = 2  # of an ensemble
 STRETCHES = 3
-ENOUGH_UNITS = 30  # a large table's folds stop once they have held out this many
+UNITS_PER_PARAMETER = 10
+ENOUGH_UNITS, ENOUGH_IF_LARGE = 300, 30  # the folds stop once they have held out this many
 MOST_TRAINED = 20_000  # rows in a fold of a large table, if several are needed
 
 
@@ -44,6 +45,7 @@ class Trial(NamedTuple):
     distance: np.ndarray  # to the nearest row that was trained on
     features: np.ndarray  # as the domain encodes them
     terms: list[Term]  # as fitted in the last fold
+    peaks: Peaks | None
 
     @property
     def errors(self) -> np.ndarray:
@@ -106,17 +108,22 @@ def _in_contention(errors: np.ndarray, units: int, candidates: Sequence[Candidat
 
 
 def _splits(scheme: Scheme, rows: Rows, random: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
-    """A large table needs only as many folds as will hold out enough units."""
-    splits = scheme.splits()
-    if rows.layout.large:
-        held = np.cumsum([label_count(scheme.units[test]) for _, test in splits])
-        splits = splits[: np.searchsorted(held, ENOUGH_UNITS) + 1]
-        if len(splits) > 1:
-            splits = [
-                (train & (random.random(len(train)) < MOST_TRAINED / train.sum()), test)
-                for train, test in splits
-            ]
+    """Only as many folds as will hold out enough units."""
+    splits, large = scheme.splits(), rows.layout.large
+    held = np.cumsum([label_count(scheme.units[test]) for _, test in splits])
+    splits = splits[: np.searchsorted(held, ENOUGH_IF_LARGE if large else ENOUGH_UNITS) + 1]
+    if large and len(splits) > 1:
+        return [
+            (train & (random.random(len(train)) < MOST_TRAINED / train.sum()), test) for train, test in splits
+        ]
     return splits
+
+
+def _shared_peaks(scheme: Scheme, domain: Domain) -> Peaks | None:
+    """A fold may start from another's peak, which has seen its held-out rows, only if they cannot have moved
+    it much. With 24 rows that would take the intervals from 88% to 81%."""
+    parameters = len(domain.encoding.column) + 2
+    return {} if label_count(scheme.units) >= UNITS_PER_PARAMETER * parameters else None
 
 
 def race(rows: Rows, candidates: list[Candidate], domain: Domain, random: np.random.Generator) -> list[Trial]:
@@ -125,17 +132,19 @@ def race(rows: Rows, candidates: list[Candidate], domain: Domain, random: np.ran
     splits = [_splits(scheme, rows, random) for scheme in schemes]
     predicted = np.empty((len(schemes), len(rows.y), len(candidates)))
     distance, seen = np.empty(predicted.shape[:2]), np.zeros(predicted.shape[:2], bool)
-    running = np.arange(len(candidates))
+    running, peaks = np.arange(len(candidates)), [_shared_peaks(scheme, domain) for scheme in schemes]
     terms: dict[tuple[int, int | np.integer], Term] = {}
     for number in range(max(map(len, splits))):
         contending = np.zeros(len(running), bool)
         for k, scheme in enumerate(schemes):
             if number < len(splits[k]):
                 train, test = splits[k][number]
-                x, y = rows.x[train], rows.y[train]
+                training = Training(rows.x[train], rows.y[train], rows.levels, peaks[k])
+                asked = {log: training.encoding(log)(rows.x[test]) for log in (False, True)}
                 for c in running:
-                    terms[k, c] = fit_candidate(candidates[c], x, y, rows.levels, TRIED_MEMBERS, random)
-                    predicted[k, test, c] = rows.bounded(terms[k, c](rows.x[test]))
+                    term = terms[k, c] = training.fit(candidates[c], TRIED_MEMBERS, random)
+                    raw = term.shape(asked[candidates[c].transform.log_inputs])
+                    predicted[k, test, c] = rows.bounded(term.output(raw))
                 distance[k, test], seen[k, test] = distance_to_rest(domain, rows.x, train, test), True
             errors = predicted[k, seen[k]][:, running] - rows.y[seen[k], None]
             units = len(errors) if rows.layout.large else label_count(scheme.units[seen[k]])
@@ -151,6 +160,7 @@ def race(rows: Rows, candidates: list[Candidate], domain: Domain, random: np.ran
             distance[k, seen[k]],
             domain.encoding(rows.x[seen[k]]),
             [terms[k, c] for c in running],
+            peaks[k],
         )
         for k, scheme in enumerate(schemes)
     ]

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tundish.kernels.network import weight_count
+from tundish.kernels.jit import call_compiled
+from tundish.kernels.network import aligned_zeros, padded, problem_of, weight_count
 from tundish.models.scaling import fit_encoding, fit_output
 from tundish.models.terms import Network, Term
+from tundish.trainers import regularised
 from tundish.trainers.fit import Fit, fit_weights
 from tundish.trainers.recipe import Recipe
 
-EPOCHS = 200
-LARGEST_WORK = 6e11  # rows x weights² x epochs of one member: some ten seconds
+EPOCHS, FEWEST_EPOCHS = 60, 20
+LARGEST_WORK = 2e11  # rows x weights² x epochs of one member: some seconds
 
 
 def network_of(weights: np.ndarray, hidden: int) -> Network:
@@ -31,18 +33,24 @@ def fit_recipe(
 def fit_ensemble(
     features: np.ndarray, y: np.ndarray, hidden: int, members: int, random: np.random.Generator
 ) -> Network:
-    """The mean of trainbr networks. They start small, in tanh's nearly linear range, and bend as needed."""
+    """A mean of networks. They start small, in tanh's nearly linear range, and bend as needed."""
     rows, inputs = features.shape
     size = weight_count(inputs, hidden)
-    recipe = Recipe("trainbr", hidden, {"epochs": min(EPOCHS, max(30, LARGEST_WORK // (rows * size**2)))})
-    networks = []
-    for _ in range(members):
-        layer = random.normal(0, 1, (hidden, inputs + 1)) * np.append(np.full(inputs, inputs**-0.5), 0.5)
-        start = np.concatenate([layer.ravel(), random.normal(0, 0.1, hidden), [y.mean()]])
-        networks.append(network_of(fit_weights(features, y, recipe, random, start).weights, hidden))
-    return Network(
-        np.vstack([network.slopes for network in networks]),
-        np.concatenate([network.biases for network in networks]),
-        np.concatenate([network.outputs for network in networks]) / members,
-        float(np.mean([network.constant for network in networks])),
+    epochs = int(min(EPOCHS, max(FEWEST_EPOCHS, LARGEST_WORK // (rows * size**2))))
+    layers = random.normal(0, 1, (members, hidden, inputs + 1)) * np.append(
+        np.full(inputs, inputs**-0.5), 0.5
     )
+    starts = [
+        layers.reshape(members, -1),
+        random.normal(0, 0.1, (members, hidden)),
+        np.full(members, y.mean()),
+    ]
+    weights, here = padded(np.column_stack(starts), float), problem_of(features, y, hidden, float)
+    there = here._replace(activations=aligned_zeros(here.activations.shape, float), errors=here.errors.copy())
+    expected = np.clip(
+        [call_compiled(regularised.train, w, here, there, epochs) for w in weights], 1e-30, 1e30
+    )
+    shares = (1 / expected) / (1 / expected).sum()  # on exact data, some members end far behind the others
+    layer = weights[:, : size - hidden - 1].reshape(members * hidden, -1)
+    outputs = (weights[:, size - hidden - 1 : size - 1] * shares[:, None]).ravel()
+    return Network(layer[:, :-1], layer[:, -1], outputs, float(shares @ weights[:, size - 1]))

@@ -1,5 +1,6 @@
 """Polynomial response surfaces."""
 
+from functools import cache
 from itertools import combinations_with_replacement
 from math import comb
 
@@ -15,6 +16,7 @@ def affordable(features: int, degree: int) -> bool:
     return degree <= 1 or comb(features + degree, degree) <= MOST_MONOMIALS
 
 
+@cache
 def factors_up_to(features: int, degree: int) -> np.ndarray:
     return np.array(list(combinations_with_replacement(range(features + 1), max(degree, 1))))
 
@@ -28,19 +30,24 @@ def fit_least_squares(features: np.ndarray, y: np.ndarray, degree: int) -> Polyn
     return Polynomial(factors, np.concatenate([[y.mean() - means @ coefficients], coefficients]))
 
 
-def fit_ridge(features: np.ndarray, y: np.ndarray, degree: int) -> Polynomial:
-    """Higher orders are shrunk harder, by the amount that gives the least leave-one-out error."""
-    factors = factors_up_to(features.shape[1], degree)
-    if degree == 0:
-        return Polynomial(factors[:1], np.array([y.mean()]))
-    basis = monomials(features, factors[1:])
-    prior = 0.3 ** (np.count_nonzero(factors[1:], axis=1) - 1.0)
-    means = basis.mean(axis=0)
-    left, singular, right = np.linalg.svd((basis - means) * prior, full_matrices=False)
-    projected = left.T @ (y - y.mean())
-    kept = singular**2 / (singular**2 + RIDGES[:, None])
-    residuals = (y - y.mean()) - (kept * projected) @ left.T
-    freedom = np.maximum(1 - 1 / len(y) - kept @ (left**2).T, 1e-9)
-    ridge = RIDGES[np.argmin(((residuals / freedom) ** 2).sum(axis=1))]
-    coefficients = prior * (right.T @ (singular / (singular**2 + ridge) * projected))
-    return Polynomial(factors, np.concatenate([[y.mean() - means @ coefficients], coefficients]))
+class Ridge:
+    """Higher orders are shrunk harder, by the amount that gives the least leave-one-out error.
+
+    Nearly all the work is on the features, and serves every response.
+    """
+
+    def __init__(self, features: np.ndarray, degree: int) -> None:
+        self.factors = factors_up_to(features.shape[1], degree)
+        basis = monomials(features, self.factors[1:])
+        self.prior, self.means = 0.3 ** ((self.factors[1:] > 0).sum(axis=1) - 1.0), basis.mean(axis=0)
+        self.left, self.singular, self.right = np.linalg.svd((basis - self.means) * self.prior, False)
+        self.kept = self.singular**2 / (self.singular**2 + RIDGES[:, None])
+        self.freedom = np.maximum(1 - 1 / len(features) - self.kept @ (self.left**2).T, 1e-9)
+
+    def fit(self, y: np.ndarray) -> Polynomial:
+        centred = y - (mean := y.mean())
+        projected = centred @ self.left
+        residuals = centred - (self.kept * projected) @ self.left.T
+        ridge = RIDGES[((residuals / self.freedom) ** 2).sum(axis=1).argmin()]
+        coefficients = self.prior * ((self.singular / (self.singular**2 + ridge) * projected) @ self.right)
+        return Polynomial(self.factors, np.concatenate([[mean - self.means @ coefficients], coefficients]))

@@ -14,7 +14,7 @@ class Probe:
     def __init__(self, x: np.ndarray, y: np.ndarray, levels: Sequence[int]) -> None:
         self.encoding = fit_encoding(x, levels)
         self.features, target = self.encoding(x), fit_output(y).scaled(y)
-        fitted = fit_covariance(self.features, target, False, np.random.default_rng(0))
+        fitted = fit_covariance(self.features, target, np.random.default_rng(0))
         self.covariance = fitted.well_conditioned()
         self.inverse = np.linalg.inv(self.covariance.of_observed(self.features))
         self.heights = self.inverse @ (target - target.mean())

@@ -3,26 +3,28 @@
 It sees only the rows that it is given, so it can be run whole inside each fold of the outer validation.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from tundish.grouping import label_count
 from tundish.models.blending import blend_weights, held_out_blend, voices
-from tundish.models.candidates import Candidate, candidates_for, fit_candidate, transforms_for
+from tundish.models.candidates import Candidate, Training, Transform, candidates_for, transforms_for
 from tundish.models.domain import Domain
-from tundish.models.inner import TRIED_MEMBERS, Trial, race
+from tundish.models.inner import ENOUGH_UNITS, TRIED_MEMBERS, Trial, race
 from tundish.models.intervals import HeldOutRows, Interval, fit_band, level_widening
-from tundish.models.layout import LARGE, Layout, Rows
+from tundish.models.layout import LARGE, Rows
 from tundish.models.learning import between_levels, with_all_units
 from tundish.models.surface import fit_surface
 from tundish.models.terms import Term, with_disagreement
 
-MEMBERS = 5  # of a final ensemble
+MEMBERS, LEADING = 5, 0.15  # of a final ensemble, if it has at least this weight
 # The more inputs, the less of the region's faces the held-out rows have seen. Calibrated as RIM is.
 BY_INPUTS = (6, 10), (0.0, 0.12)
 FEW_UNITS = 128  # below this, the band is wide for its few errors anyway
 LUCK = 2.5  # over the root of the held-out settings: how far a blend's log error can fall short by chance
+NARROW, SCREENED_FROM, SCREENED_ROWS = 5, 100, 400  # nodes, and rows
 
 Fitted = tuple[list[Term], Interval]
 
@@ -47,16 +49,27 @@ def _interval(held: list[HeldOutRows], trials: list[Trial], rows: Rows, domain: 
     return Interval(fit_band(held[0]) if len(held) > 1 else band, band, spread, by_level)
 
 
-def _candidates(rows: Rows, domain: Domain, random: np.random.Generator) -> list[Candidate]:
-    """Under every transform; or, for a large table, under the one that does best on a sample of it."""
-    size, transforms = rows.layout.size, transforms_for(rows.x, rows.y, rows.levels)
-    if rows.layout.large and len(transforms) > 1:
-        sample = rows.taking(random.permutation(len(rows.y))[:LARGE])
-        small = [c for c in candidates_for(size, rows.levels, transforms) if 0 < c.size <= 5]
-        plain = Layout(min(size, LARGE), sample.layout.settings)
-        (trial,) = race(sample._replace(layout=plain), small, domain, random)
-        transforms = [trial.candidates[np.linalg.norm(trial.errors, axis=0).argmin()].transform]
-    return candidates_for(size, rows.levels, transforms)
+def _best_transforms(rows: Rows, small: list[Candidate], random: np.random.Generator) -> list[Transform]:
+    """The best first, by one split of a sample."""
+    sample = random.permutation(len(rows.y))[: LARGE if rows.layout.large else SCREENED_ROWS]
+    test, train = (rows.taking(part) for part in np.split(sample, [len(sample) // 4]))
+    training = Training(train.x, train.y, rows.levels)
+    small.sort(key=lambda c: np.abs(training.fit(c, TRIED_MEMBERS, random)(test.x) - test.y).mean())
+    return list(dict.fromkeys(candidate.transform for candidate in small))
+
+
+def _candidates(rows: Rows, random: np.random.Generator) -> list[Candidate]:
+    """Wide networks are nearly all of the cost, and run under the two transforms that suit small models best.
+
+    In a large table, everything runs under the best one.
+    """
+    size, large, transforms = rows.layout.size, rows.layout.large, transforms_for(rows.x, rows.y, rows.levels)
+    candidates, kept = candidates_for(size, rows.levels, transforms), 1 if large else 2
+    if min(size, len(rows.y)) < SCREENED_FROM or len(transforms) <= kept:
+        return candidates
+    small = [c for c in candidates if c.kind != "gaussian_process" and 0 < c.size <= NARROW]
+    best = _best_transforms(rows, small, random)[:kept]
+    return [c for c in candidates if c.transform in best or c.size <= (0 if large else NARROW)]
 
 
 def _surface_unless_beaten(rows: Rows, domain: Domain, rival: HeldOutRows) -> Fitted | None:
@@ -72,24 +85,29 @@ def _surface_unless_beaten(rows: Rows, domain: Domain, rival: HeldOutRows) -> Fi
     return surface.terms, Interval(surface.band, surface.band, float(rows.y.std()), alike)
 
 
+def _final_terms(rows: Rows, trials: list[Trial], random: np.random.Generator) -> Iterator[Term]:
+    first, large, weights = trials[0], rows.layout.large, blend_weights([trial.errors for trial in trials])
+    training = Training(rows.x, rows.y, rows.levels, first.peaks)
+    # Where one fold was enough, its rows add little, and a new network would not be the one that was tried.
+    one_was_enough = not np.ptp(first.fold) and (large or first.units >= ENOUGH_UNITS)
+    for candidate, term, weight, voice in zip(
+        first.candidates,
+        first.terms,
+        weights,
+        voices(first.candidates, trials[-1].errors, weights),
+        strict=True,
+    ):
+        if voice > 0:
+            if not (one_was_enough and (large or candidate.kind == "network")):
+                term = training.fit(
+                    candidate, TRIED_MEMBERS if large or weight < LEADING else MEMBERS, random
+                )
+            yield replace(term, weight=float(weight), voice=float(voice))
+
+
 def fit_recommended(rows: Rows, domain: Domain, random: np.random.Generator) -> Fitted:
-    trials = race(rows, _candidates(rows, domain, random), domain, random)
+    trials = race(rows, _candidates(rows, random), domain, random)
     held = [held_out_blend(trials, trial) for trial in trials]
     if surface := _surface_unless_beaten(rows, domain, held[-1]):
         return surface
-    finishers, weights = trials[0].candidates, blend_weights([trial.errors for trial in trials])
-    # A large table gains little from its last tenth, and a refit would not be the model that was tried.
-    as_tried = rows.layout.large and not np.ptp(trials[0].fold)
-    members = TRIED_MEMBERS if rows.layout.large else MEMBERS
-    terms = [
-        replace(
-            tried if as_tried else fit_candidate(candidate, rows.x, rows.y, rows.levels, members, random),
-            weight=float(weight),
-            voice=float(voice),
-        )
-        for candidate, tried, weight, voice in zip(
-            finishers, trials[0].terms, weights, voices(finishers, trials[-1].errors, weights), strict=True
-        )
-        if voice > 0
-    ]
-    return terms, _interval(held, trials, rows, domain)
+    return list(_final_terms(rows, trials, random)), _interval(held, trials, rows, domain)

@@ -9,10 +9,19 @@ import numpy as np
 from tundish.models.scaling import Encoding, Output
 
 CHUNK = 2048  # rows evaluated at once, which bounds the memory
+CACHED = 32_768  # entries of a matrix that stays in a core's cache while numpy passes over it
+
+
+def chunks(rows: int, width: int) -> list[slice]:
+    """The rows in pieces, for work on `width` numbers a row."""
+    step = max(CACHED // max(width, 1), 16)
+    return [slice(start, start + step) for start in range(0, rows, step)]
 
 
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
+    squares = -2 * a @ b.T
+    squares += np.einsum("ij,ij->i", a, a)[:, None]
+    squares += np.einsum("ij,ij->i", b, b)
     return np.maximum(squares, 0, out=squares)
 
 
@@ -51,8 +60,12 @@ class GaussianProcess:
     constant: float
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        bumps = correlation(squared_distances(features * self.rates, self.points), self.smooth) @ self.heights
-        return bumps + features @ self.trend + self.constant
+        values, points = features @ self.trend + self.constant, features * self.rates
+        for rows in chunks(len(points), len(self.points)):
+            values[rows] += (
+                correlation(squared_distances(points[rows], self.points), self.smooth) @ self.heights
+            )
+        return values
 
 
 @dataclass(frozen=True)

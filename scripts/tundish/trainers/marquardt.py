@@ -10,6 +10,8 @@ from tundish.kernels.jit import jit
 from tundish.kernels.network import Problem, mean_squared_error
 
 SMALLEST_MU = 1e-20  # at zero it could never grow again
+FIRST_ALPHA = 0.01  # small but not zero, so that γ stays below the number of rows from the start
+SETTLING_EPOCHS = 5  # α and β judged from an unfitted network can shrink every weight to zero for good
 
 
 @jit

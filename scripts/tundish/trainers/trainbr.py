@@ -5,12 +5,9 @@ import numpy as np
 from tundish.kernels.arithmetic import dot
 from tundish.kernels.gauss_newton import effective_parameters, linearise, system_for
 from tundish.kernels.network import Problem, mean_squared_error
-from tundish.trainers.marquardt import descend
+from tundish.trainers.marquardt import FIRST_ALPHA, SETTLING_EPOCHS, descend
 from tundish.trainers.recipe import TrainbrOptions
 from tundish.trainers.stopping import MU_MAX, RUNNING, Watch, verdict
-
-FIRST_ALPHA = 0.01  # small but not zero, so that γ stays below the number of rows from the start
-SETTLING_EPOCHS = 5  # α and β judged from an unfitted network can shrink every weight to zero for good
 
 
 def train(weights: np.ndarray, problem: Problem, watch: Watch, options: TrainbrOptions) -> tuple[int, int]:
