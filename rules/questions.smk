@@ -19,7 +19,7 @@ rule explain:
     resources:
         **needs(600, 20, per_input_mb=100),
     params:
-        **step("explain", "seed", *FACTORS, "network", reaches=trainers_and("trainbr")),
+        **step("explain", "seed", *FACTORS, "network", reaches=trainers_and()),
     script:
         "../scripts/steps/explain.py"
 

@@ -24,5 +24,7 @@ for target_study in STUDIES:
 
 
 onstart:
+    if workflow.local_exec and workflow.cores > 1:
+        start_compiling()
     for study in STUDIES.values():
         tidy_results(study)

@@ -1,6 +1,8 @@
 # The inputs and parameters of the rules in model.smk and questions.smk.
 
 FOLDS_PER_VALIDATION_JOB = 5
+# Leaving out a small table's rows one by one, five folds would take little longer than the job's start.
+QUICK_FOLDS_PER_JOB, QUICK_UP_TO = 12, 40
 MODEL_SETTINGS = ("seed", "bounds", "physics")
 
 
@@ -16,10 +18,12 @@ def calibration_of(wildcards):
 
 
 def validated_folds(wildcards):
-    count = study_of(wildcards).validation.fold_count
+    study, counts = study_of(wildcards), unit_counts(wildcards)
+    quick = list(counts) == ["row"] and counts["row"] <= QUICK_UP_TO and not study.physics
+    per_job = QUICK_FOLDS_PER_JOB if quick else FOLDS_PER_VALIDATION_JOB
     return {
-        scheme: fold_files(wildcards.study, f"validation.{scheme}", count(units), FOLDS_PER_VALIDATION_JOB)
-        for scheme, units in unit_counts(wildcards).items()
+        scheme: fold_files(study.name, f"validation.{scheme}", study.validation.fold_count(units), per_job)
+        for scheme, units in counts.items()
     }
 
 

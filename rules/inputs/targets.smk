@@ -7,6 +7,7 @@ from itertools import product
 from types import SimpleNamespace
 
 from tundish.designs.earlier import keep_earlier_design
+from tundish.pipeline.head_start import start_compiling
 from tundish.pipeline.own_files import remove_stale
 
 

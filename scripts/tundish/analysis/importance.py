@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 
 from tundish.dataset import Dataset
+from tundish.models.candidates import PLAIN, Candidate, Training
 from tundish.models.domain import thinned
-from tundish.models.terms import Network
+from tundish.models.terms import Network, Term
+from tundish.seeds import stream
 from tundish.study import Study
 from tundish.study.training import Setting
-from tundish.trainers.recipe import Recipe
 from tundish.validation.experiments import fit_setting
 
 SEEDS = 10
-DEFAULT_RECIPE = Recipe("trainbr", 5, {"epochs": 100})
+DEFAULT_NETWORK = Candidate("network", 5, PLAIN)
 
 
 def garson(slopes: np.ndarray, outputs: np.ndarray) -> np.ndarray:
@@ -27,16 +28,22 @@ def connection_weights(slopes: np.ndarray, outputs: np.ndarray) -> np.ndarray:
     return outputs @ slopes
 
 
+def _network(data: Dataset, response: str, study: Study, seed: int) -> Term:
+    if study.network:
+        setting = Setting(response, data.input_names, study.network.recipe(response))
+        return fit_setting(data, np.zeros(len(data.runs), bool), setting, seed, study)[0]
+    random = stream(study.seed, study.name, response, "importance", seed)
+    return Training(data.x, data.response(response), data.level_counts).fit(DEFAULT_NETWORK, 1, random)
+
+
 def importance_table(data: Dataset, study: Study) -> pd.DataFrame:
     """Both measures on the study's network, fitted from several seeds: the median and the extremes."""
     data = data.taking(np.isin(np.arange(len(data.runs)), thinned(np.arange(len(data.runs)))))
-    none_held_out, tables = np.zeros(len(data.runs), bool), []
+    tables = []
     for response in data.response_names:
-        recipe = study.network.recipe(response) if study.network else DEFAULT_RECIPE
-        setting = Setting(response, data.input_names, recipe)
         measures: dict[str, list[np.ndarray]] = {"garson": [], "connection": []}
         for seed in range(SEEDS):
-            term = fit_setting(data, none_held_out, setting, seed, study)[0]
+            term = _network(data, response, study, seed)
             assert isinstance(term.shape, Network)
             # A constant input's weights are never trained, and mean nothing.
             layers = term.shape.slopes * (term.encoding.slope != 0), term.shape.outputs

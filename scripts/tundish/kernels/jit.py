@@ -7,9 +7,7 @@ So each package gets a folder named after its sources, the kernels' sources, the
 import hashlib
 import inspect
 import logging
-import os
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from functools import cache
@@ -20,6 +18,7 @@ import llvmlite.binding
 import numba as typed_numba
 from numba.core.codegen import get_host_cpu_features
 
+from tundish.kernels.cache import cache_root
 from tundish.locks import locked
 
 numba: Any = typed_numba  # its annotations lack the settings and compiler flags that are used here
@@ -32,24 +31,6 @@ CPU_FEATURES: str = (
 FLAGS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # The kernels' loops are short and already wide. Unrolled, they run slower and take longer to compile.
 llvmlite.binding.set_option("tundish", "-unroll-runtime=false")
-
-
-@cache
-def cache_root() -> Path:
-    """$TUNDISH_CACHE, else the user's cache folder, else (if that is read-only) a private temporary one."""
-    home_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    root = Path(os.environ.get("TUNDISH_CACHE") or home_cache / "tundish")
-    try:
-        root.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=root).close()
-    except OSError:
-        if not hasattr(os, "getuid"):
-            return Path(tempfile.mkdtemp(prefix="tundish-cache-"))
-        root = Path(tempfile.gettempdir()) / f"tundish-cache-{os.getuid()}"
-        root.mkdir(mode=0o700, exist_ok=True)
-        if root.is_symlink() or root.stat().st_uid != os.getuid():  # the cache holds code that gets run
-            root = Path(tempfile.mkdtemp(prefix="tundish-cache-"))
-    return root
 
 
 @cache

@@ -13,8 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from tundish.kernels.network import weight_count
 from tundish.models import polynomials
 from tundish.models.candidates import MOST_WEIGHTS
-from tundish.models.gaussian_process import SEARCH_ROWS
-from tundish.models.layout import LARGE, Rows
+from tundish.models.layout import LARGE, SEARCH_ROWS, Rows
 from tundish.models.networks import fit_recipe
 from tundish.models.scaling import fit_encoding
 from tundish.trainers.recipe import Recipe

@@ -8,9 +8,9 @@ from scipy.linalg.lapack import dposv
 
 from tundish.kernels.jit import call_compiled
 from tundish.kernels.likelihood import search
+from tundish.models.layout import SEARCH_ROWS
 from tundish.models.terms import GaussianProcess, chunks, correlation, squared_distances
 
-SEARCH_ROWS = 400  # the hyperparameters are fitted on at most this many rows
 NOISE_BOUNDS = (1e-10, 1e2)
 LEAST_NOISE = 1e-8
 

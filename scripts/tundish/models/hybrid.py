@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import qmc
 
 from tundish.dataset import Dataset
 from tundish.grouping import label_count
@@ -63,6 +62,8 @@ def _range_of(column: np.ndarray, levels: int) -> tuple[float, float]:
 
 def training_runs(physics: Physics, data: Dataset, random: np.random.Generator) -> np.ndarray:
     """A Latin hypercube over the ranges, with a whole curve from each simulation."""
+    from scipy.stats import qmc  # half a second, which only `physics` needs
+
     inputs, levels = data.input_names, np.array(data.level_counts)
     unit = qmc.LatinHypercube(len(inputs), rng=random).random(physics.runs)
     # Denser at the edges, where the data tend to be and fits are weak.

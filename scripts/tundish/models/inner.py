@@ -8,8 +8,15 @@ import numpy as np
 from tundish.grouping import deal, label_count
 from tundish.models.candidates import Candidate, Peaks, Training, Transform
 from tundish.models.domain import Domain, nearest, thinned
-from tundish.models.gaussian_process import SEARCH_ROWS
-from tundish.models.layout import NEVER_TESTED, Rows, anchoring_rows, essential_rows, stretches, trained_for
+from tundish.models.layout import (
+    NEVER_TESTED,
+    SEARCH_ROWS,
+    Rows,
+    anchoring_rows,
+    essential_rows,
+    stretches,
+    trained_for,
+)
 from tundish.models.terms import Term
 
 LEAVE_ONE_OUT_ROWS = 40

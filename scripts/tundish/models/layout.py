@@ -13,6 +13,7 @@ from tundish.models.terms import monomials
 
 NEVER_TESTED = -1
 LARGE = 2000  # rows; beyond this, Gaussian processes and full cross-validation cost too much
+SEARCH_ROWS = 400  # a Gaussian process's hyperparameters are fitted on at most this many
 FEW_LEVELS = 5  # as many as a central composite design has
 FIRST_PAST = 0.4  # the share of a log that is only ever trained on
 MOST_ESSENTIAL = 0.25  # if more units than this share are essential, the design is merely saturated

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit, softmax, stdtrit
-from scipy.stats import qmc
 
 from tundish.grouping import group_means, label_count
 from tundish.models import polynomials
@@ -36,6 +35,8 @@ class Surface(NamedTuple):
 @cache
 def _priors(replicated: bool) -> np.ndarray:
     """By draw and over the noise's: the variance of each kind of coefficient, and of a setting's offset."""
+    from scipy.stats import qmc  # half a second, which only small designs need
+
     unit = qmc.Sobol(5, rng=np.random.default_rng(0)).random(2048)
     slopes = SIGNAL[0] + np.ptp(SIGNAL) * unit[:, :1]
     decades = np.hstack([slopes, slopes + SMALLER + SCATTER * logit(unit[:, 1:4])])

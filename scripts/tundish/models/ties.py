@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc
 
 from tundish.models.scaling import Encoding
 
@@ -57,6 +56,8 @@ def _as_sum(k: int, weights: np.ndarray, points: np.ndarray, encoding: Encoding)
 
 def _by_chance(points: np.ndarray, left: float) -> bool:
     """`points` holds a feature and its partners. A curve's many rows are one piece of evidence."""
+    from scipy.special import betainc  # a stored model is used without scipy
+
     partners = points.shape[1] - 1
     spare = len(np.unique(points.round(2), axis=0)) - partners - 1
     return left > 1e-12 and (spare < 1 or betainc(spare / 2, partners / 2, left) > CHANCE)

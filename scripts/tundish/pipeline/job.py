@@ -1,5 +1,6 @@
 """What every step does around its work: a log, a short error, and a check on damaged files."""
 
+import gc
 import hashlib
 import logging
 import os
@@ -84,6 +85,7 @@ def _usage(start_up: float) -> str:
 @contextmanager
 def step(script: Mapping[str, Any]) -> Iterator[Job]:
     """Wrap a step, given its script's `globals()`."""
+    gc.freeze()  # or every collection, and the exit, would walk all that was imported
     job, start_up = Job(script["snakemake"]), time.process_time()
     try:
         with job.log.open("w", encoding="utf-8") as handle, redirect_stdout(handle), redirect_stderr(handle):

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from tundish import __version__
 from tundish.designs.plan import describe_design
-from tundish.models.gaussian_process import SEARCH_ROWS
-from tundish.models.layout import LARGE
+from tundish.models.layout import LARGE, SEARCH_ROWS
 from tundish.models.surface import is_surface
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import Results

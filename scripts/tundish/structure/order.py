@@ -1,7 +1,6 @@
 """Whether the rows are a log in time order, in which neighbours share more than their inputs say."""
 
 import numpy as np
-from scipy.stats import rankdata
 
 from tundish.dataset import Dataset
 from tundish.models.probe import PROBE_ROWS, Probe
@@ -12,7 +11,8 @@ SORTED = 0.98  # the share of steps that go one way
 
 
 def _remembers(series: np.ndarray) -> bool:
-    ranks = rankdata(series) - (len(series) + 1) / 2
+    _, place, ties = np.unique(series, return_inverse=True, return_counts=True)
+    ranks = (ties.cumsum() - ties / 2 - len(series) / 2)[place]
     return ranks[1:] @ ranks[:-1] > max(LEAST_MEMORY, SURE / np.sqrt(len(ranks))) * (ranks @ ranks)
 
 
