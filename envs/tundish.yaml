@@ -10,6 +10,7 @@ dependencies:
   - numba=0.68.0
   - numpy=2.4.6
   - openpyxl=3.1.5
+  - orjson=3.12.0
   - pandas=3.0.6
   - pydantic=2.14.1
   - pyyaml=6.0.3

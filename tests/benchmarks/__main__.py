@@ -3,12 +3,13 @@
     uv run --group bench python tests/benchmarks [NAME ...]
 
 kernels     the trainers against JAX, scipy and LAPACK (the default; minutes)
+speed       a fit, a small study and a million predictions against 0.1.0 and SMT
 workflow    both studies from nothing, on one core and on two: overhead, scaling, memory
 accuracy    the recommended model against scikit-learn's Gaussian process and 0.1.0; its reported errors
 honesty     the headline error and the intervals on curves, replicates, logs and small designs
 intervals   the ladle's intervals at faces, corners and optima
 questions   Sobol indices against exact ones, and proposed runs against random ones
-sizes       time and memory from 160 to 100,000 rows
+sizes       time and memory from 20 to 100,000 rows
 """
 
 import argparse
@@ -18,7 +19,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("kernels", "workflow", "accuracy", "honesty", "intervals", "questions", "sizes")
+NAMES = ("kernels", "speed", "workflow", "accuracy", "honesty", "intervals", "questions", "sizes")
 sys.path[0] = str(Path(__file__).resolve().parents[1])
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -28,6 +29,7 @@ parser.add_argument("--seeds", type=int, default=10)
 parser.add_argument(
     "--only", type=re.compile, default="", help="a pattern for the cases of `honesty` and `accuracy`"
 )
+parser.add_argument("--avx2", action="store_true", help="hold numba and JAX to AVX2, as on most laptops")
 parser.add_argument("--cores", type=int, default=2)
 parser.add_argument("--keep", type=Path, help="a folder for `workflow` to leave its runs in")
 arguments = parser.parse_args()
@@ -38,6 +40,9 @@ if unknown := set(arguments.names) - set(NAMES):
 os.environ.update(
     OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", XLA_FLAGS="--xla_cpu_multi_thread_eigen=false"
 )
+if arguments.avx2:
+    os.environ.update(NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="")
+    os.environ["XLA_FLAGS"] += " --xla_cpu_max_isa=AVX2"
 cores, missed = os.sched_getaffinity(0), False
 for name in arguments.names:
     os.sched_setaffinity(0, {min(cores)} if name == "kernels" else cores)

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.released import checkout, released_prediction
+from benchmarks.released import checkout, fits_by
 from benchmarks.verdicts import Figure
 from functions import SOURCES, dataset_of, plain_study
 from trials import reported_scores
@@ -37,7 +37,7 @@ def trial(name, count, seed, yacht, released):
         part[:, 0] for part in build_surrogate(data, units.layout, study).evaluate(fresh_x)[:3]
     )
     stock = stock_gaussian_process(Rows(x, y, data.level_counts, units.layout), np.random.default_rng(seed))
-    before, bottom, top = released_prediction(released, x, y, fresh_x, seed)
+    ((_, before, bottom, top),) = fits_by(released, [(x, y, fresh_x, seed)])
     fresh, theirs, earlier = (
         scores(fresh_y, predicted)["rmse"] for predicted in (value, stock(fresh_x), before)
     )

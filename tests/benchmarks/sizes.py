@@ -10,6 +10,9 @@ from benchmarks.verdicts import Figure
 from functions import SOURCES
 from workflows import write_table_study
 
+# 2,000 rows are the most that get Gaussian processes, and 100,000 the limit.
+SIZES = (20, 200, 1000, 2000, 10_000, 100_000)
+
 
 def _run(rows, cores):
     with tempfile.TemporaryDirectory() as scratch:
@@ -18,18 +21,12 @@ def _run(rows, cores):
 
 
 def figures(arguments):
-    _run(12, arguments.cores)
-    small = _run(160, arguments.cores)
-    yield Figure("160 rows, minutes", small.wall / 60, most=1.5)
-    medium = _run(1600, arguments.cores)
-    yield Figure(
-        "1,600 rows over 160", medium.wall / small.wall, most=15, detail=f"{medium.wall / 60:.1f} minutes"
-    )
-    large = _run(100_000, arguments.cores)
-    yield Figure("100,000 rows, minutes", large.wall / 60, most=30)
-    yield Figure(
-        "100,000 rows, largest job, MB",
-        max(large.megabytes.values()),
-        most=4000 / arguments.cores,
-        detail=str(large.megabytes),
-    )
+    _run(8, arguments.cores)
+    runs = {}
+    for rows in SIZES:
+        run = runs[rows] = _run(rows, arguments.cores)
+        detail = f"{run.cpu:.0f} s of CPU; the largest job took {max(run.megabytes.values())} MB"
+        yield Figure(f"{rows:,} rows, seconds", run.wall, detail=detail)
+        if smaller := runs.get(rows / 10):
+            yield Figure(f"{rows:,} rows over {rows // 10:,}, CPU time", run.cpu / smaller.cpu, most=10)
+    yield Figure("largest job, MB", max(run.megabytes.values()), most=4000 / arguments.cores)

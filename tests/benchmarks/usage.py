@@ -20,11 +20,16 @@ class Usage(NamedTuple):
     megabytes: dict  # the most that a job of each rule held
 
 
-def timed_run(folder, cores, cache=None):
+def environment_of(cache=None, checkout=None):
+    chosen = {"TUNDISH_CACHE": cache, "PYTHONPATH": checkout and checkout / "scripts"}
+    return os.environ | {name: str(path) for name, path in chosen.items() if path}
+
+
+def timed_run(folder, cores, cache=None, checkout=None):
     def cpu_so_far():
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
-    environment = os.environ | ({"TUNDISH_CACHE": str(cache)} if cache else {})
+    environment = environment_of(cache, checkout)
     start, cpu = time.monotonic(), cpu_so_far()
     command = [sys.executable, "-m", "tundish", "run", "--cores", str(cores)]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)

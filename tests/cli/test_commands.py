@@ -7,6 +7,7 @@ from awkward import awkward_model, awkward_queries
 from tundish.cli.main import main
 from tundish.files import read_csv, write_csv
 from tundish.models.storage import save
+from tundish.readers import table_pieces
 
 
 @pytest.fixture(autouse=True)
@@ -90,6 +91,24 @@ def test_predict_refuses_rows_that_it_would_get_wrong(capsys, table, message):
     assert main(["predict", "model.json", "new.csv"]) == 1
     printed = capsys.readouterr()
     assert message in printed.err and printed.out == ""
+
+
+def test_predict_prints_the_same_bytes_piece_by_piece_and_nothing_after_a_late_fault(capsys, monkeypatch):
+    save("model.json", awkward_model())
+    queries = awkward_queries().sample(700, replace=True, random_state=0)
+    remarks = ["=1+1", 'a "b", c', "-", "-3", "", "two\nlines", "+e"] * 100
+    write_csv("new.csv", queries.assign(remark=remarks, sign=["-", "-1"] * 350))
+    printed = []
+    for cells in (10**6, 500):
+        monkeypatch.setattr(table_pieces, "PIECE_CELLS", cells)
+        assert main(["predict", "model.json", "new.csv"]) == 0
+        printed.append(capsys.readouterr().out)
+    Path("out.csv").write_text(printed[1])
+    assert printed[0] == printed[1] and list(read_csv("out.csv")["remark"].fillna("")) == remarks
+    assert ",'=1+1,'-," in printed[0]
+    write_csv("new.csv", queries.assign(grade=[*queries["grade"][:-1], "new"]))
+    assert main(["predict", "model.json", "new.csv"]) == 1
+    assert (late := capsys.readouterr()).out == "" and "row 701" in late.err
 
 
 def test_predict_takes_a_header_in_capitals(capsys):

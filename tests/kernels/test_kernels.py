@@ -2,9 +2,17 @@ import numpy as np
 import pytest
 
 import oracle
+from tundish.kernels.cholesky import back_substitute, forward_substitute
 from tundish.kernels.gauss_newton import damped_step, effective_parameters, linearise, system_for
 from tundish.kernels.jit import call_compiled
-from tundish.kernels.network import error_and_gradient, mean_squared_error, padded, problem_of, weight_count
+from tundish.kernels.network import (
+    error_and_gradient,
+    mean_squared_error,
+    padded,
+    problem_of,
+    pull_back,
+    weight_count,
+)
 from tundish.kernels.tanh import SCHEMES, tanh
 from tundish.kernels.vectors import LANES, load_lanes, store
 
@@ -100,3 +108,23 @@ def test_normal_equations_match_lapack(rows, inputs, hidden):
     np.testing.assert_allclose(step[:size], expected, atol=1e-9)
     assert slope == pytest.approx(np.linalg.norm(oracle.gradient(weights, x, y, hidden)))
     assert gamma == pytest.approx(size - 0.3 * np.trace(np.linalg.inv(normal + 0.3 * np.eye(size))))
+
+
+def chord(weights, problem, errors, step):
+    system, pull = system_for(problem), np.zeros_like(step)
+    mean_squared_error(weights, problem)
+    linearise(weights, problem, system)
+    damped_step(system, weights, 1.0, 0.3, 0.1, step)
+    pull_back(weights, problem, errors, pull)
+    forward_substitute(system.factor, system.size, pull)
+    back_substitute(system.factor, system.size, step)
+
+
+@pytest.mark.parametrize(("rows", "inputs", "hidden"), SHAPES)
+def test_a_factor_serves_again_for_other_errors(rows, inputs, hidden):
+    weights, x, y = case(rows, inputs, hidden)
+    problem, step = problem_of(x, y, hidden, float), padded(0 * weights, float)
+    call_compiled(chord, padded(weights, float), problem, problem.y.copy(), step)
+    jacobian = oracle.jacobian(weights, x, hidden)
+    expected = np.linalg.solve(jacobian.T @ jacobian + 0.4 * np.eye(len(weights)), jacobian.T @ y)
+    np.testing.assert_allclose(step[: len(weights)], expected, atol=1e-9)

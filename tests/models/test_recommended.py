@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 
 from functions import SOURCES, dataset_of, plain_study, surrogate_of
+from tundish.models import candidates
 from tundish.models.baselines import stock_gaussian_process
 from tundish.models.building import build_surrogate
+from tundish.models.gaussian_process import find_peak
 from tundish.models.layout import Rows, scattered
+from tundish.models.networks import fit_ensemble
 
 
 def fitted(x, y):
@@ -79,3 +82,26 @@ def test_a_large_table_has_no_gaussian_process_and_its_intervals_hold():
     _, low, high, _ = model.evaluate(fresh)
     assert not any("Gaussian" in term.description for term in model.responses[0].terms)
     assert 0.85 < np.mean((low[:, 0] <= truth) & (truth <= high[:, 0])) < 0.96
+
+
+def test_an_ensemble_finds_a_network_that_made_the_data_and_stops_at_the_noise():
+    random = np.random.default_rng(0)
+    x, fresh, slopes = (
+        random.uniform(-1, 1, (200, 3)),
+        random.uniform(-1, 1, (500, 3)),
+        random.normal(size=(3, 2)),
+    )
+    y, truth = (np.tanh(rows @ slopes + 0.3) @ [0.6, -0.4] for rows in (x, fresh))
+    assert rmse(fit_ensemble(x, y, 5, 2, random)(fresh), truth) < 1e-5
+    assert rmse(fit_ensemble(x, y + random.normal(0, 0.1, 200), 20, 2, random)(fresh), truth) < 0.04
+
+
+@pytest.mark.parametrize(("rows", "warm"), [(24, False), (60, True)])
+def test_only_many_rows_may_start_a_search_from_a_peak_that_saw_the_held_out_ones(rows, warm, monkeypatch):
+    starts = []
+    monkeypatch.setattr(candidates, "find_peak", lambda *given: starts.append(given[-1]) or find_peak(*given))
+    x, y = SOURCES["ishigami"].sample(np.random.default_rng(0), rows)
+    for _ in range(2):  # nothing is carried from one training set to the next
+        starts.clear()
+        fitted(x, y)
+        assert starts[:2] == [None, None] and any(starts) == warm

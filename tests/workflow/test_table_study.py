@@ -99,7 +99,7 @@ def test_a_second_run_does_nothing(folder, root):
         ("plots/style.py", {"exhibits"}, TRAINING | {"explain", "optimise"}),
         ("trainers/trainlm.py", {"train", "validate"}, {"ingest", "fit_model"}),
         ("trainers/trainrp.py", set(), TRAINING),
-        ("kernels/tanh.py", TRAINING, {"ingest"}),
+        ("kernels/gauss_newton.py", TRAINING, {"ingest"}),
     ],
 )
 def test_an_edit_reruns_what_depends_on_it(folder, root, source, rerun, spared):

@@ -5,18 +5,23 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import re
+import shutil
 import sys
 import unicodedata
-from collections.abc import Collection
-from contextlib import suppress
-from itertools import count
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING, Any
 
 from tundish.errors import TundishError
 
 if TYPE_CHECKING:
+    from tundish.dataset import Variable
     from tundish.readers.table_columns import Table
+
+HELD_IN_MEMORY = 16_000_000  # bytes of output; more goes to a temporary file
 
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:
@@ -37,18 +42,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_options(parser)
 
 
-def _echoed(table: Table, name: str) -> list[str]:
-    """The cells as they are, except numbers that a plain CSV would spell another way."""
-    cells = list(table.cells(name))
-    if table.kind(name) == "numeric":
-        with suppress(TundishError):  # only in a column that the model does not read
-            for row, value in enumerate(table.numbers(name, gaps=True).tolist()):
-                plain = re.fullmatch(r"[-+.0-9eE]+", cells[row]) and table.decimal_mark(name) != ","
-                if not plain and value == value:
-                    cells[row] = repr(value).removesuffix(".0")
-    return cells
-
-
 def _same_unit(written: str, fitted: str) -> bool:
     """Letter case counts, as in mPa and MPa, unless the header is all in one case."""
     written, fitted = (
@@ -57,53 +50,49 @@ def _same_unit(written: str, fitted: str) -> bool:
     return written in (fitted, fitted.upper(), fitted.lower())
 
 
-def _header(table: Table, position: int) -> str:
-    """As it was written, and with the unit if that stood in a row of its own."""
-    from tundish.readers.table_header import split_unit
-
-    header, unit = table.header[position], table.units.get(table.names[position])
-    return f"{header} [{unit}]" if unit and not split_unit(header)[1] else header
-
-
-def _free_names(added: list[str], taken: Collection[str]) -> list[str]:
-    """All get the same ending, so that a prediction and its interval are never of two different models."""
-    folded = {name.casefold() for name in taken}
-    endings = (f"_{number}" if number > 1 else "" for number in count(1))
-    ending = next(e for e in endings if not any(f"{name}{e}".casefold() in folded for name in added))
-    if ending:
-        print(
-            f"tundish: the table already has columns of these names, so the new ones end in {ending}.",
-            file=sys.stderr,
-        )
-    return [name + ending for name in added]
-
-
-def run(arguments: argparse.Namespace) -> int:
-    # Here, so that `tundish --help` starts at once.
-    import pandas as pd
-
-    from tundish.files import csv_text
-    from tundish.models.frames import table_matrix
-    from tundish.models.storage import load
-    from tundish.readers.table import read_table
-
-    model = load(arguments.model)
-    needed, blocks = ([v.name for v in model.inputs if v.block == block] for block in (False, True))
-    table = read_table(arguments.table, needed, optional=blocks, keep="complete", **table_options(arguments))
-    for note in table.notes:
-        print(f"tundish: {note}", file=sys.stderr)
-    for variable in model.inputs:
+def _check_units(table: Table, inputs: Sequence[Variable]) -> None:
+    for variable in inputs:
         unit = table.units.get(variable.name)
         if unit and variable.unit and not _same_unit(unit, variable.unit):
             raise TundishError(
                 f"{table.source}, column {variable.name!r}: it is in {unit}, and the model was fitted in "
                 f"{variable.unit}. Convert it, or take the unit off the header if they are the same."
             )
-    rows = pd.DataFrame({name: _echoed(table, name) for name in table.names}, dtype=object)
-    added = model.with_predictions(rows[[]], table_matrix(table, model.inputs))
-    headers = [_header(table, position) for position in range(len(table.names))]
-    whole = pd.concat([rows, added], axis=1)
-    whole.columns = [*headers, *_free_names(list(added), [*headers, *table.names])]
-    sys.stdout.buffer.write(csv_text(whole).encode())
+
+
+@contextmanager
+def _paused_collector() -> Iterator[None]:
+    """Rows make no cycles, and looking for them among so many lists would double the time to read."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+def run(arguments: argparse.Namespace) -> int:
+    # Here, so that `tundish --help` starts at once.
+    from tundish.cli.predicted_csv import header_line, row_lines
+    from tundish.models.frames import table_matrix
+    from tundish.models.storage import load
+    from tundish.readers.table_pieces import read_in_pieces
+
+    model, said = load(arguments.model), set[str]()
+    needed, blocks = ([v.name for v in model.inputs if v.block == block] for block in (False, True))
+    numeric = {variable.name for variable in model.inputs if not variable.levels}
+    # A fault in the last row must not leave a file that looks whole, so nothing is printed before the end.
+    with SpooledTemporaryFile(HELD_IN_MEMORY) as held, _paused_collector():
+        for table in read_in_pieces(arguments.table, needed, optional=blocks, **table_options(arguments)):
+            for note in table.notes:
+                if note not in said:
+                    print(f"tundish: {note}", file=sys.stderr)
+            said.update(table.notes)
+            _check_units(table, model.inputs)
+            if len(table):
+                added = model.predicted_columns(table_matrix(table, model.inputs))
+                header = "" if held.tell() else header_line(table, added)
+                held.write((header + row_lines(table, numeric, added)).encode())
+        held.seek(0)
+        shutil.copyfileobj(held, sys.stdout.buffer)
     sys.stdout.flush()
     return 0

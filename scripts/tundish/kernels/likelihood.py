@@ -4,7 +4,7 @@ The parameters are logarithms: of a rate for each feature, of the linear trend's
 The variances are relative to the curved part's, which is solved for in closed form.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,9 +16,9 @@ from tundish.kernels.cholesky import (
     padded_size,
     square_matrix,
 )
-from tundish.kernels.exp import decay
-from tundish.kernels.jit import in_place, inlined, jit
-from tundish.kernels.vectors import LANES, filled_like, fma, load_lanes, sqrt, store, total
+from tundish.kernels.exp import correlation_and_slope
+from tundish.kernels.jit import in_place, jit
+from tundish.kernels.vectors import LANES, filled_like, fma, load_lanes, store, total
 
 RATE_PENALTY = 1.0  # a weak exponential prior on each rate: it discourages wiggles and lets an input drop out
 MOST_EVALUATIONS, TOLERANCE, LONGEST_STEP = 100, 1e-5, 2.0
@@ -61,17 +61,6 @@ def process_of(features: np.ndarray, y: np.ndarray, smooth: bool) -> Process:
     return Process(smooth, y, across, points, linear, slope, factor, lower, inverse, heights)
 
 
-@inlined
-def _correlation(squares: Any, smooth: bool) -> Any:
-    """With its slope."""
-    if smooth:
-        curved = decay(0.5 * squares)
-        return curved, curved
-    r = sqrt(5.0 * squares)
-    falling, rising = decay(r), 1.0 + r
-    return fma(5 / 3, squares, rising) * falling, (5 / 3) * rising * falling
-
-
 @in_place
 def _fill_covariance(process: Process, trend: float, noise: float) -> None:
     rows, points, factor, slope = len(process.y), process.points, process.factor, process.slope
@@ -85,7 +74,7 @@ def _fill_covariance(process: Process, trend: float, noise: float) -> None:
             for k in range(len(points)):
                 gaps = load_lanes(points, (k, j)) - points[k, i]
                 squares = fma(gaps, gaps, squares)
-            curved, steepness = _correlation(squares, process.smooth)
+            curved, steepness = correlation_and_slope(squares, process.smooth)
             store(factor, (i, j), fma(trend, load_lanes(process.linear, (i, j)), curved))
             store(slope, (i, j), steepness)
         for j in range(i - i % LANES, i):

@@ -20,7 +20,7 @@ intrinsic: Any = typed_intrinsic  # its annotations count the typing context as 
 
 LANES = 16  # partial sums are kept this many side by side; changing it changes the rounding
 TILE = 5 * LANES  # rows handled at once: enough independent chains to hide the latency of a multiply-add
-REGISTER_BITS = 512 if "+avx512f" in CPU_FEATURES else 256 if "+avx" in CPU_FEATURES else 128
+REGISTER_BITS = 512 if "+avx512f" in CPU_FEATURES else 256  # or a pair of ARM's, of which there are more
 PANEL = 16 if REGISTER_BITS == 512 else 8  # matrix columns handled at once; no sum runs across them
 
 

@@ -1,13 +1,18 @@
-"""From a caller's DataFrame to a model's inputs."""
+"""From a table, or a caller's DataFrame, to a model's inputs."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from tundish.dataset import Variable
 from tundish.errors import TundishError, nearest_hint
 from tundish.readers.table_columns import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def table_matrix(table: Table, inputs: Sequence[Variable]) -> np.ndarray:
@@ -47,7 +52,7 @@ def input_matrix(frame: pd.DataFrame, inputs: Sequence[Variable]) -> np.ndarray:
             if np.isfinite(numbers).all():
                 columns.append(numbers)
                 continue
-        cells = ["" if pd.isna(value) else str(value).strip() for value in values]
+        cells = ["" if gap else str(value).strip() for value, gap in zip(values, values.isna(), strict=True)]
         table = Table("The frame", [variable.name], [variable.name], [cells], list(frame.index), {})
         columns.append(table_matrix(table, [variable])[:, 0])
     return np.column_stack(columns)

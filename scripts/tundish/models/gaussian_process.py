@@ -5,14 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dposv
+from scipy.spatial.distance import cdist
 
 from tundish.kernels.jit import call_compiled
 from tundish.kernels.likelihood import search
 from tundish.models.layout import SEARCH_ROWS
-from tundish.models.terms import GaussianProcess, chunks, correlation, squared_distances
+from tundish.models.terms import GaussianProcess
 
 NOISE_BOUNDS = (1e-10, 1e2)
 LEAST_NOISE = 1e-8
+BAND = 32  # rows of a matrix that are worked out at once, and so stay in the core's cache
+
+
+def correlation(squares: np.ndarray, smooth: bool) -> np.ndarray:
+    """At these squared distances: the squared exponential if `smooth`, else Matérn 5/2."""
+    if smooth:
+        return np.exp(-squares / 2)
+    r = np.sqrt(5 * squares)
+    return (1 + r + r * r / 3) * np.exp(-r)
 
 
 class Covariance(NamedTuple):
@@ -24,17 +34,18 @@ class Covariance(NamedTuple):
     noise: float
 
     def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        squares = squared_distances(a * self.rates, b * self.rates)
-        return correlation(squares, self.smooth) + self.trend * (1 + a @ b.T)
+        matrix, ours, theirs = self.trend * (1 + a @ b.T), a * self.rates, b * self.rates
+        for start in range(0, len(a), BAND):
+            squares = cdist(ours[start : start + BAND], theirs, "sqeuclidean")
+            matrix[start : start + BAND] += correlation(squares, self.smooth)
+        return matrix
 
     def well_conditioned(self) -> "Covariance":
         """With noise enough to invert, or to update, without losing the digits."""
         return self._replace(noise=max(self.noise, LEAST_NOISE * (1 + self.trend)))
 
     def of_observed(self, features: np.ndarray) -> np.ndarray:
-        matrix = np.empty((len(features), len(features)))
-        for rows in chunks(len(features), len(features)):
-            matrix[rows] = self.between(features[rows], features)
+        matrix = self.between(features, features)
         matrix.flat[:: len(matrix) + 1] += self.noise
         return matrix
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tundish.grouping import deal, label_count
+from tundish.kernels.evaluation import nearest
 from tundish.models.candidates import Candidate, Peaks, Training, Transform
-from tundish.models.domain import Domain, nearest, thinned
+from tundish.models.domain import Domain, thinned
 from tundish.models.layout import (
     NEVER_TESTED,
     SEARCH_ROWS,

@@ -19,11 +19,13 @@ class Encoding:
     offset: np.ndarray
 
     def unscaled(self, x: np.ndarray) -> np.ndarray:
-        values = x[:, self.column.astype(int)]
-        values = np.where(self.level < 0, values, values == self.level)
-        logged = self.floor > 0
-        above = np.maximum(values[:, logged], self.floor[logged])
-        values[:, logged] = np.log(above) + (values[:, logged] - above) / self.floor[logged]
+        values = x[:, self.column.astype(int)].astype(float, copy=False)
+        if (indicated := self.level >= 0).any():
+            values[:, indicated] = values[:, indicated] == self.level[indicated]
+        if (logged := self.floor > 0).any():
+            plain, floor = values[:, logged], self.floor[logged]
+            above = np.maximum(plain, floor)
+            values[:, logged] = np.log(above) + (plain - above) / floor
         return values
 
     def __call__(self, x: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from tundish.dataset import Variable
 from tundish.models.domain import Domain, Position
 from tundish.models.intervals import Interval
-from tundish.models.terms import Term, total, with_disagreement
+from tundish.models.terms import CHUNK, Term, total, with_disagreement
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,6 +60,7 @@ class Surrogate:
 
     def evaluate(self, x: np.ndarray) -> Prediction:
         """`x` has a column for each input, with categorical ones as positions among their levels."""
+        x = np.asfortranarray(x)  # numpy is far quicker down long columns than along short rows
         position = self.domain.locate(x)
         columns = [response.with_interval(x, position) for response in self.responses]
         value, low, high = np.array(columns).transpose(1, 2, 0)
@@ -74,16 +75,18 @@ class Surrogate:
                 return Prediction(value.mean(axis=0), low.min(axis=0), high.max(axis=0), outside.min(axis=0))
         return self.evaluate(x)
 
-    def with_predictions(self, frame: pd.DataFrame, x: np.ndarray) -> pd.DataFrame:
-        prediction = self._over_blocks(x)
-        added = {
+    def predicted_columns(self, x: np.ndarray) -> dict[str, np.ndarray]:
+        pieces = [self._over_blocks(x[start : start + CHUNK]) for start in range(0, len(x) or 1, CHUNK)]
+        *numbers, extrapolating = map(np.concatenate, zip(*pieces, strict=True))
+        return {
             f"{name}_{suffix}": values[:, k]
             for k, name in enumerate(self.response_names)
-            for suffix, values in zip(("pred", "low", "high"), prediction[:3], strict=True)
-        }
-        added["extrapolating"] = prediction.extrapolating
+            for suffix, values in zip(("pred", "low", "high"), numbers, strict=True)
+        } | {"extrapolating": extrapolating}
+
+    def with_predictions(self, frame: pd.DataFrame, x: np.ndarray) -> pd.DataFrame:
         result = frame.copy()
-        for name, values in added.items():
+        for name, values in self.predicted_columns(x).items():
             result[name] = values
         return result
 

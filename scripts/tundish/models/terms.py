@@ -1,36 +1,24 @@
-"""The three kinds of term that a stored model adds up. Plain float64 numpy, with the true tanh."""
+"""The three kinds of term that a stored model adds up. They are evaluated in float64."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from types import ModuleType
 from typing import ClassVar, get_args
 
 import numpy as np
 
 from tundish.models.scaling import Encoding, Output
 
-CHUNK = 2048  # rows evaluated at once, which bounds the memory
-CACHED = 32_768  # entries of a matrix that stays in a core's cache while numpy passes over it
+CHUNK = 8192  # rows evaluated at once, which bounds the memory
 
 
-def chunks(rows: int, width: int) -> list[slice]:
-    """The rows in pieces, for work on `width` numbers a row."""
-    step = max(CACHED // max(width, 1), 16)
-    return [slice(start, start + step) for start in range(0, rows, step)]
+@cache
+def kernels() -> ModuleType:
+    """Imported on first use: many jobs read a model and evaluate nothing."""
+    from tundish.kernels import evaluation
 
-
-def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    squares = -2 * a @ b.T
-    squares += np.einsum("ij,ij->i", a, a)[:, None]
-    squares += np.einsum("ij,ij->i", b, b)
-    return np.maximum(squares, 0, out=squares)
-
-
-def correlation(squares: np.ndarray, smooth: bool) -> np.ndarray:
-    """At these squared distances: the squared exponential if `smooth`, else Matérn 5/2."""
-    if smooth:
-        return np.exp(-squares / 2)
-    r = np.sqrt(5 * squares)
-    return (1 + r + r * r / 3) * np.exp(-r)
+    return evaluation
 
 
 @dataclass(frozen=True)
@@ -44,7 +32,7 @@ class Network:
     constant: float
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        return np.tanh(features @ self.slopes.T + self.biases) @ self.outputs + self.constant
+        return kernels().tanh_layer(features, self.slopes, self.biases, self.outputs) + self.constant
 
 
 @dataclass(frozen=True)
@@ -60,12 +48,8 @@ class GaussianProcess:
     constant: float
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        values, points = features @ self.trend + self.constant, features * self.rates
-        for rows in chunks(len(points), len(self.points)):
-            values[rows] += (
-                correlation(squared_distances(points[rows], self.points), self.smooth) @ self.heights
-            )
-        return values
+        bumps = kernels().sum_of_bumps(features * self.rates, self.points, self.heights, self.smooth)
+        return bumps + (features * self.trend).sum(axis=1) + self.constant
 
 
 @dataclass(frozen=True)
@@ -75,7 +59,7 @@ class Polynomial:
     coefficients: np.ndarray
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        return monomials(features, self.factors) @ self.coefficients
+        return kernels().sum_of_monomials(features, self.factors, self.coefficients)
 
 
 def monomials(features: np.ndarray, factors: np.ndarray) -> np.ndarray:

@@ -25,6 +25,6 @@ if __name__ == "__main__":
     from tundish.trainers.recipe import Recipe
 
     x, random = np.eye(3), np.random.default_rng(0)
-    fit_ensemble(x, x[0], 1, 1, random)
+    fit_ensemble(x, x[0], 1, 1, random)(x)
     fit_recipe(x, x[0], [0] * 3, Recipe("trainlm", 1), random)
     Path(sys.argv[1]).touch()

@@ -10,7 +10,7 @@ from tundish.readers.blocks import Block, named
 from tundish.readers.lines import Lines
 from tundish.readers.table_cells import Row, is_number
 from tundish.readers.table_columns import Table
-from tundish.readers.table_text import decoded, text_rows
+from tundish.readers.table_text import text_rows
 
 _SOURCE = ("ODB Name", "Step", "Frame")
 _PLACE = ("Part Instance Name", "Section Point")
@@ -23,7 +23,9 @@ _NO_VALUE = ("", "NoValue", "No Value")
 def _tables(file: Lines) -> Iterator[Table]:
     """The header comes again with each report that is appended."""
     reports: list[tuple[list[str], list[Row]]] = []
-    for number, cells in text_rows(file.path, decoded(file.path)[0]):
+    with text_rows(file.path) as (found, _):
+        lines = list(found)
+    for number, cells in lines:
         cells = [" ".join(cell.split()) for cell in cells]
         header = [_SPELLINGS.get(cell.casefold().replace("_", " "), cell) for cell in cells]
         if set(_SOURCE) <= set(header):

@@ -26,6 +26,7 @@ class Body:
         if most and len(self.rows) > most:
             raise TundishError(f"{source} has more than {most:,} rows, which is the limit.")
         self.notes: list[str] = []
+        self.ends_early = False
         self._spaced = {number for (last, _), (number, _) in pairwise(self.rows) if number > last + 1}
         comments = comments_among(self.rows)
         stale = last_invalidated(self.rows, comments)
@@ -65,6 +66,7 @@ class Body:
         runs = runs[: end_of_runs(self.source, runs, shape, keep_complete)]
         if runs:
             after = [number for number, _ in self.rows if number > runs[-1][0]]
+            self.ends_early = bool(after)
             self._leave_out(after, f"not part of the table, which ends at row {runs[-1][0]}")
 
     def check_count(self, least: int) -> None:

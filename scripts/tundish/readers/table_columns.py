@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+import orjson
 
 from tundish.errors import TundishError, nearest_hint
 from tundish.readers.table_cells import (
@@ -25,7 +25,6 @@ from tundish.readers.table_cells import (
     spelling,
 )
 
-_PLAIN = re.compile(r"[0-9.eE+\-]*")
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
@@ -42,6 +41,8 @@ class Table:
     beside: list[str] = field(default_factory=list)  # the names of columns that stand apart from the table
     notes: list[str] = field(default_factory=list)  # on the rows that were left out
     encoding_doubt: str = ""
+    ends_early: bool = False  # footnotes or another table follow
+    mark_above: str | None = None  # in a piece of a long table, the decimal mark that earlier pieces showed
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -64,7 +65,7 @@ class Table:
     def kind(self, name: str) -> Literal["numeric", "text", "mixed", "empty"]:
         """Gaps aside. `mixed` is half numbers or more, or numbers with units, such as `5 mm`."""
         cells = self.cells(name)
-        if _plain(cells) is not None:
+        if plain_numbers(cells) is not None:
             return "numeric"
         words = [cell for cell in cells if not is_number(cell)]
         numbers = len(cells) - len(words)
@@ -74,23 +75,31 @@ class Table:
         return "mixed" if 2 * (numbers + sum(map(is_quantity, words))) >= numbers + len(words) else "text"
 
     @cached_property
-    def _mark_of_file(self) -> str | None:
+    def has_commas(self) -> bool:
+        return "," in (self.decimal, self.mark_above) or any("," in "".join(cells) for cells in self.columns)
+
+    @cached_property
+    def mark_of_file(self) -> str | None:
         """The decimal mark of the columns of numbers, if they agree. Text, such as `v1.2`, is no witness."""
-        if not any("," in "".join(cells) for cells in self.columns):
+        if not self.has_commas:
             return None
         numeric = [cells for cells in self.columns if all(is_number(c) or is_gap(c) for c in cells[:100])]
         marks = {mark_shown_by(cells) for cells in numeric} - {None}
-        return marks.pop() if len(marks) == 1 else None
+        return marks.pop() if len(marks) == 1 else None if marks else self.mark_above
 
     def decimal_mark(self, name: str) -> str | None:
         """As declared, else as the column shows it, else as the rest of the file does."""
-        return self.decimal or mark_shown_by(self.cells(name)) or self._mark_of_file
+        return self.decimal or mark_shown_by(self.cells(name)) or self.mark_of_file
+
+    def has_decimal_comma(self, name: str) -> bool:
+        return self.has_commas and self.decimal_mark(name) == ","
 
     def numbers(self, name: str, *, gaps: bool = False, advice: str = "") -> np.ndarray:
         """Finite float64 values. With `gaps`, empty and failed cells give NaN; other text is an error."""
-        cells, mark = self.cells(name), self.decimal_mark(name)
-        values = _plain(cells) if mark != "," else None
+        cells = self.cells(name)
+        values = plain_numbers(cells, "," if self.has_decimal_comma(name) else ".")
         if values is None:
+            mark = self.decimal_mark(name)
             values = np.array(
                 [self._number(i, name, cell, mark, advice) for i, cell in enumerate(cells)], float
             )
@@ -162,9 +171,15 @@ class Table:
         return np.array([known[label] for label in labels], int)
 
 
-def _plain(cells: Sequence[str]) -> np.ndarray | None:
-    """The quick way, for a column that holds only numbers as Python writes them."""
-    if _PLAIN.fullmatch("".join(cells)):
+def is_plain(cells: Sequence[str], mark: str = ".") -> bool:
+    """Whether there is nothing in them but digits, signs, exponents and this mark."""
+    return not "".join(cells).encode(errors="replace").translate(None, f"0123456789eE+-{mark}".encode())
+
+
+def plain_numbers(cells: Sequence[str], mark: str = ".") -> np.ndarray | None:
+    """The quick way, for a column that holds only numbers as programs write them."""
+    if all(cells) and is_plain(cells, mark):
         with suppress(ValueError):
-            return np.array(list(map(float, cells)))
+            listed = "\n".join(cells).replace(mark, ".").replace("\n", ",")
+            return np.array(orjson.loads(f"[{listed}]"), float)
     return None

@@ -1,12 +1,16 @@
 """From a text file to rows of cells."""
 
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from io import TextIOWrapper
+from itertools import chain, islice
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import IO
 
 from charset_normalizer import from_bytes
 
@@ -20,6 +24,7 @@ ENCODING_ADVICE = (
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE = 200  # lines
+_BLOCK, _HEAD = 4_000_000, 1_000_000  # bytes that show the encoding, and characters that show the layout
 _DECLARED = re.compile(r'"?sep=(.)"?[;,\t]*\n', re.IGNORECASE)
 _SEPARATORS = "\t;,| "  # by preference, where several would do
 _QUOTED = re.compile(r'"[^"]*"')
@@ -28,22 +33,42 @@ _WORD = re.compile(r'"[^"]*"|\S+(?: [\[(][^\])]*[\])](?!\S))?')
 _PHRASE = re.compile(r"\S+(?: \S+)*")
 
 
-def decoded(path: Path, encoding: str | None = None) -> tuple[str, bool]:
-    """The text, and whether it was taken for Windows-1252, as most other code pages would be too."""
-    allowed = [encoding] if encoding else _ENCODINGS
-    matches = from_bytes(path.read_bytes(), cp_isolation=allowed, threshold=10, preemptive_behaviour=False)
+def _not_text(path: Path, tried: str) -> TundishError:
+    return TundishError(f"{path} is not text in {tried}. {ENCODING_ADVICE}")
+
+
+def _telling_block(handle: IO[bytes]) -> bytes:
+    """The first that is more than ASCII, in whole lines. For a file of usual size that is all of it."""
+    while block := handle.read(_BLOCK):
+        block += b"" if b"\0" in block else handle.readline(_BLOCK)
+        if not block.isascii() or b"\0" in block:
+            break
+    return block
+
+
+def _encoding_of(path: Path, block: bytes, named: str | None) -> str:
+    allowed = [named] if named else _ENCODINGS
+    matches = from_bytes(block, cp_isolation=allowed, threshold=10, preemptive_behaviour=False)
     # Not the library's favourite: it ranks by language, and a table of numbers has none.
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None or "\0" in (text := str(match)):
-        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise TundishError(f"{path} is not text in {tried}. {ENCODING_ADVICE}")
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
-    return text, not encoding and match.encoding == "cp1252" and not text.isascii()
+    if match is None or "\0" in str(match):
+        raise _not_text(path, named or "UTF-8, UTF-16 or Windows-1252")
+    return match.encoding
+
+
+def _batches_of_lines(path: Path, text: TextIOWrapper) -> Iterator[list[str]]:
+    try:
+        while lines := text.readlines(_HEAD):
+            lines[0] = lines[0].lstrip("\ufeff")
+            lines[-1] = lines[-1].removesuffix("\x1a")
+            yield lines
+    except UnicodeError:
+        raise _not_text(path, f"one encoding: it starts as {text.encoding}") from None
 
 
 def _separator(text: str) -> str:
     """The mark that leaves the most digits in numbers. Titles and decimal commas mislead `csv.Sniffer`."""
-    lines = list(islice(filter(str.strip, _QUOTED.sub("x", text[:1_000_000]).split("\n")), _SAMPLE))
+    lines = list(islice(filter(str.strip, _QUOTED.sub("x", text).split("\n")), _SAMPLE))
 
     def merit(mark: str) -> tuple[bool, int, int]:
         counts = [line.count(mark) * (mark != " ") for line in lines]
@@ -55,15 +80,15 @@ def _separator(text: str) -> str:
     return max((mark for mark in _SEPARATORS if mark in f"{in_names} "), key=merit)
 
 
-def _delimited(path: Path, text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def _delimited(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     number = 0
     try:
         for number, cells in enumerate(reader, 1):
             # A quote that is never closed would swallow the rows after it.
             if reader.line_num > number and any(_holds_rows(cell, separator, len(cells)) for cell in cells):
                 raise TundishError(f'{path}, row {number}: a quotation mark (") is opened and not closed.')
-            yield number, [cell.strip() for cell in cells]
+            yield number, list(map(str.strip, cells))
     except csv.Error as error:
         raise TundishError(f'{path}, row {number + 1}: {error}. Is a quotation mark (") left open?') from None
 
@@ -94,27 +119,49 @@ def _under(found: Sequence[re.Match[str]], full: Sequence[re.Match[str]]) -> lis
     return cells
 
 
-def _aligned(text: str) -> Iterator[Row]:
-    # A comment's mark is no cell, since the comment may be the header.
-    marks = [line[:2] if _MARK.match(line) else "" for line in text.split("\n")]
-    lines = [" " * len(mark) + line[len(mark) :] for mark, line in zip(marks, text.split("\n"), strict=True)]
-    sample = [_splits(line) for line in islice(filter(str.strip, lines), _SAMPLE)]
+def _unmarked(line: str) -> tuple[str, str]:
+    """A comment's mark is no cell, since the comment may be the header."""
+    line = line.removesuffix("\n")
+    mark = line[:2] if _MARK.match(line) else ""
+    return mark, " " * len(mark) + line[len(mark) :]
+
+
+def _aligned(head: list[str], lines: Iterable[str]) -> Iterator[Row]:
+    top = filter(str.strip, (_unmarked(line)[1] for line in head))
+    sample = [_splits(line) for line in islice(top, _SAMPLE)]
     widths = Counter(width for splits in sample for width in {len(split) for split in splits})
     with_numbers = {len(s) for splits in sample for s in splits if any(is_number(cell[0]) for cell in s)}
     width = max(with_numbers or widths, key=lambda width: (widths[width], width), default=0)
     full: list[re.Match[str]] = []
-    for number, line in enumerate(lines, 1):
+    for number, (mark, line) in enumerate(map(_unmarked, lines), 1):
         found = list(_WORD.finditer(line))
         if len(found) != width:
             found = next((split for split in _splits(line) if len(split) == width), found)
         full = found if len(found) == width else full
         cells = (len(found) < width and "  " in line and _under(found, full)) or [cell[0] for cell in found]
-        yield number, [marks[number - 1] * (not i) + cell.strip('"') for i, cell in enumerate(cells)]
+        yield number, [mark * (not i) + cell.strip('"') for i, cell in enumerate(cells)]
 
 
-def text_rows(path: Path, text: str) -> Iterator[Row]:
-    declared = _DECLARED.match(text)
-    if declared:
-        return _delimited(path, "\n" + text[declared.end() :], declared[1])
-    separator = _separator(text)
-    return _aligned(text) if separator == " " else _delimited(path, text, separator)
+def _rows(path: Path, batches: Iterator[list[str]]) -> Iterator[Row]:
+    head = next(batches, [""])
+    lines = chain(head, chain.from_iterable(batches))
+    if declared := _DECLARED.match(head[0]):
+        return _delimited(path, chain(["\n"], islice(lines, 1, None)), declared[1])
+    separator = _separator("".join(head))
+    return _aligned(head, lines) if separator == " " else _delimited(path, lines, separator)
+
+
+@contextmanager
+def text_rows(path: Path, named: str | None = None) -> Iterator[tuple[Iterator[Row], bool]]:
+    """Rows that are read as they are asked for; and whether the text was taken for Windows-1252, as most
+    other code pages would be too."""
+    with ExitStack() as stack:
+        handle: IO[bytes] = stack.enter_context(path.open("rb"))
+        if not handle.seekable():  # a pipe
+            pipe, handle = handle, stack.enter_context(TemporaryFile())
+            copyfileobj(pipe, handle)
+            handle.seek(0)
+        encoding = _encoding_of(path, _telling_block(handle), named)
+        handle.seek(0)
+        text = stack.enter_context(TextIOWrapper(handle, encoding))
+        yield _rows(path, _batches_of_lines(path, text)), not named and encoding == "cp1252"

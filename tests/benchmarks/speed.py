@@ -1,0 +1,99 @@
+"""What a user waits for, against release 0.1.0 and SMT's kriging. All times are CPU times."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import gmean
+from smt.surrogate_models import KRG
+
+from benchmarks.released import checkout, fits_by
+from benchmarks.usage import environment_of, timed_run
+from benchmarks.verdicts import Figure
+from functions import SOURCES
+from workflows import ROOT, write_config
+
+FUNCTIONS = ("borehole", "otl_circuit", "noisy_friedman")
+SIZES, KRIGED_UP_TO = (24, 60, 200, 1600), 200
+INPUTS, RESPONSES = ["a", "b", "c", "d", "e"], ["u", "v", "w"]
+
+
+def _kriging_seconds(x, y):
+    start, model = time.process_time(), KRG(print_global=False)
+    model.set_training_values(x, y)
+    model.train()
+    return time.process_time() - start
+
+
+def fit_figures(released, seeds):
+    gains, over_kriging = [], []
+    for rows in SIZES:
+        tables = []
+        for seed, name in product(range(seeds), FUNCTIONS):
+            x, y = SOURCES[name].sample(np.random.default_rng(seed), rows)
+            tables.append((x, y, x[:1], seed))
+        ours, theirs = (np.array([fit[0] for fit in fits_by(folder, tables)]) for folder in (ROOT, released))
+        gains.append(theirs / ours)
+        detail = f"{gmean(ours):.2f} against {gmean(theirs):.2f} s"
+        if rows <= KRIGED_UP_TO:
+            kriged = [_kriging_seconds(*table[:2]) for table in tables[: len(FUNCTIONS)]]
+            over_kriging.append(kriged / ours[: len(FUNCTIONS)])
+            detail += f"; SMT {gmean(kriged):.1f} s"
+        yield Figure(f"a fit of {rows} rows, speed over 0.1.0", gmean(gains[-1]), detail=detail)
+    by_function = gmean(np.reshape(gains, (-1, len(FUNCTIONS))))
+    detail = ", ".join(f"{name} {gain:.1f}" for name, gain in zip(FUNCTIONS, by_function, strict=True))
+    yield Figure("a fit, speed over 0.1.0", gmean(by_function), least=5, detail=detail)
+    yield Figure("a fit, speed over SMT's KRG", gmean(over_kriging, axis=None), least=3)
+
+
+def _save(path, columns, names, **more):
+    np.savetxt(path, np.column_stack(columns), delimiter=",", header=",".join(names), comments="", **more)
+
+
+def _study(folder, library, rows=24):
+    random = np.random.default_rng(0)
+    a, b, c, d, e = x = random.uniform(1, 2, (rows, 5)).T
+    y = a**2 / b + c * np.sin(2 * d), np.exp(a * e / 2) + b, 10 * a - 3 * b * c + random.normal(0, 0.3, rows)
+    folder.mkdir()
+    _save(folder / "runs.csv", [*x, *y], INPUTS + RESPONSES)
+    write_config(folder, {"mine": {"table": "runs.csv", "inputs": INPUTS, "responses": RESPONSES}})
+    return timed_run(folder, 2, folder.parent / "cache", library)
+
+
+def _prediction(folder, library, table):
+    """CPU seconds, and MB."""
+    command = [sys.executable, "-m", "tundish", "predict", folder / "results/mine/model.json", table]
+    environment = environment_of(folder.parent / "cache", library)
+    _, status, used = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment).pid, 0)
+    assert status == 0
+    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+
+
+def study_figures(released, scratch):
+    first = _study(scratch / "first", ROOT)
+    _study(scratch / "compiling", released, rows=8)
+    ours, theirs = _study(scratch / "ours", ROOT), _study(scratch / "theirs", released)
+    detail = f"{ours.cpu:.0f} against {theirs.cpu:.0f} s; {ours.wall:.0f} s on the clock"
+    yield Figure(
+        "24 rows and 3 responses, share of 0.1.0's time", ours.cpu / theirs.cpu, most=1 / 3, detail=detail
+    )
+    yield Figure("a first run's wait for the compiler, seconds", first.wall - ours.wall)
+
+    table = scratch / "new.csv"
+    _save(table, np.random.default_rng(1).uniform(1, 2, (5, 10**6)), INPUTS, fmt="%.6g")
+    seconds, megabytes = _prediction(scratch / "ours", ROOT, table)
+    before, held = _prediction(scratch / "theirs", released, table)
+    detail = f"{seconds:.1f} against {before:.1f} s"
+    yield Figure("a million predictions, speed over 0.1.0", before / seconds, least=5, detail=detail)
+    yield Figure("a million predictions, MB", megabytes, most=400, detail=f"against {held:.0f}")
+
+
+def figures(arguments):
+    with checkout() as released, tempfile.TemporaryDirectory() as scratch:
+        yield from study_figures(released, Path(scratch))
+        yield from fit_figures(released, min(arguments.seeds, 2))
