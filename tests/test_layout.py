@@ -75,9 +75,8 @@ def test_the_config_is_checked_without_numba():
         "import tundish; tundish.load('tests/models/format1/model.json'); tundish.NetworkRegressor()",
     ],
 )
-def test_what_runs_on_windows_imports_no_unix_module(code, monkeypatch, tmp_path):
-    monkeypatch.setenv("TUNDISH_CACHE", str(tmp_path))  # without fcntl, a lock's old file would count as held
-    done = without(["fcntl", "resource", "pwd", "grp", "termios"], code)
+def test_what_runs_on_windows_imports_no_unix_module_and_no_numba(code):
+    done = without(["numba", "fcntl", "resource", "pwd", "grp", "termios"], code)
     assert done.returncode == 0, done.stderr
 
 

@@ -1,4 +1,4 @@
-"""Fitted shapes at many rows. A row's value depends on neither the CPU nor the rows beside it."""
+"""Fitted shapes at many rows. models/terms.py has each in plain numpy."""
 
 from collections.abc import Callable
 from typing import Any

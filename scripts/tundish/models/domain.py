@@ -12,7 +12,7 @@ import numpy as np
 from tundish.grouping import equal_rows, label_count
 from tundish.models.layout import FEW_LEVELS, Layout
 from tundish.models.scaling import Encoding, bulk_range, fit_encoding
-from tundish.models.terms import kernels
+from tundish.models.terms import nearest, squared_distances
 from tundish.models.ties import Tie, find_ties, settled
 
 MOST_ANCHORS = 2000
@@ -48,7 +48,7 @@ class Domain:
 
     def locate(self, x: np.ndarray) -> Position:
         points = self.encoding(x)
-        distance, span = kernels().nearest(points, self.anchors), self.high - self.low
+        distance, span = nearest(points, self.anchors), self.high - self.low
         new = distance > ROUNDING
         excess = np.maximum(self.low - x, x - self.high).clip(0)
         # An input that never varied has no range to measure by, and any other value of it is far off.
@@ -60,7 +60,7 @@ class Domain:
         flagged = np.max([outside - self.slack, untied, rare, far, fractional], axis=0) > ROUNDING
         novelty = np.ones(len(x))
         if self.condition_step > 0:
-            across = kernels().nearest(points * self.condition, self.anchors * self.condition)
+            across = nearest(points * self.condition, self.anchors * self.condition)
             novelty = np.minimum(across / self.condition_step, 1)
         beyond = far**2 + outside**2 + untied + rare
         return Position(points, np.minimum(distance, self.reach), beyond, novelty, flagged)
@@ -92,12 +92,10 @@ def thinned(rows: np.ndarray) -> np.ndarray:
 
 def _reach(points: np.ndarray, anchors: np.ndarray, units: np.ndarray, numeric: np.ndarray) -> float:
     """The widest gap between units, strays aside; or the distance to the middle of a grid's cell."""
-    from scipy.spatial.distance import cdist  # a stored model is used without scipy
-
     gaps = np.zeros(units.max() + 1)
     for start in range(0, len(points), MOST_ANCHORS):
         own = units[start : start + MOST_ANCHORS]
-        squares = cdist(points[start : start + MOST_ANCHORS], points[anchors], "sqeuclidean")
+        squares = squared_distances(points[start : start + MOST_ANCHORS], points[anchors])
         squares[own[:, None] == units[anchors]] = np.inf
         np.maximum.at(gaps, own, np.nan_to_num(np.sqrt(squares.min(axis=1)), posinf=0))
     gaps = np.sort(gaps[np.unique(units)])

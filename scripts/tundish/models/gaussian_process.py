@@ -5,24 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dposv
-from scipy.spatial.distance import cdist
 
 from tundish.kernels.jit import call_compiled
 from tundish.kernels.likelihood import search
 from tundish.models.layout import SEARCH_ROWS
-from tundish.models.terms import GaussianProcess
+from tundish.models.terms import GaussianProcess, correlation, squared_distances
 
 NOISE_BOUNDS = (1e-10, 1e2)
 LEAST_NOISE = 1e-8
 BAND = 32  # rows of a matrix that are worked out at once, and so stay in the core's cache
-
-
-def correlation(squares: np.ndarray, smooth: bool) -> np.ndarray:
-    """At these squared distances: the squared exponential if `smooth`, else Matérn 5/2."""
-    if smooth:
-        return np.exp(-squares / 2)
-    r = np.sqrt(5 * squares)
-    return (1 + r + r * r / 3) * np.exp(-r)
 
 
 class Covariance(NamedTuple):
@@ -36,7 +27,7 @@ class Covariance(NamedTuple):
     def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         matrix, ours, theirs = self.trend * (1 + a @ b.T), a * self.rates, b * self.rates
         for start in range(0, len(a), BAND):
-            squares = cdist(ours[start : start + BAND], theirs, "sqeuclidean")
+            squares = squared_distances(ours[start : start + BAND], theirs)
             matrix[start : start + BAND] += correlation(squares, self.smooth)
         return matrix
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from tundish.grouping import deal, label_count
-from tundish.kernels.evaluation import nearest
 from tundish.models.candidates import Candidate, Peaks, Training, Transform
 from tundish.models.domain import Domain, thinned
 from tundish.models.layout import (
@@ -18,7 +17,7 @@ from tundish.models.layout import (
     stretches,
     trained_for,
 )
-from tundish.models.terms import Term
+from tundish.models.terms import Term, nearest
 
 LEAVE_ONE_OUT_ROWS = 40
 LEAST_EVIDENCE = 16  # held-out rows before any candidate is dropped

@@ -1,8 +1,7 @@
-"""The three kinds of term that a stored model adds up. They are evaluated in float64."""
+"""The three kinds of term that a stored model adds up. Plain float64 numpy, with the true tanh."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from types import ModuleType
 from typing import ClassVar, get_args
 
@@ -11,14 +10,34 @@ import numpy as np
 from tundish.models.scaling import Encoding, Output
 
 CHUNK = 8192  # rows evaluated at once, which bounds the memory
+MANY_ROWS = 2048  # from here on, kernels that give the same values sooner are worth the wait for numba
 
 
-@cache
-def kernels() -> ModuleType:
-    """Imported on first use: many jobs read a model and evaluate nothing."""
+def _kernels() -> ModuleType:
     from tundish.kernels import evaluation
 
     return evaluation
+
+
+def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
+    return np.maximum(squares, 0, out=squares)
+
+
+def nearest(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    """The distance from each point to its nearest anchor."""
+    if len(points) >= MANY_ROWS:
+        return _kernels().nearest(points, anchors)
+    closest = anchors[squared_distances(points, anchors).argmin(axis=1)]
+    return np.linalg.norm(points - closest, axis=1)  # exact near zero
+
+
+def correlation(squares: np.ndarray, smooth: bool) -> np.ndarray:
+    """At these squared distances: the squared exponential if `smooth`, else Matérn 5/2."""
+    if smooth:
+        return np.exp(-squares / 2)
+    r = np.sqrt(5 * squares)
+    return (1 + r + r * r / 3) * np.exp(-r)
 
 
 @dataclass(frozen=True)
@@ -32,7 +51,9 @@ class Network:
     constant: float
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        return kernels().tanh_layer(features, self.slopes, self.biases, self.outputs) + self.constant
+        if len(features) >= MANY_ROWS:
+            return _kernels().tanh_layer(features, self.slopes, self.biases, self.outputs) + self.constant
+        return np.tanh(features @ self.slopes.T + self.biases) @ self.outputs + self.constant
 
 
 @dataclass(frozen=True)
@@ -48,8 +69,12 @@ class GaussianProcess:
     constant: float
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        bumps = kernels().sum_of_bumps(features * self.rates, self.points, self.heights, self.smooth)
-        return bumps + (features * self.trend).sum(axis=1) + self.constant
+        points = features * self.rates
+        if len(features) >= MANY_ROWS:
+            bumps = _kernels().sum_of_bumps(points, self.points, self.heights, self.smooth)
+        else:
+            bumps = correlation(squared_distances(points, self.points), self.smooth) @ self.heights
+        return bumps + features @ self.trend + self.constant
 
 
 @dataclass(frozen=True)
@@ -59,7 +84,9 @@ class Polynomial:
     coefficients: np.ndarray
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        return kernels().sum_of_monomials(features, self.factors, self.coefficients)
+        if len(features) >= MANY_ROWS:
+            return _kernels().sum_of_monomials(features, self.factors, self.coefficients)
+        return monomials(features, self.factors) @ self.coefficients
 
 
 def monomials(features: np.ndarray, factors: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""On a first run, compile the trainers beside the early jobs, which leave all cores but one idle."""
+"""On a first run, compile kernels beside the early jobs, which leave all cores but one idle."""
 
 import atexit
 import subprocess
@@ -11,7 +11,7 @@ from tundish.pipeline.code import code_hash
 
 def start_compiling() -> None:
     """No job depends on it: each compiles for itself whatever it finds missing."""
-    done = cache_root() / f"head-start-{code_hash('trainers/regularised.py', 'trainers/trainlm.py')}"
+    done = cache_root() / f"head-start-{code_hash('kernels', 'trainers')}"
     if not done.exists():
         nowhere = subprocess.DEVNULL
         compiler = subprocess.Popen([sys.executable, "-m", __name__, done], stdout=nowhere, stderr=nowhere)
@@ -21,10 +21,15 @@ def start_compiling() -> None:
 if __name__ == "__main__":
     import numpy as np
 
+    from tundish.kernels import evaluation
     from tundish.models.networks import fit_ensemble, fit_recipe
     from tundish.trainers.recipe import Recipe
 
     x, random = np.eye(3), np.random.default_rng(0)
-    fit_ensemble(x, x[0], 1, 1, random)(x)
+    fit_ensemble(x, x[0], 1, 1, random)
     fit_recipe(x, x[0], [0] * 3, Recipe("trainlm", 1), random)
+    evaluation.nearest(x, x)
+    evaluation.tanh_layer(x, x, x[0], x[0])
+    evaluation.sum_of_bumps(x, x, x[0], True)
+    evaluation.sum_of_monomials(x, x, x[0])
     Path(sys.argv[1]).touch()

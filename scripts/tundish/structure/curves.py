@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from tundish.dataset import Dataset
 from tundish.grouping import equal_rows, joined, label_count
 from tundish.models.layout import FEW_LEVELS, Layout, anchoring_rows
 from tundish.models.probe import PROBE_ROWS, Probe
+from tundish.models.terms import squared_distances
 from tundish.structure.clusters import clusters, shared_inputs, spans_within, unit_scaled
 
 HELD = 0.1  # an input that moves by less than this share of its range within every curve is held
@@ -111,7 +111,7 @@ class _Table:
         moved, random = [k for k in curves.condition if self.numeric[k]], np.random.default_rng(0)
         names, own = np.unique(curves.labels[rows], return_inverse=True)
         conditions, x = self.points[names][:, moved], self.data.x[rows]
-        squares = cdist(conditions, conditions, "sqeuclidean")
+        squares = squared_distances(conditions, conditions)
         order = np.argsort(np.where(squares > 1e-3**2, squares, np.inf), axis=1, kind="stable")
         other = names[order[own, random.integers(min(3 ** len(moved), len(names)) - 1, size=len(rows))]]
         x[:, moved] += random.random((len(rows), len(moved))) * (self.data.x[other] - x)[:, moved]
