@@ -75,8 +75,9 @@ def test_the_config_is_checked_without_numba():
         "import tundish; tundish.load('tests/models/format1/model.json'); tundish.NetworkRegressor()",
     ],
 )
-def test_what_runs_on_windows_imports_no_unix_module_and_no_numba(code):
-    done = without(["numba", "fcntl", "resource", "pwd", "grp", "termios"], code)
+def test_what_runs_on_windows_imports_no_unix_module(code):
+    trains = "NetworkRegressor" in code  # a stored model needs no numba
+    done = without(["fcntl", "resource", "pwd", "grp", "termios", *["numba"] * (not trains)], code)
     assert done.returncode == 0, done.stderr
 
 

@@ -5,7 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 import shipped
-from benchmarks.released import checkout, released_prediction
+from benchmarks.released import checkout, fits_by
 from benchmarks.verdicts import Figure
 from functions import surrogate_of
 from tundish.analysis.optimum import optimise
@@ -28,8 +28,8 @@ def trial(seed, released):
         (value, low, high, _), truth = model.evaluate(x), shipped.simulate_linings(x)
         rows.append(((low <= truth) & (truth <= high)).mean(axis=0))
     miss, (_, low, high, _) = np.median(np.abs(value / truth - 1), axis=0), model.evaluate(places[0])
-    before = [released_prediction(released, data.x, y, places[0], seed) for y in data.y.T]
-    return [*rows, (high - low).mean(axis=0) / [np.mean(top - bottom) for _, bottom, top in before], miss]
+    before = fits_by(released, [(data.x, y, places[0], seed) for y in data.y.T])
+    return [*rows, (high - low).mean(axis=0) / [np.mean(top - bottom) for *_, bottom, top in before], miss]
 
 
 def figures(arguments):
