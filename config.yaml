@@ -35,8 +35,9 @@ studies:
       compressive_stress: Compressive stress
       end_temperature: End temperature
       tensile_stress: Tensile stress
+      total_thickness: Total thickness
     units: {A: m, B: m, C: m, D: W/mK, E: W/mK, F: W/mK, G: GPa, H: GPa, I: GPa, J: m,
-            compressive_stress: MPa, end_temperature: °C, tensile_stress: MPa}
+            compressive_stress: MPa, end_temperature: °C, tensile_stress: MPa, total_thickness: m}
 
     # table: supplement.xlsx   # results from elsewhere replace the simulator's; see docs/reproduction.md
     simulator:
@@ -103,6 +104,8 @@ studies:
     optimise:  # linings that trade the shell's temperature against the two stresses
       objectives: {end_temperature: minimise, tensile_stress: minimise, compressive_stress: minimise}
       expressions: {total_thickness: A + B + C + J}
+      budget: 192   # the design's 160 runs, and two rounds of a search
+      runs_per_round: 16
       proposals: 30
     propose: {runs: 32}
 

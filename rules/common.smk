@@ -1,23 +1,30 @@
 # Names and helpers that every stage shares.
 
 import re
+from types import SimpleNamespace
 
 from tundish.locations import STEPS
 from tundish.pipeline.code import code_hash, model_hash
 from tundish.pipeline.job import SNAKEMAKE_MB
 from tundish.pipeline.own_files import MARKER
+from tundish.search.schedule import round_sizes
 
 ENVIRONMENT = "../envs/tundish.yaml"
 DATASET = "results/{study}/work/dataset.npz"
 FOLDS = "results/{study}/work/folds.json"
+# The same with the runs of a search. Experiments on a network, ANOVA and papers keep to the design.
+SEARCHED_DATASET = "results/{study}/work/searched_dataset.npz"
+SEARCHED_FOLDS = "results/{study}/work/searched_folds.json"
 MODEL = "results/{study}/model.json"
 VALIDATION = "results/{study}/validation.csv"
 FACTORS = ("factors", "categorical")
+ROUNDS = {name: round_sizes(study) for name, study in STUDIES.items()}
+ROUND = r"round\d+"
 
 
 wildcard_constraints:
     study="|".join(map(re.escape, STUDIES)),
-    batch="design|check",
+    batch=f"design|check|{ROUND}",
 
 
 def study_of(wildcards):
@@ -56,7 +63,15 @@ def in_results(names):
     return [f"results/{{study}}/{name}" for name in names]
 
 
+def modelled_dataset(wildcards):
+    return (SEARCHED_DATASET if study_of(wildcards).searches else DATASET).format(study=wildcards.study)
+
+
+def modelled_folds(wildcards):
+    return (SEARCHED_FOLDS if study_of(wildcards).searches else FOLDS).format(study=wildcards.study)
+
+
 def runs_of(wildcards):
     """The table of a named batch: `run` and the factors."""
-    name = "design.csv" if wildcards.batch == "design" else "work/check_runs.csv"
+    name = "design.csv" if wildcards.batch == "design" else f"work/{wildcards.batch}_runs.csv"
     return f"results/{wildcards.study}/{name}"

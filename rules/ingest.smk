@@ -13,6 +13,8 @@ rule ingest:
         arrays="results/{study}/work/dataset.npz",
     log:
         "results/{study}/logs/ingest.log",
+    wildcard_constraints:
+        study=studies_with(lambda study: not study.searches),
     localrule: True
     conda:
         ENVIRONMENT

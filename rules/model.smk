@@ -28,8 +28,8 @@ rule calibrate:
 rule fit_model:
     """Fit the recommended model to all rows."""
     input:
-        dataset=DATASET,
-        folds=FOLDS,
+        dataset=modelled_dataset,
+        folds=modelled_folds,
         calibration=calibration_of,
     output:
         MODEL,
@@ -49,8 +49,8 @@ rule fit_model:
 rule validate:
     """Build the recommended model and the baselines from nothing in some folds, and predict those folds."""
     input:
-        dataset=DATASET,
-        folds=FOLDS,
+        dataset=modelled_dataset,
+        folds=modelled_folds,
     output:
         "results/{study}/work/folds/validation.{scheme}.{span}.npz",
     log:
@@ -72,8 +72,8 @@ rule score_validation:
     """Score every model on the same folds."""
     input:
         unpack(validated_folds),
-        dataset=DATASET,
-        folds=FOLDS,
+        dataset=modelled_dataset,
+        folds=modelled_folds,
     output:
         scores=VALIDATION,
         predictions="results/{study}/validation_predictions.csv",

@@ -4,7 +4,7 @@
 rule explain:
     """Sobol indices, effect curves, the strongest interaction, and the importance read from weights."""
     input:
-        dataset=DATASET,
+        dataset=modelled_dataset,
         model=MODEL,
         validation=VALIDATION,
     output:
@@ -37,13 +37,13 @@ rule optimise:
     log:
         "results/{study}/logs/optimise.log",
     wildcard_constraints:
-        study=studies_with("optimise"),
+        study=studies_with(optimises_on_the_model),
     conda:
         ENVIRONMENT
     resources:
         **needs(400, 20, per_input_mb=100),
     params:
-        **step("optimise", "seed", *FACTORS, "optimise"),
+        **step("optimise", "seed", *FACTORS, "optimise", "scatter"),
     script:
         "../scripts/steps/optimise.py"
 
@@ -81,7 +81,7 @@ rule check_optimum:
     log:
         "results/{study}/logs/check_optimum.log",
     wildcard_constraints:
-        study=studies_with("optimise"),
+        study=studies_with(optimises_on_the_model),
     localrule: True
     conda:
         ENVIRONMENT
@@ -92,12 +92,14 @@ rule check_optimum:
 
 
 rule propose_runs:
-    """The runs that would most reduce the model's error."""
+    """The runs to make next, for the objective or for the model's error."""
     input:
-        dataset=DATASET,
+        dataset=modelled_dataset,
         model=MODEL,
+        validation=lambda wildcards: [VALIDATION] * serves_objective(study_of(wildcards)),
     output:
-        "results/{study}/next_runs.csv",
+        runs="results/{study}/next_runs.csv",
+        purposes="results/{study}/work/next_runs.json",
     log:
         "results/{study}/logs/propose_runs.log",
     conda:
@@ -105,7 +107,7 @@ rule propose_runs:
     resources:
         **needs(600, 10, per_input_mb=100),
     params:
-        **step("propose_runs", "seed", *FACTORS, "propose"),
+        **step("propose_runs") | {"study": proposing_slice},
     script:
         "../scripts/steps/propose_runs.py"
 

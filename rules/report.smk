@@ -8,7 +8,8 @@ rule exhibits:
     """The study's tables, figures and methods paragraph, ready for the user's own paper."""
     input:
         section_files,
-        dataset=DATASET,
+        planned=DATASET,
+        dataset=modelled_dataset,
         folds=FOLDS,
         model=MODEL,
     output:

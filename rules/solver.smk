@@ -75,6 +75,7 @@ rule collect_runs:
     params:
         **step("collect_runs", "missing", *READING),
         store=results_in_store,
+        searching=lambda wildcards: study_of(wildcards).searches,
     script:
         "../scripts/steps/collect_runs.py"
 

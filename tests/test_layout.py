@@ -20,6 +20,7 @@ LAYERS = [
     "solver validation export",
     "simulators structure",
     "ingest analysis classical pipeline",
+    "search",
     "reports worksheet",
     "reproduction",
     "config papers",

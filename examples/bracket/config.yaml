@@ -1,7 +1,7 @@
 # A bracket with a static, a frequency and a buckling step, solved by CalculiX. With `ccx` on the PATH:
 #
 #     tundish run bracket_pilot    # one run, and its five responses
-#     tundish run                  # the study
+#     tundish run                  # the study, and the search for the lightest bracket
 #
 # `tundish inspect` lists what else a run's job.dat offers. docs/solver.md explains each key.
 studies:
@@ -12,7 +12,7 @@ studies:
       h: {range: [30, 80]}       # height at the root
       taper: {range: [0.3, 1]}   # height at the tip, over that at the root
       material: {levels: [STEEL, ALU, TI]}
-    design: {method: latin_hypercube, runs: 36}
+    design: {method: latin_hypercube, runs: 16}
     units: {t: mm, h: mm, mass: kg, stress: MPa, tip: mm, frequency: Hz}
 
     solver:
@@ -36,3 +36,9 @@ studies:
         tip: {file: job.dat, quantity: displacements.magnitude, place: TIP}
         frequency: {file: job.dat, quantity: frequency, mode: 1}
         buckling: {file: job.dat, quantity: buckling_factor, mode: 1}
+
+    optimise:
+      objectives: {mass: minimise}
+      limits: {stress: {max: 120}, tip: {max: 2.5}, frequency: {min: 45}, buckling: {min: 4}}
+      budget: 36
+    scatter: {t: {uniform: 3%}, h: {normal: 0.3}}

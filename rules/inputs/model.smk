@@ -33,3 +33,19 @@ def check_of(wildcards):
     return (
         {"runs": f"{work}/check_runs.csv", "results": f"{work}/{name}.csv"} if study.checks_proposals else {}
     )
+
+
+def optimises_on_the_model(study):
+    return study.optimise and not study.searches
+
+
+def serves_objective(study):
+    """Runs that are made by hand can have no budget."""
+    return bool(study.optimise) and study.source == "table"
+
+
+def proposing_slice(wildcards):
+    study = study_of(wildcards)
+    return [
+        study.only("name", "seed", *FACTORS, "propose", *["optimise", "scatter"] * serves_objective(study))
+    ]

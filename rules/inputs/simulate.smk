@@ -15,5 +15,5 @@ def shares_of(wildcards):
     if study.simulator.function:
         layout, copies = choose_layout(factors_of(study), study.design)
         runs = layout.runs * copies if wildcards.batch == "design" else study.optimise.proposals
-        jobs = min(math.ceil(runs / RUNS_PER_JOB), MOST_JOBS)
+        jobs = ROUNDS[study.name].get(wildcards.batch) or min(math.ceil(runs / RUNS_PER_JOB), MOST_JOBS)
     return [f"results/{study.name}/work/shares/{wildcards.batch}.{k + 1}of{jobs}.csv" for k in range(jobs)]

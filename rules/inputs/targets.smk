@@ -4,17 +4,16 @@
 # would then leave an old report looking up to date. So a study's target asks for all its stages.
 
 from itertools import product
-from types import SimpleNamespace
 
 from tundish.designs.earlier import keep_earlier_design
 from tundish.pipeline.head_start import start_compiling
 from tundish.pipeline.own_files import remove_stale
 
 
-def study_files(study):
+def study_files(study, rounds=()):
     """The outputs of every rule that serves the study, but for those of single jobs among many."""
     batches = [] if study.table else ["design", "check"] if study.checks_proposals else ["design"]
-    values = {"study": [study.name], "experiment": study.experiments, "batch": batches}
+    values = {"study": [study.name], "experiment": study.experiments, "batch": [*batches, *rounds]}
     files = set()
     for stage in workflow.rules:
         for output, chosen in product(
@@ -35,12 +34,16 @@ def all_folds(study):
     return [file for files in (*trained, *validated) for file in files]
 
 
+def all_rounds(study):
+    return search_files(SimpleNamespace(study=study.name))["results"] if study.searches else []
+
+
 def study_targets(study):
-    return [*sorted(study_files(study)), lambda _: all_folds(study)]
+    return [*sorted(study_files(study)), lambda _: all_folds(study), lambda _: all_rounds(study)]
 
 
 def tidy_results(study):
     """Before any job: keep the design that may be replaced, and remove results that are no longer asked for."""
     if study.factors and (study.solver or study.table):
         keep_earlier_design(study.name)
-    remove_stale(Path("results", study.name), study_files(study))
+    remove_stale(Path("results", study.name), study_files(study, ROUNDS[study.name]))

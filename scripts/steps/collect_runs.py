@@ -10,6 +10,6 @@ with step(globals()) as job:
     study, solver = job.study.name, job.study.solver
     assert solver
     outcomes = collect(study, solver, read_plan(job.input.plan))
-    say(settle(study, solver, outcomes, drop=job.study.missing == "drop"))
+    say(settle(study, solver, outcomes, job.study.missing == "drop", job.params.searching))
     rows = [{"run": outcome.run, **outcome.values} for outcome in outcomes]
     write_csv(job.output[0], pd.DataFrame(rows, columns=["run", *solver.responses]))

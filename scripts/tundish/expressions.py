@@ -4,7 +4,7 @@ import ast
 import keyword
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,11 @@ CONSTANTS = {"pi": np.pi}
 
 def _cut(text: str) -> str:
     return text if len(text) <= 60 else f"{text[:60]}..."
+
+
+@cache
+def _parsed(text: str) -> ast.expr:
+    return ast.parse(text.strip(), mode="eval").body
 
 
 def evaluate(expression: str, values: Mapping[str, Any]) -> Any:
@@ -83,7 +88,7 @@ def evaluate(expression: str, values: Mapping[str, Any]) -> Any:
         )
     try:
         with np.errstate(all="ignore"):
-            return value_of(ast.parse(text.strip(), mode="eval").body)
+            return value_of(_parsed(text))
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
         raise refuse("it cannot be read as arithmetic.") from None
 

@@ -7,3 +7,5 @@ MAX_LEVELS = 100  # of one categorical input
 MAX_SEARCHED_RUNS = 10_000  # of interleaved copies, each of which is fitted in among all before it
 MAX_EXPRESSION = 1_000  # characters
 MAX_CASES = 200  # of `for_each`
+MAX_BUDGET = 10_000  # runs of a search, the design's included
+MAX_ROUNDS = 100  # of a search; Snakemake plans its jobs afresh after each

@@ -9,6 +9,8 @@ accuracy    the recommended model against scikit-learn's Gaussian process and 0.
 honesty     the headline error and the intervals on curves, replicates, logs and small designs
 intervals   the ladle's intervals at faces, corners and optima
 questions   Sobol indices against exact ones, and proposed runs against random ones
+search      the best design that a budget finds, against egobox's Egor
+reliability probabilities of breaking a limit, against Monte Carlo on the true function
 sizes       time and memory from 20 to 100,000 rows
 """
 
@@ -19,16 +21,25 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("kernels", "speed", "workflow", "accuracy", "honesty", "intervals", "questions", "sizes")
+NAMES = (
+    "kernels",
+    "speed",
+    "workflow",
+    "accuracy",
+    "honesty",
+    "intervals",
+    "questions",
+    "search",
+    "reliability",
+    "sizes",
+)
 sys.path[0] = str(Path(__file__).resolve().parents[1])
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("names", nargs="*", metavar="NAME", default=["kernels"])
 parser.add_argument("--yacht", type=Path, help="the UCI yacht hydrodynamics table as CSV, for `accuracy`")
 parser.add_argument("--seeds", type=int, default=10)
-parser.add_argument(
-    "--only", type=re.compile, default="", help="a pattern for the cases of `honesty` and `accuracy`"
-)
+parser.add_argument("--only", type=re.compile, default="", help="a pattern for the cases to run")
 parser.add_argument("--avx2", action="store_true", help="hold numba and JAX to AVX2, as on most laptops")
 parser.add_argument("--cores", type=int, default=2)
 parser.add_argument("--keep", type=Path, help="a folder for `workflow` to leave its runs in")

@@ -157,7 +157,8 @@ def test_of_two_designs_that_were_handed_out_the_user_says_which_was_run(study):
 def test_the_bracket_example_gives_its_five_responses(study):
     study(ROOT / "examples" / "bracket")
     assert "extract" not in yaml.safe_load(Path("config.yaml").read_text())["studies"]["bracket"]["solver"]
-    edit("config.yaml", "runs: 36", "runs: 12")
+    edit("config.yaml", "runs: 16", "runs: 12")
+    edit("config.yaml", "budget: 36", "budget: 12")
     run(target := "results/bracket/dataset.csv")
     materials = {"STEEL": (210e3, 7.85e-9), "ALU": (70e3, 2.7e-9), "TI": (114e3, 4.43e-9)}
     arm = np.linspace(400, 0, 801)[:-1] - 0.25  # from each slice of 0.5 mm to the tip

@@ -1,15 +1,46 @@
 """What `optimise` asks for, worked out on any table of runs: its expressions, costs and broken limits."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tundish.dataset import Dataset
+from tundish.dataset import Dataset, Variable
 from tundish.expressions import evaluate, names_in
+from tundish.models.surrogate import Surrogate
 from tundish.study.questions import Optimise, Target
 
 Values = dict[str, np.ndarray]
+HALF_WIDTH = 1.6449  # of a 90% interval, in standard deviations
+
+
+class Bands(NamedTuple):
+    """Row by response: a prediction and its 90% interval."""
+
+    value: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+Forecast = Callable[[np.ndarray], Bands]
+
+
+def forecast_of(model: Surrogate) -> Forecast:
+    return lambda x: Bands(*model.evaluate(x)[:3])
+
+
+class Outlook(NamedTuple):
+    """Row by column of `Aims.badness`: its prediction, and how far its 90% interval reaches either way."""
+
+    mean: np.ndarray
+    better: np.ndarray
+    worse: np.ndarray
+
+    def columns(self, chosen: slice | np.ndarray) -> "Outlook":
+        return Outlook(*(part[:, chosen] for part in self))
 
 
 def with_expressions(values: Values, expressions: Mapping[str, str]) -> Values:
@@ -34,34 +65,40 @@ def names_behind(wanted: Optimise) -> set[str]:
     return names
 
 
+def _numbers(values: Values, name: str) -> np.ndarray:
+    """As an expression would take them, and with its complaint about text."""
+    return values[name] if values[name].dtype == float else evaluate(f"`{name}`", values)
+
+
 def costs(values: Values, objectives: Mapping[str, str | Target]) -> np.ndarray:
     """Row by objective, each turned so that less is better."""
 
     def cost(name: str, goal: str | Target) -> np.ndarray:
-        column = evaluate(f"`{name}`", values)
+        column = _numbers(values, name)
         if isinstance(goal, Target):
             return np.abs(column - goal.target)
         return -column if "max" in goal else column
 
-    return np.column_stack([cost(name, goal) for name, goal in objectives.items()])
+    return np.array([cost(name, goal) for name, goal in objectives.items()]).T
 
 
 def limits_of(wanted: Optimise) -> list[tuple[str, str, float]]:
     """Each limit's quantity, side and value."""
-    return [
-        (name, side, value) for name, limit in wanted.limits.items() for side, value in limit.given().items()
-    ]
+    sides = (
+        (name, side, getattr(limit, side)) for name, limit in wanted.limits.items() for side in ("min", "max")
+    )
+    return [side for side in sides if side[2] is not None]
 
 
 def overshoots(values: Values, wanted: Optimise) -> np.ndarray:
     """Row by limit, as a share of the limit. Above 0, it is broken."""
     columns = [
-        (evaluate(f"`{name}`", values) - limit) * (1 if side == "max" else -1) / (abs(limit) or 1.0)
+        (_numbers(values, name) - limit) * (1 if side == "max" else -1) / (abs(limit) or 1.0)
         for name, side, limit in limits_of(wanted)
     ]
     rows = len(next(iter(values.values())))
     # Sums such as 0.1 + 0.2 must meet a limit of 0.3.
-    return np.nan_to_num(np.reshape(columns, (len(columns), rows)).T - 1e-12, nan=1e3).clip(-1e3, 1e3)
+    return np.maximum(np.fmin(np.reshape(columns, (len(columns), rows)) - 1e-12, 1e30), -1e30).T
 
 
 def against(limit: tuple[str, str, float], value: float, when: str = "") -> str:
@@ -69,8 +106,69 @@ def against(limit: tuple[str, str, float], value: float, when: str = "") -> str:
     return f"{name} is {value:.4g}{when}, against a {'maximum' if side == 'max' else 'minimum'} of {bound:g}"
 
 
+def case_name(wanted: Optimise, values: Sequence[object]) -> str:
+    """Such as " for size = 20", with a value for each input of `for_each`."""
+    pairs = zip(wanted.for_each, values, strict=True)
+    return " for " * bool(values) + " and ".join(f"{name} = {value}" for name, value in pairs)
+
+
 def listing(values: Values, names: Iterable[str], row: int) -> str:
     cells = ((name, values[name][row]) for name in names)
     return ", ".join(
         f"{name} = {cell if isinstance(cell, str) else format(cell, '.5g')}" for name, cell in cells
     )
+
+
+@dataclass(frozen=True)
+class Aims:
+    """The same on a model's matrices. What follows from the inputs alone is exact."""
+
+    inputs: Sequence[Variable]
+    responses: Sequence[str]
+    wanted: Optimise
+
+    def quantities(self, x: np.ndarray, responses: np.ndarray) -> Values:
+        inputs = {v.name: v.values(column) for v, column in zip(self.inputs, x.T, strict=True)}
+        named = dict(zip(self.responses, responses.T, strict=True))
+        return with_expressions(inputs | named, self.wanted.expressions)
+
+    def badness(self, x: np.ndarray, responses: np.ndarray) -> np.ndarray:
+        """Row by each objective's cost, then each limit's overshoot."""
+        values = self.quantities(x, responses)
+        return np.vstack([costs(values, self.wanted.objectives).T, overshoots(values, self.wanted).T]).T
+
+    def outlook(self, x: np.ndarray, bands: Bands) -> Outlook:
+        """The responses' errors are taken to be independent."""
+        value, low, high = bands
+        doubtful = np.flatnonzero((low < high).any(axis=0))
+        responses = np.tile(value.T[:, None], (1, 1 + 2 * len(doubtful), 1))  # response, variant, row
+        for place, k in enumerate(doubtful):
+            responses[k, 2 * place + 1], responses[k, 2 * place + 2] = low[:, k], high[:, k]
+        found = self.badness(np.tile(x.T, responses.shape[1]).T, responses.reshape(len(responses), -1).T)
+        found = found.T.reshape(-1, *responses.shape[1:])
+        with np.errstate(all="ignore"):
+            at_low, at_high = (found[:, end::2] - found[:, :1] for end in (1, 2))
+            gains, losses = np.fmin(np.fmin(at_low, at_high), 0), np.fmax(np.fmax(at_low, at_high), 0)
+            better, worse = (np.sqrt((part * part).sum(axis=1)).clip(max=1e100).T for part in (gains, losses))
+        mean = found[:, 0].T
+        return Outlook(mean, better, worse)
+
+    @property
+    def limit_columns(self) -> slice:
+        return slice(len(self.wanted.objectives), None)
+
+    def sides_of(self, name: str) -> np.ndarray:
+        """A limit's places among the `limit_columns`."""
+        return np.flatnonzero([side[0] == name for side in limits_of(self.wanted)])
+
+    @cached_property
+    def risks(self) -> dict[str, float]:
+        """For each limit with a `probability`, how often it may be broken."""
+        return {
+            name: 1 - limit.probability for name, limit in self.wanted.limits.items() if limit.probability
+        }
+
+    def same_case(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """[i, j]: row i of `a` and row j of `b` agree in the inputs of `for_each`."""
+        fixed = [k for k, variable in enumerate(self.inputs) if variable.name in self.wanted.for_each]
+        return (a[:, None, fixed] == b[:, fixed]).all(axis=2)

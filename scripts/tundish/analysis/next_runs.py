@@ -56,12 +56,22 @@ def _supported_first(model: Surrogate, x: np.ndarray, count: int) -> np.ndarray:
 
 
 def propose_runs(
-    model: Surrogate, space: Space, data: Dataset, count: int, random: np.random.Generator
+    model: Surrogate,
+    space: Space,
+    data: Dataset,
+    count: int,
+    random: np.random.Generator,
+    first: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Picked one by one, each as if those before it had been run. Fewer if the levels allow no more."""
+    """Picked one by one, each as if those before it had been run. They start with `first`.
+
+    There are fewer if the levels allow no more.
+    """
     unit = space.unit_sample(4 * CANDIDATES, random)
     unit[::2] = (1.3 * unit[::2] - 0.15).clip(0, 1)  # half of them may sit on the bounds
     candidates = _supported_first(model, space.tidy_at(unit), CANDIDATES)
+    given = 0 if first is None else len(first)
+    candidates[:given] = first if given else 0
     references = _supported_first(model, space.sample(4 * REFERENCES, random), REFERENCES)
     doubts = [
         _Doubt(response, data, np.vstack([candidates, references]), random) for response in model.responses
@@ -70,8 +80,9 @@ def propose_runs(
     done = set(map(tuple, data.x))
     is_open = inside & np.array([tuple(row) not in done for row in candidates])
     chosen: list[int] = []
-    while len(chosen) < count and is_open.any():
-        best = int(np.where(is_open, sum(doubt.gains() for doubt in doubts), -1).argmax())
+    while len(chosen) < count and (len(chosen) < given or is_open.any()):
+        gains = np.where(is_open, sum(doubt.gains() for doubt in doubts), -1)
+        best = len(chosen) if len(chosen) < given else int(gains.argmax())
         chosen.append(best)
         is_open &= (candidates != candidates[best]).any(axis=1)
         for doubt in doubts:

@@ -1,13 +1,16 @@
 """Constrained search of the unit cube for one or several objectives, all to be made small."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
+from scipy.optimize import minimize
 
 # From points to their objectives and to how far each is from meeting the limits, 0 if it does.
 Judge = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 HYPERVOLUME_SAMPLES = 20000
+STEP = 1e-5  # of a finite difference
 
 
 def dominates(objectives: np.ndarray) -> np.ndarray:
@@ -27,6 +30,8 @@ def _crowding(objectives: np.ndarray) -> np.ndarray:
 
 def _survivors(objectives: np.ndarray, violation: np.ndarray, count: int) -> np.ndarray:
     """Those that meet the limits, then the least dominated, then the least crowded."""
+    if objectives.shape[1] == 1:
+        return np.lexsort((objectives[:, 0], violation))[:count]
     feasible = violation == 0
     beaten, room = np.zeros((2, len(violation)))
     beaten[feasible] = dominates(objectives[feasible]).sum(axis=0)
@@ -53,6 +58,41 @@ def evolve(
                 for pair in zip((points, objectives, violation), (children, *judge(children)), strict=True)
             )
     return points
+
+
+def climb(function: Callable[[np.ndarray], np.ndarray], start: np.ndarray, free: np.ndarray) -> np.ndarray:
+    """By SLSQP in the `free` coordinates: raise the function's first column, and keep the others above 0."""
+    steps = np.vstack([np.zeros(len(free)), np.eye(len(free))[free]])
+
+    @lru_cache(1)
+    def values_and_slopes(*coordinates: float) -> tuple[np.ndarray, np.ndarray]:
+        point = start.copy()
+        point[free] = coordinates
+        step = np.where(point < 0.5, STEP, -STEP)
+        values = np.nan_to_num(function(point.clip(0, 1) + steps * step)).clip(-1e12, 1e12)
+        return values[0], (values[1:] - values[0]).T / step[free]
+
+    if not free.any():
+        return start
+    values, slopes = values_and_slopes(*start[free])
+    sizes = np.maximum(np.linalg.norm(slopes, axis=1), 1e-9)
+    limits = {
+        "type": "ineq",
+        "fun": lambda at: values_and_slopes(*at)[0][1:] / sizes[1:],
+        "jac": lambda at: values_and_slopes(*at)[1][1:] / sizes[1:, None],
+    }
+    found = minimize(
+        lambda at: tuple(-part[0] / sizes[0] for part in values_and_slopes(*at)),
+        start[free],
+        method="SLSQP",
+        jac=True,
+        bounds=[(0, 1)] * free.sum(),
+        constraints=[limits] * (len(values) > 1),
+        options={"maxiter": 25, "ftol": 1e-7},
+    )
+    end = start.copy()
+    end[free] = np.nan_to_num(found.x).clip(0, 1)
+    return end
 
 
 def spread_along_front(objectives: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:

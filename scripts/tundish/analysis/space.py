@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import qmc
 
+from tundish.dataset import Variable
 from tundish.designs.factors import factors_of
 from tundish.errors import TundishError, nearest_hint
 from tundish.grouping import joined
@@ -28,6 +29,7 @@ class Axis:
     log: bool = False
     choices: tuple[float, ...] = ()  # the only values allowed, if any are listed
     whole: bool = False
+    digits: int = RESOLUTION
 
     def at(self, unit: np.ndarray) -> np.ndarray:
         if self.choices:
@@ -52,7 +54,7 @@ class Axis:
     @property
     def decimals(self) -> int:
         size = min(self.low, self.high - self.low) if self.log else self.high - self.low
-        return RESOLUTION - math.ceil(math.log10(size or 1))
+        return self.digits - math.ceil(math.log10(size or 1))
 
     def tidy(self, values: np.ndarray) -> np.ndarray:
         if self.choices:
@@ -108,6 +110,17 @@ class Space:
     def tidy_at(self, unit: np.ndarray) -> np.ndarray:
         return self.tidy(self.at(unit))
 
+    def rounded(self, x: np.ndarray) -> np.ndarray:
+        """One setting that may lie anywhere, without idle digits."""
+        return np.array([round(value, axis.decimals) for axis, value in zip(self.axes, x, strict=True)])
+
+    def holds(self, x: np.ndarray) -> np.ndarray:
+        """By row, whether every value is allowed."""
+        pairs = zip(self.axes, x.T, strict=True)
+        return np.all(
+            [np.isin(v, a.choices) if a.choices else (a.low <= v) & (v <= a.high) for a, v in pairs], axis=0
+        )
+
     def position(self, x: np.ndarray) -> np.ndarray:
         return np.column_stack([axis.position(column) for axis, column in zip(self.axes, x.T, strict=True)])
 
@@ -144,23 +157,22 @@ class Space:
         forth = np.where(moving, reach.max(axis=0), 1e9).min(axis=1).clip(min=0)
         return (moving.any(axis=1) * random.uniform(back, forth))[:, None] * direction
 
-    def restricted(self, model: Surrogate, listed: Mapping[str, Sequence[Any]]) -> "Space":
+    def restricted(self, inputs: Sequence[Variable], listed: Mapping[str, Sequence[Any]]) -> "Space":
         """The same, with some inputs kept to the listed values."""
         axes = list(self.axes)
         for name, values in listed.items():
-            k = model.input_names.index(name)
-            axes[k] = replace(axes[k], choices=tuple(sorted(_coded(model, k, value) for value in values)))
+            k = [variable.name for variable in inputs].index(name)
+            axes[k] = replace(axes[k], choices=tuple(sorted(coded(inputs[k], value) for value in values)))
         return replace(self, axes=tuple(axes))
 
 
-def _coded(model: Surrogate, k: int, value: Any) -> float:
-    name, levels = model.inputs[k].name, model.inputs[k].levels
+def coded(variable: Variable, value: Any, key: str = "optimise") -> float:
+    """A value from the config's `key`, as a model takes it."""
+    name, levels = variable.name, variable.levels
     if not levels and isinstance(value, str):
-        raise TundishError(f"In `optimise`: {name!r} is a number, and cannot be {value!r}.")
+        raise TundishError(f"In `{key}`: {name!r} is a number, and cannot be {value!r}.")
     if levels and as_label(str(value)) not in levels:
-        raise TundishError(
-            f"In `optimise`: {name!r} has no level {value!r}. {nearest_hint(str(value), levels)}"
-        )
+        raise TundishError(f"In `{key}`: {name!r} has no level {value!r}. {nearest_hint(str(value), levels)}")
     return float(levels.index(as_label(str(value))) if levels else value)
 
 
@@ -178,3 +190,15 @@ def space_of(model: Surrogate, study: Study) -> Space:
         log = bool(factor and factor.scale == "log" and low > 0)
         axes.append(Axis(float(low), float(high), log, choices, variable.count))
     return Space(tuple(axes), model.domain)
+
+
+def planned_space(inputs: Sequence[Variable], study: Study) -> Space:
+    """The factors' whole ranges, wherever the runs so far lie. A search can make use of another digit."""
+    axes = []
+    for variable, factor in zip(inputs, factors_of(study), strict=True):
+        choices = tuple(map(float, range(len(factor.levels)) if factor.categorical else factor.levels))
+        low, high = factor.range or (choices[0], choices[-1])
+        if variable.count:
+            low, high = math.ceil(low), math.floor(high)
+        axes.append(Axis(low, high, factor.scale == "log", choices, variable.count, RESOLUTION + 1))
+    return Space(tuple(axes))

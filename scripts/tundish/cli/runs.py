@@ -33,6 +33,7 @@ def _studies(path: Path, wanted: str | None) -> dict[str, Study]:
 
 def run(arguments: argparse.Namespace) -> int:
     # Here, so that the other commands start without pandas.
+    from tundish.search.schedule import round_sizes
     from tundish.solver.collection import outcomes_of, tally
     from tundish.solver.folders import folder_outcomes, folder_table
     from tundish.solver.plan import read_plan
@@ -45,9 +46,10 @@ def run(arguments: argparse.Namespace) -> int:
             batches = {name: folder_outcomes(study, solver, folder_table(study, solver))}
         else:  # the decks are written afresh, so that the list follows the config and not the last run
             batches = {name: outcomes_of(solver, planned_runs(study, solver))}
-        checks = Path("results", name, "work", "check_plan.json")
-        if checks.exists() and study.checks_proposals:
-            batches[f"{name}, checks of the optimum"] = outcomes_of(solver, read_plan(checks))
+        later = {"check": "checks of the optimum"} if study.checks_proposals else {}
+        for batch, title in (later | {b: b.replace("round", "round ") for b in round_sizes(study)}).items():
+            if (plan := Path("results", name, "work", f"{batch}_plan.json")).exists():
+                batches[f"{name}, {title}"] = outcomes_of(solver, read_plan(plan))
         for title, outcomes in batches.items():
             width = max((len(outcome.run) for outcome in outcomes), default=0)
             print(f"{title}: {tally(outcomes)}")

@@ -10,7 +10,7 @@ from tundish.locations import STEPS
 
 def reserved_names() -> set[str]:
     """A study's name is a target, as the rules' names are."""
-    return {"all", *(script.stem for script in STEPS.glob("*.py"))}
+    return {"all", "ingest_design", *(script.stem for script in STEPS.glob("*.py"))}
 
 
 def refuse_unknown(names: Iterable[str], known: Collection[str], path: str, kind: str) -> None:

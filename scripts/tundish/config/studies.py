@@ -49,6 +49,8 @@ def _completed(name: str, settings: StudySettings, seed: int) -> Study:
     }
     study = Study.model_construct(None, **(dict(settings) | derived), experiments={})
     study = study.replacing(table=_table(study, path))
+    if study.searches and "missing" not in settings.model_fields_set:  # it learns from the runs that fail
+        study = study.replacing(missing="drop")
     if study.factors:
         if study.inputs and set(study.inputs) != set(study.factors):
             raise ConfigError(f"{path}.inputs", "a designed study's inputs are its factors. Remove this key.")
@@ -143,8 +145,9 @@ def _check_columns(study: Study, path: str) -> None:
     refuse_unknown(study.design.goals, study.responses, f"{path}.design.goals", "a response")
     for interaction in study.anova.interactions or ():
         refuse_unknown(interaction, study.inputs, f"{path}.anova.interactions", "an input")
+    expressions = list(study.optimise.expressions) if study.optimise else []
     for key, keyed in (("labels", study.labels), ("units", study.units), ("confirmed", study.confirmed)):
-        known = names + study.result_columns * (key == "confirmed")
+        known = names + (study.result_columns if key == "confirmed" else expressions)
         refuse_unknown(keyed, known, f"{path}.{key}", "an input or a response")
 
 

@@ -181,3 +181,11 @@ def choose_layout(factors: Sequence[Factor], design: Design) -> tuple[Layout, in
     ) > (limit := MAX_ROWS if layout.name == FULL or copies == 1 else MAX_SEARCHED_RUNS):
         raise TundishError(f"this makes {total:,.10g} runs, and the limit for such a design is {limit:,}.")
     return layout, copies
+
+
+def planned_count(factors: Sequence[Factor], design: Design) -> int:
+    """The design's runs, without extra ones."""
+    layout, copies = choose_layout(sorted(factors, key=lambda factor: factor.name), design)
+    return copies * layout.runs * design.replicates + (design.centre_points or 0) * category_combinations(
+        factors
+    )

@@ -10,7 +10,15 @@ import pandas as pd
 from tundish.designs.arrays import array_of, check_balance
 from tundish.designs.extra import extra_runs
 from tundish.designs.factors import Factor, factors_of
-from tundish.designs.layout import FULL, HYPERCUBE, SURFACES, Layout, category_combinations, choose_layout
+from tundish.designs.layout import (
+    FULL,
+    HYPERCUBE,
+    SURFACES,
+    Layout,
+    category_combinations,
+    choose_layout,
+    planned_count,
+)
 from tundish.designs.levels import positions, tidy_levels
 from tundish.designs.spread import arrange_array, arrange_hypercube, placed, shift_array
 from tundish.designs.surfaces import centre_runs, surface_runs
@@ -116,7 +124,7 @@ def describe_design(study: Study) -> str:
     what += f", made {times} times" * (times > 1) + f", with {counted(centres, 'centre point')}" * (
         centres > 0
     )
-    return f"The design is {what}: {copies * layout.runs * times + centres} runs."
+    return f"The design is {what}: {planned_count(factors, study.design)} runs."
 
 
 def design_warnings(study: Study, design: pd.DataFrame) -> list[str]:

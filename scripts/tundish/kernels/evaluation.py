@@ -17,15 +17,17 @@ def _check(*fits: bool) -> None:
         raise ValueError("the parts of a shape do not fit together")
 
 
-def _at_rows(kernel: Callable[..., None], features: np.ndarray, *parameters: Any) -> np.ndarray:
+def _at_rows(
+    kernel: Callable[..., None], features: np.ndarray, *parameters: Any, results: int = 1
+) -> np.ndarray:
     """The kernel gets tile, feature, row. Feature 0 is the number 1, and the others follow."""
     rows, count = features.shape
     whole, tiles = rows - rows % TILE, np.ones((rows // TILE + 1, count + 1, TILE))
     tiles[:-1, 1:] = features[:whole].reshape(-1, TILE, count).transpose(0, 2, 1)
     tiles[-1, 1:, : rows - whole] = features[whole:].T
-    values = np.empty(len(tiles) * TILE)
+    values = np.empty(results * len(tiles) * TILE)
     call_compiled(kernel, tiles, values, *(np.array(each, float, order="C") for each in parameters))
-    return values[:rows]
+    return values[:rows] if results == 1 else values.reshape(results, -1)[:, :rows]
 
 
 @inlined
@@ -82,6 +84,48 @@ def _least_squares(x: np.ndarray, out: np.ndarray, points: np.ndarray) -> None:
             for point in range(len(points)):
                 least = clip(_squares(x, tile, lane, points, point), 0.0, least)
             store(out, tile * TILE + lane, least)
+
+
+def _learnt(
+    x: np.ndarray,
+    out: np.ndarray,
+    points: np.ndarray,
+    whitener: np.ndarray,
+    whitened: np.ndarray,
+    trend: np.ndarray,
+    smooth: np.ndarray,
+) -> None:
+    between = np.empty((len(points), TILE))
+    for tile in range(len(x)):
+        for lane in range(0, LANES, register_lanes(x)):
+            mean = squares = zero = filled_like(load_strip(x, (tile, 0, lane)), 0.0)
+            for point in range(len(points)):
+                value = correlation_and_slope(_squares(x, tile, lane, points, point), smooth[0] > 0)[0]
+                for k in range(trend.shape[1]):
+                    value = fma(trend[point, k], load_strip(x, (tile, k, lane)), value)
+                store(between, (point, lane), value)
+            for point in range(len(points)):
+                learnt = zero
+                for earlier in range(point + 1):
+                    learnt = fma(whitener[point, earlier], load_strip(between, (earlier, lane)), learnt)
+                mean, squares = fma(whitened[point], learnt, mean), fma(learnt, learnt, squares)
+            store(out, tile * TILE + lane, mean)
+            store(out, (len(x) + tile) * TILE + lane, squares)
+
+
+def mean_and_learnt(
+    features: np.ndarray,
+    points: np.ndarray,
+    whitener: np.ndarray,
+    whitened: np.ndarray,
+    trend: np.ndarray,
+    smooth: bool,
+) -> np.ndarray:
+    """A Gaussian process's mean, and the variance that its `points` remove.
+
+    The covariance with a point is their correlation plus its row of `trend`, times 1 and the features.
+    """
+    return _at_rows(_learnt, features, points, whitener, whitened, trend, [smooth], results=2)
 
 
 def tanh_layer(

@@ -13,7 +13,7 @@ from tundish.models.terms import GaussianProcess, correlation, squared_distances
 
 NOISE_BOUNDS = (1e-10, 1e2)
 LEAST_NOISE = 1e-8
-BAND = 32  # rows of a matrix that are worked out at once, and so stay in the core's cache
+CACHED = 16_000  # entries of a matrix that are worked out at once, and so stay in the core's cache
 
 
 class Covariance(NamedTuple):
@@ -26,9 +26,10 @@ class Covariance(NamedTuple):
 
     def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         matrix, ours, theirs = self.trend * (1 + a @ b.T), a * self.rates, b * self.rates
-        for start in range(0, len(a), BAND):
-            squares = squared_distances(ours[start : start + BAND], theirs)
-            matrix[start : start + BAND] += correlation(squares, self.smooth)
+        band = max(CACHED // len(b), 16)
+        for start in range(0, len(a), band):
+            squares = squared_distances(ours[start : start + band], theirs)
+            matrix[start : start + band] += correlation(squares, self.smooth)
         return matrix
 
     def well_conditioned(self) -> "Covariance":

@@ -75,9 +75,11 @@ def inner_schemes(rows: Rows, random: np.random.Generator) -> list[Scheme]:
     grouped = layout.groups is not None and label_count(layout.groups) > 1
     if layout.condition or not grouped:
         settings = layout.settings if np.ptp(layout.settings) else np.arange(len(rows.y))
-        held.append((settings, essential_rows(rows.x, rows.levels, settings, layout.designed)))
+        held.append(
+            (settings, layout.untested(essential_rows(rows.x, rows.levels, settings, layout.designed)))
+        )
     if layout.groups is not None and grouped:
-        held.append((layout.groups, anchoring_rows(rows.x, rows.levels, layout)))
+        held.append((layout.groups, layout.untested(anchoring_rows(rows.x, rows.levels, layout))))
     # The fewer the rows, the more a model suffers from those that a fold takes away.
     few = layout.size <= (SEARCH_ROWS if len(held) == 1 else SEARCH_ROWS / 4)
     count = layout.size if layout.size <= LEAVE_ONE_OUT_ROWS else 10 if few or layout.large else 5
@@ -116,7 +118,8 @@ def _in_contention(errors: np.ndarray, units: int, candidates: Sequence[Candidat
 
 def _splits(scheme: Scheme, rows: Rows, random: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
     """Only as many folds as will hold out enough units."""
-    splits, large = scheme.splits(), rows.layout.large
+    splits = [(train & rows.layout.apart_from(test), test) for train, test in scheme.splits()]
+    large = rows.layout.large
     held = np.cumsum([label_count(scheme.units[test]) for _, test in splits])
     splits = splits[: np.searchsorted(held, ENOUGH_IF_LARGE if large else ENOUGH_UNITS) + 1]
     if large and len(splits) > 1:

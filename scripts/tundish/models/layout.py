@@ -31,14 +31,24 @@ class Layout:
     series: bool = False  # the condition is one number, stepped evenly
     ordered: bool = False  # the rows are a log in time order
     designed: bool = False  # a small experiment, with its inputs set at a few levels
+    searched: np.ndarray | None = None  # by row: a search chose it, so it is trained on and never tested
 
     @property
     def large(self) -> bool:
         return self.size > LARGE
 
     def taking(self, chosen: np.ndarray) -> "Layout":
-        groups = None if self.groups is None else self.groups[chosen]
-        return replace(self, settings=self.settings[chosen], groups=groups)
+        groups, searched = (None if part is None else part[chosen] for part in (self.groups, self.searched))
+        return replace(self, settings=self.settings[chosen], groups=groups, searched=searched)
+
+    def untested(self, kept: np.ndarray) -> np.ndarray:
+        return kept if self.searched is None else kept | self.searched
+
+    def apart_from(self, test: np.ndarray) -> np.ndarray:
+        """All rows but those of a search that lie too close to these."""
+        if self.searched is None:
+            return np.ones(len(test), bool)
+        return ~(self.searched & np.isin(self.settings, self.settings[test]))
 
 
 def scattered(x: np.ndarray) -> Layout:

@@ -8,9 +8,11 @@ from tundish.analysis.aims import costs, limits_of, listing, quantities_in
 from tundish.analysis.verdicts import CONFIRMED, DISPUTED, REFUTED, UNCHECKED
 from tundish.files import read_json
 from tundish.plots.optimum import against_simulation, best_by_case, trade_offs
+from tundish.reports.answer import SIDES, add_optimum_table, answer_sentences
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.formats import number, percent
 from tundish.reports.results import Results
+from tundish.reports.search import add_progress, search_sentence
 from tundish.study.questions import Target
 
 MOST_EXACT_OBJECTIVES = 3
@@ -27,10 +29,16 @@ def _question(results: Results) -> str:
         f"bring {name} to {goal.target:g}" if isinstance(goal, Target) else f"{goal} {name}"
         for name, goal in wanted.objectives.items()
     ]
+    often = {
+        name: f" {percent(limit.probability, 4)} of the time"
+        for name, limit in wanted.limits.items()
+        if limit.probability
+    }
     limits = [
-        f"{name} {'at most' if side == 'max' else 'at least'} {value:g}"
-        for name, side, value in limits_of(wanted)
+        f"{name} {SIDES[side]} {value:g}{often.get(name, '')}" for name, side, value in limits_of(wanted)
     ]
+    if results.study.searches:
+        return f"The aim: {', '.join(goals)}{', with ' * bool(limits)}{' and '.join(limits)}."
     cautious = f", with {' and '.join(limits)} at the cautious end of the 90% intervals" if limits else ""
     return (
         f"The aim: {', '.join(goals)}{cautious}, inside the region that the data support. A gain counts only "
@@ -66,6 +74,13 @@ def optimum_sentences(results: Results, brief: bool = False) -> list[str]:
         notes = [f"{len(notes)} cases have no optimum. The report says how close each came."]
     sentences = [*refutations(results), *notes]
     counts = optimum["verdict"].value_counts()
+    if results.study.searches:
+        several = [f"optimum.csv holds the {len(optimum)} best runs."] * (len(optimum) > 1)
+        return [
+            *(answer_sentences(results) if len(optimum) == 1 else several),
+            *notes,
+            search_sentence(results),
+        ]
     if len(optimum) == 1 and REFUTED not in counts:
         values = quantities_in(optimum, "_pred", results.data, wanted)
         outcome = [
@@ -109,8 +124,8 @@ def _add_check(optimum: pd.DataFrame, results: Results, exhibits: Exhibits) -> N
 
 def _add_trade_offs(proposals: pd.DataFrame, simulated: bool, results: Results, exhibits: Exhibits) -> None:
     wanted = results.wanted
-    runs = _quantities(results.data.frame(), "", results)
-    titles = {name: results.variables[name].title if name in results.variables else name for name in runs}
+    runs = _quantities(results.planned.frame(), "", results)
+    titles = {name: results.variable(name).title for name in runs}
     objectives, basis = wanted.objectives, "simulated" if simulated else "predicted"
     if len(objectives) > 1:
         figure = trade_offs(
@@ -136,11 +151,15 @@ def add_optimum(results: Results, exhibits: Exhibits) -> None:
     for sentence in optimum_sentences(results):
         exhibits.text(sentence)
     optimum = results.optimum
+    if len(optimum):
+        add_optimum_table(results, exhibits)
+    if results.study.searches:
+        add_progress(results, exhibits)
     if optimum.empty:
         return
     simulated = [f"{name}_simulated" for name in results.data.response_names]
     checked = optimum.dropna(subset=simulated) if simulated[0] in optimum else optimum[:0]
-    if len(checked):
+    if len(checked) and not results.study.searches:  # a search's model was fitted to these very runs
         _add_check(checked, results, exhibits)
     # A calibrated simulator is only a second opinion; the corrected model remains the best estimate.
     exact = len(checked) > 0 and not results.study.physics
@@ -148,13 +167,6 @@ def add_optimum(results: Results, exhibits: Exhibits) -> None:
         _quantities(checked, "_simulated", results) if exact else _quantities(optimum, "_pred", results)
     )
     _add_trade_offs(proposals, exact, results, exhibits)
-    headings = {
-        f"{name}_{suffix}": f"{name} {suffix}"
-        for name in results.data.response_names
-        for suffix in ("pred", "low", "high", "simulated")
-    }
-    headings |= {"meets_limits": "Meets the limits", "verdict": "Verdict"}
-    exhibits.table("optimum", optimum.drop(columns="verdict_reason"), "The proposed settings.", headings)
 
 
 def add_next_runs(results: Results, exhibits: Exhibits) -> None:
@@ -168,8 +180,11 @@ def add_next_runs(results: Results, exhibits: Exhibits) -> None:
         if planned
         else "Run them, and add them to the table."
     )
-    exhibits.text(
-        f"next_runs.csv holds the {len(runs)} runs that would most reduce the model's error, best first.",
-        how,
-    )
+    aimed = read_json(results.file("work/next_runs.json"))["for_the_objective"]
+    serving, learning = "are expected to gain most on the best so far", "would most reduce the model's error"
+    if aimed in (0, len(runs)):
+        what = f"the {len(runs)} runs that {serving if aimed else learning}, best first"
+    else:
+        what = f"{len(runs)} runs: first the {aimed} that {serving}, then those that {learning}"
+    exhibits.text(f"next_runs.csv holds {what}.", how)
     exhibits.table("next_runs", runs, "Proposed next runs.", digits=dict.fromkeys(runs, 6))

@@ -55,6 +55,11 @@ def methods_paragraph(results: Results) -> str:
     if study.source == "simulator" and study.simulator:
         assumed = ", with assumed properties" if study.simulator.name else ""
         sentences.append(f"The responses were computed by {study.simulator.title}{assumed}.")
+    if study.searches:
+        sentences.append(
+            f"{len(data.runs) - len(results.planned.runs)} further runs came from a search by the constrained "
+            "expected improvement of Gaussian processes."
+        )
     sentences.append(
         f"A surrogate of {', '.join(data.response_names)} was fitted to {len(data.runs)} rows of "
         f"{', '.join(data.input_names)} with Tundish {__version__} (seed {study.seed})."

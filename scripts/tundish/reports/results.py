@@ -48,8 +48,13 @@ class Results:
         return path
 
     @cached_property
-    def data(self) -> Dataset:
+    def planned(self) -> Dataset:
+        """Without the runs of a search. `units` are those of these rows."""
         return Dataset.load(self.file("work/dataset.npz"))
+
+    @cached_property
+    def data(self) -> Dataset:
+        return Dataset.load(self.file("work/searched_dataset.npz")) if self.study.searches else self.planned
 
     @cached_property
     def model(self) -> Surrogate:
@@ -94,10 +99,16 @@ class Results:
 
     @cached_property
     def analyses(self) -> list[Analysis]:
-        return analyses_of(self.study, self.data)
+        return analyses_of(self.study, self.planned)
+
+    def variable(self, name: str) -> Variable:
+        """An expression may have a label and a unit too."""
+        return self.variables.get(name) or Variable(
+            name, self.study.labels.get(name, ""), self.study.units.get(name, "")
+        )
 
     def amount(self, name: str, value: float, digits: int = 3) -> str:
-        return f"{number(value, digits)} {self.variables[name].unit}".strip()
+        return f"{number(value, digits)} {self.variable(name).unit}".strip()
 
     def setting(self, x: np.ndarray) -> str:
         """The inputs that are not NaN."""

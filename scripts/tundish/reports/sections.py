@@ -14,7 +14,6 @@ FINDINGS, CLAIMS, PAPER_FIGURES, PAPER_TABLES, PANEL = (
 )
 
 _VALIDATION = ("validation.csv", "validation_predictions.csv")
-_OPTIMUM = ("optimum.csv", "work/optimum_notes.json")
 
 
 class Section(NamedTuple):
@@ -31,6 +30,11 @@ def _experiment_files(study: Study) -> list[str]:
     return [*(f"{name}/scores.csv" for name in study.experiments), *summaries]
 
 
+def _optimum_files(study: Study) -> list[str]:
+    searched, scattered = ["search.csv"] * study.searches, ["reliability.csv"] * bool(study.scatter)
+    return ["optimum.csv", "work/optimum_notes.json", *searched, *scattered]
+
+
 def _driver_files(study: Study) -> list[str]:
     return [
         "sensitivity.csv",
@@ -43,7 +47,7 @@ def _driver_files(study: Study) -> list[str]:
 
 
 SECTIONS = (
-    Section(FINDINGS, "summary.add_alarms", lambda study: _OPTIMUM, lambda study: study.optimise),
+    Section(FINDINGS, "summary.add_alarms", _optimum_files, lambda study: study.optimise),
     Section(CLAIMS),
     Section(PAPER_FIGURES),
     Section(PAPER_TABLES),
@@ -52,8 +56,16 @@ SECTIONS = (
     Section("Data notes", "methods.add_notes"),
     Section(PANEL),
     Section("What matters", "drivers.add_drivers", _driver_files),
-    Section("What is best", "decisions.add_optimum", lambda study: _OPTIMUM, lambda study: study.optimise),
-    Section("What to run next", "decisions.add_next_runs", lambda study: ["next_runs.csv"]),
+    Section("What is best", "decisions.add_optimum", _optimum_files, lambda study: study.optimise),
+    Section(
+        "Under scatter",
+        "search.add_scatter",
+        lambda study: ["reliability.csv", "scatter.csv", "scatter_causes.csv", "work/scatter_curves.csv"],
+        lambda study: study.scatter,
+    ),
+    Section(
+        "What to run next", "decisions.add_next_runs", lambda study: ["next_runs.csv", "work/next_runs.json"]
+    ),
     Section(
         "Main effects and ANOVA",
         "design.add_design",

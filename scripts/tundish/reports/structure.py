@@ -35,7 +35,7 @@ def found_sentences(results: Results) -> Iterator[str]:
     """Why the rows were held out as they were."""
     layout, settings = results.units.layout, label_count(results.units.layout.settings)
     if settings < layout.size:
-        near = " or nearly so" if settings < label_count(equal_rows(results.data.x)) else ""
+        near = " or nearly so" if settings < label_count(equal_rows(results.planned.x)) else ""
         yield (
             f"The {layout.size:,} rows hold {settings:,} different settings. Replicates, whose inputs are "
             f"equal{near}, are held out together."
@@ -80,6 +80,11 @@ def untested_sentences(results: Results) -> Iterator[str]:
         rows = f"{kept['row']} rows were" if kept["row"] > 1 else "One row was"
         why = "" if stated else ", since the other rows cannot show the same effect"
         yield f"{rows} trained on in every fold and never tested{why}."
+    if searched := len(results.data.runs) - len(results.planned.runs):
+        yield (
+            f"The search's {searched} runs crowd around the optimum, where each would vouch for the next. So "
+            "they were trained on and never tested, and the error is that over the whole region."
+        )
     if kept.get("group") and not stated:
         yield "Curves that span or anchor the range of conditions were never held out whole."
 

@@ -6,6 +6,7 @@ from tundish.reports.decisions import optimum_sentences, refutations
 from tundish.reports.design import design_sentences
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import Results
+from tundish.reports.search import reliability_sentences
 
 
 def alarms(results: Results) -> list[str]:
@@ -13,6 +14,8 @@ def alarms(results: Results) -> list[str]:
     if not results.study.optimise:
         return []
     optimum = results.optimum
+    if results.study.searches:
+        return optimum_sentences(results, brief=True)[:-1] if optimum.empty else []
     refuted = optimum["verdict"] == REFUTED
     return refutations(results) if refuted.all() or not optimum.loc[refuted, "meets_limits"].all() else []
 
@@ -26,4 +29,6 @@ def summary_text(results: Results) -> str:
     sentences = [*alarms(results), *error_lead(results), *design_sentences(results)]
     if results.study.optimise:
         sentences += optimum_sentences(results, brief=True)
+    if results.study.scatter:
+        sentences += reliability_sentences(results)
     return "".join(f"{sentence}\n" for sentence in dict.fromkeys(sentences))

@@ -69,14 +69,21 @@ def account(study: str, solver: Solver, outcomes: Sequence[Outcome]) -> str:
     return "\n".join(lines)
 
 
-def settle(study: str, solver: Solver, outcomes: Sequence[Outcome], drop: bool) -> str:
+def settle(
+    study: str, solver: Solver, outcomes: Sequence[Outcome], drop: bool, searching: bool = False
+) -> str:
     """Stop unless the study can go on. Returns what to tell the user if it goes on without some runs."""
     done = sum(outcome.state == "done" for outcome in outcomes)
     if done == len(outcomes):
         return ""
     text = account(study, solver, outcomes)
-    if not done:
+    # Each round follows from all runs before it, so none may come in later. A whole round may fail.
+    if any(outcome.state == "waiting" for outcome in outcomes) if searching else not done:
         raise TundishError(text)
     if not drop:
         raise TundishError(f"{text}\nFinished runs are kept. To go on without these, set `missing: drop`.")
-    return f"{text}\nGoing on without these, as `missing: drop` asks."
+    return f"{text}\n" + (
+        "The search keeps away from these."
+        if searching
+        else "Going on without these, as `missing: drop` asks."
+    )

@@ -50,6 +50,8 @@ def preview(study: Study, solver: Solver) -> str:
     text = solves_to_come(name, solver, runs, study.missing == "stop")[1]
     if solver.template and (leaving := len(leaving_runs(study, solver, runs))):
         text += f" {leaving} finished run(s) would leave the dataset, so a real call stops first."
+    if study.searches and study.optimise and study.optimise.budget:
+        text += f" The search then makes up to {max(study.optimise.budget - len(runs), 0)} runs."
     if study.checks_proposals:
         text += " How many checks of the optimum follow cannot be known yet."
     return text

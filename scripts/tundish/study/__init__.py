@@ -18,13 +18,14 @@ from tundish.study.fields import (
     Settings,
     Several,
     Text,
+    Value,
     Whole,
     key,
     matching,
     part,
     short,
 )
-from tundish.study.questions import Optimise, Propose
+from tundish.study.questions import Optimise, Propose, Spread
 from tundish.study.simulators import Physics, Simulator
 from tundish.study.solver import Solver
 from tundish.study.training import Comparison, Experiment, Network, RowChoice, Sweep, Validation
@@ -69,7 +70,9 @@ class StudySettings(Settings):
         "Numbers, such as -1, that stand for a failed run in the table. Those runs are left out and listed.",
     )
     missing: Literal["stop", "drop"] = key(
-        "stop", "With `drop`, rows with an empty or failed value are left out and listed in the report."
+        "stop",
+        "With `drop`, rows with an empty or failed value are left out and listed in the report. That is the "
+        "default in a search.",
     )
     inputs: Listed[Text] = key([], "The input columns. A designed study uses its factors.")
     responses: Listed[Text] = key([], "The response columns.")
@@ -83,8 +86,10 @@ class StudySettings(Settings):
     categorical: Distinct[Text] = key(
         [], "Inputs whose numbers are only codes. Text columns are categorical anyway."
     )
-    labels: dict[Text, StrictStr] = key({}, "Axis labels, by input or response.")
-    units: dict[Text, StrictStr] = key({}, "Units, by input or response. They override the table's.")
+    labels: dict[Text, StrictStr] = key({}, "Axis labels, by input, response or expression.")
+    units: dict[Text, StrictStr] = key(
+        {}, "Units, by input, response or expression. They override the table's."
+    )
     bounds: dict[Text, Interval] = key(
         {},
         "By response, [least, most] that it can physically be. Predictions and intervals stay within them.",
@@ -140,6 +145,12 @@ class StudySettings(Settings):
         "Find the best inputs on the recommended model. A gain counts only as far as the model is sure of "
         "it.",
     )
+    scatter: dict[Text, Spread] = key(
+        {}, "By input, how it varies about its setting in use. It gives the chance of breaking each limit."
+    )
+    scatter_at: Annotated[list[dict[Text, Value]], Field(max_length=100)] = key(
+        [], "Settings to put under `scatter` besides the optimum, each with a value for every input."
+    )
     propose: Propose = part("Which runs to make next.")
 
 
@@ -186,9 +197,14 @@ class Study(StudySettings):
         return self.solver if self.solver and self.solver.folders else None
 
     @property
+    def searches(self) -> bool:
+        """A table that replaces the simulator's results leaves nothing to search with."""
+        return bool(self.optimise and self.optimise.budget) and self.source != "table"
+
+    @property
     def checks_proposals(self) -> bool:
         """A table that replaces the simulator's results is another model's, so the simulator is no check."""
-        if not self.optimise:
+        if not self.optimise or self.searches:
             return False
         return (
             bool(self.physics)

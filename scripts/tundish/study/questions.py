@@ -1,11 +1,12 @@
 """The keys that ask something of a study's model."""
 
 import math
-from typing import Annotated, Literal, Self
+from contextlib import suppress
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StrictBool, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
-from tundish.limits import MAX_CASES
+from tundish.limits import MAX_BUDGET, MAX_CASES
 from tundish.study.fields import (
     BY_FORM,
     Count,
@@ -18,6 +19,7 @@ from tundish.study.fields import (
     Text,
     Value,
     key,
+    short,
 )
 
 
@@ -31,6 +33,7 @@ Objective = Annotated[One[Literal["minimise", "maximise", "minimize", "maximize"
 class Limit(Settings):
     min: Number | None = None
     max: Number | None = None
+    probability: Annotated[Number, Field(ge=0.5, le=0.9999)] | None = None
 
     @model_validator(mode="after")
     def _leaves_room(self) -> Self:
@@ -39,6 +42,47 @@ class Limit(Settings):
         if self.min is not None and self.max is not None and self.min > self.max:
             raise Refused("`min` is above `max`.")
         return self
+
+
+def _amount(value: Any) -> Any:
+    number = value.strip().removesuffix("%") if isinstance(value, str) else value
+    with suppress(TypeError, ValueError, OverflowError):
+        if not isinstance(value, bool) and 0 < float(number) < math.inf:
+            return value.strip() if isinstance(value, str) and "%" in value else float(number)
+    raise Refused(f"expected a number above 0, or a share such as 3%, and found {short(value)}.")
+
+
+Amount = Annotated[float | str, BeforeValidator(_amount)]
+
+
+class Spread(Settings):
+    uniform: Amount | None = key(
+        None, "The half-width, as a number or as a share of the setting, such as `3%`."
+    )
+    triangular: Amount | None = key(None, "The half-width.")
+    normal: Amount | None = key(None, "The standard deviation.")
+    lognormal: Amount | None = key(None, "The standard deviation, as a share. The setting is the mean.")
+
+    @model_validator(mode="after")
+    def _one_shape(self) -> Self:
+        if len(self.given()) != 1:
+            raise Refused("give one of `uniform`, `triangular`, `normal` and `lognormal`.")
+        if self.lognormal and not self.relative:
+            raise Refused("give it as a share of the setting, such as 10%.", "lognormal")
+        return self
+
+    @property
+    def shape(self) -> str:
+        return next(name for name, amount in self if amount is not None)
+
+    @property
+    def relative(self) -> bool:
+        return isinstance(getattr(self, self.shape), str)
+
+    @property
+    def size(self) -> float:
+        amount = getattr(self, self.shape)
+        return float(amount.removesuffix("%")) / 100 if self.relative else amount
 
 
 class Optimise(Settings):
@@ -51,8 +95,8 @@ class Optimise(Settings):
     )
     limits: dict[Text, Limit] = key(
         {},
-        "By response, input or expression: `{min: ..., max: ...}`. Met at the cautious end of the 90% "
-        "interval.",
+        "By response, input or expression: `{min: ..., max: ...}`. With `probability: 0.99`, it must hold "
+        "that often under the study's `scatter`.",
     )
     catalogue: dict[Text, Listed[Value]] = key({}, "By input, the only values that may be chosen.")
     for_each: dict[Text, Listed[Value]] = key(
@@ -61,6 +105,10 @@ class Optimise(Settings):
         f"most.",
     )
     proposals: Count = key(30, "The most points kept of a Pareto set.", le=500)
+    budget: Annotated[Count, Field(le=MAX_BUDGET)] | None = key(
+        None, "Search with the simulator or solver, in up to this many runs, the design's included."
+    )
+    runs_per_round: Count = key(4, "How many runs of a search are made side by side.", le=100)
     run_solver: StrictBool = key(
         False, "Check the proposals with the study's outside solver. A `simulator` always checks them."
     )

@@ -41,6 +41,8 @@ def validate_fold(
     forward: bool = False,
 ) -> HeldOut:
     """By model, an array of response by held-out row; and the recommended model's `low`, `high`, `weight`."""
+    row, apart = np.flatnonzero(test), layout.apart_from(test)
+    data, layout, test = data.taking(apart), layout.taking(apart), test[apart]
     trained, x, fold = trained_for(test, forward), data.x[test], data.runs[test.argmax()]
     train, layout = data.taking(trained), layout.taking(trained)
     calibrated = calibrate(train) if calibrate else None
@@ -58,7 +60,7 @@ def validate_fold(
             fit(own, stream(study.seed, study.name, response, name, fold))(x)
             for response, own in rows.items()
         ]
-    held_out = {"row": np.flatnonzero(test)} | recommended_in_fold(train, layout, x, study, fold, calibrated)
+    held_out = {"row": row} | recommended_in_fold(train, layout, x, study, fold, calibrated)
     for name, predictions in rivals.items():
         held_out[name] = np.array([own.bounded(p) for own, p in zip(rows.values(), predictions, strict=True)])
     return held_out

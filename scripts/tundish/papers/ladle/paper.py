@@ -25,7 +25,13 @@ PAPER = Paper(
         Part(
             "findings",
             claims=True,
-            reads=["dataset.csv", "anova.csv", "guideline.csv", "sweep/scores.csv", "subsets/scores.csv"],
+            reads=[
+                "work/dataset.npz",
+                "anova.csv",
+                "guideline.csv",
+                "sweep/scores.csv",
+                "subsets/scores.csv",
+            ],
             settings=[*_NAMES, "source", "experiments.sweep"],
         ),
         Part(

@@ -1,0 +1,38 @@
+# The inputs and parameters of the rules in search.smk.
+
+from itertools import takewhile
+
+# Without the budget, so that a larger one makes no round again.
+AIMS = [f"optimise.{key}" for key in ("objectives", "expressions", "limits", "catalogue", "for_each")]
+SEARCHED = ("seed", *FACTORS, "responses", "missing", "failure_codes", *AIMS, "scatter")
+
+
+def batch_files(study, rounds):
+    batches = [SimpleNamespace(study=study, batch=batch) for batch in ("design", *rounds)]
+    return {
+        "planned": DATASET.format(study=study),
+        "runs": [runs_of(batch) for batch in batches],
+        "results": [f"results/{study}/work/{batch.batch}_results.csv" for batch in batches],
+    }
+
+
+def rounds_before(wildcards):
+    return takewhile(wildcards.batch.__ne__, ROUNDS[wildcards.study])
+
+
+def search_files(wildcards):
+    """Up to the first round without runs. Each is known only once those before it are solved."""
+    rounds, empty = [], []
+    for batch in ROUNDS[wildcards.study]:
+        runs = checkpoints.propose_round.get(study=wildcards.study, batch=batch).output[0]
+        if Path(runs).is_file() and Path(runs).read_bytes().count(b"\n") == 1:
+            empty.append(runs)
+            break
+        rounds.append(batch)
+    return batch_files(wildcards.study, rounds) | {"empty": empty}
+
+
+def scatter_inputs(wildcards):
+    study = study_of(wildcards)
+    files = search_files(wildcards) if study.searches else {"model": MODEL.format(study=study.name)}
+    return files | ({"optimum": f"results/{study.name}/optimum.csv"} if study.optimise else {})

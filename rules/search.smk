@@ -1,0 +1,103 @@
+# The search: rounds of runs, each a batch that is made from the design and the rounds before it.
+
+
+include: "inputs/search.smk"
+
+
+use rule ingest as ingest_design with:
+    output:
+        table="results/{study}/work/design_dataset.csv",
+        arrays=DATASET,
+    wildcard_constraints:
+        study=studies_with("searches"),
+
+
+checkpoint propose_round:
+    """Choose a round's runs. It has none once nothing more is to be gained."""
+    input:
+        unpack(lambda wildcards: batch_files(wildcards.study, rounds_before(wildcards))),
+    output:
+        "results/{study}/work/{batch}_runs.csv",
+    log:
+        "results/{study}/logs/propose_{batch}.log",
+    wildcard_constraints:
+        study=studies_with("searches"),
+        batch=ROUND,
+    priority: 2  # all that follows waits for the rounds, one after another
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(600, 30),
+    params:
+        **step("propose_round", *SEARCHED),
+        runs=lambda wildcards: ROUNDS[wildcards.study][wildcards.batch],
+    script:
+        "../scripts/steps/propose_round.py"
+
+
+rule gather_search:
+    """List the search's runs, and add them to the dataset as rows that are never tested."""
+    input:
+        unpack(search_files),
+        folds=FOLDS,
+    output:
+        search="results/{study}/search.csv",
+        table="results/{study}/dataset.csv",
+        arrays=SEARCHED_DATASET,
+        folds=SEARCHED_FOLDS,
+    log:
+        "results/{study}/logs/gather_search.log",
+    wildcard_constraints:
+        study=studies_with("searches"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        **step("gather_search", *SEARCHED),
+    script:
+        "../scripts/steps/gather_search.py"
+
+
+rule choose_optimum:
+    """The best of the runs that were made."""
+    input:
+        unpack(search_files),
+        model=MODEL,
+    output:
+        optimum="results/{study}/optimum.csv",
+        notes="results/{study}/work/optimum_notes.json",
+    log:
+        "results/{study}/logs/choose_optimum.log",
+    wildcard_constraints:
+        study=studies_with("searches"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(600, 20),
+    params:
+        **step("choose_optimum", *SEARCHED, "optimise.proposals"),
+    script:
+        "../scripts/steps/choose_optimum.py"
+
+
+rule assess_scatter:
+    """How the responses spread under `scatter`, what causes that, and how often each limit is broken."""
+    input:
+        unpack(scatter_inputs),
+    output:
+        limits="results/{study}/reliability.csv",
+        spreads="results/{study}/scatter.csv",
+        causes="results/{study}/scatter_causes.csv",
+        curves="results/{study}/work/scatter_curves.csv",
+    log:
+        "results/{study}/logs/assess_scatter.log",
+    wildcard_constraints:
+        study=studies_with("scatter"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(1000, 30),
+    params:
+        **step("assess_scatter", *SEARCHED, "source", "scatter_at"),
+    script:
+        "../scripts/steps/assess_scatter.py"

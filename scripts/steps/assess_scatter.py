@@ -1,0 +1,22 @@
+"""Put the optimum and the listed settings under scatter."""
+
+from tundish.analysis.aims import forecast_of
+from tundish.analysis.reliability import assessment_of, settings_of
+from tundish.dataset import Dataset
+from tundish.files import write_csv
+from tundish.models.storage import load
+from tundish.pipeline.job import step
+from tundish.search.record import read_made
+from tundish.search.state import State
+
+with step(globals()) as job:
+    study = job.study
+    if job.input.get("model"):
+        model = load(job.input.model)
+        inputs, forecast = model.inputs, forecast_of(model)
+    else:
+        made = read_made(study, Dataset.load(job.input.planned), job.input.runs, job.input.results)
+        inputs, forecast = made.inputs, State(study, made).belief_of(set(study.responses))
+    settings = settings_of(study, inputs, job.input.get("optimum"))
+    for name, table in assessment_of(study, inputs, forecast).tables(settings).items():
+        write_csv(job.output[name], table)

@@ -1,0 +1,19 @@
+"""Choose the runs of one round of a search."""
+
+from itertools import islice
+
+from tundish.dataset import Dataset
+from tundish.files import write_csv
+from tundish.messages import say
+from tundish.pipeline.job import step
+from tundish.search.progress import progress_line
+from tundish.search.record import read_made, round_table
+from tundish.search.rounds import next_round
+from tundish.search.state import State
+
+with step(globals()) as job:
+    study, planned = job.study, Dataset.load(job.input.planned)
+    state = State(study, read_made(study, planned, job.input.runs, job.input.results))
+    table = round_table(state, islice(next_round(state), job.params.runs))
+    write_csv(job.output[0], table)
+    say(progress_line(state, len(table)))

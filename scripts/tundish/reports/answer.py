@@ -1,0 +1,135 @@
+"""The optimum as a reader wants it: with units, each limit's margin, and which limits bind."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tundish.analysis.aims import Values, limits_of, quantities_in
+from tundish.reports.exhibits import Exhibits
+from tundish.reports.formats import number, percent
+from tundish.reports.results import Results
+from tundish.wording import series
+
+BINDING = 0.02  # a margin, as a share of the limit
+SIDES = {"max": "at most", "min": "at least"}
+
+
+class Margin(NamedTuple):
+    name: str
+    side: str
+    limit: float
+    left: float  # negative if the limit is broken
+    binds: bool
+
+    def text(self, results: Results) -> str:
+        return percent(self.left / abs(self.limit)) if self.limit else results.amount(self.name, self.left, 2)
+
+
+def was_run(results: Results) -> bool:
+    """A calibrated simulator is only a second opinion; the corrected model remains the best estimate."""
+    simulated = [f"{name}_simulated" for name in results.data.response_names]
+    optimum = results.optimum
+    return (
+        not results.study.physics
+        and simulated[0] in optimum
+        and bool(optimum[simulated].notna().all(axis=None))
+    )
+
+
+def _values(results: Results) -> Values:
+    return quantities_in(
+        results.optimum, "_simulated" if was_run(results) else "_pred", results.data, results.wanted
+    )
+
+
+def margins(results: Results) -> list[Margin]:
+    """Of the first optimum. One with a `probability` binds if it uses up half of the risk that it is allowed."""
+    values, runs, found = (
+        _values(results),
+        quantities_in(results.data.frame(), "", results.data, results.wanted),
+        [],
+    )
+    for name, side, limit in limits_of(results.wanted):
+        left = (limit - values[name][0]) * (1 if side == "max" else -1)
+        typical = abs(limit) or np.nanmedian(np.abs(runs[name])) / 4
+        found.append(Margin(name, side, limit, left, left <= BINDING * typical))
+    if results.study.scatter:
+        risks = results.table("reliability.csv", ["limit"]).query("high >= allowed / 2")
+        for name in risks.loc[risks["run"] == results.optimum["run"][0], "limit"]:
+            closest = min((margin for margin in found if margin.name == name), key=lambda margin: margin.left)
+            found[found.index(closest)] = closest._replace(binds=True)
+    return found
+
+
+def _listing(results: Results, values: Values, names: Iterable[str]) -> str:
+    cells = ((name, values[name][0]) for name in names)
+    return ", ".join(
+        f"{name} = {cell if isinstance(cell, str) else results.amount(name, cell, 5)}" for name, cell in cells
+    )
+
+
+def answer_sentences(results: Results) -> list[str]:
+    """For a single optimum that a search has run."""
+    values, wanted, inputs = _values(results), results.wanted, results.data.input_names
+    outcome = _listing(results, values, [name for name in wanted.objectives if name not in inputs])
+    sentences = [
+        f"The best run is {results.optimum['run'][0]}: {_listing(results, values, inputs)}"
+        + f", with {outcome}" * bool(outcome)
+        + "."
+    ]
+    if found := margins(results):
+        parts = [
+            f"{margin.name} {margin.text(results)} ({results.amount(margin.name, values[margin.name][0], 4)}, "
+            f"{SIDES[margin.side]} {margin.limit:g})"
+            for margin in found
+        ]
+        binding = list(dict.fromkeys(margin.name for margin in found if margin.binds))
+        binds = (
+            f"The limit{'s' * (len(binding) > 1)} on {series(binding)} bind{'s' * (len(binding) == 1)}."
+            if binding
+            else "No limit binds."
+        )
+        sentences.append(f"Its margins: {', '.join(parts)}. {binds}")
+    return sentences
+
+
+def _one_optimum(results: Results) -> pd.DataFrame:
+    optimum, values, found, rows = results.optimum, _values(results), margins(results), []
+    for name, (value, *_) in values.items():
+        variable, own = results.variable(name), [margin for margin in found if margin.name == name]
+        closest = min(own, key=lambda margin: margin.left, default=None)
+        ends = (
+            []
+            if was_run(results) or f"{name}_low" not in optimum
+            else [optimum[f"{name}_{end}"][0] for end in ("low", "high")]
+        )
+        rows.append(
+            {
+                "Quantity": variable.label or name,
+                "Unit": variable.unit,
+                "Value": value
+                if isinstance(value, str)
+                else number(value, 5 if name in results.data.input_names else 4),
+                "90% interval": " to ".join(number(end, 4) for end in ends),
+                "Limit": ", ".join(
+                    f"{'≤' if margin.side == 'max' else '≥'} {margin.limit:g}" for margin in own
+                ),
+                "Margin": closest.text(results) + " (binds)" * bool(closest.binds) if closest else "",
+            }
+        )
+    table = pd.DataFrame(rows)
+    return table.loc[:, (table != "").any()]
+
+
+def add_optimum_table(results: Results, exhibits: Exhibits) -> None:
+    optimum, basis = results.optimum, "as simulated" if was_run(results) else "as predicted"
+    if len(optimum) == 1:
+        exhibits.table("optimum", _one_optimum(results), f"The optimum, run {optimum['run'][0]}, {basis}.")
+        return
+    table = pd.DataFrame({"run": optimum["run"], **_values(results)})
+    if optimum["verdict"].nunique() > 1:
+        table["verdict"] = optimum["verdict"]
+    headings = {name: results.variable(name).title for name in table} | {"run": "Run", "verdict": "Verdict"}
+    exhibits.table("optimum", table, f"The best settings, {basis}.", headings)

@@ -1,0 +1,96 @@
+"""A search's runs: from the batches' files, and into search.csv and the dataset."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tundish.dataset import Dataset, as_frame
+from tundish.designs.factors import factors_of
+from tundish.files import PathLike
+from tundish.ingest.join import join_batch
+from tundish.readers.table_cells import as_label
+from tundish.search.state import State
+from tundish.study import Study
+from tundish.wording import counted, listed
+
+DESIGN, PURPOSE = "design", "purpose"
+
+
+def read_made(
+    study: Study, planned: Dataset, runs: Sequence[PathLike], results: Sequence[PathLike]
+) -> Dataset:
+    """The design and each round, in order. A failed run has NaN for its responses."""
+    batches = [join_batch(*files, study) for files in zip(runs, results, strict=True)]
+    table = pd.concat(batches, ignore_index=True)
+    # The design's dataset lacks a level whose runs all failed.
+    pairs = zip(planned.inputs, factors_of(study), strict=True)
+    inputs = [
+        replace(variable, levels=factor.levels if factor.categorical else ()) for variable, factor in pairs
+    ]
+    x = np.column_stack([table[v.name].map(v.levels.index) if v.levels else table[v.name] for v in inputs])
+    y = table[planned.response_names].to_numpy(float, copy=True)
+    y[(np.isin(y, study.failure_codes) | np.isnan(y)).any(axis=1)] = np.nan
+    rounds = [str(number) for number, batch in enumerate(batches) for _ in range(len(batch))]
+    purposes = [*[DESIGN] * len(batches[0]), *(text for batch in batches[1:] for text in batch[PURPOSE])]
+    return Dataset(
+        list(table["run"]),
+        inputs,
+        planned.responses,
+        x.astype(float),
+        y,
+        {"round": rounds, PURPOSE: purposes},
+    )
+
+
+def round_table(state: State, picks: Iterable[tuple[np.ndarray, str]]) -> pd.DataFrame:
+    """The runs to make. A count, or a level that is listed as a whole number, is written as one."""
+    made, chosen = state.made, list(picks)
+    table = as_frame(made.inputs, np.reshape([x for x, _ in chosen], (len(chosen), len(made.inputs))))
+    for variable, factor in zip(made.inputs, factors_of(state.study), strict=True):
+        whole = variable.count or (factor.levels and all(isinstance(level, int) for level in factor.levels))
+        if whole and not (table[variable.name] % 1).any():
+            table[variable.name] = table[variable.name].astype(int)
+    first = len(made.runs) - made.marks["round"].count("0") + 1
+    table.insert(0, "run", [f"s{first + k}" for k in range(len(table))])
+    return table.assign(**{PURPOSE: [purpose for _, purpose in chosen]})
+
+
+def search_table(state: State) -> pd.DataFrame:
+    """The content of search.csv."""
+    made, values = state.made, state.aims.quantities(state.made.x, state.made.y)
+    columns = {"run": made.runs, "round": list(map(int, made.marks["round"])), PURPOSE: made.marks[PURPOSE]}
+    return pd.DataFrame(columns | values | {"meets_limits": state.meets_limits, "allowed": state.allowed})
+
+
+def with_search_runs(planned: Dataset, state: State) -> Dataset:
+    """The design's dataset, and after it the runs of the search that gave results."""
+    later = np.array(state.made.marks["round"]) != "0"
+    found, inputs = state.made.taking(later & state.solved), list(planned.inputs)
+    x = found.x.copy()
+    for k, (known, every) in enumerate(zip(planned.inputs, found.inputs, strict=True)):
+        if known.levels:
+            labels = every.values(x[:, k])
+            inputs[k] = replace(known, levels=tuple(dict.fromkeys([*known.levels, *labels])))
+            x[:, k] = [inputs[k].levels.index(label) for label in labels]
+    # A group that the config names is a factor, or the design's `array`.
+    marks = {
+        name: [
+            *cells,
+            *(map(as_label, map(str, found.frame()[name])) if name in found.input_names else [""] * len(x)),
+        ]
+        for name, cells in planned.marks.items()
+    }
+    notes = [f"The search added {counted(len(x), 'run')} to the design's {len(planned.runs)}."]
+    if failed := state.made.taking(later & ~state.solved).runs:
+        notes.append(f"Left out, since the solver gave no result: {listed('run', failed, most=200)}.")
+    return Dataset(
+        [*planned.runs, *found.runs],
+        inputs,
+        planned.responses,
+        np.vstack([planned.x, x]),
+        np.vstack([planned.y, found.y]),
+        marks,
+        [*planned.notes, *notes],
+    )
