@@ -1,4 +1,4 @@
-"""Write the runs to make next: those that serve a table's objective, then those that most reduce the error."""
+"""Write the runs to make next: those that serve a table's objective, then those that reduce the error."""
 
 import numpy as np
 

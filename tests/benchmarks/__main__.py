@@ -49,7 +49,10 @@ if unknown := set(arguments.names) - set(NAMES):
 
 # Before numpy and JAX are imported, so that each side has one thread.
 os.environ.update(
-    OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", XLA_FLAGS="--xla_cpu_multi_thread_eigen=false"
+    OMP_NUM_THREADS="1",
+    OPENBLAS_NUM_THREADS="1",
+    RAYON_NUM_THREADS="1",
+    XLA_FLAGS="--xla_cpu_multi_thread_eigen=false",
 )
 if arguments.avx2:
     os.environ.update(NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="")

@@ -67,7 +67,8 @@ def figures(arguments):
                 found = pool.map(trial, [case] * len(seeds), [risk] * len(seeds), seeds)
                 reported, low, high, true = np.array(list(found)).T
                 factor = np.nan_to_num(np.maximum(reported / true, true / reported), nan=np.inf)
-                detail = f"worst {factor.max():.2f}; true {np.nanmin(true):.2g} to {np.nanmax(true):.2g}; interval x{np.nanmedian(high / low):.2f}"
+                detail = f"worst {factor.max():.2f}; true {np.nanmin(true):.2g} to {np.nanmax(true):.2g}"
+                detail += f"; high over low {np.nanmedian(high / low):.2f}"
                 yield Figure(
                     f"{case}, {risk}: factor from the truth", np.median(factor), most=1.5, detail=detail
                 )

@@ -1,6 +1,5 @@
 """What a user waits for, against release 0.1.0 and SMT's kriging. All times are CPU times."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -21,6 +20,12 @@ from workflows import ROOT, write_config
 FUNCTIONS = ("borehole", "otl_circuit", "noisy_friedman")
 SIZES, KRIGED_UP_TO = (24, 60, 200, 1600), 200
 INPUTS, RESPONSES = ["a", "b", "c", "d", "e"], ["u", "v", "w"]
+USAGE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 
 
 def _kriging_seconds(x, y):
@@ -66,12 +71,12 @@ def _study(folder, library, rows=24):
 
 
 def _prediction(folder, library, table):
-    """CPU seconds, and MB."""
+    """CPU seconds, and MB. From a small process, since a child's peak memory starts at its parent's."""
     command = [sys.executable, "-m", "tundish", "predict", folder / "results/mine/model.json", table]
     environment = environment_of(folder.parent / "cache", library)
-    _, status, used = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment).pid, 0)
-    assert status == 0
-    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+    return map(
+        float, subprocess.check_output([sys.executable, "-c", USAGE, *command], env=environment).split()
+    )
 
 
 def study_figures(released, scratch):

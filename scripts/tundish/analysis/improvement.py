@@ -104,11 +104,15 @@ class Prospects:
     taken: np.ndarray  # settings that have been run, or are about to be
     log_viable: Callable[[np.ndarray], np.ndarray]  # the chance that a run gives a result at all
     scatter: Scatter
+    whole: Space | None = None  # what distances go by, if `space` is only a part of it
     anchor: np.ndarray | None = None
     deviations: Mapping[int, np.ndarray] = field(default_factory=dict)  # see `deciding_deviations`
     rooms: tuple[
         float, ...
     ] = ()  # how far to keep from each of the last of `taken`, which are still to be run
+
+    def _placed(self, x: np.ndarray) -> np.ndarray:
+        return (self.whole or self.space).position(x)
 
     def _outlook(self, x: np.ndarray) -> Outlook:
         outlook = self.aims.outlook(x, self.forecast(x))
@@ -145,14 +149,14 @@ class Prospects:
     def _best(self, random: np.random.Generator) -> Pick:
         space, taken = self.space, set(map(bytes, np.ascontiguousarray(self.taken) + 0.0))
         pending = self.taken[len(self.taken) - len(self.rooms) :]
-        places = space.position(pending)
+        places = self._placed(pending)
 
         def judge(unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             x = space.tidy_at(unit)
             total = np.add(*self._judged(x)[-2:])
             barred = ~np.isfinite(total) | [bytes(row) in taken for row in x + 0.0]
             if len(self.rooms):
-                close = cdist(space.position(x), places) < self.rooms
+                close = cdist(self._placed(x), places) < self.rooms
                 barred |= (close & self.aims.same_case(x, pending)).any(axis=1)
             return -np.where(barred, 0, total)[:, None], barred.astype(float)
 
@@ -184,7 +188,7 @@ class Prospects:
         for _ in range(ANCHORINGS if self.aims.risks else 0):
             if (
                 bold.anchor is not None
-                and np.ptp(self.space.position(np.array([bold.anchor, pick.x])), axis=0).max() < NEAR
+                and np.ptp(self._placed(np.array([bold.anchor, pick.x])), axis=0).max() < NEAR
             ):
                 break
             bold = bold.anchored(pick.x)
@@ -205,6 +209,6 @@ class Prospects:
             )
         forecast, taken = self.forecast.expecting(pick.x[None]), np.vstack([self.taken, pick.x])
         # If the model is wrong there, it is wrong for some way around: the farther from any run, the more.
-        *before, own = self.space.position(taken)
+        *before, own = self._placed(taken)
         rooms = (*self.rooms, ROOM * float(np.linalg.norm(before - own, axis=1).min()))
         return replace(self, forecast=forecast, standing=standing, taken=taken, rooms=rooms)

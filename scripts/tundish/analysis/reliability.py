@@ -1,4 +1,4 @@
-"""What scatter does to a setting: how each result spreads, which input causes that, and how often limits break."""
+"""What scatter does to a setting: how results spread, which input causes that, and how often limits break."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -77,7 +77,7 @@ class Assessment(NamedTuple):
             )
 
     def causes(self, x: np.ndarray) -> Iterator[tuple[Any, ...]]:
-        """Total Sobol indices, by Jansen's formula: the share of the variance that goes if an input is exact."""
+        """Total Sobol indices, by Jansen's formula."""
         deviations = self.scatter.deviations(CAUSE_DRAWS)
         values, other = (
             self._values(self.scatter.around(x, deviations)),

@@ -1,4 +1,4 @@
-"""Fitted shapes at many rows. models/terms.py has each in plain numpy."""
+"""Fitted shapes at many rows. The models have each in plain numpy too."""
 
 from collections.abc import Callable
 from typing import Any

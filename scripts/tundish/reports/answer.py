@@ -24,7 +24,10 @@ class Margin(NamedTuple):
     binds: bool
 
     def text(self, results: Results) -> str:
-        return percent(self.left / abs(self.limit)) if self.limit else results.amount(self.name, self.left, 2)
+        if not self.limit:
+            return results.amount(self.name, self.left, 2)
+        share = self.left / abs(self.limit)
+        return "under 0.01%" if 0 <= share < 1e-4 else percent(share)
 
 
 def was_run(results: Results) -> bool:
@@ -45,7 +48,7 @@ def _values(results: Results) -> Values:
 
 
 def margins(results: Results) -> list[Margin]:
-    """Of the first optimum. One with a `probability` binds if it uses up half of the risk that it is allowed."""
+    """Of the first optimum. One with a `probability` binds if it uses half of the risk that it is allowed."""
     values, runs, found = (
         _values(results),
         quantities_in(results.data.frame(), "", results.data, results.wanted),
@@ -81,17 +84,19 @@ def answer_sentences(results: Results) -> list[str]:
     ]
     if found := margins(results):
         parts = [
-            f"{margin.name} {margin.text(results)} ({results.amount(margin.name, values[margin.name][0], 4)}, "
+            f"{margin.name} {margin.text(results)} "
+            f"({results.amount(margin.name, values[margin.name][0], 4)}, "
             f"{SIDES[margin.side]} {margin.limit:g})"
             for margin in found
         ]
         binding = list(dict.fromkeys(margin.name for margin in found if margin.binds))
+        many = len(binding) > 1
         binds = (
-            f"The limit{'s' * (len(binding) > 1)} on {series(binding)} bind{'s' * (len(binding) == 1)}."
+            f"The limit{'s' * many} on {series(binding)} bind{'s' * (not many)}"
             if binding
-            else "No limit binds."
+            else "No limit binds"
         )
-        sentences.append(f"Its margins: {', '.join(parts)}. {binds}")
+        sentences.append(f"Its margins: {', '.join(parts)}. {binds}.")
     return sentences
 
 

@@ -14,6 +14,7 @@ from tundish.reports.formats import number, percent
 from tundish.reports.results import Results
 from tundish.reports.search import add_progress, search_sentence
 from tundish.study.questions import Target
+from tundish.wording import series
 
 MOST_EXACT_OBJECTIVES = 3
 MOST_REASONS = 3
@@ -38,7 +39,7 @@ def _question(results: Results) -> str:
         f"{name} {SIDES[side]} {value:g}{often.get(name, '')}" for name, side, value in limits_of(wanted)
     ]
     if results.study.searches:
-        return f"The aim: {', '.join(goals)}{', with ' * bool(limits)}{' and '.join(limits)}."
+        return f"The aim: {', '.join(goals)}{f', with {series(limits)}' if limits else ''}."
     cautious = f", with {' and '.join(limits)} at the cautious end of the 90% intervals" if limits else ""
     return (
         f"The aim: {', '.join(goals)}{cautious}, inside the region that the data support. A gain counts only "

@@ -57,8 +57,8 @@ def methods_paragraph(results: Results) -> str:
         sentences.append(f"The responses were computed by {study.simulator.title}{assumed}.")
     if study.searches:
         sentences.append(
-            f"{len(data.runs) - len(results.planned.runs)} further runs came from a search by the constrained "
-            "expected improvement of Gaussian processes."
+            f"{len(data.runs) - len(results.planned.runs)} further runs came from a search by the "
+            "constrained expected improvement of Gaussian processes."
         )
     sentences.append(
         f"A surrogate of {', '.join(data.response_names)} was fitted to {len(data.runs)} rows of "

@@ -12,17 +12,19 @@ from tundish.wording import counted, series
 
 MOST_SAID = 4  # limits, in the summary
 RARE = 1e-5
+MEASURES = dict.fromkeys(["uniform", "triangular"], "half-width")
+MEASURES |= dict.fromkeys(["normal", "lognormal"], "standard deviation")
 
 
 def search_sentence(results: Results) -> str:
     runs, budget = results.runs("search.csv"), results.wanted.budget or 0
     later, failed = runs[runs["round"] > 0], int(runs[results.data.response_names[0]].isna().sum())
+    made = f"{counted(len(later), 'run')} in {counted(later['round'].nunique(), 'round')}"
+    early = f" It stopped short of its budget of {budget}, since no further run promised a gain."
     return (
-        f"The search made {counted(len(later), 'run')} in {counted(later['round'].nunique(), 'round')}, after the "
-        f"design's {len(runs) - len(later)}."
+        f"The search made {made}, after the design's {len(runs) - len(later)}."
         + f" {failed} of the {len(runs)} gave no result." * bool(failed)
-        + f" It stopped short of its budget of {budget}, since no further run promised a gain."
-        * (len(runs) < budget)
+        + early * (len(runs) < budget)
     )
 
 
@@ -63,16 +65,15 @@ def reliability_sentences(results: Results) -> list[str]:
     for row in worst[worst["high"] >= 10 * RARE][:MOST_SAID].itertuples():
         cause = causes.get((row.run, row.limit)) if len(results.study.scatter) > 1 else None
         sentences.append(
-            f"Under scatter, run {row.run} breaks the limit on {row.limit} {_chance(row.probability)} of the time "
-            f"({_chance(row.low)} to {_chance(row.high)})"
+            f"Under scatter, run {row.run} breaks the limit on {row.limit} {_chance(row.probability)} of the "
+            f"time ({_chance(row.low)} to {_chance(row.high)})"
             + ", the most of any" * several
             + (f", where {percent(row.allowed)} is allowed." if row.allowed > 0 else ".")
             + f" The scatter of {cause} matters most." * bool(cause)
         )
     if safe := list(worst.loc[worst["high"] < 10 * RARE, "limit"]):
-        sentences.append(
-            f"Scatter breaks the limit{'s' * (len(safe) > 1)} on {series(safe)} less than {percent(10 * RARE)} of the time."
-        )
+        which = f"limit{'s' * (len(safe) > 1)} on {series(safe)}"
+        sentences.append(f"Scatter breaks the {which} less than {percent(10 * RARE)} of the time.")
     return sentences
 
 
@@ -82,7 +83,7 @@ def add_scatter(results: Results, exhibits: Exhibits) -> None:
         exhibits.text("There is no optimum to put under scatter. `scatter_at` lists other settings.")
         return
     stated = [
-        f"{name} is {spread.shape}, with a {'half-width' if spread.shape in ('uniform', 'triangular') else 'standard deviation'} of "
+        f"{name} is {spread.shape}, with a {MEASURES[spread.shape]} of "
         + (percent(spread.size, 3) if spread.relative else results.amount(name, spread.size))
         for name, spread in study.scatter.items()
     ]
@@ -126,7 +127,7 @@ def add_scatter(results: Results, exhibits: Exhibits) -> None:
         headings,
     )
     if len(study.scatter) > 1:
-        causes = results.table("scatter_causes.csv")
+        causes = results.table("scatter_causes.csv").round({"share": 3})
         wide = (
             causes.assign(input="of " + causes["input"])
             .pivot_table("share", ["run", "response"], "input", sort=False)

@@ -52,8 +52,7 @@ def round_table(state: State, picks: Iterable[tuple[np.ndarray, str]]) -> pd.Dat
         whole = variable.count or (factor.levels and all(isinstance(level, int) for level in factor.levels))
         if whole and not (table[variable.name] % 1).any():
             table[variable.name] = table[variable.name].astype(int)
-    first = len(made.runs) - made.marks["round"].count("0") + 1
-    table.insert(0, "run", [f"s{first + k}" for k in range(len(table))])
+    table.insert(0, "run", [f"s{state.searched + 1 + k}" for k in range(len(table))])
     return table.assign(**{PURPOSE: [purpose for _, purpose in chosen]})
 
 

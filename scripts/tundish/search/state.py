@@ -36,6 +36,11 @@ class State:
             self.made.inputs, wanted.catalogue | wanted.for_each
         )
 
+    @property
+    def searched(self) -> int:
+        """How many runs there are beyond the design."""
+        return len(self.made.runs) - self.made.marks["round"].count("0")
+
     @cached_property
     def solved(self) -> np.ndarray:
         return np.isfinite(self.made.y).all(axis=1)

@@ -1,0 +1,123 @@
+"""Scatter, against closed forms and plain Monte Carlo."""
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+from functions import dataset_of, plain_study, surrogate_of
+from problems import Problem, cantilever, searched, true_risk
+from tundish.analysis.aims import Bands, forecast_of
+from tundish.analysis.next_trials import promising_runs
+from tundish.analysis.optimum import optimise
+from tundish.analysis.reliability import assessment_of
+from tundish.analysis.space import space_of
+from tundish.dataset import Variable
+from tundish.errors import TundishError
+
+INPUTS, AT = [Variable("x1"), Variable("x2")], {"here": np.array([10.0, -4.0])}
+LEAST_X1 = {"objectives": {"x1": "minimise"}}
+NORMAL = {"x1": {"normal": "3%"}, "x2": {"normal": 0.4}}  # x1 + x2 then has a standard deviation of 0.5
+
+
+def assessed(scatter, limit, doubt=0.0, exact=True):
+    study = plain_study(2, scatter=scatter, optimise=LEAST_X1 | {"limits": {"y": limit}})
+
+    def total(x):
+        return Bands(*(x.sum(axis=1, keepdims=True) + end for end in (0, -doubt, doubt)))
+
+    return assessment_of(study, INPUTS, total)._replace(exact=exact).tables(AT)
+
+
+@pytest.mark.parametrize("risk", [0.5, 0.02, 0.001, 0.0001])
+def test_the_chance_of_breaking_a_limit_is_the_normal_laws(risk):
+    (row,) = assessed(NORMAL, {"max": 6 + 0.5 * norm.isf(risk)})["limits"].itertuples()
+    assert row.probability == pytest.approx(risk, rel=0.15) and row.low < risk < row.high < 1.5 * row.low
+
+
+def test_both_sides_count_and_the_interval_takes_in_the_models_error():
+    (row,) = assessed(NORMAL, {"min": 5, "max": 7}, doubt=0.25)["limits"].itertuples()
+    assert [row.low, row.probability, row.high] == pytest.approx(2 * norm.sf([2.5, 2, 1.5]), rel=0.1)
+
+
+def test_in_a_table_a_new_part_has_the_noise_of_the_measurements_too():
+    (row,) = assessed(NORMAL, {"max": 7}, doubt=1.6449 * 0.5, exact=False)["limits"].itertuples()
+    assert row.probability == pytest.approx(norm.sf(1 / 0.5**0.5), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("spread", "sd", "q95"),
+    [
+        ({"uniform": "3%"}, 0.3 / 3**0.5, 0.27),
+        ({"triangular": 0.3}, 0.3 / 6**0.5, 0.3 * (1 - 0.1**0.5)),
+        ({"normal": "3 %"}, 0.3, 0.3 * 1.6449),
+        ({"lognormal": "30%"}, 3, 10 * np.exp(np.log(1.09) ** 0.5 * 1.6449) / 1.09**0.5 - 10),
+    ],
+)
+def test_each_shape_has_its_mean_width_and_tail(spread, sd, q95):
+    (row,) = assessed({"x1": spread}, {"max": 0})["spreads"].itertuples()
+    assert [row.nominal, row.mean, row.sd, row.q95] == pytest.approx([6, 6, sd, 6 + q95], rel=2e-3)
+
+
+def test_the_causes_share_the_variance():
+    assert list(assessed(NORMAL, {"max": 7})["causes"]["share"]) == pytest.approx([0.36, 0.64], abs=0.02)
+
+
+def test_a_search_meets_a_limit_as_often_as_asked_and_no_oftener():
+    wanted = {"limits": {"stress": {"max": 120, "probability": 0.99}}, "for_each": {"load": [1000]}}
+    ranges = {"t": [4, 12], "h": [30, 80], "load": [600, 1400]}
+    problem = Problem(cantilever, ranges, {"objectives": {"mass": "minimise"}} | wanted, np.nan, 12, 28)
+    state = searched(
+        cantilever, study := problem.study(scatter={"t": {"uniform": "3%"}, "load": {"normal": "10%"}})
+    )
+    (x,) = state.made.x[state.best]
+    (row,) = assessment_of(study, state.made.inputs, state.belief).tables({"best": x})["limits"].itertuples()
+    true = true_risk(cantilever, study, x, "stress", 400_000)
+    assert 0.006 < true < 0.011 and row.low < true < row.high and "sharpen" in state.made.marks["purpose"]
+
+
+def test_without_a_budget_the_model_meets_it():
+    x = np.random.default_rng(0).uniform(0, 10, (20, 2))
+    wanted = LEAST_X1 | {"limits": {"y": {"min": 9, "probability": 0.99}}, "catalogue": {"x2": [5]}}
+    study = plain_study(2, scatter={"x1": {"normal": 0.3}, "x2": {"normal": 0.4}}, optimise=wanted)
+    model = surrogate_of(data := dataset_of(x, x.sum(axis=1)), study)
+    found, _ = optimise(model, space_of(model, study), data, study, np.random.default_rng(0))
+    assert found["x1"].item() == pytest.approx(4 + 0.5 * norm.isf(0.01), abs=0.05)
+    tables = assessment_of(study, model.inputs, forecast_of(model)).tables(
+        {"p1": found[["x1", "x2"]].to_numpy()[0]}
+    )
+    assert 0.007 < tables["limits"]["probability"].item() <= 0.0105
+
+
+def test_next_runs_of_a_table_go_toward_its_objective_and_differ():
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 1, (20, 2))
+    y = np.hypot(*(x - [0.7, 0.3]).T) ** 2 + random.normal(0, 0.005, 20)
+    study = plain_study(2, optimise={"objectives": {"y": "minimise"}}, propose={"runs": 4})
+    model = surrogate_of(data := dataset_of(x, y), study)
+    runs = promising_runs(model, space_of(model, study), data, study, random)
+    assert np.hypot(*(runs[0] - [0.7, 0.3])) < 0.05 and len(np.unique(runs, axis=0)) == len(runs)
+    assert not len(promising_runs(model, space_of(model, study), data, study, random, unskilled=["y"]))
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ({"scatter": {"x3": {"normal": 1}}}, "'x3' is not an input"),
+        ({"scatter": {"x1": {"normal": "-3%"}}}, "a number above 0"),
+        ({"scatter": {"x1": {"normal": "3 mm"}}}, "a share such as 3%"),
+        ({"scatter": {"x1": {"normal": 1, "uniform": 1}}}, "give one of"),
+        ({"scatter": {"x1": {"lognormal": 1}}}, "as a share"),
+        ({"scatter": NORMAL}, "about which setting"),
+        ({"scatter": NORMAL, "categorical": ["x1"]}, "cannot scatter"),
+        ({"scatter": NORMAL, "scatter_at": [{"x1": 1}]}, "no value for x2"),
+        (
+            {"optimise": LEAST_X1 | {"limits": {"y": {"max": 1, "probability": 0.9}}}},
+            "needs the study's `scatter`",
+        ),
+        ({"optimise": LEAST_X1 | {"limits": {"y": {"max": 1, "probability": 99}}}}, "0.9999"),
+        ({"optimise": LEAST_X1 | {"budget": 30}}, "next_runs.csv serves the objective"),
+    ],
+)
+def test_a_config_that_cannot_be_meant_says_why(more, message):
+    with pytest.raises(TundishError, match=message):
+        plain_study(2, **more)
