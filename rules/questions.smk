@@ -96,7 +96,7 @@ rule propose_runs:
     input:
         dataset=modelled_dataset,
         model=MODEL,
-        validation=lambda wildcards: [VALIDATION] * serves_objective(study_of(wildcards)),
+        validation=validation_if_aimed,
     output:
         runs="results/{study}/next_runs.csv",
         purposes="results/{study}/work/next_runs.json",

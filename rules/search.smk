@@ -43,6 +43,7 @@ rule gather_search:
     output:
         search="results/{study}/search.csv",
         table="results/{study}/dataset.csv",
+        made=MADE,
         arrays=SEARCHED_DATASET,
         folds=SEARCHED_FOLDS,
     log:
@@ -61,7 +62,7 @@ rule gather_search:
 rule choose_optimum:
     """The best of the runs that were made."""
     input:
-        unpack(search_files),
+        made=MADE,
         model=MODEL,
     output:
         optimum="results/{study}/optimum.csv",
@@ -98,6 +99,6 @@ rule assess_scatter:
     resources:
         **needs(1000, 30),
     params:
-        **step("assess_scatter", *SEARCHED, "source", "scatter_at"),
+        **step("assess_scatter", *SEARCHED, "source"),
     script:
         "../scripts/steps/assess_scatter.py"

@@ -44,6 +44,10 @@ def serves_objective(study):
     return bool(study.optimise) and study.source == "table"
 
 
+def validation_if_aimed(wildcards):
+    return VALIDATION.format(study=wildcards.study) if serves_objective(study_of(wildcards)) else []
+
+
 def proposing_slice(wildcards):
     study = study_of(wildcards)
     return [

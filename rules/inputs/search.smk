@@ -4,7 +4,8 @@ from itertools import takewhile
 
 # Without the budget, so that a larger one makes no round again.
 AIMS = [f"optimise.{key}" for key in ("objectives", "expressions", "limits", "catalogue", "for_each")]
-SEARCHED = ("seed", *FACTORS, "responses", "missing", "failure_codes", *AIMS, "scatter")
+SEARCHED = ("seed", *FACTORS, "responses", "missing", "failure_codes", *AIMS, "scatter", "scatter_at")
+MADE = "results/{study}/work/search.npz"
 
 
 def batch_files(study, rounds):
@@ -34,5 +35,6 @@ def search_files(wildcards):
 
 def scatter_inputs(wildcards):
     study = study_of(wildcards)
-    files = search_files(wildcards) if study.searches else {"model": MODEL.format(study=study.name)}
-    return files | ({"optimum": f"results/{study.name}/optimum.csv"} if study.optimise else {})
+    files = {"made": MADE} if study.searches else {"model": MODEL}
+    files |= {"optimum": "results/{study}/optimum.csv"} if study.optimise else {}
+    return {name: file.format(study=study.name) for name, file in files.items()}

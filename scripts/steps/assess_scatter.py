@@ -6,7 +6,6 @@ from tundish.dataset import Dataset
 from tundish.files import write_csv
 from tundish.models.storage import load
 from tundish.pipeline.job import step
-from tundish.search.record import read_made
 from tundish.search.state import State
 
 with step(globals()) as job:
@@ -15,7 +14,7 @@ with step(globals()) as job:
         model = load(job.input.model)
         inputs, forecast = model.inputs, forecast_of(model)
     else:
-        made = read_made(study, Dataset.load(job.input.planned), job.input.runs, job.input.results)
+        made = Dataset.load(job.input.made)
         inputs, forecast = made.inputs, State(study, made).belief_of(set(study.responses))
     settings = settings_of(study, inputs, job.input.get("optimum"))
     for name, table in assessment_of(study, inputs, forecast).tables(settings).items():

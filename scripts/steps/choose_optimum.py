@@ -5,12 +5,10 @@ from tundish.files import write_csv, write_json
 from tundish.models.storage import load
 from tundish.pipeline.job import step
 from tundish.search.answer import best_runs, optimum_table
-from tundish.search.record import read_made
 from tundish.search.state import State
 
 with step(globals()) as job:
-    study, planned = job.study, Dataset.load(job.input.planned)
-    state = State(study, read_made(study, planned, job.input.runs, job.input.results))
+    state = State(job.study, Dataset.load(job.input.made))
     rows, notes = best_runs(state)
     write_csv(job.output.optimum, optimum_table(state, rows, load(job.input.model)))
     write_json(job.output.notes, notes)

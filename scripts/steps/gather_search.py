@@ -14,5 +14,6 @@ with step(globals()) as job:
     data = with_search_runs(planned, state)
     write_csv(job.output.search, search_table(state))
     write_csv(job.output.table, data.frame())
+    state.made.save(job.output.made)
     data.save(job.output.arrays)
     with_search_folds(Units.load(job.input.folds), data).save(job.output.folds)

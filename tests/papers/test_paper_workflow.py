@@ -69,10 +69,10 @@ def test_the_ladle_paper_from_a_supplement(studies, tmp_path):
     ladle["network"]["options"]["epochs"] = 30
     ladle["sweep"] |= {"hidden": [2, 5], "repeats": 2}
     del ladle["sweep"]["subsets"]["tensile_stress"], ladle["sweep"]["criteria"]["end_temperature"]
+    del ladle["optimise"]["budget"]
     write_config(tmp_path, {"lining": ladle})
-    assert "train" not in snakemake(
-        tmp_path, "results/lining/paper/table1.csv", "results/lining/paper/table3.md"
-    )
+    targets = ["results/lining/paper/table1.csv", "results/lining/paper/table3.md", "results/lining/dataset.csv"]
+    assert "train" not in snakemake(tmp_path, *targets)
     assert "our simulator" in (tmp_path / "results/lining/paper/table3.md").read_text()
 
     runs = pd.read_csv(tmp_path / "results/lining/dataset.csv")

@@ -8,10 +8,11 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tundish.files import read_csv
-from workflows import ROOT, csv_results, run_tundish, write_config
+from workflows import ROOT, csv_results, run_tundish, write_config, write_table_study
 
 SOLVER = """
 import json, os, sys
@@ -87,6 +88,35 @@ def test_a_function_with_listed_levels_is_searched_to_a_probability(tmp_path):
     true = max(0.5 - (1 - optimum["stress_simulated"].item() / 120) / 0.06, 0)
     assert list(risks["run"]) == [optimum["run"].item(), "at1"] and true <= 0.05
     assert (risks["low"] <= [true, 0.5]).all() and (risks["high"] >= [true, 0.5]).all()
+
+
+def test_a_table_is_put_under_scatter_with_and_without_an_aim(tmp_path):
+    x = np.random.default_rng(0).uniform(1, 2, (14, 2))
+    scatter = {
+        "scatter": {"x1": {"normal": 0.03}, "x2": {"normal": 0.04}},
+        "scatter_at": [{"x1": 1.5, "x2": 1.5}],
+    }
+    write_table_study(tmp_path, x, x.sum(axis=1), validation=WEB["validation"], **scatter)
+    run_tundish(tmp_path, "run")
+    assert read_csv(tmp_path / "results/mine/scatter.csv")["sd"].item() == pytest.approx(0.05, rel=0.01)
+    aim = {
+        "objectives": {"x1": "minimise", "x2": "minimise"},
+        "limits": {"y": {"min": 3, "probability": 0.9}},
+    }
+    write_table_study(
+        tmp_path,
+        x,
+        x.sum(axis=1),
+        validation=WEB["validation"],
+        optimise=aim | {"proposals": 3},
+        propose={"runs": 3},
+        **scatter,
+    )
+    assert "run at1 breaks the limit on y 50% of the time" in run_tundish(tmp_path, "run").stdout
+    risks = read_csv(tmp_path / "results/mine/reliability.csv")["probability"]
+    assert list(risks) == pytest.approx([0.1, 0.1, 0.1, 0.5], abs=0.02)
+    proposed = read_csv(tmp_path / "results/mine/next_runs.csv")
+    assert list(proposed.sum(axis=1)) == pytest.approx([3.064] * 3, abs=0.02)
 
 
 @pytest.mark.exhaustive

@@ -41,12 +41,13 @@ def test_the_ladle_surrogate_is_accurate(results):
 def test_the_proposed_linings_hold_up_in_the_simulator(results):
     optimum, design = (
         pd.read_csv(results / "ladle/optimum.csv"),
-        pd.read_csv(results / "ladle/dataset.csv")[LADLE].to_numpy(),
+        pd.read_csv(results / "ladle/dataset.csv")[LADLE][:160].to_numpy(),
     )
     predicted, simulated = (
         optimum[[f"{name}_{end}" for name in LADLE]].to_numpy() for end in ("pred", "simulated")
     )
     assert len(optimum) <= 30 and (np.median(np.abs(predicted / simulated - 1), axis=0) < 0.05).all()
+    assert set(optimum["run"]) <= set(pd.read_csv(results / "ladle/search.csv")["run"])
     assert hypervolume(simulated, ref=design.max(axis=0)) > hypervolume(design, ref=design.max(axis=0))
 
 

@@ -39,6 +39,7 @@ def with_search_folds(units: Units, data: Dataset) -> Units:
         groups=None if layout.groups is None else extended(layout.groups),
         searched=np.arange(len(points)) >= layout.size,
         series=False,
+        ordered=False,
         designed=False,
     )
     never = np.full(len(later), NEVER_TESTED)

@@ -3,12 +3,13 @@
 Nothing here knows the budget. A shorter round is the start of a longer one, so a larger budget moves no run.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
 
 from tundish.analysis.improvement import HOPELESS, NEGLIGIBLE, Pick, Prospects, Standing
+from tundish.analysis.reliability import settings_of
 from tundish.analysis.scatter import under_scatter
 from tundish.search.state import State
 from tundish.search.surroundings import surroundings, viability
@@ -25,13 +26,16 @@ SURE = 1.15  # a probability needs no more runs once its interval's ends are wit
 RARE = 1e-4
 
 
-def _sharpening(prospects: Prospects, random: np.random.Generator) -> Pick | None:
-    """A draw of the scatter about a best run, of which the model cannot say whether it breaks a limit."""
+def _sharpening(
+    prospects: Prospects, listed: Sequence[np.ndarray], random: np.random.Generator
+) -> Pick | None:
+    """A draw of the scatter about a best or listed setting, which the model cannot place against a limit."""
     aims, leading = prospects.aims, prospects.standing.x
     if not prospects.scatter.spreads or not aims.wanted.limits:
         return None
     single = len(aims.wanted.objectives) == 1 and aims.same_case(leading, leading).all()
-    for x in leading[-1:] if single else random.permutation(leading)[:2]:
+    settings = [*(leading[-1:] if single else random.permutation(leading)[:2]), *listed]
+    for x in random.permutation(np.array(settings)):
         trial = under_scatter(x, prospects.scatter, aims, prospects.forecast)
         shares = {name: trial.shares(aims.sides_of(name)) for name in aims.wanted.limits}
         doubt, name = max(((high + RARE) / (low + RARE), name) for name, (low, _, high) in shares.items())
@@ -58,10 +62,17 @@ def _has_settled(state: State) -> bool:
 
 
 def _next_run(
-    views: dict[str, Prospects], purposes: tuple[str, ...], random: np.random.Generator
+    views: dict[str, Prospects],
+    listed: Sequence[np.ndarray],
+    purposes: tuple[str, ...],
+    random: np.random.Generator,
 ) -> tuple[Pick, str]:
     for purpose in purposes:
-        pick = _sharpening(views[IMPROVE], random) if purpose == SHARPEN else views[purpose].best(1.0, random)
+        pick = (
+            _sharpening(views[IMPROVE], listed, random)
+            if purpose == SHARPEN
+            else views[purpose].best(1.0, random)
+        )
         if pick and pick.gain > NEGLIGIBLE:
             return pick, purpose
     return views[IMPROVE].best(BOLD, random), EXPLORE
@@ -83,12 +94,13 @@ def next_round(state: State) -> Iterator[tuple[np.ndarray, str]]:
         IMPROVE: whole,
         REFINE: surroundings(state, whole, stream(study.seed, study.name, "near", first)),
     }
+    listed = list(settings_of(study, made.inputs, None).values())
     for number in count(first):
         random = stream(study.seed, study.name, "search", number)
-        pick, purpose = _next_run(views, turn := turns[(number - 1) % len(turns)], random)
+        pick, purpose = _next_run(views, listed, turn := turns[(number - 1) % len(turns)], random)
         if number == first and pick.gain < NEGLIGIBLE:
             if not turn:  # the other purposes have not been tried
-                pick, purpose = _next_run(views, _IMPROVING, random)
+                pick, purpose = _next_run(views, listed, _IMPROVING, random)
             if pick.gain < NEGLIGIBLE and _has_settled(state):
                 return
         # The very first run tests a model that is sure that nothing can meet the limits.
