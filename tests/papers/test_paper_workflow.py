@@ -71,7 +71,11 @@ def test_the_ladle_paper_from_a_supplement(studies, tmp_path):
     del ladle["sweep"]["subsets"]["tensile_stress"], ladle["sweep"]["criteria"]["end_temperature"]
     del ladle["optimise"]["budget"]
     write_config(tmp_path, {"lining": ladle})
-    targets = ["results/lining/paper/table1.csv", "results/lining/paper/table3.md", "results/lining/dataset.csv"]
+    targets = [
+        "results/lining/paper/table1.csv",
+        "results/lining/paper/table3.md",
+        "results/lining/dataset.csv",
+    ]
     assert "train" not in snakemake(tmp_path, *targets)
     assert "our simulator" in (tmp_path / "results/lining/paper/table3.md").read_text()
 

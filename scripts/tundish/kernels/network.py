@@ -69,9 +69,19 @@ def problem_of(x: np.ndarray, y: np.ndarray, hidden: int, dtype: Any) -> Problem
 
 
 @inlined
-def _partner(node: int, hidden: int) -> int:
-    """Two nodes share each load of the inputs. One that has no partner is simply done twice."""
-    return min(node + 1, hidden - 1)
+def _weighted_sums(
+    weights: np.ndarray, problem: Problem, strip: tuple[int, int, int], a: int, b: int
+) -> None:
+    """Two nodes share each load of the inputs. If they are the same one, the compiler does it once."""
+    (tile, lane, kept), width = strip, problem.x.shape[1]
+    sum_a = filled_like(load_strip(problem.y, 0), weights[np.uintp(a * width + width - 1)])
+    sum_b = filled_like(sum_a, weights[np.uintp(b * width + width - 1)])
+    for i in range(width - 1):
+        values = load_strip(problem.x, (tile, i, lane))
+        sum_a = fma(weights[np.uintp(a * width + i)], values, sum_a)
+        sum_b = fma(weights[np.uintp(b * width + i)], values, sum_b)
+    store(problem.activations, (kept, a, lane), sum_a)
+    store(problem.activations, (kept, b, lane), sum_b)
 
 
 @inlined
@@ -80,16 +90,10 @@ def _forward(weights: np.ndarray, problem: Problem, tile: int, lane: int, kept: 
     x, hidden, width, activations = problem.x, problem.hidden, problem.x.shape[1], problem.activations
     output_layer, row = hidden * width, tile * TILE + lane
     # The sums and the tanh are separate loops: each is short enough for the CPU to overlap its rounds.
-    for a in range(0, hidden, 2):
-        b = _partner(a, hidden)
-        sum_a = filled_like(load_strip(problem.y, row), weights[np.uintp(a * width + width - 1)])
-        sum_b = filled_like(sum_a, weights[np.uintp(b * width + width - 1)])
-        for i in range(width - 1):
-            values = load_strip(x, (tile, i, lane))
-            sum_a = fma(weights[np.uintp(a * width + i)], values, sum_a)
-            sum_b = fma(weights[np.uintp(b * width + i)], values, sum_b)
-        store(activations, (kept, a, lane), sum_a)
-        store(activations, (kept, b, lane), sum_b)
+    for a in range(0, hidden - 1, 2):
+        _weighted_sums(weights, problem, (tile, lane, kept), a, a + 1)
+    if hidden % 2:
+        _weighted_sums(weights, problem, (tile, lane, kept), hidden - 1, hidden - 1)
     error = weights[output_layer + hidden] - load_strip(problem.y, row)
     for node in range(hidden):
         activation = tanh(load_strip(activations, (kept, node, lane)))
@@ -121,25 +125,40 @@ def _delta(error: Any, output_weight: float, activation: Any) -> Any:
 
 
 @inlined
+def _nodes_backward(
+    weights: np.ndarray, problem: Problem, error: Any, strip: tuple[int, int, int], a: int, b: int
+) -> None:
+    (tile, lane, kept), width, sums = strip, problem.x.shape[1], problem.sums
+    outputs = problem.hidden * width + a, problem.hidden * width + b
+    active_a, active_b = (
+        load_strip(problem.activations, (kept, a, lane)),
+        load_strip(problem.activations, (kept, b, lane)),
+    )
+    _add_to_sums(sums, outputs, lane, (active_a, active_b), error)
+    deltas = (
+        _delta(error, weights[np.uintp(outputs[0])], active_a),
+        _delta(error, weights[np.uintp(outputs[1])], active_b),
+    )
+    for i in range(width):
+        _add_to_sums(
+            sums, (a * width + i, b * width + i), lane, deltas, load_strip(problem.x, (tile, i, lane))
+        )
+
+
+@inlined
 def _backward(
     weights: np.ndarray, problem: Problem, errors: np.ndarray, tile: int, lane: int, kept: int
 ) -> None:
     """Add one strip's share of Jᵀ errors to the partial sums."""
-    x, hidden, width, sums = problem.x, problem.hidden, problem.x.shape[1], problem.sums
-    output_layer, row = hidden * width, tile * TILE + lane
-    bias, error = output_layer + hidden, load_strip(errors, row)
-    _add_to_sums(sums, (bias, bias), lane, (error, error), load_strip(x, (tile, width - 1, lane)))
-    for a in range(0, hidden, 2):
-        b, error = _partner(a, hidden), load_strip(errors, row)
-        active_a = load_strip(problem.activations, (kept, a, lane))
-        active_b = load_strip(problem.activations, (kept, b, lane))
-        _add_to_sums(sums, (output_layer + a, output_layer + b), lane, (active_a, active_b), error)
-        deltas = (
-            _delta(error, weights[np.uintp(output_layer + a)], active_a),
-            _delta(error, weights[np.uintp(output_layer + b)], active_b),
-        )
-        for i in range(width):
-            _add_to_sums(sums, (a * width + i, b * width + i), lane, deltas, load_strip(x, (tile, i, lane)))
+    hidden, width, row = problem.hidden, problem.x.shape[1], tile * TILE + lane
+    bias, error = hidden * (width + 1), load_strip(errors, row)
+    _add_to_sums(
+        problem.sums, (bias, bias), lane, (error, error), load_strip(problem.x, (tile, width - 1, lane))
+    )
+    for a in range(0, hidden - 1, 2):
+        _nodes_backward(weights, problem, load_strip(errors, row), (tile, lane, kept), a, a + 1)
+    if hidden % 2:
+        _nodes_backward(weights, problem, load_strip(errors, row), (tile, lane, kept), hidden - 1, hidden - 1)
 
 
 @inlined
