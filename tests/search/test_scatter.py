@@ -62,10 +62,18 @@ def test_the_causes_share_the_variance():
     assert list(assessed(NORMAL, {"max": 7})["causes"]["share"]) == pytest.approx([0.36, 0.64], abs=0.02)
 
 
-def test_a_search_meets_a_limit_as_often_as_asked_and_no_oftener():
+@pytest.mark.parametrize("at_once", [1, 4])
+def test_a_search_meets_a_limit_as_often_as_asked_and_no_oftener(at_once):
     wanted = {"limits": {"stress": {"max": 120, "probability": 0.99}}, "for_each": {"load": [1000]}}
     ranges = {"t": [4, 12], "h": [30, 80], "load": [600, 1400]}
-    problem = Problem(cantilever, ranges, {"objectives": {"mass": "minimise"}} | wanted, np.nan, 12, 28)
+    problem = Problem(
+        cantilever,
+        ranges,
+        {"objectives": {"mass": "minimise"}, "runs_per_round": at_once} | wanted,
+        np.nan,
+        12,
+        28,
+    )
     state = searched(
         cantilever, study := problem.study(scatter={"t": {"uniform": "3%"}, "load": {"normal": "10%"}})
     )

@@ -1,5 +1,4 @@
-"""The run that is expected to improve most on the best ones so far, allowing for the chance that it breaks a
-limit or fails.
+"""The run that is expected to improve most on the best ones so far, given its chance of meeting the limits.
 
 With several objectives a run's improvement is how far it gets past the Pareto set (Svenson and Santner's
 maximin improvement, 2016). With one, that is the usual expected improvement. All of it is in logarithms, so
@@ -23,7 +22,6 @@ from tundish.analysis.space import Space
 
 NEGLIGIBLE = np.log(1e-4)  # of an objective's scale
 HOPELESS = -1e9
-
 POPULATION = 48
 ANCHORINGS, NEAR = 2, 0.1  # a pick farther than this from its anchor becomes the anchor, at most so often
 ROOM = 0.3  # of a run's distance from the nearest other: the rest of its round keeps so far from it
@@ -60,11 +58,8 @@ class Standing(NamedTuple):
     @classmethod
     def of(cls, x: np.ndarray, costs: np.ndarray, best: np.ndarray) -> Standing:
         """From all runs, of which `best` are the positions of those that count."""
-        finite = (
-            costs[np.isfinite(costs).all(axis=1)]
-            if np.isfinite(costs).all(axis=1).any()
-            else np.ones((1, costs.shape[1]))
-        )
+        finite = costs[np.isfinite(costs).all(axis=1)]
+        finite = finite if len(finite) else np.ones((1, costs.shape[1]))
         spread = np.median(finite, axis=0) - finite.min(axis=0)
         spread = np.where(spread > 0, spread, np.maximum(np.ptp(finite, axis=0), 1e-9))
         scale = spread
@@ -102,14 +97,12 @@ class Prospects:
     forecast: Learner
     standing: Standing
     taken: np.ndarray  # settings that have been run, or are about to be
-    log_viable: Callable[[np.ndarray], np.ndarray]  # the chance that a run gives a result at all
+    log_viable: Callable[[np.ndarray], np.ndarray]  # low where a run would be of no use
     scatter: Scatter
     whole: Space | None = None  # what distances go by, if `space` is only a part of it
     anchor: np.ndarray | None = None
     deviations: Mapping[int, np.ndarray] = field(default_factory=dict)  # see `deciding_deviations`
-    rooms: tuple[
-        float, ...
-    ] = ()  # how far to keep from each of the last of `taken`, which are still to be run
+    rooms: tuple[float, ...] = ()  # how far to keep from each run of this round, the last of `taken`
 
     def _placed(self, x: np.ndarray) -> np.ndarray:
         return (self.whole or self.space).position(x)
@@ -162,10 +155,9 @@ class Prospects:
 
         def near(points: np.ndarray, widest: float) -> np.ndarray:
             drawn = points[random.integers(len(points), size=256)]
-            steps = random.normal(size=drawn.shape) * 10 ** random.uniform(
-                widest - 3, widest, (len(drawn), 1)
-            )
-            return (drawn + steps).clip(0, 1)
+            steps = random.normal(size=drawn.shape)
+            sizes = 10 ** random.uniform(widest - 3, widest, (len(drawn), 1))
+            return (drawn + sizes * steps).clip(0, 1)
 
         leading = space.position(self.standing.x if len(self.standing.x) else self.taken)
         anywhere = (1.2 * space.unit_sample(1024, random) - 0.1).clip(0, 1)  # optima like to lie on bounds
@@ -186,14 +178,16 @@ class Prospects:
         bold = replace(self, forecast=self.forecast.bolder(boldness))
         pick = bold._best(random)
         for _ in range(ANCHORINGS if self.aims.risks else 0):
-            if (
-                bold.anchor is not None
-                and np.ptp(self._placed(np.array([bold.anchor, pick.x])), axis=0).max() < NEAR
-            ):
+            if bold._is_anchored_near(pick.x):
                 break
             bold = bold.anchored(pick.x)
             pick = bold._best(random)
         return pick
+
+    def _is_anchored_near(self, x: np.ndarray) -> bool:
+        return (
+            self.anchor is not None and np.ptp(self._placed(np.array([self.anchor, x])), axis=0).max() < NEAR
+        )
 
     def anchored(self, x: np.ndarray) -> Prospects:
         """With each limit's `probability` as it holds near this setting."""

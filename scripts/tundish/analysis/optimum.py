@@ -15,7 +15,7 @@ import pandas as pd
 from tundish.analysis import aims
 from tundish.analysis.aims import Aims, forecast_of
 from tundish.analysis.pareto import evolve, spread_along_front
-from tundish.analysis.scatter import Scatter, deciding_deviations, under_scatter
+from tundish.analysis.scatter import AS_PREDICTED, Scatter, deciding_deviations, is_reliable, under_scatter
 from tundish.analysis.space import Space
 from tundish.dataset import Dataset, as_frame
 from tundish.models.domain import thinned
@@ -61,9 +61,7 @@ class Question:
 
     def is_reliable(self, x: np.ndarray) -> bool:
         trial = under_scatter(x, self.scatter, self.aims, forecast_of(self.model))
-        return all(
-            trial.shares(self.aims.sides_of(name))[1] <= risk for name, risk in self.aims.risks.items()
-        )
+        return is_reliable(trial, self.aims, AS_PREDICTED)
 
     def judge(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         prediction, count = self.model.evaluate(x), len(self.wanted.objectives)
@@ -139,10 +137,8 @@ def optimise(
     """The proposals with their predictions, and a sentence for each case that has none."""
     assert study.optimise
     wanted, found, notes = study.optimise, [np.empty((0, len(model.inputs)))], []
-    question, cases = (
-        Question(model, wanted, Scatter(model.inputs, study.scatter)),
-        list(product(*wanted.for_each.values())),
-    )
+    question = Question(model, wanted, Scatter(model.inputs, study.scatter))
+    cases = list(product(*wanted.for_each.values()))
     if guessed := [name for name in unskilled if name in aims.names_behind(wanted)]:
         cause = f"the model of {' and '.join(guessed)} hardly beats the mean"
         notes, cases = [f"No optimum: {cause}. {_best_measured(data, wanted, random)}"], []

@@ -13,6 +13,7 @@ from tundish.dataset import Variable
 from tundish.errors import TundishError
 from tundish.study.questions import Spread
 
+AT_BEST, AS_PREDICTED, AT_WORST = range(3)
 LEAST_DRAWS, MOST_DRAWS = 2**12, 2**20
 ENOUGH_BROKEN = 60  # draws beyond a limit. They are spread so evenly that its probability is sure to a tenth
 
@@ -84,9 +85,9 @@ def under_scatter(x: np.ndarray, scatter: Scatter, aims: Aims, forecast: Forecas
     return Trial(deviations, moved, outlook.columns(aims.limit_columns))
 
 
-def is_reliable(trial: Trial, aims: Aims) -> bool:
-    """Even if the model errs on the unsafe side."""
-    return all(trial.shares(aims.sides_of(name))[2] <= risk for name, risk in aims.risks.items())
+def is_reliable(trial: Trial, aims: Aims, end: int = AT_WORST) -> bool:
+    """At this end of `Trial.shares`. By default, even if the model errs on the unsafe side."""
+    return all(trial.shares(aims.sides_of(name))[end] <= risk for name, risk in aims.risks.items())
 
 
 def deciding_deviations(trial: Trial, aims: Aims, cautious: bool) -> dict[int, np.ndarray]:

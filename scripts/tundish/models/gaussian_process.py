@@ -83,7 +83,8 @@ def fit_covariance(features: np.ndarray, y: np.ndarray, random: np.random.Genera
 
 def posterior_mean(features: np.ndarray, y: np.ndarray, covariance: Covariance) -> GaussianProcess:
     while True:
-        _, heights, failed = dposv(covariance.of_observed(features).T, y - y.mean(), overwrite_a=True)
+        matrix = np.asarray_chkfinite(covariance.of_observed(features))
+        _, heights, failed = dposv(matrix.T, y - y.mean(), overwrite_a=True)
         if not failed:
             break
         # More rows than the search saw can need more noise to factorise.

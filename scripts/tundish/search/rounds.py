@@ -81,10 +81,8 @@ def _next_run(
 def next_round(state: State) -> Iterator[tuple[np.ndarray, str]]:
     """Settings, each with its purpose, for as long as they are asked for. None if nothing is to be gained."""
     made, study, first = state.made, state.study, state.searched + 1
-    standing, turns = (
-        Standing.of(made.x, state.costs, state.best),
-        TURNS_WITH_RISKS if state.aims.risks else TURNS,
-    )
+    standing = Standing.of(made.x, state.costs, state.best)
+    turns = TURNS_WITH_RISKS if state.aims.risks else TURNS
     whole = Prospects(
         state.aims, state.space, state.belief, standing, made.x, viability(state), state.scatter
     )
@@ -94,7 +92,7 @@ def next_round(state: State) -> Iterator[tuple[np.ndarray, str]]:
         IMPROVE: whole,
         REFINE: surroundings(state, whole, stream(study.seed, study.name, "near", first)),
     }
-    listed = list(settings_of(study, made.inputs, None).values())
+    listed = [*made.x[state.contenders[-1:]], *settings_of(study, made.inputs, None).values()]
     for number in count(first):
         random = stream(study.seed, study.name, "search", number)
         pick, purpose = _next_run(views, listed, turn := turns[(number - 1) % len(turns)], random)

@@ -8,7 +8,7 @@ import numpy as np
 from tundish.analysis.aims import Aims, names_behind
 from tundish.analysis.belief import Belief, fit_belief
 from tundish.analysis.improvement import best_of
-from tundish.analysis.scatter import Scatter, is_reliable, under_scatter
+from tundish.analysis.scatter import AT_BEST, Scatter, is_reliable, under_scatter
 from tundish.analysis.space import Space, planned_space
 from tundish.dataset import Dataset
 from tundish.models.layout import SEARCH_ROWS
@@ -80,15 +80,28 @@ class State:
         return self.belief_of(names_behind(self.aims.wanted))
 
     @cached_property
-    def best(self) -> np.ndarray:
-        """The positions of the best runs that meet the limits, each at its `probability`."""
-        x, rows, reliable = self.made.x, np.flatnonzero(self.meets_limits & self.allowed), set[int]()
+    def _standings(self) -> tuple[np.ndarray, list[int]]:
+        x, rows = self.made.x, np.flatnonzero(self.meets_limits & self.allowed)
+        reliable, doubtful = set[int](), []
         while True:
             best = best_of(x, self.costs, rows, self.aims)
-            if not self.aims.risks or not (untried := set(best.tolist()) - reliable):
-                return best
+            if not self.aims.risks or not (untried := sorted(set(best.tolist()) - reliable)):
+                return best, doubtful
             for row in untried:
-                if is_reliable(under_scatter(x[row], self.scatter, self.aims, self.belief), self.aims):
+                if is_reliable(
+                    trial := under_scatter(x[row], self.scatter, self.aims, self.belief), self.aims
+                ):
                     reliable.add(row)
                 else:
                     rows = rows[rows != row]
+                    doubtful += [row] * is_reliable(trial, self.aims, AT_BEST)
+
+    @property
+    def best(self) -> np.ndarray:
+        """The positions of the best runs that meet the limits, each at its `probability`."""
+        return self._standings[0]
+
+    @property
+    def contenders(self) -> list[int]:
+        """Better runs, of which the model cannot yet say whether they meet a `probability`."""
+        return self._standings[1]
