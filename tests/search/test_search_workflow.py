@@ -87,7 +87,7 @@ def test_a_function_with_listed_levels_is_searched_to_a_probability(tmp_path):
     optimum, risks = (read_csv(tmp_path / f"results/web/{name}.csv") for name in ("optimum", "reliability"))
     true = max(0.5 - (1 - optimum["stress_simulated"].item() / 120) / 0.06, 0)
     assert list(risks["run"]) == [optimum["run"].item(), "at1"] and true <= 0.05
-    assert (risks["low"] <= [true, 0.5]).all() and (risks["high"] >= [true, 0.5]).all()
+    assert list(risks["probability"]) == pytest.approx([true, 0.5], abs=0.06)
 
 
 def test_a_table_is_put_under_scatter_with_and_without_an_aim(tmp_path):
