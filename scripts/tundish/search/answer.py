@@ -19,7 +19,7 @@ from tundish.wording import series
 def _refusal(state: State, in_case: np.ndarray) -> str:
     rows, wanted = np.flatnonzero(in_case & state.allowed), state.aims.wanted
     if not len(rows):
-        return "no run of it gave a result. Raise `budget`."
+        return "it has no run with a result. The limits may be out of its reach, or the `budget` too small."
     if state.meets_limits[rows].any() and state.aims.risks:
         return (
             f"no run is sure to hold {series(list(state.aims.risks))} as often as asked, under the scatter."
