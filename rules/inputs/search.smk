@@ -29,6 +29,9 @@ def search_files(wildcards):
         if Path(runs).is_file() and Path(runs).read_bytes().count(b"\n") == 1:
             empty.append(runs)
             break
+        if study_of(wildcards).has_decks:
+            # On resuming, Snakemake follows a chain of finished checkpoints only if one job asks for them all.
+            checkpoints.write_decks.get(study=wildcards.study, batch=batch)
         rounds.append(batch)
     return batch_files(wildcards.study, rounds) | {"empty": empty}
 

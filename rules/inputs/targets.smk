@@ -8,6 +8,7 @@ from itertools import product
 from tundish.designs.earlier import keep_earlier_design
 from tundish.pipeline.head_start import start_compiling
 from tundish.pipeline.own_files import remove_stale
+from tundish.solver.store import Store
 
 
 def study_files(study, rounds=()):
@@ -44,6 +45,7 @@ def study_targets(study):
 
 def tidy_results(study):
     """Before any job: keep the design that may be replaced, and remove results that are no longer asked for."""
-    if study.factors and (study.solver or study.table):
+    remembered = study.source == "solver" and Store(study.solver.store).design(study.name).exists()
+    if study.factors and (study.solver or study.table) and not remembered:
         keep_earlier_design(study.name)
     remove_stale(Path("results", study.name), study_files(study, ROUNDS[study.name]))

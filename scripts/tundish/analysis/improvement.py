@@ -25,6 +25,7 @@ HOPELESS = -1e9
 POPULATION = 48
 ANCHORINGS, NEAR = 2, 0.1  # a pick farther than this from its anchor becomes the anchor, at most so often
 ROOM = 0.3  # of a run's distance from the nearest other: the rest of its round keeps so far from it
+OTHERS = 0.02
 MARGIN = 0.3  # of a limit's interval, that a local search keeps clear
 
 
@@ -122,6 +123,8 @@ class Prospects:
         past = (np.vstack([standing.costs, standing.nothing]) - costs[:, None]) / standing.scale
         rivals = np.column_stack([self.aims.same_case(x, standing.x), np.ones(len(x), bool)])
         gains = past[np.arange(len(x)), np.where(rivals, past.max(axis=2), np.inf).argmin(axis=1)]
+        # Of two runs that get equally far past the set, the one that is better in the other objectives wins.
+        gains += OTHERS * (gains.sum(axis=1, keepdims=True) - gains)
         log_gain = _log_expected(gains, better / HALF_WIDTH / standing.scale + 1e-9).max(axis=1)
         mean, better, worse = limits = outlook.columns(self.aims.limit_columns)
         doubt = np.where(mean > 0, better, worse) / HALF_WIDTH + 1e-14
