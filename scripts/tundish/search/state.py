@@ -82,7 +82,7 @@ class State:
     @cached_property
     def _standings(self) -> tuple[np.ndarray, list[int]]:
         x, rows = self.made.x, np.flatnonzero(self.meets_limits & self.allowed)
-        reliable, doubtful = set[int](), []
+        reliable, doubtful = set[int](), list[int]()
         while True:
             best = best_of(x, self.costs, rows, self.aims)
             if not self.aims.risks or not (untried := sorted(set(best.tolist()) - reliable)):
