@@ -71,7 +71,7 @@ def _inputs(claims: Sequence[Claim]) -> str:
 
 
 def publish(folder: PaperFolder) -> None:
-    runs, *tables = map(folder.read, folder.part.reads)
+    runs, tables = folder.data.runs, map(folder.read, folder.part.reads[1:])
     results, labels = Results(folder.study.source, len(runs), *tables), folder.labels
     recipe = folder.study.experiments["sweep"].settings[0].recipe
     retrained = study_claims(results, labels)
