@@ -94,10 +94,11 @@ def _forward(weights: np.ndarray, problem: Problem, tile: int, lane: int, kept: 
         _weighted_sums(weights, problem, (tile, lane, kept), a, a + 1)
     if hidden % 2:
         _weighted_sums(weights, problem, (tile, lane, kept), hidden - 1, hidden - 1)
+    for node in range(hidden):
+        store(activations, (kept, node, lane), tanh(load_strip(activations, (kept, node, lane))))
     error = weights[output_layer + hidden] - load_strip(problem.y, row)
     for node in range(hidden):
-        activation = tanh(load_strip(activations, (kept, node, lane)))
-        store(activations, (kept, node, lane), activation)
+        activation = load_strip(activations, (kept, node, lane))
         error = fma(weights[np.uintp(output_layer + node)], activation, error)
     store(problem.errors, row, error * load_strip(x, (tile, width - 1, lane)))
 
