@@ -36,12 +36,15 @@ studies:
       end_temperature: End temperature
       tensile_stress: Tensile stress
       total_thickness: Total thickness
+      shell_temperature: Shell temperature
+      time: Time
     units: {A: m, B: m, C: m, D: W/mK, E: W/mK, F: W/mK, G: GPa, H: GPa, I: GPa, J: m,
             compressive_stress: MPa, end_temperature: °C, tensile_stress: MPa, total_thickness: m}
 
     # table: supplement.xlsx   # results from elsewhere replace the simulator's; see docs/reproduction.md
     simulator:
       name: ladle
+      along: time   # adds the curve shell_temperature, which is not in the paper
       # The paper gives the layers, the joint and the cycle's times and temperatures. All else is assumed.
       # SI units, but °C and GPa. `elements`, `steps` and `grading` set the mesh; see docs/ladle-model.md.
       properties:

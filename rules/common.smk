@@ -18,13 +18,14 @@ SEARCHED_FOLDS = "results/{study}/work/searched_folds.json"
 MODEL = "results/{study}/model.json"
 VALIDATION = "results/{study}/validation.csv"
 FACTORS = ("factors", "categorical")
+BATCH = (*FACTORS, "responses", "curves", "features", "missing", "failure_codes")  # to read one's results
 ROUNDS = {name: round_sizes(study) for name, study in STUDIES.items()}
 ROUND = r"round\d+"
 
 
 wildcard_constraints:
     study="|".join(map(re.escape, STUDIES)),
-    batch=f"design|check|{ROUND}",
+    batch=f"design|check|confirm|{ROUND}",
 
 
 def study_of(wildcards):
@@ -75,3 +76,9 @@ def runs_of(wildcards):
     """The table of a named batch: `run` and the factors."""
     name = "design.csv" if wildcards.batch == "design" else f"work/{wildcards.batch}_runs.csv"
     return f"results/{wildcards.study}/{name}"
+
+
+def files_of(study, batch):
+    work = f"results/{study}/work/{batch}"
+    runs = runs_of(SimpleNamespace(study=study, batch=batch))
+    return {"runs": runs, "results": f"{work}_results.csv", "curves": f"{work}_curves.npz"}

@@ -4,27 +4,6 @@
 include: "inputs/model.smk"
 
 
-rule calibrate:
-    """Fit the constants of the study's `physics` to all of its table."""
-    input:
-        dataset=DATASET,
-    output:
-        constants="results/{study}/calibration.csv",
-        calibration="results/{study}/work/calibration.json",
-    log:
-        "results/{study}/logs/calibrate.log",
-    wildcard_constraints:
-        study=studies_with("physics"),
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs(600, 15),
-    params:
-        **step("calibrate", "physics"),
-    script:
-        "../scripts/steps/calibrate.py"
-
-
 rule fit_model:
     """Fit the recommended model to all rows."""
     input:
@@ -86,3 +65,24 @@ rule score_validation:
         **step("score_validation"),
     script:
         "../scripts/steps/score_validation.py"
+
+
+rule gather_curves:
+    """List the held-out points of every curve."""
+    input:
+        unpack(validated_folds),
+        dataset=modelled_dataset,
+        folds=modelled_folds,
+    output:
+        "results/{study}/validation_curves.csv",
+    log:
+        "results/{study}/logs/gather_curves.log",
+    wildcard_constraints:
+        study=studies_with("curves"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        **step("gather_curves"),
+    script:
+        "../scripts/steps/gather_curves.py"

@@ -24,6 +24,27 @@ rule explain:
         "../scripts/steps/explain.py"
 
 
+rule explain_curves:
+    """Sobol indices along each curve, and how each input moves it."""
+    input:
+        model=MODEL,
+    output:
+        indices="results/{study}/sensitivity_along.csv",
+        effects="results/{study}/work/curve_effects.csv",
+    log:
+        "results/{study}/logs/explain_curves.log",
+    wildcard_constraints:
+        study=studies_with("curves"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(600, 20),
+    params:
+        **step("explain_curves", "seed", *FACTORS),
+    script:
+        "../scripts/steps/explain_curves.py"
+
+
 rule optimise:
     """Search the model for the optimum or the Pareto set."""
     input:
@@ -43,7 +64,7 @@ rule optimise:
     resources:
         **needs(400, 20, per_input_mb=100),
     params:
-        **step("optimise", "seed", *FACTORS, "optimise", "scatter"),
+        **step("optimise", "seed", *FACTORS, "features", "optimise", "scatter"),
     script:
         "../scripts/steps/optimise.py"
 
@@ -86,7 +107,7 @@ rule check_optimum:
     conda:
         ENVIRONMENT
     params:
-        **step("check_optimum", *FACTORS, "responses", "missing", "optimise", "physics"),
+        **step("check_optimum", *BATCH, "optimise", "physics"),
     script:
         "../scripts/steps/check_optimum.py"
 

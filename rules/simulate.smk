@@ -9,7 +9,8 @@ rule simulate:
     input:
         runs_of,
     output:
-        "results/{study}/work/shares/{batch}.{share}.csv",
+        table="results/{study}/work/shares/{batch}.{share}.csv",
+        curves="results/{study}/work/shares/{batch}.{share}.npz",
     log:
         "results/{study}/logs/simulate_{batch}.{share}.log",
     wildcard_constraints:
@@ -27,10 +28,11 @@ rule simulate:
 rule gather_runs:
     """Join the shares."""
     input:
-        shares=shares_of,
+        unpack(shares_of),
         runs=runs_of,  # with the parameters, this keeps old results from passing for those of a job that failed
     output:
-        "results/{study}/work/{batch}_results.csv",
+        table="results/{study}/work/{batch}_results.csv",
+        curves="results/{study}/work/{batch}_curves.npz",
     log:
         "results/{study}/logs/gather_runs_{batch}.log",
     wildcard_constraints:

@@ -64,7 +64,8 @@ rule collect_runs:
         # If the decks of new runs could not be written, this keeps the old results from passing for theirs.
         runs=runs_of,
     output:
-        "results/{study}/work/{batch}_results.csv",
+        table="results/{study}/work/{batch}_results.csv",
+        curves="results/{study}/work/{batch}_curves.npz",
     log:
         "results/{study}/logs/collect_runs_{batch}.log",
     wildcard_constraints:

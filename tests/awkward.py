@@ -10,7 +10,8 @@ from tundish.models.candidates import Candidate, Training, Transform
 from tundish.models.domain import fit_domain
 from tundish.models.intervals import Band, Interval
 from tundish.models.layout import Layout
-from tundish.models.surrogate import ResponseModel, Surrogate
+from tundish.models.response import ResponseModel
+from tundish.models.surrogate import Surrogate
 from tundish.models.ties import Tie
 
 INPUTS = [

@@ -12,7 +12,8 @@ from tundish.models.candidates import Candidate, Training, Transform
 from tundish.models.domain import fit_domain
 from tundish.models.intervals import Band, Interval
 from tundish.models.layout import scattered
-from tundish.models.surrogate import ResponseModel, Surrogate
+from tundish.models.response import ResponseModel
+from tundish.models.surrogate import Surrogate
 
 GRID = np.array(list(product(np.linspace(0, 1, 5), repeat=3)))
 HALF_WIDTH = 0.1

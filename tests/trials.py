@@ -31,9 +31,7 @@ def held_out(data, units, scheme, study):
     folds, parts = validation_folds(units.schemes[scheme], scheme, study), []
     for test in (folds == fold for fold in range(folds.max() + 1)):
         train = trained_for(test, scheme == LATER)
-        part = recommended_in_fold(
-            data.taking(train), units.layout.taking(train), data.x[test], study, data.runs[test.argmax()]
-        )
+        part = recommended_in_fold(data.taking(train), units.layout.taking(train), data.taking(test), study)
         parts.append({"row": np.flatnonzero(test), **part})
     return merged(parts)
 

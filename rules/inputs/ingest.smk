@@ -9,6 +9,8 @@ COLUMNS = (
     "blocks",
     "inputs",
     "responses",
+    "curves",
+    "features",
     "labels",
     "units",
     "bounds",
@@ -25,6 +27,7 @@ def ingest_inputs(wildcards):
     files = {"design": f"{folder}/design.csv"} if study.factors else {}
     if not study.table:
         files["results"] = f"{folder}/work/design_results.csv"
+        files["curves"] = f"{folder}/work/design_curves.npz"
     # Results made by hand come after the design, so their absence must not keep it from being written.
     elif not study.factors or Path(study.table).exists():
         files["table"] = declarable([study.table])

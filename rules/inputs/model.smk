@@ -19,7 +19,7 @@ def calibration_of(wildcards):
 
 def validated_folds(wildcards):
     study, counts = study_of(wildcards), unit_counts(wildcards)
-    quick = list(counts) == ["row"] and counts["row"] <= QUICK_UP_TO and not study.physics
+    quick = list(counts) == ["row"] and counts["row"] <= QUICK_UP_TO and not (study.physics or study.curves)
     per_job = QUICK_FOLDS_PER_JOB if quick else FOLDS_PER_VALIDATION_JOB
     return {
         scheme: fold_files(study.name, f"validation.{scheme}", study.validation.fold_count(units), per_job)
@@ -29,10 +29,9 @@ def validated_folds(wildcards):
 
 def check_of(wildcards):
     study, work = study_of(wildcards), f"results/{wildcards.study}/work"
-    name = "calibrated_results" if study.physics else "check_results"
-    return (
-        {"runs": f"{work}/check_runs.csv", "results": f"{work}/{name}.csv"} if study.checks_proposals else {}
-    )
+    if study.physics:
+        return {"runs": f"{work}/check_runs.csv", "results": f"{work}/calibrated_results.csv"}
+    return files_of(study.name, "check") if study.checks_proposals else {}
 
 
 def optimises_on_the_model(study):
@@ -51,5 +50,11 @@ def validation_if_aimed(wildcards):
 def proposing_slice(wildcards):
     study = study_of(wildcards)
     return [
-        study.only("name", "seed", *FACTORS, "propose", *["optimise", "scatter"] * serves_objective(study))
+        study.only(
+            "name",
+            "seed",
+            *FACTORS,
+            "propose",
+            *["optimise", "scatter", "features"] * serves_objective(study),
+        )
     ]

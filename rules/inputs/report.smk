@@ -26,4 +26,5 @@ def users_files(wildcards):
     functions = [
         function_file(model) for model in (study.simulator, study.physics) if model and model.function
     ]
-    return [str(file) for file in (study.table, *study.extra_runs, *decks, *functions) if file]
+    measured = study.calibrate and study.calibrate.measured
+    return [str(file) for file in (study.table, *study.extra_runs, measured, *decks, *functions) if file]

@@ -4,16 +4,14 @@ from itertools import takewhile
 
 # Without the budget, so that a larger one makes no round again.
 AIMS = [f"optimise.{key}" for key in ("objectives", "expressions", "limits", "catalogue", "for_each")]
-SEARCHED = ("seed", *FACTORS, "responses", "missing", "failure_codes", *AIMS, "scatter", "scatter_at")
+SEARCHED = ("seed", *BATCH, *AIMS, "scatter", "scatter_at")
 MADE = "results/{study}/work/search.npz"
 
 
 def batch_files(study, rounds):
-    batches = [SimpleNamespace(study=study, batch=batch) for batch in ("design", *rounds)]
-    return {
-        "planned": DATASET.format(study=study),
-        "runs": [runs_of(batch) for batch in batches],
-        "results": [f"results/{study}/work/{batch.batch}_results.csv" for batch in batches],
+    batches = [files_of(study, batch) for batch in ("design", *rounds)]
+    return {"planned": DATASET.format(study=study)} | {
+        key: [own[key] for own in batches] for key in batches[0]
     }
 
 

@@ -6,7 +6,7 @@ from tundish.designs.factors import factors_of
 from tundish.designs.layout import choose_layout
 
 RUNS_PER_JOB, MOST_JOBS = 8, 16
-SIMULATED = (*FACTORS, "responses", "simulator", "missing")
+SIMULATED = (*FACTORS, "responses", "curves", "simulator", "missing")
 
 
 def shares_of(wildcards):
@@ -14,6 +14,7 @@ def shares_of(wildcards):
     study, jobs = study_of(wildcards), 1
     if study.simulator.function:
         layout, copies = choose_layout(factors_of(study), study.design)
-        runs = layout.runs * copies if wildcards.batch == "design" else study.optimise.proposals
+        runs = {"design": layout.runs * copies, "confirm": 1}.get(wildcards.batch) or study.optimise.proposals
         jobs = ROUNDS[study.name].get(wildcards.batch) or min(math.ceil(runs / RUNS_PER_JOB), MOST_JOBS)
-    return [f"results/{study.name}/work/shares/{wildcards.batch}.{k + 1}of{jobs}.csv" for k in range(jobs)]
+    stems = [f"results/{study.name}/work/shares/{wildcards.batch}.{k + 1}of{jobs}" for k in range(jobs)]
+    return {"tables": [f"{stem}.csv" for stem in stems], "curves": [f"{stem}.npz" for stem in stems]}

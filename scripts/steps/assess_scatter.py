@@ -12,10 +12,11 @@ with step(globals()) as job:
     study = job.study
     if job.input.get("model"):
         model = load(job.input.model)
-        inputs, forecast = model.inputs, forecast_of(model)
+        inputs, names, forecast = model.inputs, model.response_names, forecast_of(model)
     else:
         made = Dataset.load(job.input.made)
-        inputs, forecast = made.inputs, State(study, made).belief_of(set(study.responses))
+        inputs, names = made.inputs, made.response_names
+        forecast = State(study, made).belief_of(set(names))
     settings = settings_of(study, inputs, job.input.get("optimum"))
-    for name, table in assessment_of(study, inputs, forecast).tables(settings).items():
+    for name, table in assessment_of(study, inputs, names, forecast).tables(settings).items():
         write_csv(job.output[name], table)

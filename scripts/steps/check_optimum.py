@@ -3,7 +3,7 @@
 from tundish.analysis.verdicts import with_verdicts
 from tundish.dataset import Dataset
 from tundish.files import read_runs_csv, write_csv
-from tundish.ingest.join import join_batch
+from tundish.ingest.batches import read_batch
 from tundish.pipeline.job import step
 
 with step(globals()) as job:
@@ -11,7 +11,8 @@ with step(globals()) as job:
     assert study.optimise
     optimum = read_runs_csv(job.input.proposals, [v.name for v in data.inputs if v.levels])
     if job.input.get("results"):
-        simulated = join_batch(job.input.runs, job.input.results, study).set_index("run")
-        for name in study.responses:
+        files = job.input.runs, job.input.results, job.input.get("curves")
+        simulated = read_batch(study, data, *files).table.set_index("run")
+        for name in data.response_names:
             optimum[f"{name}_simulated"] = optimum["run"].map(simulated[name])
     write_csv(job.output[0], with_verdicts(optimum, data, study.optimise, not study.physics))

@@ -5,6 +5,7 @@ from tundish.messages import say
 from tundish.pipeline.job import step
 from tundish.solver.collection import collect, settle
 from tundish.solver.plan import read_plan
+from tundish.traces import save_traces
 
 with step(globals()) as job:
     study, solver = job.study.name, job.study.solver
@@ -12,4 +13,7 @@ with step(globals()) as job:
     outcomes = collect(study, solver, read_plan(job.input.plan))
     say(settle(study, solver, outcomes, job.study.missing == "drop", job.params.searching))
     rows = [{"run": outcome.run, **outcome.values} for outcome in outcomes]
-    write_csv(job.output[0], pd.DataFrame(rows, columns=["run", *solver.responses]))
+    curves = [name for name, response in solver.responses.items() if response.along]
+    numbers = [name for name in solver.responses if name not in curves]
+    write_csv(job.output.table, pd.DataFrame(rows, columns=["run", *numbers]))
+    save_traces(job.output.curves, {name: {o.run: o.trace(name) for o in outcomes} for name in curves})

@@ -10,7 +10,7 @@ from tundish.validation.folds import Units
 
 with step(globals()) as job:
     study, planned = job.study, Dataset.load(job.input.planned)
-    state = State(study, read_made(study, planned, job.input.runs, job.input.results))
+    state = State(study, read_made(study, planned, job.input.runs, job.input.results, job.input.curves))
     data = with_search_runs(planned, state)
     write_csv(job.output.search, search_table(state))
     write_csv(job.output.table, data.frame())

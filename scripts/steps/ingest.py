@@ -5,7 +5,8 @@ from tundish.pipeline.job import step
 
 with step(globals()) as job:
     study, design = job.study, job.input.get("design")
-    data = build_dataset(study, design, job.input.get("results"), design and HandedOut(study, design))
+    handed_out = design and HandedOut(study, design)
+    data = build_dataset(study, design, job.input.get("results"), handed_out, job.input.get("curves"))
     print(*data.notes, sep="\n")
     write_csv(job.output.table, data.frame())
     data.save(job.output.arrays)

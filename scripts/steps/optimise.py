@@ -1,5 +1,6 @@
 """Search the model for the optimum or the Pareto set."""
 
+from tundish.analysis.aims import refuse_unanswerable
 from tundish.analysis.optimum import optimise
 from tundish.analysis.skill import unskilled
 from tundish.analysis.space import space_of
@@ -12,6 +13,7 @@ from tundish.seeds import stream
 with step(globals()) as job:
     study, model = job.study, load(job.input.model)
     data, random = Dataset.load(job.input.dataset), stream(study.seed, study.name, "optimise")
+    refuse_unanswerable(study, data)
     guessed = unskilled(read_csv(job.input.validation))
     proposals, notes = optimise(model, space_of(model, study), data, study, random, guessed)
     write_csv(job.output.runs, proposals[["run", *model.input_names]])

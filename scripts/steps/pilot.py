@@ -2,11 +2,15 @@ from tundish.messages import say
 from tundish.pipeline.job import step
 from tundish.solver.collection import collect, settle
 from tundish.solver.plan import read_plan
+from tundish.traces import Trace
 
 with step(globals()) as job:
     study, solver = job.study.name, job.study.solver
     assert solver
     (outcome,) = collect(study, solver, read_plan(job.input.plan)[:1])
     settle(study, solver, [outcome], drop=False)
-    values = [f"  {name} = {value:.6g}" for name, value in outcome.values.items()]
+    values = [
+        f"  {name} = {value if isinstance(value, Trace) else format(value, '.6g')}"
+        for name, value in outcome.values.items()
+    ]
     say("\n".join([f"{study}: run {outcome.run} is done and kept in {outcome.note}", *values]))

@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from tundish.analysis.aims import refuse_unanswerable
 from tundish.dataset import Dataset
 from tundish.files import write_csv
 from tundish.messages import say
@@ -13,7 +14,8 @@ from tundish.search.state import State
 
 with step(globals()) as job:
     study, planned = job.study, Dataset.load(job.input.planned)
-    state = State(study, read_made(study, planned, job.input.runs, job.input.results))
+    refuse_unanswerable(study, planned)
+    state = State(study, read_made(study, planned, job.input.runs, job.input.results, job.input.curves))
     table = round_table(state, islice(next_round(state), job.params.runs))
     write_csv(job.output[0], table)
     say(progress_line(state, len(table)))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tundish.analysis.aims import refuse_unanswerable
 from tundish.analysis.next_runs import propose_runs
 from tundish.analysis.next_trials import promising_runs
 from tundish.analysis.skill import unskilled
@@ -17,6 +18,7 @@ with step(globals()) as job:
     data, random = Dataset.load(job.input.dataset), stream(study.seed, study.name, "propose")
     space, first = space_of(model, study), np.empty((0, len(model.inputs)))
     if job.input.validation:
+        refuse_unanswerable(study, data)
         first = promising_runs(model, space, data, study, random, unskilled(read_csv(job.input.validation)))
     runs = propose_runs(model, space, data, study.propose.runs, random, first)
     write_csv(job.output.runs, as_frame(model.inputs, runs))

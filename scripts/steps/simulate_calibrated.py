@@ -17,5 +17,5 @@ with step(globals()) as job:
     )
     results, failures = simulate_batch(model, runs, properties)
     if failures:
-        raise TundishError("\n".join(failures[:10]))
+        raise TundishError("\n".join([*failures.values()][:10]))
     write_csv(job.output[0], results[["run", *data.response_names]])

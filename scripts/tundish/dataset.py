@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tundish.files import PathLike, write_bytes
+from tundish.traces import Trace, packed, unpacked
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,6 +48,19 @@ def as_frame(variables: Sequence[Variable], matrix: np.ndarray) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
+class Curve:
+    """A response that each run gives along time, frequency or position."""
+
+    variable: Variable
+    along: Variable
+    traces: list[Trace]  # by run
+
+    def taking(self, rows: np.ndarray) -> Curve:
+        """The runs at these positions."""
+        return replace(self, traces=[self.traces[row] for row in rows])
+
+
+@dataclass(frozen=True)
 class Dataset:
     runs: list[str]
     inputs: list[Variable]
@@ -55,6 +69,7 @@ class Dataset:
     y: np.ndarray  # rows by responses, float64
     marks: dict[str, list[str]] = field(default_factory=dict)  # columns that pick rows: array, group, ...
     notes: list[str] = field(default_factory=list)  # whole sentences for the report
+    curves: list[Curve] = field(default_factory=list)  # `responses` are those that are one number
 
     @property
     def input_names(self) -> list[str]:
@@ -73,9 +88,14 @@ class Dataset:
         """The rows under a boolean mask."""
         rows = np.flatnonzero(chosen)
         marks = {name: [cells[row] for row in rows] for name, cells in self.marks.items()}
-        return replace(
-            self, runs=[self.runs[row] for row in rows], x=self.x[rows], y=self.y[rows], marks=marks
-        )
+        runs, curves = [self.runs[row] for row in rows], [curve.taking(rows) for curve in self.curves]
+        return replace(self, runs=runs, x=self.x[rows], y=self.y[rows], marks=marks, curves=curves)
+
+    def with_curve_means(self) -> Dataset:
+        """With each curve's mean as a response, for checks that look at one number a run."""
+        means = [[trace.values.mean() for trace in curve.traces] for curve in self.curves]
+        responses = [*self.responses, *(curve.variable for curve in self.curves)]
+        return replace(self, responses=responses, y=np.column_stack([self.y, *means]), curves=[])
 
     def response(self, name: str) -> np.ndarray:
         return self.y[:, self.response_names.index(name)]
@@ -90,10 +110,11 @@ class Dataset:
         return frame
 
     def save(self, path: PathLike) -> None:
-        described = {key: value for key, value in asdict(self).items() if key not in ("x", "y")}
-        content = io.BytesIO()
+        described = asdict(replace(self, curves=[replace(curve, traces=[]) for curve in self.curves]))
+        x, y, content = described.pop("x"), described.pop("y"), io.BytesIO()
         text = np.frombuffer(json.dumps(described).encode(), np.uint8)
-        np.savez(content, x=self.x, y=self.y, described=text)
+        points, counts = packed([trace for curve in self.curves for trace in curve.traces])
+        np.savez(content, x=x, y=y, points=points, counts=counts, described=text)
         write_bytes(path, content.getvalue())
 
     @classmethod
@@ -102,4 +123,8 @@ class Dataset:
             described = json.loads(stored["described"].tobytes())
             for key in ("inputs", "responses"):
                 described[key] = [Variable.from_dict(variable) for variable in described[key]]
+            traces, rows = unpacked(stored["points"], stored["counts"]), len(described["runs"])
+            for k, curve in enumerate(described["curves"]):
+                variable, along = (Variable.from_dict(curve[key]) for key in ("variable", "along"))
+                described["curves"][k] = Curve(variable, along, traces[k * rows : (k + 1) * rows])
             return cls(x=stored["x"], y=stored["y"], **described)

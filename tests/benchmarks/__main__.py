@@ -11,6 +11,9 @@ intervals   the ladle's intervals at faces, corners and optima
 questions   Sobol indices against exact ones, and proposed runs against random ones
 search      the best design that a budget finds, against egobox's Egor
 reliability probabilities of breaking a limit, against Monte Carlo on the true function
+curves      curves against principal components with stock Gaussian processes; their reported errors
+calibration the intervals of calibrated unknowns, against the truth and the true function's
+long_curves time and memory of a study with 1,000 and with 10,000 points a curve
 sizes       time and memory from 20 to 100,000 rows
 """
 
@@ -31,6 +34,9 @@ NAMES = (
     "questions",
     "search",
     "reliability",
+    "curves",
+    "calibration",
+    "long_curves",
     "sizes",
 )
 sys.path[0] = str(Path(__file__).resolve().parents[1])

@@ -53,7 +53,7 @@ def trial(case, risk, seed):
         ].to_numpy()
     if not len(found):
         return [np.nan] * 4
-    rows = assessment_of(study, inputs, forecast).limits(found[0], 2**20)
+    rows = assessment_of(study, inputs, study.responses, forecast).limits(found[0], 2**20)
     return *next(row[1:4] for row in rows if row[0] == name), true_risk(
         problem.function, study, found[0], name
     )

@@ -25,7 +25,7 @@ def assessed(scatter, limit, doubt=0.0, exact=True):
     def total(x):
         return Bands(*(x.sum(axis=1, keepdims=True) + end for end in (0, -doubt, doubt)))
 
-    return assessment_of(study, INPUTS, total)._replace(exact=exact).tables(AT)
+    return assessment_of(study, INPUTS, study.responses, total)._replace(exact=exact).tables(AT)
 
 
 @pytest.mark.parametrize("risk", [0.5, 0.02, 0.001, 0.0001])
@@ -78,7 +78,11 @@ def test_a_search_meets_a_limit_as_often_as_asked_and_no_oftener(at_once):
         cantilever, study := problem.study(scatter={"t": {"uniform": "3%"}, "load": {"normal": "10%"}})
     )
     (x,) = state.made.x[state.best]
-    (row,) = assessment_of(study, state.made.inputs, state.belief).tables({"best": x})["limits"].itertuples()
+    (row,) = (
+        assessment_of(study, state.made.inputs, study.responses, state.belief)
+        .tables({"best": x})["limits"]
+        .itertuples()
+    )
     true = true_risk(cantilever, study, x, "stress", 400_000)
     assert 0.006 < true < 0.011 and row.low < true < row.high and "sharpen" in state.made.marks["purpose"]
 
@@ -90,7 +94,7 @@ def test_without_a_budget_the_model_meets_it():
     model = surrogate_of(data := dataset_of(x, x.sum(axis=1)), study)
     found, _ = optimise(model, space_of(model, study), data, study, np.random.default_rng(0))
     assert found["x1"].item() == pytest.approx(4 + 0.5 * norm.isf(0.01), abs=0.05)
-    tables = assessment_of(study, model.inputs, forecast_of(model)).tables(
+    tables = assessment_of(study, model.inputs, study.responses, forecast_of(model)).tables(
         {"p1": found[["x1", "x2"]].to_numpy()[0]}
     )
     assert 0.007 < tables["limits"]["probability"].item() <= 0.0105

@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from tundish.dataset import Dataset, Variable
+from tundish.errors import TundishError
 from tundish.expressions import evaluate, names_in
+from tundish.features import feature_advice, usual_end
 from tundish.models.surrogate import Surrogate
+from tundish.study import Study
 from tundish.study.questions import Optimise, Target
 
 Values = dict[str, np.ndarray]
-HALF_WIDTH = 1.6449  # of a 90% interval, in standard deviations
 
 
 class Bands(NamedTuple):
@@ -63,6 +65,26 @@ def names_behind(wanted: Optimise) -> set[str]:
     for name, expression in reversed(wanted.expressions.items()):
         names |= names_in(expression) if name in names else set()
     return names
+
+
+def refuse_unanswerable(study: Study, data: Dataset) -> None:
+    """What only the results show: a response that is a curve, and where the runs end."""
+    assert study.optimise
+    used = {*study.optimise.objectives, *study.optimise.limits}.union(
+        *map(names_in, study.optimise.expressions.values())
+    )
+    for curve in data.curves:
+        if (name := curve.variable.name) in used:
+            raise TundishError(f"In `optimise`: {name!r} is a curve. {feature_advice(name)}")
+        for limited, side, value in limits_of(study.optimise):
+            feature, end = study.features.get(limited), usual_end(curve.traces)
+            too_late = value >= end if side == "max" else value > end
+            if feature and feature.curve == name and feature.is_crossing and too_late:
+                raise TundishError(
+                    f"In `optimise`: the runs end at {curve.along.name} = {end:g}, so they cannot tell "
+                    f"whether {limited} is {'under' if side == 'max' else 'over'} {value:g}. Run them for "
+                    "longer."
+                )
 
 
 def _numbers(values: Values, name: str) -> np.ndarray:

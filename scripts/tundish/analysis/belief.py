@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from tundish.analysis.aims import HALF_WIDTH, Bands
+from tundish.analysis.aims import Bands
 from tundish.dataset import Dataset
 from tundish.kernels.evaluation import mean_and_learnt
 from tundish.models.gaussian_process import Covariance, find_peak
+from tundish.models.intervals import HALF_WIDTH
 from tundish.models.scaling import Encoding, can_log, fit_encoding
 from tundish.models.terms import CHUNK
 

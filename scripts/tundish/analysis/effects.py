@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from tundish.analysis.space import Space
-from tundish.models.surrogate import ResponseModel, Surrogate
+from tundish.models.response import ResponseModel
+from tundish.models.surrogate import Surrogate
 
 GRID = 21
 PAIR_CANDIDATES = 5
@@ -34,7 +35,7 @@ def effect_table(model: Surrogate, space: Space, random: np.random.Generator) ->
                 "value": axis.grid(GRID),
             }
             tables.append(pd.DataFrame({**key, "mean": values.mean(axis=1), "low": low, "high": high}))
-    return pd.concat(tables)
+    return pd.concat(tables or [pd.DataFrame(columns=["response", "input", "value", "mean", "low", "high"])])
 
 
 def _interaction(response: ResponseModel, a: np.ndarray, b: np.ndarray, pair: tuple[int, int]) -> float:

@@ -40,4 +40,4 @@ def guideline_table(anova: pd.DataFrame) -> pd.DataFrame:
                 "highest": highest,
             }
         )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows, columns=["response", "significant", "pf", "pf_used", "lowest", "highest"])

@@ -58,4 +58,4 @@ def importance_table(data: Dataset, study: Study) -> pd.DataFrame:
             for suffix, summary in (("", np.median), ("_low", np.min), ("_high", np.max))
         }
         tables.append(pd.DataFrame({"response": response, "input": data.input_names, **columns}))
-    return pd.concat(tables)
+    return pd.concat(tables or [pd.DataFrame(columns=["response", "input"])])

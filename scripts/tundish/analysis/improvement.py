@@ -15,10 +15,11 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import erfcx, log_ndtr, ndtr
 
-from tundish.analysis.aims import HALF_WIDTH, Aims, Bands, Outlook
+from tundish.analysis.aims import Aims, Bands, Outlook
 from tundish.analysis.pareto import climb, dominates, evolve
 from tundish.analysis.scatter import Scatter, deciding_deviations, under_scatter
 from tundish.analysis.space import Space
+from tundish.models.intervals import HALF_WIDTH
 
 NEGLIGIBLE = np.log(1e-4)  # of an objective's scale
 HOPELESS = -1e9

@@ -1,36 +1,41 @@
 """The runs that would most reduce the model's error, by integrated variance reduction."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from tundish.analysis.along import usual_stations
 from tundish.analysis.space import Space
 from tundish.dataset import Dataset
+from tundish.models.components import components
 from tundish.models.domain import Domain, thinned
 from tundish.models.gaussian_process import fit_covariance
-from tundish.models.surrogate import ResponseModel, Surrogate
+from tundish.models.scaling import fit_encoding
+from tundish.models.surrogate import Surrogate
 
 CANDIDATES, REFERENCES = 1024, 1024
 WIDER_REACH = 2.0
 
 
 class _Doubt:
-    """What a Gaussian process, under the leading term's transforms, does not yet know about one response."""
+    """What a Gaussian process does not yet know about one number."""
 
     def __init__(
-        self, response: ResponseModel, data: Dataset, points: np.ndarray, random: np.random.Generator
+        self,
+        known: np.ndarray,
+        y: np.ndarray,
+        asked: np.ndarray,
+        weights: np.ndarray,
+        random: np.random.Generator,
     ) -> None:
-        """`points` holds the candidates, then the references."""
-        leading, rows = max(response.terms, key=lambda term: term.weight), thinned(np.arange(len(data.runs)))
-        known, asked = leading.encoding(data.x[rows]), leading.encoding(points)
-        y = leading.output.scaled(data.response(response.variable.name)[rows])
+        """`asked` holds the features of the candidates, then of the references, which have `weights`."""
         covariance = fit_covariance(known, y, random).well_conditioned()
         self.noise = covariance.noise
         factor = np.linalg.cholesky(covariance.of_observed(known))
         learnt = np.linalg.solve(factor, covariance.between(known, asked))
         self.between = covariance.between(asked, asked[:CANDIDATES]) - learnt.T @ learnt[:, :CANDIDATES]
-        # An error in the logarithm counts for more where the response is large.
-        self.weights = response(points[CANDIDATES:]) ** 2 if leading.output.log else np.ones(REFERENCES)
+        self.weights = weights
         prior = covariance.between(asked[CANDIDATES:], asked[CANDIDATES:]).diagonal()
         self.left = max(self.weights @ (prior - (learnt[:, CANDIDATES:] ** 2).sum(axis=0)), 1e-300)
 
@@ -42,6 +47,23 @@ class _Doubt:
     def learn(self, candidate: int) -> None:
         column = self.between[:, candidate].copy()
         self.between -= np.outer(column, column[:CANDIDATES] / (max(column[candidate], 0) + self.noise))
+
+
+def _doubts(
+    model: Surrogate, data: Dataset, points: np.ndarray, random: np.random.Generator
+) -> Iterator[_Doubt]:
+    """Of each number under its leading term's transforms, and of each curve's two main components."""
+    rows, even = thinned(np.arange(len(data.runs))), np.ones(REFERENCES)
+    for response in model.responses:
+        leading = max(response.terms, key=lambda term: term.weight)
+        y = leading.output.scaled(data.response(response.variable.name)[rows])
+        # An error in the logarithm counts for more where the response is large.
+        weights = response(points[CANDIDATES:]) ** 2 if leading.output.log else even
+        yield _Doubt(leading.encoding(data.x[rows]), y, leading.encoding(points), weights, random)
+    for curve in model.curves:
+        values, encoding = curve(data.x[rows], usual_stations(curve)), fit_encoding(data.x, data.level_counts)
+        for y in components(values - values.mean(axis=0), 2)[0].T:
+            yield _Doubt(encoding(data.x[rows]), y / y.std(), encoding(points), even, random)
 
 
 def _region(model: Surrogate) -> Domain:
@@ -73,9 +95,7 @@ def propose_runs(
     given = 0 if first is None else len(first)
     candidates[:given] = first if given else 0
     references = _supported_first(model, space.sample(4 * REFERENCES, random), REFERENCES)
-    doubts = [
-        _Doubt(response, data, np.vstack([candidates, references]), random) for response in model.responses
-    ]
+    doubts = list(_doubts(model, data, np.vstack([candidates, references]), random))
     inside = ~_region(model).locate(candidates).extrapolating
     done = set(map(tuple, data.x))
     is_open = inside & np.array([tuple(row) not in done for row in candidates])

@@ -19,7 +19,8 @@ from tundish.analysis.scatter import AS_PREDICTED, Scatter, deciding_deviations,
 from tundish.analysis.space import Space
 from tundish.dataset import Dataset, as_frame
 from tundish.models.domain import thinned
-from tundish.models.surrogate import Prediction, Surrogate
+from tundish.models.response import Prediction
+from tundish.models.surrogate import Surrogate
 from tundish.study import Study
 from tundish.study.questions import Optimise
 from tundish.wording import series

@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, ndtr
 
-from tundish.analysis.aims import HALF_WIDTH, Aims, Forecast
+from tundish.analysis.aims import Aims, Forecast
 from tundish.analysis.scatter import ENOUGH_BROKEN, MOST_DRAWS, Scatter, Trial, under_scatter
 from tundish.analysis.space import coded
 from tundish.dataset import Variable
+from tundish.errors import TundishError
+from tundish.features import feature_advice
 from tundish.files import PathLike, read_runs_csv
+from tundish.models.intervals import HALF_WIDTH
 from tundish.study import Study
 from tundish.study.questions import Optimise
 
@@ -114,9 +117,13 @@ class Assessment(NamedTuple):
         return {name: pd.DataFrame(rows[name], columns=columns) for name, columns in COLUMNS.items()}
 
 
-def assessment_of(study: Study, inputs: Sequence[Variable], forecast: Forecast) -> Assessment:
+def assessment_of(
+    study: Study, inputs: Sequence[Variable], responses: Sequence[str], forecast: Forecast
+) -> Assessment:
+    if not responses:
+        raise TundishError(f"`scatter` works on single numbers. {feature_advice(next(iter(study.curves)))}")
     wanted = study.optimise or Optimise.model_construct(objectives={})
-    aims = Aims(inputs, study.responses, wanted)
+    aims = Aims(inputs, responses, wanted)
     return Assessment(aims, Scatter(inputs, study.scatter), forecast, exact=study.source != "table")
 
 

@@ -124,7 +124,10 @@ class Analysis:
 
 def analyses_of(study: Study, data: Dataset, goals: dict[str, str] | None = None) -> list[Analysis]:
     """One for each response, or none if the table is no design."""
-    experiment, goals = experiment_of(study, data), goals_of(study) if goals is None else goals
+    experiment, goals = (
+        data.responses and experiment_of(study, data),
+        goals_of(study) if goals is None else goals,
+    )
     if not experiment:
         return []
     return [

@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--readings", help="the response's repeated readings, if no name shows them", **many)
     parser.add_argument("--input", help="columns to take as inputs in any case", **many)
     parser.add_argument("--ignore", help="columns to leave out", **many)
+    parser.add_argument("--along", metavar="NAME", help="for curves, what they run along, such as time")
     parser.add_argument("--group", metavar="NAME", help="a column that marks rows to hold out together")
     parser.add_argument("--confirm", action="store_true", help="the values that look like slips are right")
     parser.add_argument("--name", help="the study's name; by default, the table's")
@@ -79,6 +80,7 @@ def run(arguments: argparse.Namespace) -> int:
     # Here, so that `tundish --help` starts at once.
     from tundish.worksheet.bookkeeping import categorical_among
     from tundish.worksheet.config_text import config_text
+    from tundish.worksheet.curves import read_curve_worksheet
     from tundish.worksheet.roles import find_roles
     from tundish.worksheet.study import decisions, read_worksheet
 
@@ -88,7 +90,12 @@ def run(arguments: argparse.Namespace) -> int:
         )
     options, group = table_options(arguments), list(filter(None, [arguments.group]))
     named = [*arguments.input, *arguments.ignore, *group]
-    table, responses = read_worksheet(arguments.table, arguments.response, named, arguments.readings, options)
+    if arguments.along:
+        table, responses = read_curve_worksheet(arguments.table, arguments.response, arguments.along, options)
+    else:
+        table, responses = read_worksheet(
+            arguments.table, arguments.response, named, arguments.readings, options
+        )
     roles = find_roles(table, responses, [*arguments.ignore, *group], arguments.input)
     roles.left_out |= dict.fromkeys(arguments.ignore, "as you asked")
     print(*decisions(table, responses, roles), sep="\n")
@@ -96,8 +103,10 @@ def run(arguments: argparse.Namespace) -> int:
         raise TundishError(f"{table.source} has no column left to serve as an input. Name some with --input.")
 
     is_array = roles.pattern is not None and roles.pattern.kind == "array" and not roles.pattern.centred
+    is_array &= not arguments.along
     goals = _goals(arguments.goal, list(responses), is_array)
     optional: dict[str, Any] = {
+        "along": arguments.along,
         "replicates": {name: columns for name, columns in responses.items() if len(columns) > 1},
         "blocks": roles.block,
         "categorical": categorical_among(table, inputs, arguments.input),
@@ -119,7 +128,7 @@ def run(arguments: argparse.Namespace) -> int:
         handle.write(config_text(_study_name(arguments), keys, roles.left_out, shown))
     design = f" ({roles.pattern.title})" if roles.pattern else ""
     columns = f"inputs {', '.join(inputs)}; responses {', '.join(responses)}"
-    print(f"Wrote {CONFIG}: {len(table):,} rows{design}; {columns}.")
+    print(f"Wrote {CONFIG}: {len(table):,} {'runs' if arguments.along else 'rows'}{design}; {columns}.")
     if is_array and not goals:
         print(f"For S/N ratios and the best levels, give a goal: see `design` in {CONFIG}, or --goal.")
     print("Check that no input is itself a result, then type: tundish run")

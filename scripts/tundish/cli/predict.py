@@ -1,25 +1,18 @@
 """Print each row of TABLE with <response>_pred, <response>_low and <response>_high (a 90% interval), and
 `extrapolating`, as CSV on standard output. TABLE needs the model's inputs. Its columns and headers are kept.
+A curve is predicted if TABLE also has a column for what it runs along, such as time.
 """
 
 from __future__ import annotations
 
 import argparse
 import gc
-import re
 import shutil
 import sys
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
-from typing import TYPE_CHECKING, Any
-
-from tundish.errors import TundishError
-
-if TYPE_CHECKING:
-    from tundish.dataset import Variable
-    from tundish.readers.table_columns import Table
+from typing import Any
 
 HELD_IN_MEMORY = 16_000_000  # bytes of output; more goes to a temporary file
 
@@ -42,24 +35,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_options(parser)
 
 
-def _same_unit(written: str, fitted: str) -> bool:
-    """Letter case counts, as in mPa and MPa, unless the header is all in one case."""
-    written, fitted = (
-        re.sub(r"(?i)[\s°*·^]|deg", "", unicodedata.normalize("NFKC", unit)) for unit in (written, fitted)
-    )
-    return written in (fitted, fitted.upper(), fitted.lower())
-
-
-def _check_units(table: Table, inputs: Sequence[Variable]) -> None:
-    for variable in inputs:
-        unit = table.units.get(variable.name)
-        if unit and variable.unit and not _same_unit(unit, variable.unit):
-            raise TundishError(
-                f"{table.source}, column {variable.name!r}: it is in {unit}, and the model was fitted in "
-                f"{variable.unit}. Convert it, or take the unit off the header if they are the same."
-            )
-
-
 @contextmanager
 def _paused_collector() -> Iterator[None]:
     """Rows make no cycles, and looking for them among so many lists would double the time to read."""
@@ -73,23 +48,29 @@ def _paused_collector() -> Iterator[None]:
 def run(arguments: argparse.Namespace) -> int:
     # Here, so that `tundish --help` starts at once.
     from tundish.cli.predicted_csv import header_line, row_lines
-    from tundish.models.frames import table_matrix
+    from tundish.models.frames import refuse_other_units, table_matrix
     from tundish.models.storage import load
     from tundish.readers.table_pieces import read_in_pieces
 
     model, said = load(arguments.model), set[str]()
     needed, blocks = ([v.name for v in model.inputs if v.block == block] for block in (False, True))
-    numeric = {variable.name for variable in model.inputs if not variable.levels}
+    alongs = [along.name for along in model.alongs]
+    numeric = {variable.name for variable in model.inputs if not variable.levels} | {*alongs}
+    if len(alongs) == 1 and not model.responses:
+        needed.append(alongs.pop())
     # A fault in the last row must not leave a file that looks whole, so nothing is printed before the end.
     with SpooledTemporaryFile(HELD_IN_MEMORY) as held, _paused_collector():
-        for table in read_in_pieces(arguments.table, needed, optional=blocks, **table_options(arguments)):
+        for table in read_in_pieces(
+            arguments.table, needed, optional=blocks + alongs, **table_options(arguments)
+        ):
             for note in table.notes:
                 if note not in said:
                     print(f"tundish: {note}", file=sys.stderr)
             said.update(table.notes)
-            _check_units(table, model.inputs)
+            refuse_other_units(table, [*model.inputs, *model.alongs])
             if len(table):
-                added = model.predicted_columns(table_matrix(table, model.inputs))
+                stations = {v.name: table.numbers(v.name) for v in model.alongs if v.name in table}
+                added = model.predicted_columns(table_matrix(table, model.inputs), stations)
                 header = "" if held.tell() else header_line(table, added)
                 held.write((header + row_lines(table, numeric, added)).encode())
         held.seek(0)

@@ -2,6 +2,7 @@
 
 from tundish.config.names import refuse_unknown
 from tundish.errors import ConfigError
+from tundish.features import feature_advice
 from tundish.study import Study
 from tundish.study.checking import checked
 from tundish.study.training import AnyNetwork, Comparison, Experiment, Network, Setting, Sweep, listed_sizes
@@ -60,6 +61,10 @@ def _comparison(study: Study, network: Network, wanted: Comparison, path: str) -
 
 
 def plan_experiments(study: Study, path: str) -> dict[str, Experiment]:
+    study = study.replacing(responses=[*study.responses, *study.features])
+    if not study.responses and (study.sweep or study.comparisons):
+        curve = next(iter(study.curves))
+        raise ConfigError(path, f"a sweep or a comparison trains on single numbers. {feature_advice(curve)}")
     network = study.network or checked(Network, {})
     if isinstance(network.hidden, dict):
         refuse_unknown(network.hidden, study.responses, f"{path}.network.hidden", "a response")

@@ -9,6 +9,7 @@ from tundish.errors import ConfigError
 from tundish.limits import MAX_ROUNDS
 from tundish.readers.table_cells import as_label
 from tundish.study import Study
+from tundish.study.questions import Calibrate
 from tundish.wording import series
 
 SEARCH_COLUMNS = {"round", "purpose", "meets_limits", "allowed"}
@@ -28,6 +29,19 @@ def _check_scatter(study: Study, path: str) -> None:
             raise ConfigError(f"{path}.scatter_at", f"a setting has no value for {series(absent)}.")
 
 
+def _check_calibrate(study: Study, wanted: Calibrate, path: str) -> None:
+    if study.physics:
+        raise ConfigError(path, "`physics` already calibrates this study's constants. Give one of the two.")
+    refuse_unknown(wanted.unknowns, study.inputs, f"{path}.unknowns", "an input")
+    refuse_unknown(wanted.known, study.inputs, f"{path}.known", "an input")
+    refuse_unknown(wanted.noise, study.outputs, f"{path}.noise", "a response")
+    for name in wanted.unknowns:
+        if name in wanted.known:
+            raise ConfigError(f"{path}.known", f"{name!r} is also among the `unknowns`.")
+        if name in (*study.categorical, *categorical_factors(study)):
+            raise ConfigError(f"{path}.unknowns", f"{name!r} is a category. Give it under `known`.")
+
+
 def _check_search(study: Study, path: str) -> None:
     assert study.optimise and study.optimise.budget
     if not (study.simulator or study.has_decks):
@@ -45,7 +59,7 @@ def _check_search(study: Study, path: str) -> None:
         raise ConfigError(f"{path}.runs_per_round", f"a search has at most {MAX_ROUNDS} rounds. Raise this.")
     if study.physics:
         raise ConfigError(f"{path}.budget", "a search cannot be combined with `physics`.")
-    for name in SEARCH_COLUMNS.intersection([*study.inputs, *study.responses, *wanted.expressions]):
+    for name in SEARCH_COLUMNS.intersection([*study.inputs, *study.outputs, *wanted.expressions]):
         raise ConfigError(f"{path}.budget", f"search.csv has a column {name!r} of its own. Rename yours.")
     for factor, (key, listed) in product(
         factors, {"catalogue": wanted.catalogue, "for_each": wanted.for_each}.items()
@@ -62,9 +76,11 @@ def _check_search(study: Study, path: str) -> None:
 def with_questions(study: Study, path: str) -> Study:
     """An input for which a fraction is listed is no count."""
     _check_scatter(study, path)
+    if study.calibrate:
+        _check_calibrate(study, study.calibrate, f"{path}.calibrate")
     if not (wanted := study.optimise):
         return study
-    path, columns, whole = f"{path}.optimise", study.inputs + study.responses, dict(study.whole)
+    path, columns, whole = f"{path}.optimise", study.inputs + study.outputs, dict(study.whole)
     check_expressions(wanted.expressions, columns, f"{path}.expressions", "an input or a response")
     known = columns + list(wanted.expressions)
     for key, names in (("objectives", wanted.objectives), ("limits", wanted.limits)):

@@ -16,7 +16,8 @@ def with_solver(study: Study, path: str) -> Study:
     """Name the deck, and take the study's `responses` from the solver where none are listed."""
     if not (solver := study.solver):
         return study
-    wanted = study.responses or list(solver.responses)
+    numbers = study.responses or ([] if study.curves else list(solver.responses))
+    wanted = [*numbers, *study.curves]
     if not study.table and not solver.folders:
         refuse_unknown(wanted, solver.responses, f"{path}.responses", "in solver.responses")
     path = f"{path}.solver"
@@ -36,7 +37,7 @@ def with_solver(study: Study, path: str) -> Study:
         store=checked_store(solver.store, f"{path}.store"),
         environment=_environment(solver.environment, f"{path}.environment"),
     )
-    return study.replacing(solver=solver, responses=wanted)
+    return study.replacing(solver=solver, responses=numbers)
 
 
 def check_pools(studies: Iterable[Study]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tundish.config.curves import with_curves
 from tundish.config.experiments import plan_experiments
 from tundish.config.factors import check_factors
 from tundish.config.names import refuse_unknown, reserved_names
@@ -58,7 +59,7 @@ def _completed(name: str, settings: StudySettings, seed: int) -> Study:
         if design.centre_points is None and design.method in SURFACES:
             design = design.replacing(centre_points=1 if study.simulator or study.has_decks else 5)
         study = study.replacing(inputs=list(study.factors), design=design)
-    study = with_solver(_with_worksheet(study, path), path)
+    study = with_solver(with_curves(_with_worksheet(study, path), path), path)
     _check_columns(study, path)
     check_factors(study, path)
     study = with_questions(with_simulators(study, path), path)
@@ -83,7 +84,9 @@ def _source(study: StudySettings, path: str) -> str:
 
 
 def _table(study: Study, path: str) -> str | None:
-    for key, files in (("table", [study.table or ""]), ("extra_runs", study.extra_runs)):
+    measured = [study.calibrate.measured] if study.calibrate else []
+    users = {"table": [study.table or ""], "extra_runs": study.extra_runs, "calibrate.measured": measured}
+    for key, files in users.items():
         if any(Path(file).resolve().is_relative_to(Path("results", study.name).resolve()) for file in files):
             raise ConfigError(
                 f"{path}.{key}", "the workflow overwrites its results. Use a copy kept elsewhere."
@@ -124,30 +127,33 @@ def _with_worksheet(study: Study, path: str) -> Study:
 
 
 def _check_columns(study: Study, path: str) -> None:
-    for key, listed in (("inputs", study.inputs), ("responses", study.responses)):
+    for key, listed in (("inputs", study.inputs), ("responses", study.outputs)):
         if not listed:
             raise ConfigError(path, f"`{key}` is missing: list the study's {key} by name.")
     if len(study.inputs) > MAX_INPUTS:
         raise ConfigError(
             f"{path}.inputs", f"the study has {len(study.inputs)} inputs, and the limit is {MAX_INPUTS}."
         )
-    names = study.inputs + study.responses
-    for name in study.responses:
+    names = study.inputs + study.outputs
+    for name in study.outputs:
         if name in study.inputs:
             raise ConfigError(f"{path}.responses", f"{name!r} is also an input.")
     if "run" in names:
         raise ConfigError(path, "`run` names the rows, so it cannot be an input or a response.")
-    if study.group in study.responses:
+    if study.group in study.outputs:
         raise ConfigError(f"{path}.group", "folds may not depend on a response.")
     refuse_unknown(study.categorical, study.inputs, f"{path}.categorical", "an input")
-    refuse_unknown(study.bounds, study.responses, f"{path}.bounds", "a response")
+    offered = study.written.get("curves", {})
+    refuse_unknown(study.bounds, [*study.outputs, *offered], f"{path}.bounds", "a response")
     refuse_unknown(study.whole, study.inputs, f"{path}.whole", "an input")
-    refuse_unknown(study.design.goals, study.responses, f"{path}.design.goals", "a response")
+    refuse_unknown(study.design.goals, study.outputs, f"{path}.design.goals", "a response")
     for interaction in study.anova.interactions or ():
         refuse_unknown(interaction, study.inputs, f"{path}.anova.interactions", "an input")
     expressions = list(study.optimise.expressions) if study.optimise else []
     for key, keyed in (("labels", study.labels), ("units", study.units), ("confirmed", study.confirmed)):
-        known = names + (study.result_columns if key == "confirmed" else expressions)
+        known = names + (
+            study.result_columns if key == "confirmed" else [*expressions, *offered, *offered.values()]
+        )
         refuse_unknown(keyed, known, f"{path}.{key}", "an input or a response")
 
 

@@ -8,7 +8,7 @@ def goals_of(study: Study) -> dict[str, str]:
     """`smaller`, `larger` or `nominal`: from `design.goals`, else from `optimise.objectives`, else none."""
     objectives = study.optimise.objectives if study.optimise else {}
     return {
-        name: _goal(objectives[name]) for name in study.responses if name in objectives
+        name: _goal(objectives[name]) for name in study.outputs if name in objectives
     } | study.design.goals
 
 

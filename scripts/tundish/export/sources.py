@@ -8,12 +8,16 @@ from tundish.models.storage import as_plain
 from tundish.models.surrogate import Surrogate
 
 HERE = Path(__file__).parent
+_CELLS = ("responses", "curves")  # even where there are none
 
 
 def _filled(template: str, model: Surrogate, comment: str, literal: str) -> str:
     # JSON's escapes keep a line break in a name from ending the comment.
     lines = [f"Inputs:    {json.dumps([[v.name, v.unit] for v in model.inputs])}"]
     lines.append(f"Responses: {json.dumps([[r.variable.name, r.variable.unit] for r in model.responses])}")
+    if model.curves:
+        lines.append(f"Along:     {json.dumps([[v.name, v.unit] for v in model.alongs])}")
+        lines.append(f"Curves:    {json.dumps([[c.variable.name, c.variable.unit] for c in model.curves])}")
     head, tail = (HERE / template).read_text(encoding="utf-8").split("<names>\n")
     return head + "".join(f"{comment} {line}\n" for line in lines) + tail.replace("<model>", literal)
 
@@ -30,10 +34,10 @@ def python_source(model: Surrogate) -> str:
     return _filled("surrogate.py.txt", model, "#", _python_literal(as_plain(model)))
 
 
-def _matlab_literal(value: Any) -> str:
+def _matlab_literal(value: Any, key: str = "") -> str:
     """Vectors become columns, and lists of anything but numbers become cell arrays."""
     if isinstance(value, dict):
-        fields = (f"'{key}', {{{_matlab_literal(item)}}}" for key, item in value.items())
+        fields = (f"'{name}', {{{_matlab_literal(item, name)}}}" for name, item in value.items())
         return "struct(" + ", ...\n".join(fields) + ")"
     if isinstance(value, str):
         if value.isascii() and value.isprintable():
@@ -41,7 +45,7 @@ def _matlab_literal(value: Any) -> str:
         return f"native2unicode(uint8({list(value.encode())}), 'UTF-8')"
     if not isinstance(value, list):
         return repr(float(value))
-    if value and isinstance(value[0], dict | str):
+    if (not value and key in _CELLS) or (value and isinstance(value[0], dict | str)):
         return "{" + ", ...\n".join(map(_matlab_literal, value)) + "}"
     rows = (" ".join(map(repr, row)) if isinstance(row, list) else repr(row) for row in value)
     return "[" + "\n".join(rows) + "]"

@@ -13,8 +13,10 @@ from tundish.designs.run_sheet import RUN_SHEET
 from tundish.errors import TundishError
 from tundish.files import PathLike
 from tundish.ingest.counts import takes_whole_numbers
+from tundish.ingest.curves import curve_notes, curves_of, with_curves
 from tundish.ingest.failure_codes import failure_notes
 from tundish.ingest.handed_out import HandedOut
+from tundish.ingest.join import rows_of_runs
 from tundish.ingest.notes import data_notes
 from tundish.ingest.readings import as_columns, stacked
 from tundish.ingest.restated import refuse_restated
@@ -23,16 +25,18 @@ from tundish.ingest.sources import (
     Rows,
     gaps_in,
     is_joined_by_run,
+    read_users_curves,
     read_users_table,
     rows_from_design,
     rows_from_table,
 )
-from tundish.limits import MAX_LEVELS, MAX_ROWS, MIN_ROWS
+from tundish.limits import MAX_LEVELS, MAX_ROWS, MIN_CURVES, MIN_ROWS
 from tundish.messages import say
 from tundish.plugins import module_in, paper_folder
 from tundish.readers.table import read_table
 from tundish.solver.folders import with_responses
 from tundish.study import Study
+from tundish.traces import ABSENT, load_traces
 from tundish.wording import listed, series
 
 
@@ -41,14 +45,23 @@ def build_dataset(
     design: PathLike | None = None,
     results: PathLike | None = None,
     handed_out: HandedOut | None = None,
+    curves: PathLike | None = None,
 ) -> Dataset:
-    """`design` is needed by a study with factors, and `results` by one with a simulator or a solver."""
+    """A study with factors needs `design`, and one with a simulator or solver `results` and `curves`."""
     if study.source == "table":
         rows = _rows_from_users_table(study, design, handed_out)
     else:
         assert design and results
-        rows = _computed_rows(study, design, results)
+        rows, stored = _computed_rows(study, design, results), load_traces(curves) if curves else {}
+        rows = with_curves(
+            study, rows, {name: [stored[name].get(run, ABSENT) for run in rows.runs] for name in study.curves}
+        )
+    study = study.replacing(responses=[name for name in study.outputs if name not in rows.traces])
     rows = _complete_rows(study, rows)
+    found = curves_of(study, rows)
+    rows = replace(
+        rows, values={name: column for name, column in rows.values.items() if name not in rows.traces}
+    )
     refuse_slips(study, rows)
     variables = {name: _variable(study, rows, name) for name in rows.values}
     coded = {name: _coded(variables[name], column) for name, column in rows.values.items()}
@@ -65,13 +78,14 @@ def build_dataset(
         inputs=[variables[name] for name in study.inputs],
         responses=[variables[name] for name in study.responses],
         x=np.column_stack([coded[name] for name in study.inputs]),
-        y=np.column_stack([coded[name] for name in study.responses]),
+        y=np.column_stack([np.empty((len(rows.runs), 0)), *(coded[name] for name in study.responses)]),
         marks=rows.marks,
+        curves=found,
     )
     _refuse_broken_bounds(study, data)
     if not study.factors and not study.solver:
         refuse_restated(study, data, rows.source)
-    return replace(data, notes=[*rows.notes, *data_notes(data)])
+    return replace(data, notes=[*rows.notes, *curve_notes(study, data), *data_notes(data)])
 
 
 def _computed_rows(study: Study, design: PathLike, results: PathLike) -> Rows:
@@ -91,7 +105,9 @@ def _computed_rows(study: Study, design: PathLike, results: PathLike) -> Rows:
         f"The responses were computed by {study.simulator.title}, with assumed properties. "
         "They are neither measurements nor any paper's results."
     )
-    return rows_from_design(study, design, table, module_in(paper_folder(name), "simulator").RESPONSES, note)
+    simulator = module_in(paper_folder(name), "simulator")
+    units = simulator.RESPONSES | (simulator.CURVES | dict([simulator.ALONG]) if study.curves else {})
+    return rows_from_design(study, design, table, units, note)
 
 
 def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: HandedOut | None) -> Rows:
@@ -102,14 +118,18 @@ def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: Ha
             handed_out.hand_out()
         raise TundishError(
             f"Waiting for {study.table}. Make the runs in the order of {Path(design).with_name(RUN_SHEET)}, "
-            f"fill in {series(wide.responses)}, save the sheet under that name, and run again."
+            f"fill in {series([*wide.responses, *study.curves])}, save the sheet under that name, and run "
+            "again."
         )
-    table = read_users_table(wide)
+    if study.curves and not study.solved_elsewhere:
+        (table, traces), wide = read_users_curves(study), study.replacing(responses=[])
+    else:
+        table, traces = read_users_table(wide), {}
     notes = [*table.notes, *filter(None, [table.encoding_doubt])]
     typed = [name for name in wide.responses if name in table]
     notes += failure_notes(wide, table, typed)
     if solver := study.solved_elsewhere:
-        table, left_out = with_responses(study, solver, table)
+        table, traces, left_out = with_responses(study, solver, table)
         say(left_out)
         notes.append(f"The solver's output in each run's folder gave {', '.join(solver.responses)}.")
     if design and is_joined_by_run(study, table):
@@ -117,9 +137,11 @@ def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: Ha
             handed_out.refuse_other_design(table.text("run"))
         note = f"The responses were read from the table {Path(study.table).name} and joined to the design."
         rows = rows_from_design(wide, design, table, table.units, note)
+        places = rows_of_runs(rows.runs, table, drop=True)
+        traces = {name: [[*own, ABSENT][k] for k in places] for name, own in traces.items()}
     else:
         rows = rows_from_table(wide, table)
-    return stacked(study, replace(rows, notes=[*rows.notes, *notes]))
+    return with_curves(study, stacked(study, replace(rows, notes=[*rows.notes, *notes])), traces)
 
 
 def _complete_rows(study: Study, rows: Rows) -> Rows:
@@ -137,9 +159,10 @@ def _complete_rows(study: Study, rows: Rows) -> Rows:
             which = listed(rows.noun, [*dict.fromkeys(compress(rows.numbers, gaps))], most=200)
             notes.append(f"Left out for want of a value of {name}: {which}.")
             keep &= ~gaps
-    if keep.sum() < MIN_ROWS:
+    if keep.sum() < (least := MIN_ROWS if study.responses else MIN_CURVES):
+        noun = "runs" if rows.traces else "rows"
         raise TundishError(
-            f"{rows.source} has {keep.sum()} complete rows of {len(keep)}, and the minimum is {MIN_ROWS}."
+            f"{rows.source} has {keep.sum()} complete {noun} of {len(keep)}, and the minimum is {least}."
         )
     return replace(
         rows,
@@ -152,7 +175,8 @@ def _complete_rows(study: Study, rows: Rows) -> Rows:
 
 
 def _refuse_broken_bounds(study: Study, data: Dataset) -> None:
-    for name, (least, most) in study.bounds.items():
+    for name in filter(study.bounds.__contains__, data.response_names):
+        least, most = study.bounds[name]
         for run, value in zip(data.runs, data.response(name), strict=True):
             if not least <= value <= most:
                 raise TundishError(

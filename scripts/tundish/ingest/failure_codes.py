@@ -27,7 +27,7 @@ def _is_code(value: float, others: np.ndarray) -> bool:
     return bool(apart and (is_huge or _NINES.fullmatch(f"{value:.10g}")))
 
 
-def _suspects(column: np.ndarray) -> Iterator[float]:
+def suspects(column: np.ndarray) -> Iterator[float]:
     values = np.unique(column[~np.isnan(column)])
     if len(values) > 4:
         for value, others in ((values[0], values[1:]), (values[-1], values[:-1])):
@@ -36,7 +36,7 @@ def _suspects(column: np.ndarray) -> Iterator[float]:
 
 
 def _refuse_undeclared(study: Study, table: Table, name: str, column: np.ndarray) -> None:
-    for value in _suspects(column[~np.isin(column, [*study.failure_codes, *study.confirmed_values(name)])]):
+    for value in suspects(column[~np.isin(column, [*study.failure_codes, *study.confirmed_values(name)])]):
         codes = [*study.failure_codes, int(value) if abs(value) < _HUGE and not value % 1 else value]
         place = f"{table.source}, {listed('row', [table.rows[i] for i in np.flatnonzero(column == value)])}"
         raise Remediable(

@@ -8,7 +8,7 @@ import pandas as pd
 from tundish.designs.factors import categorical_factors
 from tundish.errors import TundishError
 from tundish.files import PathLike, read_runs_csv
-from tundish.readers.table import Table, read_table
+from tundish.readers.table import Table
 from tundish.study import Study
 from tundish.wording import DROP_ADVICE, listed
 
@@ -47,9 +47,3 @@ def join_results(
             raise results.gap_error(index, name, advice)
         joined[name] = np.append(values, np.nan)[rows]
     return joined
-
-
-def join_batch(runs: PathLike, results: PathLike, study: Study) -> pd.DataFrame:
-    """The same from a batch's two files. It reads the study's factors, categorical, responses and missing."""
-    table = read_table(results, ["run", *study.responses], decimal=".", min_rows=0, keep="all")
-    return join_results(read_runs(runs, study), table, study.responses, study.missing == "drop")

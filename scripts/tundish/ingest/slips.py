@@ -37,7 +37,12 @@ def refuse_slips(study: Study, rows: Rows) -> None:
     """Planned settings, and the results of our own simulators, passed through nobody's hands."""
     planned = study.inputs if rows.noun == "run" else ()
     for name, column in rows.values.items():
-        if column.dtype == object or name in planned or (study.source == "simulator"):
+        if (
+            column.dtype == object
+            or name in planned
+            or name in study.features
+            or (study.source == "simulator")
+        ):
             continue
         found, confirmed = list(slips(column)), study.confirmed_values(name)
         for row in found:

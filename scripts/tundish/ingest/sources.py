@@ -12,11 +12,13 @@ import pandas as pd
 from tundish.designs.factors import factors_of
 from tundish.errors import Remediable, TundishError, nearest_hint
 from tundish.files import PathLike
+from tundish.ingest.curve_tables import CurveTable, read_curve_table, with_numbers_told
 from tundish.ingest.join import join_results, read_runs, rows_of_runs
-from tundish.limits import MAX_ROWS, MIN_ROWS
+from tundish.limits import MAX_ROWS, MIN_CURVES, MIN_ROWS
 from tundish.readers.table import Table, read_table
 from tundish.readers.table_cells import as_label, as_number, is_number, mark_shown_by
 from tundish.study import Study
+from tundish.traces import Trace
 from tundish.wording import DROP_ADVICE
 
 
@@ -30,6 +32,9 @@ class Rows:
     noun: str  # what the user calls a row, ...
     numbers: list[Any]  # ... and knows each one by
     notes: list[str] = field(default_factory=list)
+    traces: dict[str, list[Trace]] = field(
+        default_factory=dict
+    )  # a curve's `values` are positions among these
 
 
 def read_users_table(study: Study) -> Table:
@@ -50,7 +55,32 @@ def read_users_table(study: Study) -> Table:
         table = read(responses, optional=inputs + marks, min_rows=0)
         if is_joined_by_run(study, table):
             return table
-    return read(inputs + responses, optional=marks, min_rows=-(-MIN_ROWS // study.readings))
+    return read(
+        inputs + responses,
+        optional=marks,
+        min_rows=MIN_CURVES if study.curves else -(-MIN_ROWS // study.readings),
+    )
+
+
+def read_users_curves(study: Study) -> CurveTable:
+    along, options = (
+        next(iter(study.curves.values())),
+        {"sheet": study.sheet, "decimal": study.decimal, "encoding": study.encoding},
+    )
+    marks = [name for name in dict.fromkeys(["run", "array", *study.marks]) if name not in study.inputs]
+    read = partial(
+        read_curve_table,
+        study.table or "",
+        responses=[*study.responses, *study.curves],
+        along=along,
+        options=options,
+    )
+    found = read([], [*study.inputs, *marks]) if study.factors else None
+    if found is None or not (
+        is_joined_by_run(study, found.table) or all(name in found.table for name in study.inputs)
+    ):
+        found = read(study.inputs, marks)
+    return with_numbers_told(found, along)
 
 
 def is_joined_by_run(study: Study, table: Table) -> bool:

@@ -4,14 +4,19 @@ import sys
 
 import numpy as np
 
-from tundish.dataset import Dataset
+from tundish.dataset import Curve, Dataset
+from tundish.models.curve_fitting import fit_curve
+from tundish.models.curve_rows import CurveRows
 from tundish.models.domain import fit_domain
 from tundish.models.hybrid import Calibrated, fit_hybrid, training_runs
 from tundish.models.layout import Layout, Rows, scattered
 from tundish.models.recommended import fit_recommended
-from tundish.models.surrogate import ResponseModel, Surrogate
+from tundish.models.response import ResponseModel
+from tundish.models.surrogate import Surrogate
 from tundish.seeds import stream
 from tundish.study import Study
+
+NEARLY_ZERO = 1e-3  # of the largest value
 
 
 def rows_of(data: Dataset, layout: Layout, study: Study, response: str) -> Rows:
@@ -19,6 +24,14 @@ def rows_of(data: Dataset, layout: Layout, study: Study, response: str) -> Rows:
     y = data.response(response)
     floor = (0.0, sys.float_info.max) if y.min() == 0 else ()
     return Rows(data.x, y, data.level_counts, layout, tuple(study.bounds.get(response, floor)))
+
+
+def curve_rows_of(data: Dataset, layout: Layout, study: Study, curve: Curve) -> CurveRows:
+    """A curve that only dies away toward zero rests there too."""
+    values = np.concatenate([trace.values for trace in curve.traces])
+    floor = (0.0, sys.float_info.max) if 0 <= values.min() <= NEARLY_ZERO * values.max() else ()
+    bounds = tuple(study.bounds.get(curve.variable.name, floor))
+    return CurveRows(data.x, curve, data.level_counts, layout, bounds, float(values.std()))
 
 
 def build_surrogate(
@@ -39,9 +52,17 @@ def build_surrogate(
         random = stream(study.seed, study.name, variable.name, "recommended", fold)
         rows = rows_of(data, layout, study, variable.name)
         if calibrated is None:
-            terms, interval = fit_recommended(rows, domain, random)
+            terms, interval, *_ = fit_recommended(rows, domain, random)
         else:
             emulated = Rows(runs, simulated[:, k], rows.levels, scattered(runs))
             terms, interval = fit_hybrid(rows, emulated, calibrated, k, domain, random)
         models.append(ResponseModel(variable, terms, interval, np.array(rows.bounds, float)))
-    return Surrogate(study.name, data.inputs, models, domain)
+    curves = [
+        fit_curve(
+            curve_rows_of(data, layout, study, curve),
+            domain,
+            stream(study.seed, study.name, curve.variable.name, "recommended", fold),
+        )
+        for curve in data.curves
+    ]
+    return Surrogate(study.name, data.inputs, models, domain, curves)

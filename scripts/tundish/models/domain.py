@@ -31,6 +31,9 @@ class Position(NamedTuple):
     novelty: np.ndarray  # from 0 on a known curve or group to 1 in a new one
     extrapolating: np.ndarray
 
+    def taking(self, rows: np.ndarray) -> "Position":
+        return Position(*(part[rows] for part in self))
+
 
 @dataclass(frozen=True)
 class Domain:

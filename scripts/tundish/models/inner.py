@@ -45,6 +45,7 @@ class Trial(NamedTuple):
     """The held-out rows of one scheme."""
 
     candidates: list[Candidate]
+    rows: np.ndarray  # their positions
     fold: np.ndarray
     units: int
     actual: np.ndarray
@@ -136,9 +137,15 @@ def _shared_peaks(scheme: Scheme, domain: Domain) -> Peaks | None:
     return {} if label_count(scheme.units) >= UNITS_PER_PARAMETER * parameters else None
 
 
-def race(rows: Rows, candidates: list[Candidate], domain: Domain, random: np.random.Generator) -> list[Trial]:
+def race(
+    rows: Rows,
+    candidates: list[Candidate],
+    domain: Domain,
+    random: np.random.Generator,
+    schemes: list[Scheme] | None = None,
+) -> list[Trial]:
     """Cross-validate fold by fold, dropping what falls far behind. By scheme, the finishers' trial."""
-    schemes = inner_schemes(rows, random)
+    schemes = schemes or inner_schemes(rows, random)
     splits = [_splits(scheme, rows, random) for scheme in schemes]
     predicted = np.empty((len(schemes), len(rows.y), len(candidates)))
     distance, seen = np.empty(predicted.shape[:2]), np.zeros(predicted.shape[:2], bool)
@@ -163,6 +170,7 @@ def race(rows: Rows, candidates: list[Candidate], domain: Domain, random: np.ran
     return [
         Trial(
             [candidates[c] for c in running],
+            np.flatnonzero(seen[k]),
             scheme.fold[seen[k]],
             label_count(scheme.units[seen[k]]),
             rows.y[seen[k]],

@@ -10,6 +10,7 @@ from tundish.models.domain import Position
 from tundish.models.scaling import Encoding
 
 COVERAGE = 0.9
+HALF_WIDTH = 1.6449  # of such an interval, in standard deviations
 BULK, FEW_ERRORS = 2 / 3, 50
 TAIL_OVER_BULK = 1.95  # between the normal law's 1.7 and Laplace's 2.1
 POWERS = (0.0, 0.5, 1.0)  # from errors of one size everywhere to errors in proportion to the response
@@ -64,7 +65,7 @@ class HeldOutRows(NamedTuple):
         return np.abs(self.actual - self.signs.predicted)
 
 
-def _covering(errors: np.ndarray, units: int) -> float:
+def covering(errors: np.ndarray, units: int) -> float:
     """The conformal quantile. With few errors it rests on two or three of them, so it is then drawn toward
     what their bulk implies."""
     tail, bulk = np.quantile(errors, [COVERAGE, BULK], method="weibull")
@@ -100,7 +101,7 @@ def fit_band(held: HeldOutRows) -> Band:
     without_row = np.log((ratios.sum(axis=1, keepdims=True) - ratios).clip(1e-300)) - logs / others
     judged = ratios[without_row.argmin(axis=0), np.arange(len(errors))]
     best = int(ratios.sum(axis=1).argmin())
-    scale = _covering(judged, held.units) * widths_over_mean[best, 0] / widths[best, 0]
+    scale = covering(judged, held.units) * widths_over_mean[best, 0] / widths[best, 0]
     return shapes[best].times(scale)
 
 

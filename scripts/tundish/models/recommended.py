@@ -5,6 +5,7 @@ It sees only the rows that it is given, so it can be run whole inside each fold 
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from tundish.grouping import label_count
 from tundish.models.blending import blend_weights, held_out_blend, voices
 from tundish.models.candidates import Candidate, Training, Transform, candidates_for, transforms_for
 from tundish.models.domain import Domain
-from tundish.models.inner import ENOUGH_UNITS, TRIED_MEMBERS, Trial, race
+from tundish.models.inner import ENOUGH_UNITS, TRIED_MEMBERS, Scheme, Trial, race
 from tundish.models.intervals import HeldOutRows, Interval, fit_band, level_widening
 from tundish.models.layout import LARGE, Rows
 from tundish.models.learning import between_levels, with_all_units
@@ -26,7 +27,12 @@ FEW_UNITS = 128  # below this, the band is wide for its few errors anyway
 LUCK = 2.5  # over the root of the held-out settings: how far a blend's log error can fall short by chance
 NARROW, SCREENED_FROM, SCREENED_ROWS = 5, 100, 400  # nodes, and rows
 
-Fitted = tuple[list[Term], Interval]
+
+class Fitted(NamedTuple):
+    terms: list[Term]
+    interval: Interval
+    held: HeldOutRows  # the blend's, for a new setting
+    tested: np.ndarray  # the positions of those rows
 
 
 def _interval(held: list[HeldOutRows], trials: list[Trial], rows: Rows, domain: Domain) -> Interval:
@@ -72,7 +78,9 @@ def _candidates(rows: Rows, random: np.random.Generator) -> list[Candidate]:
     return [c for c in candidates if c.transform in best or c.size <= (0 if large else NARROW)]
 
 
-def _surface_unless_beaten(rows: Rows, domain: Domain, rival: HeldOutRows) -> Fitted | None:
+def _surface_unless_beaten(
+    rows: Rows, domain: Domain, rival: HeldOutRows
+) -> tuple[list[Term], Interval] | None:
     """A small design's response surface, unless the blend's held-out error is below its expected one."""
     surface = fit_surface(rows) if rows.layout.designed else None
     if surface is None:
@@ -105,9 +113,14 @@ def _final_terms(rows: Rows, trials: list[Trial], random: np.random.Generator) -
             yield replace(term, weight=float(weight), voice=float(voice))
 
 
-def fit_recommended(rows: Rows, domain: Domain, random: np.random.Generator) -> Fitted:
-    trials = race(rows, _candidates(rows, random), domain, random)
+def fit_recommended(
+    rows: Rows, domain: Domain, random: np.random.Generator, schemes: list[Scheme] | None = None
+) -> Fitted:
+    """With `schemes`, several responses are tried on the same inner folds."""
+    trials = race(rows, _candidates(rows, random), domain, random, schemes)
     held = [held_out_blend(trials, trial) for trial in trials]
-    if surface := _surface_unless_beaten(rows, domain, held[-1]):
-        return surface
-    return list(_final_terms(rows, trials, random)), _interval(held, trials, rows, domain)
+    terms, interval = _surface_unless_beaten(rows, domain, held[-1]) or (
+        list(_final_terms(rows, trials, random)),
+        _interval(held, trials, rows, domain),
+    )
+    return Fitted(terms, interval, held[-1], trials[-1].rows)

@@ -44,6 +44,7 @@ def _from_format_1(model: dict[str, Any]) -> dict[str, Any]:
     """Every part that format 2 added, set so that it changes nothing."""
     domain, features = model["domain"], len(model["domain"]["encoding"]["column"])
     domain.update(slack=0.0, ties=[], rarity=[0.0] * features, counts=[0.0] * len(model["inputs"]))
+    model["curves"] = []
     for variable in (*model["inputs"], *(response["variable"] for response in model["responses"])):
         variable.update(count=False, block=False)
     for response in model["responses"]:
@@ -94,8 +95,9 @@ def load(path: PathLike) -> Surrogate:
             Surrogate, _from_format_1(stored["model"]) if stored["format"] == 1 else stored["model"]
         )
         with np.errstate(all="ignore"):
-            trial = model.evaluate(np.array([model.domain.low, model.domain.high]))
-        whole = np.isfinite(trial[:3]).all() and len(model.inputs) == len(model.domain.low)
+            stations = {curve.along.name: curve.ends for curve in model.curves}
+            trial = model.predicted_columns(np.array([model.domain.low, model.domain.high]), stations)
+        whole = np.isfinite(list(trial.values())).all() and len(model.inputs) == len(model.domain.low)
     except TundishError as error:
         raise damaged(str(error)) from None
     except (LookupError, AttributeError, TypeError, ValueError, ArithmeticError):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from tundish.errors import TundishError
@@ -115,3 +115,11 @@ def read_frd(file: Lines) -> list[Block]:
     if not blocks:
         raise TundishError(f"{file.path} holds only the mesh. Ask for results with *NODE FILE or *EL FILE.")
     return blocks
+
+
+def read_coordinates(file: Lines) -> Block:
+    """Of the mesh's nodes."""
+    start = next((k for k, line in enumerate(file.lines) if line.startswith("    2C")), len(file.lines)) + 1
+    rows = list(takewhile(lambda k: file.lines[k].startswith(" -1"), range(start, len(file.lines))))
+    table = file.numbers(rows, [_ABUTTING.sub(" -", file.lines[k][3:]).split() for k in rows], 4)
+    return Block(dict(zip("xyz", table[:, 1:].T, strict=True)), {"node": table[:, 0]})

@@ -30,9 +30,12 @@ def _column(table: Table, name: str, rows: Block) -> Block:
         return rows._replace(columns={name: np.full(len(table), np.nan)}, damage=str(error))
 
 
-def read_plain(path: Path, quantity: str | None = None, decimal: str | None = None) -> list[Block]:
-    """The `quantity` helps to find the header."""
-    table = read_table(path, [quantity] if quantity else None, decimal=decimal, keep="all")
+def read_plain(
+    path: Path, quantity: str | None = None, decimal: str | None = None, along: str | None = None
+) -> list[Block]:
+    """The `quantity` helps to find the header. With it, only that column and `along` are read."""
+    more = [along] if along else []
+    table = read_table(path, [quantity] if quantity else None, optional=more, decimal=decimal, keep="all")
     names = {" ".join(name.casefold().replace("_", " ").split()): name for name in table.names}
     numeric = {folded: name for folded, name in names.items() if table.kind(name) == "numeric"}
     labels = {kind: table.numbers(numeric[n], gaps=True) for n, kind in _LABELS.items() if n in numeric}
@@ -44,4 +47,5 @@ def read_plain(path: Path, quantity: str | None = None, decimal: str | None = No
         frames = np.array([ranks.setdefault(key, len(ranks)) for key in keys])
     clock = next((numeric[name] for name in _CLOCKS if name in numeric), None)
     rows = Block({}, labels, frame=frames, time=table.numbers(clock, gaps=True) if clock else np.nan)
-    return [_column(table, name, rows) for name in ([quantity] if quantity else numeric.values())]
+    wanted = [quantity, *filter(table.__contains__, more)] if quantity else numeric.values()
+    return [_column(table, name, rows) for name in wanted]

@@ -6,6 +6,7 @@ import pandas as pd
 
 from tundish.analysis.sweeps import meets
 from tundish.plots.accuracy import model_errors, parity
+from tundish.reports.curves import add_held_out_curves, treatment_of
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.formats import percent
 from tundish.reports.results import HEADINGS, RELATIVE, Results
@@ -29,10 +30,15 @@ def _error_sentences(results: Results, headline: bool) -> Iterator[str]:
         relative = f"mean relative error {percent(row.mre)}, " if pd.notna(row.mre) else ""
         poor = " That is little or no better than guessing the mean, so the inputs are not ranked."
         poor *= headline and row.response in results.unskilled
+        held = (
+            f"{row.n} held-out rows"
+            if variable in results.data.responses
+            else f"the points of {row.n} held-out curves"
+        )
         yield (
             f"{variable.label or variable.name}, for {question[0].lower()}{question[1:]}: expect an error of "
             f"{results.amount(row.response, row.rmse)} (RMSE; {relative}R² {row.r2:.4f}). "
-            f"The 90% intervals held {percent(row.coverage)} of {row.n} held-out rows.{poor}"
+            f"The 90% intervals held {percent(row.coverage)} of {held}.{poor}"
         )
 
 
@@ -47,7 +53,7 @@ def error_lead(results: Results) -> list[str]:
 
 
 def _described(scores: pd.DataFrame, results: Results) -> pd.DataFrame:
-    units = {variable.name: variable.unit for variable in results.data.responses}
+    units = {variable.name: variable.unit for variable in results.outputs}
     table = scores.assign(
         question=scores["scheme"].map(results.questions), unit=scores["response"].map(units)
     )
@@ -107,6 +113,9 @@ def add_errors(results: Results, exhibits: Exhibits) -> None:
     )
     exhibits.table("errors", table, caption, headings, RELATIVE, {"r2": 5})
     _criteria(scores, results, exhibits)
+    add_held_out_curves(results, exhibits)
+    if not responses:
+        return
     exhibits.figure(
         "parity",
         parity(held_out, responses, questions, False),
@@ -123,7 +132,7 @@ def add_errors(results: Results, exhibits: Exhibits) -> None:
 
 
 def add_models(results: Results, exhibits: Exhibits) -> None:
-    scores, responses, questions = results.table("validation.csv"), results.data.responses, results.questions
+    scores, responses, questions = results.table("validation.csv"), results.outputs, results.questions
     legend = "; ".join(text.replace("`", "") for name, text in MODELS.items() if name in set(scores["model"]))
     exhibits.figure("models", model_errors(scores, responses, questions), "Every model on the same folds.")
     table = _described(scores, results).drop(columns=["coverage", "n", "method"])
@@ -135,6 +144,9 @@ def add_models(results: Results, exhibits: Exhibits) -> None:
         for response in results.model.responses
         for term in sorted(response.terms, key=lambda term: -term.weight)
         if term.weight
+    ] + [
+        (curve.variable.name, treatment_of(curve, len(results.data.inputs)), 1.0)
+        for curve in results.model.curves
     ]
     table = pd.DataFrame(terms, columns=["response", "term", "weight"])
     caption = "The terms that the recommended model adds up, as chosen on all rows."

@@ -6,6 +6,7 @@ from tundish.analysis.confounding import confounding_notes
 from tundish.analysis.importance import SEEDS
 from tundish.classical.contributions import shares_by_input
 from tundish.plots.effects import contours, effect_curves, sobol_bars
+from tundish.reports.curves import add_curve_drivers
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.formats import percent
 from tundish.reports.results import HEADINGS, Results
@@ -23,7 +24,7 @@ MEASURES = {
 def _side_by_side(sensitivity: pd.DataFrame, results: Results) -> pd.DataFrame:
     """Weights say something of a network that the user chose, and little of the model."""
     table, keys = sensitivity, ["response", "input"]
-    if results.study.network:
+    if results.study.network and results.data.responses:
         table = table.merge(results.table("importance.csv"), "left", keys)
     if len(anova := results.table("anova.csv")):
         shares = shares_by_input(anova, results.data.input_names)
@@ -35,7 +36,7 @@ def _side_by_side(sensitivity: pd.DataFrame, results: Results) -> pd.DataFrame:
 def add_drivers(results: Results, exhibits: Exhibits) -> None:
     for name in results.unskilled:
         exhibits.text(f"The model of {name} hardly beats the mean, so it cannot say which inputs matter.")
-    responses = [response for response in results.data.responses if response.name not in results.unskilled]
+    responses = [response for response in results.outputs if response.name not in results.unskilled]
     if not responses:
         return
     sensitivity = results.table("sensitivity.csv", ["together"])
@@ -77,7 +78,8 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
     exhibits.table("importance", table.round(3), caption, headings)
 
     effects = results.table("work/effects.csv")
-    for response in responses:
+    add_curve_drivers(results, exhibits)
+    for response in filter(results.data.responses.__contains__, responses):
         names = by_input.loc[by_input["response"] == response.name, "input"].head(MOST_INPUTS)
         inputs = [results.variables[name] for name in names]
         figure = effect_curves(effects[effects["response"] == response.name], response, inputs)

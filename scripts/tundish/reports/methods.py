@@ -6,10 +6,12 @@ from tundish import __version__
 from tundish.designs.plan import describe_design
 from tundish.models.layout import LARGE, SEARCH_ROWS
 from tundish.models.surface import is_surface
+from tundish.reports.curves import treatment_of
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import Results
 from tundish.reports.structure import found_sentences, region_sentences, untested_sentences
 from tundish.validation.folds import LATER
+from tundish.wording import series
 
 
 def _size_notes(rows: int) -> Iterator[str]:
@@ -47,6 +49,9 @@ def _model_sentences(results: Results) -> Iterator[str]:
         terms = sorted((term for term in response.terms if term.weight), key=lambda term: -term.weight)
         parts = "; ".join(f"{term.weight:.2f} × {term.description}" for term in terms)
         yield f"The blend for {response.variable.name} was: {parts}."
+    for curve in results.model.curves:
+        treatment = treatment_of(curve, len(results.data.inputs))
+        yield f"The curve {curve.variable.name} was modelled by {treatment}."
 
 
 def methods_paragraph(results: Results) -> str:
@@ -61,7 +66,7 @@ def methods_paragraph(results: Results) -> str:
             "constrained expected improvement of Gaussian processes."
         )
     sentences.append(
-        f"A surrogate of {', '.join(data.response_names)} was fitted to {len(data.runs)} rows of "
+        f"A surrogate of {', '.join(v.name for v in results.outputs)} was fitted to {len(data.runs)} rows of "
         f"{', '.join(data.input_names)} with Tundish {__version__} (seed {study.seed})."
     )
     sentences += [*_model_sentences(results), *_size_notes(len(data.runs))]
@@ -80,6 +85,12 @@ def methods_paragraph(results: Results) -> str:
         "All scaling, fitting, model choice and calibration of the 90% prediction intervals was repeated "
         "inside each fold."
     )
+    if study.calibrate:
+        sentences.append(
+            f"The values of {series(study.calibrate.unknowns)} were inferred from measurements through the "
+            "surrogate, by sequential Monte Carlo from even priors over their ranges, allowing for noise "
+            "and for the surrogate's error."
+        )
     return " ".join(sentences)
 
 

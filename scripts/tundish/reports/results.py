@@ -66,7 +66,13 @@ class Results:
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
-        return {variable.name: variable for variable in (*self.data.inputs, *self.data.responses)}
+        alongs = (curve.along for curve in self.data.curves)
+        return {variable.name: variable for variable in (*self.data.inputs, *alongs, *self.outputs)}
+
+    @property
+    def outputs(self) -> list[Variable]:
+        """The responses, curves included."""
+        return [*self.data.responses, *(curve.variable for curve in self.data.curves)]
 
     @cached_property
     def questions(self) -> dict[str, str]:
@@ -130,4 +136,4 @@ class Results:
     def file_name(self, stem: str, response: Variable) -> str:
         """The number keeps two responses apart even when their names reduce to the same letters."""
         letters = re.sub(r"[^a-z0-9]+", "_", response.name.lower())[:40].strip("_")
-        return f"{stem}_{self.data.responses.index(response) + 1}_{letters}".rstrip("_")
+        return f"{stem}_{self.outputs.index(response) + 1}_{letters}".rstrip("_")

@@ -114,7 +114,7 @@ def add_scatter(results: Results, exhibits: Exhibits) -> None:
     curves = results.table("work/scatter_curves.csv")
     figure = distributions(
         curves,
-        {name: titles[name] for name in study.responses},
+        {name: titles[name] for name in results.data.response_names},
         limits_of(study.optimise) if study.optimise else [],
     )
     exhibits.figure("scatter", figure, f"The responses of run {curves['run'][0]} under scatter.")

@@ -13,6 +13,12 @@ FINDINGS, CLAIMS, PAPER_FIGURES, PAPER_TABLES, PANEL = (
     "What if",
 )
 
+_CALIBRATION = (
+    "calibration.csv",
+    "calibration_correlations.csv",
+    "calibration_fit.csv",
+    "work/calibration_notes.json",
+)
 _VALIDATION = ("validation.csv", "validation_predictions.csv")
 
 
@@ -43,6 +49,7 @@ def _driver_files(study: Study) -> list[str]:
         "work/effects.csv",
         "work/contours.csv",
         *_VALIDATION,
+        *["sensitivity_along.csv", "work/curve_effects.csv"] * bool(study.curves),
     ]
 
 
@@ -51,7 +58,17 @@ SECTIONS = (
     Section(CLAIMS),
     Section(PAPER_FIGURES),
     Section(PAPER_TABLES),
-    Section("Error", "accuracy.add_errors", lambda study: _VALIDATION),
+    Section(
+        "Error",
+        "accuracy.add_errors",
+        lambda study: [*_VALIDATION, *["validation_curves.csv"] * bool(study.curves)],
+    ),
+    Section(
+        "Calibration",
+        "calibration.add_calibration",
+        lambda study: _CALIBRATION,
+        lambda study: study.calibrate or study.physics,
+    ),
     Section("Comparison of models", "accuracy.add_models", lambda study: _VALIDATION),
     Section("Data notes", "methods.add_notes"),
     Section(PANEL),

@@ -93,7 +93,9 @@ def level_sentences(results: Results) -> Iterator[str]:
     """Levels for which the reported error does not hold."""
     model, data = results.model, results.data
     encoding = model.domain.encoding
-    widening = np.exp(np.max([response.interval.by_level for response in model.responses], axis=0))
+    widening = np.exp(
+        np.max([0 * encoding.level, *(each.interval.by_level for each in model.responses)], axis=0)
+    )
     for feature in np.flatnonzero(encoding.level >= 0):
         k, level = int(encoding.column[feature]), int(encoding.level[feature])
         count, variable = int((data.x[:, k] == level).sum()), data.inputs[k]

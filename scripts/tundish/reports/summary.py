@@ -2,6 +2,7 @@
 
 from tundish.analysis.verdicts import REFUTED
 from tundish.reports.accuracy import error_lead
+from tundish.reports.calibration import calibration_sentences
 from tundish.reports.decisions import optimum_sentences, refutations
 from tundish.reports.design import design_sentences
 from tundish.reports.exhibits import Exhibits
@@ -27,6 +28,8 @@ def add_alarms(results: Results, exhibits: Exhibits) -> None:
 
 def summary_text(results: Results) -> str:
     sentences = [*alarms(results), *error_lead(results), *design_sentences(results)]
+    if results.study.calibrate or results.study.physics:
+        sentences += calibration_sentences(results)
     if results.study.optimise:
         sentences += optimum_sentences(results, brief=True)
     if results.study.scatter:

@@ -9,7 +9,7 @@ import pandas as pd
 from tundish.dataset import Dataset, as_frame
 from tundish.designs.factors import factors_of
 from tundish.files import PathLike
-from tundish.ingest.join import join_batch
+from tundish.ingest.batches import read_batch
 from tundish.readers.table_cells import as_label
 from tundish.search.state import State
 from tundish.study import Study
@@ -18,11 +18,10 @@ from tundish.wording import counted, listed
 DESIGN, PURPOSE = "design", "purpose"
 
 
-def read_made(
-    study: Study, planned: Dataset, runs: Sequence[PathLike], results: Sequence[PathLike]
-) -> Dataset:
-    """The design and each round, in order. A failed run has NaN for its responses."""
-    batches = [join_batch(*files, study) for files in zip(runs, results, strict=True)]
+def read_made(study: Study, planned: Dataset, *files: Sequence[PathLike]) -> Dataset:
+    """From the runs, results and curves of the design and each round. A failed run has NaN responses."""
+    found = [read_batch(study, planned, *own) for own in zip(*files, strict=True)]
+    batches = [batch.table for batch in found]
     table = pd.concat(batches, ignore_index=True)
     # The design's dataset lacks a level whose runs all failed.
     pairs = zip(planned.inputs, factors_of(study), strict=True)
@@ -41,6 +40,10 @@ def read_made(
         x.astype(float),
         y,
         {"round": rounds, PURPOSE: purposes},
+        curves=[
+            replace(curve, traces=[trace for batch in found for trace in batch.traces[curve.variable.name]])
+            for curve in planned.curves
+        ],
     )
 
 
@@ -92,4 +95,8 @@ def with_search_runs(planned: Dataset, state: State) -> Dataset:
         np.vstack([planned.y, found.y]),
         marks,
         [*planned.notes, *notes],
+        [
+            replace(curve, traces=[*curve.traces, *more.traces])
+            for curve, more in zip(planned.curves, found.curves, strict=True)
+        ],
     )

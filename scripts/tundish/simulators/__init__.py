@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 class Model(Protocol):
     """What a paper's `simulator` module defines, and what a user's function is wrapped into.
 
-    One that can be calibrated also has CONSTANTS: the bounds of each property that is fitted.
+    One that can be calibrated also has CONSTANTS: the bounds of each property that is fitted. One that gives
+    curves has CURVES, each with its unit; ALONG, a name and a unit; and `simulate_curves`, which gives for
+    each curve a list with each run's stations and values.
     """
 
     __name__: str

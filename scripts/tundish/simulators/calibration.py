@@ -1,9 +1,9 @@
 """Fits a simulator's few constants to a table by least squares, in the logarithms of positive ones."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -42,6 +42,33 @@ class Calibration:
     ]  # 1 for the first response; each goes as one over its variance about the fit
 
 
+class Scale(NamedTuple):
+    """The constants' logarithms, or what takes their place."""
+
+    positive: np.ndarray
+    half: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+
+    @classmethod
+    def of(cls, bounds: Mapping[str, Sequence[float]]) -> "Scale":
+        low, high = np.array(list(bounds.values()), dtype=np.float64).T
+        positive, half = low > 0, (high - low) / 2
+        return cls(positive, half, *(np.log(end, out=end / half, where=positive) for end in (low, high)))
+
+    def values(self, scaled: np.ndarray) -> np.ndarray:
+        return np.exp(scaled, out=scaled * self.half, where=self.positive)
+
+    def shares(self, values: np.ndarray) -> np.ndarray:
+        """Of the way from the lower bound to the upper one."""
+        return (np.log(values, out=values / self.half, where=self.positive) - self.lower) / (
+            self.upper - self.lower
+        )
+
+    def at(self, shares: np.ndarray) -> np.ndarray:
+        return self.values(self.lower + shares * (self.upper - self.lower))
+
+
 def calibrate(
     simulator: Model,
     runs: Mapping[str, np.ndarray],
@@ -55,17 +82,15 @@ def calibrate(
     """
     targets = _targets(simulator, observed)
     bounds = getattr(simulator, "CONSTANTS", {})
-    names, (low, high) = list(bounds), np.array(list(bounds.values()), dtype=np.float64).T
-    positive, half = low > 0, (high - low) / 2
-    lower, upper = (np.log(end, out=end / half, where=positive) for end in (low, high))
+    names, scale = list(bounds), Scale.of(bounds)
+    lower, upper = scale.lower, scale.upper
     start = 0.5 * (lower + upper)
     spreads = np.array([values.std() or abs(values[0]) or 1.0 for values in targets])
     weights = spreads[0] / spreads
     ridge = RIDGE * spreads[0] / (upper - start)
 
     def constants_at(shift: np.ndarray) -> dict[str, float]:
-        values = np.exp(start + shift, out=(start + shift) * half, where=positive)
-        return dict(zip(names, values.tolist(), strict=True))
+        return dict(zip(names, scale.values(start + shift).tolist(), strict=True))
 
     @lru_cache(maxsize=len(names) + 2)
     def predict(*shift: float) -> np.ndarray:

@@ -31,13 +31,17 @@ def checked_properties(name: str, given: Mapping[str, Any], path: str = "") -> d
 
 
 def load_model(
-    settings: Simulator, inputs: Sequence[str], responses: Sequence[str], texts: Sequence[str]
+    settings: Simulator,
+    inputs: Sequence[str],
+    responses: Sequence[str],
+    texts: Sequence[str],
+    curves: Mapping[str, str] = {},
 ) -> Model:
     """One that takes just these inputs, of which `texts` are categorical, and gives these responses."""
     if not settings.name:
         from tundish.simulators.function import Function  # the Snakefile is spared numpy
 
-        return Function(settings, function_file(settings), inputs, responses)
+        return Function(settings, function_file(settings), inputs, responses, curves)
     model, title = (
         cast(Model, module_in(paper_folder(settings.name), "simulator")),
         f"The {settings.name} simulator",

@@ -10,11 +10,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 from tundish.solver.plan import as_file_name, key_of
 from tundish.solver.project_files import files_behind, files_read
 from tundish.solver.store import Store
 
-Results = dict[str, float]
+Results = dict[str, float | np.ndarray]
 
 
 class FunctionRuns:
@@ -40,7 +42,11 @@ class FunctionRuns:
             for line in self._lines(path):
                 if "reads" in line and not self._is_current(line["reads"]):
                     break
-                found |= {line["key"]: line["results"]} if "key" in line else {}
+                if "key" in line:
+                    found[line["key"]] = {
+                        name: np.array(value) if isinstance(value, list) else value
+                        for name, value in line["results"].items()
+                    }
         return found
 
     def add(self, key: str, values: object, results: Results) -> None:
@@ -50,7 +56,7 @@ class FunctionRuns:
             if self.recorded is None:
                 self.recorded = files_read(self.files, files_behind([self.file], self.store.root))
                 print(json.dumps({"reads": self.recorded}), file=handle)
-            print(json.dumps({"key": key, "values": values, "results": results}), file=handle)
+            print(json.dumps({"key": key, "values": values, "results": results}, default=list), file=handle)
 
     def fingerprint(self) -> str:
         """Changes with an edit to the function's files, but not with those that it is known to write."""

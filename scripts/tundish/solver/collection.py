@@ -7,8 +7,9 @@ from tundish.errors import TundishError
 from tundish.solver.forecast import question
 from tundish.solver.plan import Run
 from tundish.solver.progress import Progress, Survey
-from tundish.solver.responses import read_responses
+from tundish.solver.responses import Values, read_responses
 from tundish.study.solver import Solver
+from tundish.traces import ABSENT, Trace
 
 _LISTED = 40
 
@@ -17,7 +18,10 @@ class Outcome(NamedTuple):
     run: str
     state: str  # done, failed or waiting
     note: str
-    values: dict[str, float]
+    values: Values
+
+    def trace(self, name: str) -> Trace:
+        return found if isinstance(found := self.values.get(name), Trace) else ABSENT
 
 
 def _outcome(solver: Solver, run: Run, progress: Progress) -> Outcome:

@@ -14,6 +14,7 @@ from tundish.solver.responses import read_responses
 from tundish.solver.success import failure_in, response_files
 from tundish.study import Study
 from tundish.study.solver import Solver
+from tundish.traces import Trace
 
 
 def folder_table(study: Study, solver: Solver) -> Table:
@@ -57,10 +58,11 @@ def folder_outcomes(study: Study, solver: Solver, table: Table) -> list[Outcome]
     ]
 
 
-def with_responses(study: Study, solver: Solver, table: Table) -> tuple[Table, str]:
-    """The table with a column for each of the solver's responses, and what to say of runs that lack them."""
-    names, outcomes = list(solver.responses), folder_outcomes(study, solver, table)
-    for name in names:
+def with_responses(study: Study, solver: Solver, table: Table) -> tuple[Table, dict[str, list[Trace]], str]:
+    """The table with a column for each single number; the curves; and what to say of runs that lack them."""
+    names = [name for name, response in solver.responses.items() if not response.along]
+    outcomes = folder_outcomes(study, solver, table)
+    for name in solver.responses:
         if name in table:
             raise TundishError(
                 f"{table.source} has a column {name!r}, which is also one of the solver's responses. "
@@ -69,7 +71,8 @@ def with_responses(study: Study, solver: Solver, table: Table) -> tuple[Table, s
     left_out = settle(study.name, solver, outcomes, drop=study.missing == "drop")
     columns = [[Stored(o.values[name]) if o.values else "" for o in outcomes] for name in names]
     wider = replace(table, header=table.header + names, names=table.names + names)
-    return replace(wider, columns=table.columns + columns), left_out
+    curves = {name: [o.trace(name) for o in outcomes] for name in solver.responses if name not in names}
+    return replace(wider, columns=table.columns + columns), curves, left_out
 
 
 def state_of_folders(study: Study, solver: Solver) -> str:

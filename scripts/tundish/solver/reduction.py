@@ -15,14 +15,14 @@ _SAME_TIME = 1e-6  # CalculiX prints seven digits
 _END_OF_STEP = 5e-4  # and Abaqus four
 
 
-class _Rows(NamedTuple):
+class FrameRows(NamedTuple):
     values: np.ndarray
     frames: np.ndarray
     times: np.ndarray
     steps: np.ndarray  # their ranks
 
 
-def _rows(blocks: Sequence[Block]) -> _Rows:
+def rows_of(blocks: Sequence[Block]) -> FrameRows:
     """Those that have a value. Eigenvalues have no history, so they all count as one frame."""
     parts = [
         np.broadcast_arrays(
@@ -31,7 +31,7 @@ def _rows(blocks: Sequence[Block]) -> _Rows:
         for b in blocks
     ]
     columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
-    return _Rows(*(column[~np.isnan(columns[0])] for column in columns))
+    return FrameRows(*(column[~np.isnan(columns[0])] for column in columns))
 
 
 def _over_place(values: np.ndarray, response: Response, kind: Kind) -> float:
@@ -56,7 +56,7 @@ def _over_place(values: np.ndarray, response: Response, kind: Kind) -> float:
     return float(values.min() if reduction == "min" else values.max())
 
 
-def _histories(rows: _Rows, steps: Mapping[int, Step]) -> list[np.ndarray]:
+def histories(rows: FrameRows, steps: Mapping[int, Step]) -> list[np.ndarray]:
     """A row of each frame, split where the clock starts again."""
     first = np.unique(rows.frames, return_index=True)[1]
     times, ranks = rows.times[first], rows.steps[first]
@@ -67,21 +67,21 @@ def _histories(rows: _Rows, steps: Mapping[int, Step]) -> list[np.ndarray]:
     return np.split(first, np.flatnonzero(restarts) + 1)
 
 
-def _frames_at(time: float, rows: _Rows, blocks: Sequence[Block]) -> dict[int, float]:
+def frames_at(time: float, rows: FrameRows, blocks: Sequence[Block]) -> dict[int, float]:
     """The frame at a time, or the two around it, each with its weight."""
     if not np.isfinite(rows.times).all():
         raise TundishError("it gives no times. Leave `time` out, or add a column of that name.")
     steps = {block.step.rank: block.step for block in blocks}
-    histories = _histories(rows, steps)
+    found = histories(rows, steps)
 
-    def spans(found: Sequence[np.ndarray]) -> str:
-        ends = [(rows.times[h[0]], rows.times[h[-1]], steps[rows.steps[h[-1]]]) for h in found]
+    def spans(some: Sequence[np.ndarray]) -> str:
+        ends = [(rows.times[h[0]], rows.times[h[-1]], steps[rows.steps[h[-1]]]) for h in some]
         return "; ".join(f"{a:g} to {b:g}" + (f" in {step_title(s)}" if s.number else "") for a, b, s in ends)
 
     slack = _END_OF_STEP * abs(time)
-    around = [h for h in histories if rows.times[h[0]] - slack <= time <= rows.times[h[-1]] + slack]
+    around = [h for h in found if rows.times[h[0]] - slack <= time <= rows.times[h[-1]] + slack]
     if not around:
-        raise TundishError(f"it has no results at time {time:g}, only from {spans(histories)}.")
+        raise TundishError(f"it has no results at time {time:g}, only from {spans(found)}.")
     if len(around) > 1:
         raise TundishError(f"time {time:g} comes more than once: {spans(around)}. Choose with `step`.")
     times, frames = rows.times[around[0]], rows.frames[around[0]]
@@ -100,11 +100,11 @@ def _frames_at(time: float, rows: _Rows, blocks: Sequence[Block]) -> dict[int, f
 
 def reduce_blocks(blocks: Sequence[Block], response: Response) -> float:
     picked = select(blocks, response)
-    rows, kind, quantity = _rows(picked), picked[0].kind, response.quantity
+    rows, kind, quantity = rows_of(picked), picked[0].kind, response.quantity
     if not len(rows.values):
         raise TundishError(f"{quantity} has no value.")
     if response.time is not None:
-        weights = _frames_at(response.time, rows, picked).items()
+        weights = frames_at(response.time, rows, picked).items()
         result = sum(
             float(w) * _over_place(rows.values[rows.frames == f], response, kind) for f, w in weights
         )

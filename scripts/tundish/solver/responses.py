@@ -5,28 +5,45 @@ from functools import cache
 from pathlib import Path
 
 from tundish.errors import TundishError, nearest_hint
+from tundish.readers.blocks import Block
+from tundish.readers.calculix_frd import read_coordinates
 from tundish.readers.lines import Lines
 from tundish.readers.output_formats import FORMATS, TABLE, format_of
 from tundish.readers.plain_output import read_plain
+from tundish.solver.curves import curve_in
 from tundish.solver.plan import files_under
 from tundish.solver.progress import output_file
+from tundish.solver.quantities import folded
 from tundish.solver.reduction import reduce_blocks
 from tundish.solver.store import RECORD, read_record
 from tundish.study.solver import Response, Solver
+from tundish.traces import Trace
+
+Values = dict[str, float | Trace]
 
 
-def read_file(path: Path, responses: Mapping[str, Response]) -> dict[str, float]:
+def _curve(file: Lines, layout: str, blocks: Sequence[Block], response: Response) -> Trace:
+    if layout == "abaqus_xy" and folded(response.along or "") not in {
+        folded(name) for b in blocks for name in b.columns
+    }:
+        response = response.replacing(along="time")  # its X may stand for anything
+    return curve_in(blocks, response, [read_coordinates(file)] if layout == "calculix_frd" else [])
+
+
+def read_file(path: Path, responses: Mapping[str, Response]) -> Values:
     """Several responses from one file, which is parsed once."""
     file = Lines(path)
     shown, blocks_as = cache(lambda: format_of(file)), cache(lambda layout: FORMATS[layout].read(file))
-    values = {}
+    values: Values = {}
     for name, response in responses.items():
         if (layout := response.format or shown()) == TABLE:
-            blocks = read_plain(path, response.quantity, response.decimal)
+            blocks = read_plain(path, response.quantity, response.decimal, response.along)
         else:
             blocks = blocks_as(layout)
         try:
-            values[name] = reduce_blocks(blocks, response)
+            values[name] = (
+                _curve(file, layout, blocks, response) if response.along else reduce_blocks(blocks, response)
+            )
         except TundishError as error:
             cause = str(error).removeprefix(f"{path}, ").removeprefix(f"{path}: ")
             raise TundishError(f"{path}, read for {name}: {cause}") from None
@@ -48,11 +65,11 @@ def _intact_file(folders: Sequence[Path], name: str) -> Path:
     return path
 
 
-def read_responses(solver: Solver, folders: Sequence[Path]) -> dict[str, float]:
+def read_responses(solver: Solver, folders: Sequence[Path]) -> Values:
     by_file: dict[str, dict[str, Response]] = {}
     for name, response in solver.responses.items():
         by_file.setdefault(response.file, {})[name] = response
-    values: dict[str, float] = {}
+    values: Values = {}
     for file, responses in by_file.items():
         values |= read_file(_intact_file(folders, file), responses)
     return {name: values[name] for name in solver.responses}

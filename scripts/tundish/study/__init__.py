@@ -1,9 +1,10 @@
 """A study, typed and frozen. Each key is declared once, with its default, check and description."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, StrictBool, StrictStr
 
+from tundish.features import Feature
 from tundish.limits import MAX_INPUTS
 from tundish.study.design import Anova, Design, FactorSettings
 from tundish.study.fields import (
@@ -25,7 +26,7 @@ from tundish.study.fields import (
     part,
     short,
 )
-from tundish.study.questions import Optimise, Propose, Spread
+from tundish.study.questions import Calibrate, Optimise, Propose, Spread
 from tundish.study.simulators import Physics, Simulator
 from tundish.study.solver import Solver
 from tundish.study.training import Comparison, Experiment, Network, RowChoice, Sweep, Validation
@@ -75,7 +76,12 @@ class StudySettings(Settings):
         "default in a search.",
     )
     inputs: Listed[Text] = key([], "The input columns. A designed study uses its factors.")
-    responses: Listed[Text] = key([], "The response columns.")
+    responses: Listed[Text] = key(
+        [], "The response columns. A number that is read off a curve, such as `max(T)`, can be one too."
+    )
+    along: Text | None = key(
+        None, "For a table of curves, what they run along: a column, or the number in each station's header."
+    )
     replicates: dict[Text, Annotated[Distinct[Text], Field(min_length=2)]] = key(
         {}, "By response, the columns that hold its repeated readings."
     )
@@ -151,6 +157,7 @@ class StudySettings(Settings):
     scatter_at: Annotated[list[dict[Text, Value]], Field(max_length=100)] = key(
         [], "Settings to put under `scatter` besides the optimum, each with a value for every input."
     )
+    calibrate: Calibrate | None = key(None, "Find the values of some inputs from a measurement.")
     propose: Propose = part("Which runs to make next.")
 
 
@@ -174,6 +181,14 @@ class Study(StudySettings):
     source: Literal["table", "simulator", "solver"]  # a table wins, so that it can replace the simulations
     marks: list[str]  # the columns, other than inputs and responses, by which rows are picked
     experiments: dict[str, Experiment]
+    # `responses` is left with the single numbers that the source gives.
+    curves: dict[str, str] = {}  # what each runs along. A table or a function may yet give one number
+    features: dict[str, Feature] = {}
+    written: dict[str, Any] = {}  # the keys that those two were taken out of, as the user gave them
+
+    @property
+    def outputs(self) -> list[str]:
+        return [*self.responses, *self.curves, *self.features]
 
     def confirmed_values(self, column: str) -> list[float]:
         return given if isinstance(given := self.confirmed.get(column), list) else []
@@ -211,3 +226,9 @@ class Study(StudySettings):
             or self.source == "simulator"
             or (self.source == "solver" and self.optimise.run_solver)
         )
+
+    @property
+    def confirms_calibration(self) -> bool:
+        """A run that must be made by hand would hold up the report."""
+        solves = self.source == "solver" and self.solver is not None and bool(self.solver.solve)
+        return bool(self.calibrate) and (self.source == "simulator" or solves)

@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StrictBool, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, StrictStr, model_validator
 
 from tundish.limits import MAX_BUDGET, MAX_CASES
 from tundish.study.fields import (
@@ -91,7 +91,9 @@ class Optimise(Settings):
         "Pareto set."
     )
     expressions: dict[Text, Text] = key(
-        {}, "Named arithmetic on inputs and responses, such as a total thickness or a cost."
+        {},
+        "Named arithmetic on inputs and responses, such as a total thickness or a cost. It takes a curve as "
+        "`max(T)`, `T(600)` or `when(T >= 300)`, and so do objectives and limits.",
     )
     limits: dict[Text, Limit] = key(
         {},
@@ -118,6 +120,23 @@ class Optimise(Settings):
         if (cases := math.prod(map(len, self.for_each.values()))) > MAX_CASES:
             raise Refused(f"this makes {cases:,.6g} searches, and the limit is {MAX_CASES}.", "for_each")
         return self
+
+
+class Calibrate(Settings):
+    measured: Text = key(
+        about="A table of what was measured: some of the responses, and each experiment's known inputs."
+    )
+    unknowns: Listed[Text] = key(about="The inputs to find. Each is sought within the range of the runs.")
+    known: dict[Text, Value] = key({}, "The values of inputs that the table has no column for.")
+    noise: dict[Text, Amount] = key(
+        {},
+        "By response, the standard deviation of a measurement, as a number or a share such as `2%`. Unset, "
+        "it is found from the residuals.",
+    )
+    sheet: StrictStr | None = key(None, "The workbook's sheet, where more than one could be meant.")
+    decimal: Literal[".", ","] | None = key(
+        None, "The table's decimal mark, where the file does not show it."
+    )
 
 
 class Propose(Settings):

@@ -15,6 +15,11 @@ class Simulator(Settings):
         "returns {response: number}.",
     )
     properties: dict[Text, Any] = key({}, "Fixed values. A function takes them by name, beside the inputs.")
+    along: Text | None = key(
+        None,
+        "What one simulation's curves run along. A function then returns sequences, this one among them. "
+        "Under `physics` it is one of the inputs.",
+    )
     store: Text = key("store", "The folder that keeps a function's finished runs.")
 
     @model_validator(mode="after")
@@ -37,5 +42,4 @@ class Physics(Simulator):
         "By input, [low, high] of the region in which the calibrated simulator is run. Unset, that of the "
         "training rows and a tenth more on each side.",
     )
-    along: Text | None = key(None, "The input along which one simulation gives a whole curve.")
     runs: Whole = key(96, "Simulations of the calibrated model that train the surrogate.", ge=16, le=10_000)

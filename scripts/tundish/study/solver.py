@@ -69,6 +69,11 @@ class Response(Settings):
         "The value at this time, interpolated between frames. In a harmonic response, a frequency that was "
         "computed.",
     )
+    along: Text | None = key(
+        None,
+        "Makes it a curve: along `time` or `frequency`, a coordinate such as `x`, or another quantity in the "
+        "file. `max` and `min` then reduce over the place at each station.",
+    )
     reduction: Literal["max", "min", "last"] = key(
         "last",
         "Over the place and all frames. `last` is the value in the last frame, where the place must have "
@@ -86,6 +91,8 @@ class Response(Settings):
     def _one_meaning(self) -> Self:
         if isinstance(self.place, int) and (self.node, self.element) != (None, None):
             raise Refused("`node` or `element` already gives the label.", "place")
+        if self.time is not None and (self.along or "").casefold() in ("time", "frequency"):
+            raise Refused(f"a curve along {self.along} takes all of them. Remove this, or `along`.", "time")
         if self.time is not None and self.mode:
             raise Refused("a mode has no time.", "time")
         return self

@@ -12,6 +12,7 @@ from tundish.models.layout import Layout, trained_for
 from tundish.seeds import stream
 from tundish.study import Study
 from tundish.study.training import Network, Setting
+from tundish.validation.curves import curves_in_fold
 from tundish.validation.experiments import fit_setting
 from tundish.validation.held_out import HeldOut
 from tundish.validation.weights import rim_weights
@@ -20,16 +21,18 @@ from tundish.validation.weights import rim_weights
 def recommended_in_fold(
     train: Dataset,
     layout: Layout,
-    x: np.ndarray,
+    test: Dataset,
     study: Study,
-    fold: str,
     calibrated: Calibrated | None = None,
 ) -> HeldOut:
-    model = build_surrogate(train, layout, study, fold, calibrated)
+    model, x = build_surrogate(train, layout, study, test.runs[0], calibrated), test.x
     value, low, high, _ = model.evaluate(x)
     distinct = train.x[np.unique(layout.settings, return_index=True)[1]]
-    weight = np.array([rim_weights(model, response, distinct, x) for response in model.responses])
-    return {"low": low.T, "high": high.T, "weight": weight, "recommended": value.T}
+    weight = np.reshape(
+        [rim_weights(model, response, distinct, x) for response in model.responses], value.T.shape
+    )
+    found = {"low": low.T, "high": high.T, "weight": weight, "recommended": value.T}
+    return found | curves_in_fold(model, train, test)
 
 
 def validate_fold(
@@ -60,7 +63,7 @@ def validate_fold(
             fit(own, stream(study.seed, study.name, response, name, fold))(x)
             for response, own in rows.items()
         ]
-    held_out = {"row": row} | recommended_in_fold(train, layout, x, study, fold, calibrated)
-    for name, predictions in rivals.items():
+    held_out = {"row": row} | recommended_in_fold(train, layout, data.taking(test), study, calibrated)
+    for name, predictions in rivals.items() if rows else ():
         held_out[name] = np.array([own.bounded(p) for own, p in zip(rows.values(), predictions, strict=True)])
     return held_out

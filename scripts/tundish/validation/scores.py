@@ -1,16 +1,19 @@
 """Error measures, as fractions, and the tables of held-out predictions that they are taken from."""
 
 from collections.abc import Mapping
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from tundish.dataset import Dataset
 from tundish.study.training import Experiment
+from tundish.validation.curves import PREFIX, curve_scores, of_curve
 from tundish.validation.folds import LATER
 from tundish.validation.held_out import HeldOut
 
 NO_MODELS = ("row", "fold", "alone", "low", "high", "weight")
+PREDICTIONS = ["response", "model", "scheme", "run", "fold", "actual", "predicted", "low", "high", "weight"]
 
 
 def scores(actual: np.ndarray, predicted: np.ndarray, weight: np.ndarray | float = 1.0) -> dict[str, float]:
@@ -48,18 +51,23 @@ def experiment_tables(
     return pd.concat(predictions), pd.DataFrame(scored).rename(columns={"r2": "b"})
 
 
+def _method(scheme: str, held_out: HeldOut) -> str:
+    folds = len(np.unique(held_out["fold"]))
+    if scheme == LATER:
+        return f"{folds}-fold forward"
+    return "leave-one-out" if held_out["alone"].all() else f"{folds}-fold"
+
+
 def validation_tables(
     data: Dataset, schemes: Mapping[str, HeldOut], headline: str
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Every held-out prediction of the nested validation, and validation.csv."""
+    """Every held-out prediction of a single number, and validation.csv."""
     predictions, scored = [], []
     for k, response in enumerate(data.response_names):
         for scheme, held_out in schemes.items():
-            rows, folds = held_out["row"], len(np.unique(held_out["fold"]))
-            actual, runs, weight = data.y[rows, k], np.array(data.runs)[rows], held_out["weight"][k]
-            method = "leave-one-out" if held_out["alone"].all() else f"{folds}-fold"
-            method = f"{folds}-fold forward" if scheme == LATER else method
-            for model in (name for name in held_out if name not in NO_MODELS):
+            rows, weight = held_out["row"], held_out["weight"][k]
+            actual, runs = data.y[rows, k], np.array(data.runs)[rows]
+            for model in (name for name in held_out if name not in NO_MODELS and not name.startswith(PREFIX)):
                 key = {"response": response, "model": model, "scheme": scheme}
                 low, high = (
                     held_out[end][k] if model == "recommended" else np.nan for end in ("low", "high")
@@ -70,6 +78,13 @@ def validation_tables(
                     pd.DataFrame({**key, **columns, "low": low, "high": high, "weight": weight})
                 )
                 covered = np.mean((low <= actual) & (actual <= high)) if model == "recommended" else np.nan
-                rest = {"coverage": covered, "method": method, "headline": scheme == headline}
-                scored.append({**key, **scores(actual, predicted, weight), **rest})
-    return pd.concat(predictions), pd.DataFrame(scored).drop(columns="r2_uncentred")
+                scored.append({**key, **scores(actual, predicted, weight), "coverage": covered})
+    for (k, curve), (scheme, held_out) in product(enumerate(data.curves), schemes.items()):
+        for model, measures in curve_scores(of_curve(held_out, k)).items():
+            scored.append({"response": curve.variable.name, "model": model, "scheme": scheme, **measures})
+    table = pd.DataFrame(scored).drop(columns="r2_uncentred", errors="ignore")
+    table["method"] = table["scheme"].map({scheme: _method(scheme, own) for scheme, own in schemes.items()})
+    return (
+        pd.concat(predictions or [pd.DataFrame(columns=PREDICTIONS)]),
+        table.assign(headline=table["scheme"] == headline),
+    )

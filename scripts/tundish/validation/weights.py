@@ -9,8 +9,9 @@ from tundish.grouping import label_count
 from tundish.models.intervals import Signs
 from tundish.models.layout import Layout
 from tundish.models.learning import between_levels
+from tundish.models.response import ResponseModel
 from tundish.models.surface import is_surface, spare_settings
-from tundish.models.surrogate import ResponseModel, Surrogate
+from tundish.models.surrogate import Surrogate
 from tundish.models.terms import with_disagreement
 from tundish.validation.held_out import HeldOut
 

@@ -41,9 +41,8 @@ def config_text(name: str, keys: Mapping[str, Any], left_out: Mapping[str, str],
             ]
         else:
             lines.append(f"{key}: {_inline(value)}")
-    hints = {
-        key: hint.format(response=_inline(keys["responses"][0]), goal=goal) for key, hint in _HINTS.items()
-    }
+    response = f"max({keys['responses'][0]})" if "along" in keys else keys["responses"][0]
+    hints = {key: hint.format(response=_inline(response), goal=goal) for key, hint in _HINTS.items()}
     lines += [f"# {key}: {hint}" for key, hint in hints.items() if key not in keys]
     head = ["# Run this with `tundish run`. docs/config.md lists every key.", "seed: 1", "studies:"]
     return "".join(f"{line}\n" for line in (*head, f"  {_inline(name)}:", *(f"    {line}" for line in lines)))

@@ -44,6 +44,7 @@ def _portable(path: str) -> str:
 def _config_text(study: Study) -> str:
     """With its defaults filled in, and ready to be run again."""
     given = study.model_dump(include=set(StudySettings.model_fields), by_alias=True, exclude_none=True)
+    given |= {key: value for key, value in study.written.items() if key in given}
     stated = {key: _portable(value) if key == "table" else value for key, value in given.items() if value}
     if not study.factors:
         del stated["design"]

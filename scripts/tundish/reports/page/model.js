@@ -78,19 +78,75 @@ function settle({ ties, encoding, low, high }, setting, movable) {
   return x;
 }
 
-function predict(model, x) {
-  const { point, distance, beyond, novelty, extrapolating, faults } = locate(model.domain, x);
+const bounded = ({ bounds }, value) => (bounds.length ? clamp(value, ...bounds) : value);
+const withInterval = (response, [value, half]) =>
+  ({ value, low: bounded(response, value - half), high: bounded(response, value + half) });
+
+// Its value, and the half-width of its interval.
+function responseAt(response, x, { point, distance, beyond, novelty }) {
+  const { terms, interval } = response, own = terms.map((term) => termValue(term, x));
   const offCentre = point.reduce((sum, feature) => sum + (clamp(feature, 0, 1) - 0.5) ** 2, 0);
-  const responses = model.responses.map(({ terms, interval, bounds }) => {
-    const bounded = (value) => (bounds.length ? clamp(value, ...bounds) : value);
-    const own = terms.map((term) => termValue(term, x));
-    const blend = dot(own, terms.map((term) => term.weight)), value = bounded(blend);
-    const disagreement = Math.sqrt(dot(own.map((part) => (part - blend) ** 2), terms.map((term) => term.voice)));
-    const [known, unknown] = [interval.row, interval.group].map((band) => Math.hypot(
-      band.scale * Math.max(value, band.floor) ** band.power * (1 + band.growth * distance ** 2),
-      band.disagreement * (disagreement * (1 + band.rim * offCentre)) ** band.softening));
-    const half = (known + novelty * (unknown - known)) * Math.exp(dot(point, interval.by_level)) + interval.spread * beyond;
-    return { value, low: bounded(value - half), high: bounded(value + half) };
+  const blend = dot(own, terms.map((term) => term.weight)), value = bounded(response, blend);
+  const disagreement = Math.sqrt(dot(own.map((part) => (part - blend) ** 2), terms.map((term) => term.voice)));
+  const [known, unknown] = [interval.row, interval.group].map((band) => Math.hypot(
+    band.scale * Math.max(value, band.floor) ** band.power * (1 + band.growth * distance ** 2),
+    band.disagreement * (disagreement * (1 + band.rim * offCentre)) ** band.softening));
+  return [value, (known + novelty * (unknown - known)) * Math.exp(dot(point, interval.by_level)) + interval.spread * beyond];
+}
+
+function profile(stations, values, place) {
+  let before = 0, after = stations.length - 1;
+  while (after - before > 1) {
+    const middle = (before + after) >> 1;
+    if (stations[middle] <= place) before = middle; else after = middle;
+  }
+  const share = clamp((place - stations[before]) / (stations[after] - stations[before]), 0, 1);
+  return values[before] + share * (values[after] - values[before]);
+}
+
+// One setting's curve at these stations. `beyond` is above 0 where no run near it has the station.
+function predictCurve(model, curve, x, asked) {
+  const { ends: [first, last], stations, spans, parts } = curve, slack = 1e-6 * (last - first);
+  const position = locate(model.domain, x), distances = spans.anchors.map((anchor) => gap(position.point, anchor));
+  const clock = curve.clock.map((each) => responseAt(each, x, position));
+  const fixed = parts.map(({ score }) =>
+    score.terms.every((term) => Math.max(...term.encoding.column) < x.length) && responseAt(score, x, position));
+  return asked.map((at) => {
+    let place = clamp(at, first, last), doubt = 0;
+    let beyond = 5 * Math.max(Math.abs(at - place) - slack, 0) / (last - first);
+    if (distances.length) {
+      const having = distances.filter((_, k) => spans.first[k] - slack <= at && at <= spans.last[k] + slack);
+      beyond += clamp(Math.min(...having) - Math.max(Math.min(...distances), model.domain.reach) - 1e-6, 0, 1);
+    }
+    const scores = parts.map(({ score }, k) => fixed[k] || responseAt(score, [...x, place], position));
+    if (clock.length) {
+      const [[shift, shiftHalf], [log, logHalf]] = clock, rate = Math.exp(-clamp(log, -30, 30));
+      place = (place - shift) * rate;
+      doubt = Math.hypot(shiftHalf * rate, place * logHalf);
+    }
+    const [value, before, after] = [place, place - doubt, place + doubt].map((u) =>
+      parts.reduce((sum, { shape }, k) => sum + scores[k][0] * profile(stations, shape, u), profile(stations, curve.mean, u)));
+    const half = Math.hypot(Math.hypot(before - value, after - value) / Math.SQRT2, profile(stations, curve.left_out, place),
+      ...parts.map(({ shape }, k) => scores[k][1] * profile(stations, shape, place)));
+    const whole = half * profile(stations, curve.widening, place) + curve.spread * beyond;
+    return { ...withInterval(curve, [bounded(curve, value), whole]), beyond };
   });
-  return { responses, extrapolating, faults };
+}
+
+// `setting` has the inputs, then a station for each thing that curves run along. Curves follow the other responses.
+function predict(model, setting) {
+  const x = setting.slice(0, model.inputs.length), position = locate(model.domain, x), alongs = alongsOf(model);
+  const responses = model.responses.map((response) => withInterval(response, responseAt(response, x, position)));
+  const curves = model.curves.map((curve) =>
+    predictCurve(model, curve, x, [setting[x.length + alongs.findIndex(({ name }) => name === curve.along.name)]])[0]);
+  const unreached = model.curves.filter((_, k) => curves[k].beyond > 0);
+  return {
+    responses: [...responses, ...curves],
+    extrapolating: position.extrapolating || unreached.length > 0,
+    faults: { ...position.faults, unreached },
+  };
+}
+
+function alongsOf(model) {
+  return [...new Map(model.curves.map(({ along }) => [along.name, along])).values()];
 }

@@ -1,8 +1,11 @@
 // The what-if panel. Names from the study are only ever set as text.
 // The fields are its only state: every reading is worked out afresh from what they show.
 const model = JSON.parse(document.getElementById("model").textContent);
-const { low: lows, high: highs } = model.domain;
-const WIDTH = 200, HEIGHT = 86, LEFT = 36, TOP = 14, POINTS = model.inputs.length > 20 ? 9 : 25;
+const alongs = alongsOf(model), inputs = [...model.inputs, ...alongs], shown = [...model.responses, ...model.curves];
+const endsOf = (along, end) => model.curves.filter((curve) => curve.along.name === along.name).map(({ ends }) => ends[end]);
+const lows = [...model.domain.low, ...alongs.map((along) => Math.min(...endsOf(along, 0)))];
+const highs = [...model.domain.high, ...alongs.map((along) => Math.max(...endsOf(along, 1)))];
+const WIDTH = 200, HEIGHT = 86, LEFT = 36, TOP = 14, POINTS = inputs.length > 20 ? 9 : 25;
 const titleOf = (variable) => (variable.label || variable.name) + (variable.unit ? ` (${variable.unit})` : "");
 const short = (value, digits = 4) => String(Number(value.toPrecision(digits)));
 
@@ -14,23 +17,23 @@ function add(parent, tag, attributes = {}, text = "") {
   return parent.appendChild(child);
 }
 
-const isNumber = model.inputs.map((variable) => !variable.levels.length);
+const isNumber = inputs.map((variable) => !variable.levels.length);
 const tiedTo = (tie) => [...new Set(model.domain.encoding.column.filter((_, f) => tie.weights[f]))];
 const tied = new Set(model.domain.ties.flatMap(tiedTo));
 const rounded = (value, k) => {
   if (!isNumber[k] || highs[k] === lows[k]) return value;
-  const unit = model.inputs[k].count ? 1 : 10 ** Math.floor(Math.log10(highs[k] - lows[k]) - 3);
+  const unit = inputs[k].count ? 1 : 10 ** Math.floor(Math.log10(highs[k] - lows[k]) - 3);
   return clamp(Number((Math.round(value / unit) * unit).toPrecision(12)), lows[k], highs[k]);
 };
 
 // Input `held` stays. Those tied to it follow, and are rounded in turn so that the last makes up a sum.
 function following(setting, held) {
   const movable = isNumber.map((number, k) => number && k !== held && tied.has(k));
-  const order = [...tied].filter((k) => movable[k]).sort((a, b) => model.inputs[b].count - model.inputs[a].count);
+  const order = [...tied].filter((k) => movable[k]).sort((a, b) => inputs[b].count - inputs[a].count);
   let x = setting;
   for (const k of order) {
     x = settle(model.domain, x, movable);
-    x[k] = k === order.at(-1) && !model.inputs[k].count ? Number(x[k].toPrecision(8)) : rounded(x[k], k);
+    x[k] = k === order.at(-1) && !inputs[k].count ? Number(x[k].toPrecision(8)) : rounded(x[k], k);
     movable[k] = false;
   }
   return x;
@@ -41,7 +44,7 @@ function start() {
   const { encoding, anchors, rarity } = model.domain;
   const common = (k) => encoding.level[encoding.column.findIndex((column, f) => column === k && !rarity[f])];
   const middle = following(isNumber.map((number, k) => (number ? rounded((lows[k] + highs[k]) / 2, k) : common(k))), -1);
-  const { point, extrapolating } = locate(model.domain, middle);
+  const { point, extrapolating } = locate(model.domain, middle.slice(0, model.inputs.length));
   if (!extrapolating) return middle;
   const run = anchors.reduce((best, anchor) => (gap(anchor, point) < gap(best, point) ? anchor : best));
   encoding.column.forEach((k, f) => {
@@ -62,15 +65,16 @@ function parse(text) {
   return Number.isFinite(value) ? value : "is not a number.";
 }
 
-const grids = model.inputs.map((variable, k) => {
+const grids = inputs.map((variable, k) => {
   if (!isNumber[k]) return variable.levels.map((_, level) => level);
-  const even = Array.from({ length: POINTS }, (_, i) => lows[k] + (highs[k] - lows[k]) * i / (POINTS - 1));
+  const length = k < model.inputs.length ? POINTS : 200;
+  const even = Array.from({ length }, (_, i) => lows[k] + (highs[k] - lows[k]) * i / (length - 1));
   return variable.count ? [...new Set(even.map(Math.round))] : even;
 });
 
 const panel = document.getElementById("panel");
 const readings = add(panel, "div", { id: "readings" });
-const outputs = model.responses.map(({ variable }) => {
+const outputs = shown.map(({ variable }) => {
   const box = add(readings, "div");
   add(box, "small", {}, titleOf(variable));
   return add(box, "output");
@@ -79,7 +83,7 @@ const flag = add(readings, "div", { id: "flag", role: "status" });
 const controls = add(panel, "div", { id: "controls" });
 
 const fields = [], sliders = [];
-const charts = model.inputs.map((variable, k) => {
+const charts = inputs.map((variable, k) => {
   const card = add(controls, "div");
   add(card, "label", { for: `input${k}` }, titleOf(variable));
   if (isNumber[k]) {
@@ -93,7 +97,7 @@ const charts = model.inputs.map((variable, k) => {
     variable.levels.forEach((level, value) => add(fields[k], "option", { value }, level));
   }
   for (const event of ["input", "change"]) fields[k].addEventListener(event, update);
-  return model.responses.map(() => add(card, "svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img" }));
+  return shown.map(() => add(card, "svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img" }));
 });
 const onScreen = () => fields.map((field) => parse(field.value));
 
@@ -106,10 +110,11 @@ function slide(k) {
   update();
 }
 
-function whyFlagged({ excess, ties, fractions, rare }) {
-  const names = (inputs) => inputs.map((k) => model.inputs[k].label || model.inputs[k].name).join(", ");
+function whyFlagged({ excess, ties, fractions, rare, unreached }) {
+  const names = (inputs) => inputs.map((k) => inputs[k].label || inputs[k].name).join(", ");
   const atFault = (amounts) => amounts.flatMap((amount, k) => (amount > 1e-9 ? [k] : []));
   const tie = model.domain.ties[atFault(ties)[0]];
+  if (unreached.length) return `no run near this setting has this ${unreached[0].along.label || unreached[0].along.name}.`;
   if (atFault(fractions).length) return `whole numbers only for ${names(atFault(fractions))}.`;
   if (tie) return `${names(tiedTo(tie))} ${tie.total ? `add up to ${tie.total}` : "move together"} in the data.`;
   if (atFault(excess).length) return `outside the data's range of ${names(atFault(excess))}.`;
@@ -147,7 +152,7 @@ function update() {
       add(output, "strong", {}, "–");
     }
     for (const svg of charts.flat()) svg.replaceChildren();
-    flag.textContent = now ? "This setting is too far from the data." : `${titleOf(model.inputs[unread])} ${setting[unread]}`;
+    flag.textContent = now ? "This setting is too far from the data." : `${titleOf(inputs[unread])} ${setting[unread]}`;
     return;
   }
   now.responses.forEach(({ value, low, high }, r) => {
@@ -162,7 +167,7 @@ function update() {
       const moved = setting.map((held, i) => (i === k ? value : held));
       return predict(model, tied.has(k) ? following(moved, k) : moved).responses;
     }));
-    model.responses.forEach(({ variable }, r) => {
+    shown.forEach(({ variable }, r) => {
       const points = curves.flat().map((responses) => responses[r]);
       const scale = [Math.min(...points.map((p) => p.low)), Math.max(...points.map((p) => p.high))];
       curves.forEach((curve, k) =>

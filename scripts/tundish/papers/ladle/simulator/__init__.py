@@ -1,6 +1,6 @@
 """Finite element model of a steel ladle's lining over its first process cycle. See docs/ladle-model.md."""
 
 from tundish.papers.ladle.simulator.lining import INPUTS, Layer, layers
-from tundish.papers.ladle.simulator.responses import RESPONSES, simulate
+from tundish.papers.ladle.simulator.responses import ALONG, CURVES, RESPONSES, simulate, simulate_curves
 
-__all__ = ["INPUTS", "RESPONSES", "Layer", "layers", "simulate"]
+__all__ = ["ALONG", "CURVES", "INPUTS", "RESPONSES", "Layer", "layers", "simulate", "simulate_curves"]

@@ -1,0 +1,14 @@
+"""Set the confirming runs beside the measurement."""
+
+from tundish.dataset import Dataset
+from tundish.files import read_csv, write_csv
+from tundish.inference.unknowns import simulated_at
+from tundish.ingest.batches import read_batch
+from tundish.pipeline.job import step
+
+with step(globals()) as job:
+    fit = read_csv(job.input.fit, ["experiment"])
+    if job.input.get("results"):
+        files = job.input.runs, job.input.results, job.input.curves
+        fit["simulated"] = simulated_at(fit, read_batch(job.study, Dataset.load(job.input.planned), *files))
+    write_csv(job.output[0], fit)

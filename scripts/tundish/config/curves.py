@@ -1,0 +1,99 @@
+"""Which of a study's responses are curves, and the numbers that it reads off them."""
+
+from tundish.errors import ConfigError
+from tundish.expressions import names_in
+from tundish.features import Feature, feature_advice, features_in
+from tundish.plugins import module_in, paper_folder
+from tundish.study import Study
+
+
+def _of_simulator(name: str, along: str, path: str) -> dict[str, str]:
+    simulator = module_in(paper_folder(name, f"{path}.name"), "simulator")
+    if not getattr(simulator, "CURVES", None):
+        raise ConfigError(f"{path}.along", f"the {name} simulator gives no curves.")
+    if along != simulator.ALONG[0]:
+        raise ConfigError(f"{path}.along", f"its curves run along {simulator.ALONG[0]!r}.")
+    return dict.fromkeys(simulator.CURVES, along)
+
+
+def _offered(study: Study, declared: list[str], path: str) -> dict[str, str]:
+    """By curve, what it runs along. A table or a function may yet give one number for some."""
+    simulator, solver = study.simulator, study.solver
+    if study.along and solver and (solver.folders or not study.table):
+        raise ConfigError(f"{path}.along", "put it on each of the solver's responses that is a curve.")
+    if solver and not study.along:
+        return {name: each.along for name, each in solver.responses.items() if each.along}
+    if not (along := study.along or (simulator and simulator.along)):
+        return {}
+    if simulator and simulator.name and not (study.table and study.along):
+        return _of_simulator(simulator.name, along, f"{path}.simulator")
+    return {name: along for name in declared if not _whole_feature(name, declared)}
+
+
+def _whole_feature(text: str, curves: list[str]) -> Feature | None:
+    return next((feature for part, feature in features_in(text, curves) if part == text.strip()), None)
+
+
+def _with_features(study: Study, curves: list[str]) -> Study:
+    """Each feature in `optimise` becomes a response, under its expression's name if it is all of that."""
+    if not (wanted := study.optimise):
+        return study
+    features, expressions = dict(study.features), {}
+    for name in (*wanted.objectives, *wanted.limits):
+        features |= {name: feature} if (feature := _whole_feature(name, curves)) else {}
+    for name, text in wanted.expressions.items():
+        if feature := _whole_feature(text, curves):
+            features[name] = feature
+            continue
+        for part, feature in dict(features_in(text, curves)).items():
+            features.setdefault(plain := part.replace("`", ""), feature)
+            text = text.replace(part, f"`{plain}`")
+        expressions[name] = text
+    return study.replacing(features=features, optimise=wanted.replacing(expressions=expressions))
+
+
+def _as_input(study: Study, along: str) -> Study:
+    """A physical model is calibrated on the table's rows, so its curves stay rows."""
+    assert study.physics
+    physics = study.physics.replacing(along=study.physics.along or along)
+    return study.replacing(inputs=[*dict.fromkeys([*study.inputs, along])], physics=physics)
+
+
+def _check(study: Study, path: str) -> None:
+    alongs = set(study.curves.values())
+    for name in sorted(alongs & {*study.inputs, *study.responses, *study.curves, "run"}):
+        raise ConfigError(path, f"curves run along {name!r}, so it cannot be a factor or a response too.")
+    for name in sorted(study.features.keys() & {*study.inputs, *study.responses, *study.curves, *alongs}):
+        raise ConfigError(
+            f"{path}.optimise.expressions.{name}", "an input or a response already has this name."
+        )
+    if study.curves and (study.replicates or study.physics):
+        key = "replicates" if study.replicates else "physics"
+        raise ConfigError(f"{path}.{key}", "this goes with single numbers, and the study has curves.")
+    if (wanted := study.optimise) and study.solver and not study.along:
+        used = {*wanted.objectives, *wanted.limits}.union(*map(names_in, wanted.expressions.values()))
+        for name in filter(used.__contains__, study.curves):
+            raise ConfigError(f"{path}.optimise", f"{name!r} is a curve. {feature_advice(name)}")
+
+
+def with_curves(study: Study, path: str) -> Study:
+    """`responses` keeps the single numbers that the study's source gives."""
+    if study.along and study.physics:
+        return _as_input(study, study.along)
+    declared = study.responses or list(study.solver.responses if study.solver else ())
+    if not (offered := _offered(study, declared, path)):
+        return study
+    written = study.model_dump(include={"responses", "optimise"}, by_alias=True, exclude_none=True)
+    features = {name: feature for name in declared if (feature := _whole_feature(name, list(offered)))}
+    study = _with_features(study.replacing(features=features), list(offered))
+    wanted = {*declared, *(feature.curve for feature in study.features.values())}
+    if study.simulator and study.simulator.name and not study.along:  # a table that replaces it has no curves
+        wanted = set() if study.table else set(offered)
+    study = study.replacing(
+        responses=[name for name in declared if name not in offered and name not in features],
+        curves={name: along for name, along in offered.items() if name in wanted},
+        inputs=[name for name in study.inputs if name != study.along or study.factors],
+        written=written | {"curves": offered},
+    )
+    _check(study, path)
+    return study

@@ -1,0 +1,42 @@
+"""The results of a batch of runs after the design: a check, or a round of a search."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tundish.dataset import Dataset
+from tundish.features import usual_end
+from tundish.files import PathLike
+from tundish.ingest.curves import numbers_of, without_codes
+from tundish.ingest.join import join_results, read_runs
+from tundish.readers.table import read_table
+from tundish.study import Study
+from tundish.traces import ABSENT, Trace, load_traces
+
+
+class Batch(NamedTuple):
+    table: pd.DataFrame  # the runs, with a column for each single number; NaN where a run failed
+    traces: dict[str, list[Trace]]
+
+
+def read_batch(
+    study: Study, planned: Dataset, runs: PathLike, results: PathLike, curves: PathLike | None
+) -> Batch:
+    """Of the study, it reads the factors, the outputs, `categorical`, `missing` and `failure_codes`."""
+    table = read_table(results, ["run", *study.responses], decimal=".", min_rows=0, keep="all")
+    joined, stored = (
+        join_results(read_runs(runs, study), table, study.responses, study.missing == "drop"),
+        load_traces(curves) if curves else {},
+    )
+    traces = {
+        name: without_codes(study, [stored.get(name, {}).get(run, ABSENT) for run in joined["run"]])
+        for name in study.curves
+    }
+    ends = {curve.variable.name: usual_end(curve.traces) for curve in planned.curves}
+    joined = joined.assign(**numbers_of(study, traces, ends))
+    for name in ends:
+        joined.loc[np.array([len(trace.at) < 2 for trace in traces[name]], bool), planned.response_names] = (
+            np.nan
+        )
+    return Batch(joined, {name: traces[name] for name in ends})

@@ -1,0 +1,129 @@
+"""A study's curves among its rows: the runs that lack one, and the numbers that are read off them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tundish.dataset import Curve, Dataset, Variable
+from tundish.errors import Remediable, TundishError
+from tundish.features import usual_end
+from tundish.ingest.failure_codes import suspects
+from tundish.ingest.slips import slips
+from tundish.ingest.sources import Rows
+from tundish.study import Study
+from tundish.traces import Trace
+from tundish.wording import counted, listed
+
+
+def without_codes(study: Study, traces: Sequence[Trace]) -> list[Trace]:
+    return [t.taking(~np.isin(t.values, study.failure_codes)) if study.failure_codes else t for t in traces]
+
+
+def numbers_of(
+    study: Study, traces: Mapping[str, Sequence[Trace]], ends: Mapping[str, float]
+) -> dict[str, np.ndarray]:
+    """By run: what is no curve after all, and the features. `ends` has the true curves."""
+    found = {
+        name: np.array([trace.values[0] if trace.is_number else np.nan for trace in own])
+        for name, own in traces.items()
+        if name not in ends
+    }
+    for name, feature in study.features.items():
+        if feature.curve not in ends:
+            raise TundishError(f"{name} needs a curve, and {feature.curve} is one number in each run.")
+        found[name] = np.array([feature.of(trace, ends[feature.curve]) for trace in traces[feature.curve]])
+    return found
+
+
+def refuse_odd_values(
+    study: Study, source: str, noun: str, numbers: Sequence[object], name: str, traces: Sequence[Trace]
+) -> None:
+    """As for any column of a table that people have handled."""
+    (at, values), confirmed = np.hstack(traces), study.confirmed_values(name)
+    owners = np.repeat(np.array(numbers), [len(trace.at) for trace in traces])
+    codes = [code for code in suspects(values) if code and code not in confirmed]
+    odd = [int(np.argmax(values == code)) for code in codes] + list(slips(values))
+    for k in (k for k in odd if not np.isclose(confirmed, values[k], rtol=1e-5, atol=0).any()):
+        value = float(values[k])
+        where = "" if np.isnan(at[k]) or name not in study.curves else f" at {study.curves[name]} = {at[k]:g}"
+        cause = f"{source}, the run of {noun} {owners[k]}: {name} = {value:.10g}{where}"
+        confirm = f"If it is right, add `confirmed: {{{name!r}: [{value:.10g}]}}` to the study."
+        if value in codes:
+            keys = {"failure_codes": [*study.failure_codes, value]}
+            advice = f"To leave such points out, add `failure_codes: {keys['failure_codes']}`. {confirm}"
+            raise Remediable(f"{cause} looks like the code of a failure.", advice, keys)
+        cause += " is orders of magnitude from all other values. Check its decimal mark and its unit."
+        raise Remediable(cause, confirm, {"confirmed": study.confirmed | {name: [*confirmed, value]}})
+
+
+def with_curves(study: Study, rows: Rows, given: Mapping[str, Sequence[Trace]]) -> Rows:
+    """A true curve's column holds each run's position among its traces."""
+    traces = {name: without_codes(study, own) for name, own in given.items()}
+    if study.source == "table" and not study.solved_elsewhere:
+        for name, own in traces.items():
+            refuse_odd_values(study, rows.source, rows.noun, rows.numbers, name, own)
+    curves = {name: own for name, own in traces.items() if any(len(trace.at) > 1 for trace in own)}
+    added = {
+        name: np.array([k if len(trace.at) > 1 else np.nan for k, trace in enumerate(own)])
+        for name, own in curves.items()
+    } | numbers_of(study, traces, {name: usual_end(own) for name, own in curves.items()})
+    units = dict(rows.units)
+    for name, feature in study.features.items():
+        source = study.curves[feature.curve] if feature.is_station else feature.curve
+        units[name] = study.units.get(source, units.get(source, ""))
+    for name, column in added.items():
+        if np.isnan(column).any() and (study.missing != "drop" or np.isnan(column).all()):
+            which = listed(rows.noun, [rows.numbers[k] for k in np.flatnonzero(np.isnan(column))])
+            cause = (
+                f"the curve ends too soon to tell {name}"
+                if name in study.features
+                else f"{name} has no result"
+            )
+            if np.isnan(column).all():
+                raise TundishError(f"{rows.source}: in every run, {cause}.")
+            advice = "To go on without those runs, set `missing: drop`."
+            raise Remediable(f"{rows.source}, {which}: {cause}.", advice, {"missing": "drop"})
+    return replace(rows, values=rows.values | added, units=units, traces=curves)
+
+
+def curves_of(study: Study, rows: Rows) -> list[Curve]:
+    def variable(name: str) -> Variable:
+        return Variable(name, study.labels.get(name, ""), study.units.get(name, rows.units.get(name, "")))
+
+    found = []
+    for name, traces in rows.traces.items():
+        curve = Curve(
+            variable(name), variable(study.curves[name]), [traces[int(k)] for k in rows.values[name]]
+        )
+        if len({np.array(trace).tobytes() for trace in curve.traces}) == 1:
+            raise TundishError(
+                f"{rows.source}: {name} is the same curve in every run, so there is nothing to model."
+            )
+        least, most = study.bounds.get(name, (-np.inf, np.inf))
+        for run, (_, values) in zip(rows.runs, curve.traces, strict=True):
+            for value in values[(values < least) | (values > most)][:1]:
+                raise TundishError(
+                    f"Run {run} has {name} = {value:g}, outside its `bounds` of {least:g} to {most:g}."
+                )
+        found.append(curve)
+    return found
+
+
+def curve_notes(study: Study, data: Dataset) -> Iterator[str]:
+    ends = {}
+    for curve in data.curves:
+        name, along, ends[curve.variable.name] = curve.variable.name, curve.along, usual_end(curve.traces)
+        counts, last = np.array([(len(trace.at), trace.at[-1]) for trace in curve.traces]).T
+        points = " to ".join(dict.fromkeys(f"{count:,.0f}" for count in (counts.min(), counts.max())))
+        yield f"{name} is a curve along {along.name}, with {points} points a run."
+        if short := int((last < ends[name]).sum()):
+            span = f"{last.min():g} to {last.max():g} {along.unit}".strip()
+            yield f"Its runs end at {span}. None of the {short} shorter ones is continued past its end."
+    for name, feature in study.features.items():
+        if feature.is_crossing and (never := int((data.response(name) >= ends[feature.curve]).sum())):
+            yield (
+                f"In {counted(never, 'run')}, {feature.curve} never reaches {feature.number:g}. There "
+                f"{name} counts as {ends[feature.curve]:g}, the end of the runs, which stands for any later "
+                "value."
+            )

@@ -1,0 +1,41 @@
+"""The stored model of one number: its terms, its interval and its bounds."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tundish.dataset import Variable
+from tundish.models.domain import Position
+from tundish.models.intervals import Interval
+from tundish.models.terms import Term, total, with_disagreement
+
+
+class Prediction(NamedTuple):
+    value: np.ndarray  # by row; where several responses are meant, by row and response
+    low: np.ndarray
+    high: np.ndarray
+    extrapolating: np.ndarray  # by row
+
+
+@dataclass(frozen=True)
+class ResponseModel:
+    variable: Variable
+    terms: list[Term]
+    interval: Interval
+    bounds: np.ndarray  # [least, most] where it has them, else empty
+
+    def bounded(self, values: np.ndarray) -> np.ndarray:
+        return np.clip(values, *self.bounds) if len(self.bounds) else values
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return self.bounded(total(self.terms, x))
+
+    def with_half_width(self, x: np.ndarray, position: Position) -> tuple[np.ndarray, np.ndarray]:
+        value, disagreement = with_disagreement(self.terms, x)
+        value = self.bounded(value)
+        return value, self.interval.half_width(value, disagreement, position)
+
+    def with_interval(self, x: np.ndarray, position: Position) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        value, half = self.with_half_width(x, position)
+        return value, self.bounded(value - half), self.bounded(value + half)

@@ -1,0 +1,74 @@
+"""A calibrated model over its measurements."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tundish.dataset import Variable
+from tundish.plots.style import BLUE, COLOURS, GREY, panels, shared_legend, wrapped
+
+DENSE = 2000  # points; beyond this they are drawn as an image
+
+
+def _curves(top: Axes, bottom: Axes, rows: pd.DataFrame) -> None:
+    experiments = list(rows.groupby("experiment", sort=False))
+    for k, (name, own) in enumerate(experiments):
+        at, colour, named = own["at"], COLOURS[k % len(COLOURS)], 1 < len(experiments) <= len(COLOURS)
+        dots: dict[str, Any] = {
+            "color": colour,
+            "markersize": 3 if len(own) < 100 else 1.5,
+            "rasterized": len(rows) > DENSE,
+        }
+        top.plot(
+            at, own["measured"], "o", label=f"Experiment {name}" if named else "Measured" * (k == 0), **dots
+        )
+        top.plot(at, own["predicted"], color="black", linewidth=0.9, label="Calibrated model")
+        bottom.plot(at, own["measured"] - own["predicted"], "o", **dots)
+        band = own["low"] - own["predicted"], own["high"] - own["predicted"]
+        bottom.fill_between(
+            at, *band, color=GREY, alpha=0.25 / len(experiments), linewidth=0, label="90% interval"
+        )
+        if "simulated" in own:
+            bottom.plot(
+                at,
+                own["simulated"] - own["predicted"],
+                "--",
+                color="black",
+                linewidth=0.9,
+                label="Confirming run",
+            )
+
+
+def _numbers(top: Axes, bottom: Axes, rows: pd.DataFrame) -> None:
+    predicted, dense = rows["predicted"], len(rows) > DENSE
+    top.plot(predicted, rows["measured"], "o", color=BLUE, label="Measured", rasterized=dense)
+    top.axline((predicted.mean(),) * 2, slope=1, color="black", linewidth=0.9, label="Calibrated model")
+    band = rows["low"] - predicted, rows["high"] - predicted
+    bottom.vlines(
+        predicted, *band, color=GREY, alpha=0.25, linewidth=4, label="90% interval", rasterized=dense
+    )
+    bottom.plot(predicted, rows["measured"] - predicted, "o", color=BLUE, rasterized=dense)
+    if "simulated" in rows:
+        bottom.plot(
+            predicted, rows["simulated"] - predicted, "x", color="black", markersize=6, label="Confirming run"
+        )
+
+
+def overlay(fit: pd.DataFrame, variables: Mapping[str, Variable], alongs: Mapping[str, Variable]) -> Figure:
+    """A column for each response, with the residuals below."""
+    responses = list(fit.groupby("response", sort=False))
+    figure, axes = panels(2 * len(responses), len(responses), (max(6.5 / len(responses), 3.1), 2.4))
+    for top, bottom, (name, rows) in zip(axes, axes[len(responses) :], responses, strict=False):
+        is_curve = np.isfinite(rows["at"]).all()
+        (_curves if is_curve else _numbers)(top, bottom, rows)
+        bottom.axhline(0, color="black", linewidth=0.6)
+        top.set_ylabel(wrapped(variables[str(name)].title, 28))
+        bottom.set(
+            xlabel=wrapped(alongs[str(name)].title) if is_curve else "Calibrated model", ylabel="Residual"
+        )
+    shared_legend(figure)
+    return figure

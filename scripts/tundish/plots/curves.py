@@ -1,0 +1,81 @@
+"""Curves: held out against the truth, and what the inputs do along them."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+
+from tundish.dataset import Variable
+from tundish.plots.style import BLUE, COLOURS, GREY, panels, shared_legend, wrapped
+
+FEW_POINTS = 40  # are drawn as points
+
+
+def held_out_curves(shown: Mapping[str, pd.DataFrame], response: Variable, along: Variable) -> Figure:
+    """`shown` has a run's points under each title. Their errors go below."""
+    figure, axes = panels(2 * len(shown), len(shown), (3.1, 2.0))
+    for top, bottom, (title, rows) in zip(axes, axes[len(shown) :], shown.items(), strict=False):
+        at, style = rows["at"], "o" if len(rows) < FEW_POINTS else "-"
+        for ax, base in ((top, 0), (bottom, rows["predicted"])):
+            ax.fill_between(
+                at,
+                rows["low"] - base,
+                rows["high"] - base,
+                color=BLUE,
+                alpha=0.2,
+                linewidth=0,
+                label="90% interval",
+            )
+            ax.plot(
+                at, rows["predicted"] - base, color=BLUE, linewidth=1.2, label="Predicted without this run"
+            )
+            ax.plot(
+                at,
+                rows["actual"] - base,
+                "--" if style == "-" else style,
+                color="black",
+                linewidth=1,
+                label="Actual",
+            )
+        top.set(title=title)
+        bottom.set(xlabel=wrapped(along.title))
+    axes[0].set_ylabel(wrapped(response.title, 24))
+    axes[len(shown)].set_ylabel("Actual − predicted")
+    shared_legend(figure)
+    return figure
+
+
+def indices_along(
+    rows: pd.DataFrame, response: Variable, along: Variable, inputs: Sequence[Variable]
+) -> Figure:
+    figure, (left, right) = panels(2, 2, (4.2, 2.8))
+    for k, variable in enumerate(inputs):
+        own = rows[rows["input"] == variable.name]
+        left.plot(own["at"], own["total"], color=COLOURS[k], label=wrapped(variable.label or variable.name))
+    left.set(xlabel=along.title, ylabel="Share of the variance (total)", ylim=(0, 1.02))
+    right.plot(own["at"], own["sd"], color=GREY)
+    right.set(xlabel=along.title, ylabel=wrapped(f"Standard deviation of {response.title}"), ylim=(0, None))
+    shared_legend(figure, 3)
+    return figure
+
+
+def curve_families(
+    rows: pd.DataFrame, response: Variable, along: Variable, inputs: Sequence[Variable]
+) -> Figure:
+    figure, axes = panels(len(inputs), 3, (3.1, 2.4), sharey=True)
+    for k, (ax, variable) in enumerate(zip(axes, inputs, strict=True)):
+        levels = list(rows[rows["input"] == variable.name].groupby("value"))
+        for shade, (value, own) in zip(np.linspace(0, 0.85, len(levels)), levels, strict=True):
+            label = wrapped(variable.levels[int(value)], 14) if variable.levels else f"{value:.3g}"
+            ax.plot(
+                own["at"], own["predicted"], color=colormaps["viridis"](shade), linewidth=1.1, label=label
+            )
+        ax.legend(fontsize=7, labelspacing=0.2, handlelength=1.2)
+        ax.set(
+            title=wrapped(variable.title),
+            xlabel=wrapped(along.title),
+            ylabel="" if k % 3 else wrapped(response.title, 24),
+        )
+    return figure

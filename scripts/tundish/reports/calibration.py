@@ -1,0 +1,122 @@
+"""The report's part on calibrated unknowns or constants."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from tundish.dataset import Variable
+from tundish.files import read_json
+from tundish.inference.constants import curves_among
+from tundish.models.intervals import HALF_WIDTH
+from tundish.plots.calibration import overlay
+from tundish.reports.exhibits import Exhibits
+from tundish.reports.formats import number
+from tundish.reports.results import Results
+from tundish.wording import counted
+
+REFUTED = 2.0  # the confirming run's distance from the surrogate, over the half-width of its interval
+MOST_RESPONSES, MOST_LISTED = 4, 6
+
+
+def _values(results: Results) -> pd.DataFrame:
+    return results.table("calibration.csv", ["constant", "finding"])
+
+
+def _fit(results: Results) -> pd.DataFrame:
+    return results.table("calibration_fit.csv", ["experiment"])
+
+
+def _rms(values: pd.Series) -> float:
+    return float(np.sqrt(np.mean(values**2)))
+
+
+def _digits(value: float, width: float) -> int:
+    """Enough to show the interval."""
+    return int(np.clip(np.ceil(np.log10(max(abs(value), width) / width)) + 2, 3, 8)) if width > 0 else 6
+
+
+def _confirmation(results: Results) -> Iterator[str]:
+    for name, rows in (
+        (fit := _fit(results)).groupby("response", sort=False) if "simulated" in _fit(results) else ()
+    ):
+        if (rows := rows.dropna(subset="simulated")).empty:
+            yield f"The confirming run gave no {name}."
+            continue
+        missed, off = (_rms(rows["simulated"] - rows[key]) for key in ("measured", "predicted"))
+        holds = off <= max(REFUTED * HALF_WIDTH * _rms(rows["model_error"]), missed / 3)
+        runs = "run at these values misses" if fit["run"].nunique() == 1 else "runs at these values miss"
+        yield (
+            f"The confirming {runs} the measured {name} by {results.amount(name, missed, 2)} (RMS), and the "
+            f"surrogate by {results.amount(name, off, 2)}. "
+            + (
+                "That bears the fit out."
+                if holds
+                else "That is more than it allowed for, so the intervals are too narrow. Add runs."
+            )
+        )
+
+
+def calibration_sentences(results: Results) -> list[str]:
+    """Warnings first."""
+    values, found = _values(results), []
+    for row in values.head(MOST_LISTED).itertuples():
+        digits = _digits(row.value, row.high - row.low)
+        ends = f"{number(row.low, digits)} to {number(row.high, digits)}"
+        found.append(f"{row.constant} = {results.amount(row.constant, row.value, digits)} ({ends})")
+    more = f", and {len(values) - MOST_LISTED} more in calibration.csv" * (len(values) > MOST_LISTED)
+    return [
+        *read_json(results.file("work/calibration_notes.json")),
+        f"Calibrated, with 90% intervals: {', '.join(found)}{more}.",
+        *_confirmation(results),
+    ]
+
+
+def _alongs(results: Results) -> dict[str, Variable]:
+    data, physics = results.data, results.study.physics
+    if physics and (along := curves_among(data, results.units.layout, physics.along)[1]) is not None:
+        return dict.fromkeys(data.response_names, data.inputs[along])
+    return {curve.variable.name: curve.along for curve in data.curves}
+
+
+def add_calibration(results: Results, exhibits: Exhibits) -> None:
+    values, fit = _values(results), _fit(results)
+    for sentence in calibration_sentences(results):
+        exhibits.text(sentence)
+    variables = [results.variable(name) for name in values["constant"]]
+    table = values.assign(constant=[v.label or v.name for v in variables], unit=[v.unit for v in variables])
+    headings = {
+        "constant": "Constant" if results.study.physics else "Unknown",
+        "unit": "Unit",
+        "value": "Value",
+    }
+    headings |= {
+        "low": "90% from",
+        "high": "to",
+        "lowest": "Sought from",
+        "highest": "up to",
+        "finding": "Finding",
+    }
+    basis = (
+        "the simulator's slopes at its best fit"
+        if results.study.physics
+        else "the surrogate, and include its error"
+    )
+    caption = f"From {counted(len(fit), 'measured value')}. The intervals allow for noise. They come from {basis}."
+    exhibits.table(
+        "calibration",
+        table[list(headings)],
+        caption,
+        headings,
+        digits=dict.fromkeys(("value", "low", "high"), 5),
+    )
+    if len(pairs := results.table("calibration_correlations.csv", ["constant", "other"])):
+        pairs = pairs.sort_values("correlation", key=lambda column: -column.abs(), kind="stable")
+        caption = "Rank correlations among the values that fit. Near -1 or 1, one can make up for the other."
+        headings = {"constant": "Of", "other": "With", "correlation": "Correlation"}
+        exhibits.table("calibration_correlations", pairs.round(3), caption, headings)
+    shown = fit[fit["response"].isin(fit["response"].unique()[:MOST_RESPONSES])]
+    figure = overlay(shown, results.variables, _alongs(results))
+    exhibits.figure(
+        "calibration", figure, "The calibrated model over the measurements, and what it leaves of them."
+    )

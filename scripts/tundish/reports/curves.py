@@ -1,0 +1,65 @@
+"""The report's exhibits on curves."""
+
+import numpy as np
+
+from tundish.models.curves import CurveModel
+from tundish.plots.curves import curve_families, held_out_curves, indices_along
+from tundish.plots.style import COLOURS
+from tundish.reports.exhibits import Exhibits
+from tundish.reports.results import Results
+from tundish.wording import counted
+
+MOST_INPUTS = len(COLOURS)  # in one figure
+
+
+def treatment_of(curve: CurveModel, inputs: int) -> str:
+    if any(part.takes_station(inputs) for part in curve.parts):
+        return f"one model that takes {curve.along.name} as an input"
+    basis = f"a mean and {counted(len(curve.parts), 'principal component')}, each with its own model"
+    return basis + ", after a modelled shift and stretch of each curve" * bool(curve.clock)
+
+
+def add_held_out_curves(results: Results, exhibits: Exhibits) -> None:
+    for curve in results.data.curves:
+        points, name = results.table("validation_curves.csv"), curve.variable.name
+        points = points[points["response"] == name]
+        errors = np.sqrt(((points["actual"] - points["predicted"]) ** 2).groupby(points["run"]).mean())
+        ranked = errors.sort_values(kind="stable").index
+        shown = {
+            f"{word}: run {run}, RMSE {results.amount(name, errors[run], 2)}": points[points["run"] == run]
+            for word, run in (
+                ("Best", ranked[0]),
+                ("Typical", ranked[len(ranked) // 2]),
+                ("Worst", ranked[-1]),
+            )
+        }
+        caption = (
+            f"{curve.variable.label or name}: three of the {len(ranked)} curves that were held out whole."
+        )
+        figure = held_out_curves(shown, curve.variable, curve.along)
+        exhibits.figure(results.file_name("held_out", curve.variable), figure, caption)
+
+
+def add_curve_drivers(results: Results, exhibits: Exhibits) -> None:
+    for curve in results.data.curves:
+        variable, along = curve.variable, curve.along
+        if variable.name in results.unskilled:
+            continue
+        indices, effects, overall = (
+            table[table["response"] == variable.name]
+            for table in map(
+                results.table, ("sensitivity_along.csv", "work/curve_effects.csv", "sensitivity.csv")
+            )
+        )
+        ranked = overall.sort_values("total", ascending=False, kind="stable")["input"].head(MOST_INPUTS)
+        inputs, name = [results.variables[name] for name in ranked], variable.label or variable.name
+        caption = f"{name}: what matters where along the curve, and how much the curve varies there."
+        exhibits.figure(
+            results.file_name("sobol_along", variable),
+            indices_along(indices, variable, along, inputs),
+            caption,
+        )
+        caption = f"{name} as one input moves over its range, with the others in the middle of theirs."
+        exhibits.figure(
+            results.file_name("effects", variable), curve_families(effects, variable, along, inputs), caption
+        )
