@@ -122,9 +122,10 @@ def _widening(found: Treatment, rows: CurveRows) -> np.ndarray:
     size = covering(ratios / np.interp(held.place, centres, profile), 3 * curves)
     widening = size * np.interp(found.stations, centres, profile)
     if any(part.takes_station(rows.x.shape[1]) for part in first):
-        # It is calibrated already, and then narrowed for having all runs. That takes nothing off the noise.
+        # It is calibrated already, and then narrowed for having all runs. That takes nothing off the noise,
+        # and a few curves cannot show that it is due.
         noise = np.median([roughness(trace) for trace in rows.curve.traces])
-        return 1 + min(noise / held.rmse, 1) ** 2 * (widening - 1)
+        return 1 + min(max(noise / held.rmse, FEW_CURVES / 2 / curves), 1) ** 2 * (widening - 1)
     return widening
 
 

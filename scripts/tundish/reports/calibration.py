@@ -102,7 +102,9 @@ def add_calibration(results: Results, exhibits: Exhibits) -> None:
         if results.study.physics
         else "the surrogate, and include its error"
     )
-    caption = f"From {counted(len(fit), 'measured value')}. The intervals allow for noise. They come from {basis}."
+    caption = (
+        f"From {counted(len(fit), 'measured value')}. The intervals allow for noise. They come from {basis}."
+    )
     exhibits.table(
         "calibration",
         table[list(headings)],

@@ -4,6 +4,7 @@ import numpy as np
 
 from tundish.dataset import Dataset
 from tundish.errors import TundishError
+from tundish.grouping import label_count
 from tundish.models.layout import NEVER_TESTED, anchoring_rows, essential_rows, stretches
 from tundish.structure.finding import find_layout
 from tundish.study import Study
@@ -19,10 +20,24 @@ def _numbered(labels: np.ndarray, exempt: np.ndarray) -> np.ndarray:
     return units
 
 
+def _ends_of_a_series(data: Dataset) -> np.ndarray:
+    """With one input, a curve at either end could only be extrapolated to, which no new setting needs."""
+    varied = [
+        column
+        for column, count in zip(data.x.T, data.level_counts, strict=True)
+        if not count and np.ptp(column)
+    ]
+    if len(varied) != 1 or label_count(varied[0]) < 4:
+        return np.zeros(len(data.x), bool)
+    return np.isin(varied[0], [varied[0].min(), varied[0].max()])
+
+
 def find_units(data: Dataset, study: Study, wants_curves: bool = False) -> Units:
     layout, levels = find_layout(data.with_curve_means(), study.group, wants_curves), data.level_counts
     exempt = picked_rows(data, study.always_train) if study.always_train else np.zeros(layout.size, bool)
     essential = essential_rows(data.x, levels, layout.settings, layout.designed)
+    if data.curves:
+        essential |= _ends_of_a_series(data)
     schemes = {"row": _numbered(layout.settings, exempt | essential)}
     if schemes["row"].max() < 1:
         raise TundishError("`always_train` leaves fewer than 2 rows to test on.")

@@ -11,6 +11,7 @@ from tundish.models import polynomials
 from tundish.models.curves import CurveModel, Points
 from tundish.models.resampling import resampled
 from tundish.models.scaling import fit_encoding
+from tundish.models.surface import is_surface
 from tundish.models.surrogate import Surrogate
 from tundish.models.terms import monomials
 from tundish.seeds import stream
@@ -18,6 +19,7 @@ from tundish.validation.held_out import HeldOut
 from tundish.validation.weights import rim_weights
 
 POINTS, STATIONS = 400, 200  # that are scored of a run; and that the baselines are fitted at
+FEW_RUNS_AN_INPUT, LEAST_WEIGHT = 3, 0.3
 PREFIX = "curve."
 BASELINES = {"mean": 0, "linear": 1, "quadratic": 2}
 
@@ -44,6 +46,20 @@ def _by_station(train: Dataset, curve: Curve, points: Points) -> Iterator[tuple[
             yield name, np.concatenate(list(each))
 
 
+def _rim_weights(model: Surrogate, fitted: CurveModel, train: Dataset, x: np.ndarray) -> np.ndarray:
+    """A few runs all lie on the rim of the others. The fold's own intervals say how much harder that is."""
+    settings = np.unique(train.x, axis=0)
+    if fitted.parts and is_surface(fitted.parts[0].score.terms):
+        return rim_weights(model, fitted.parts[0].score, settings, x)
+    varied = np.count_nonzero(np.ptp(settings, axis=0))
+    if varied < 2 or len(settings) > FEW_RUNS_AN_INPUT * (1 + varied):
+        return np.ones(len(x))
+    asked, stations = np.vstack([x, model.domain.typical_points()[:64]]), fitted.grid(24)
+    _, low, high, _ = fitted.evaluate(Points.on_grid(asked, stations), model.domain)
+    squares = ((high - low) ** 2).reshape(len(asked), -1).mean(axis=1) + 1e-300
+    return np.sqrt(squares[len(x) :].mean() / squares[: len(x)]).clip(LEAST_WEIGHT, 1)
+
+
 def _held_out(model: Surrogate, fitted: CurveModel, train: Dataset, test: Dataset, k: int) -> HeldOut:
     """A point beyond the ends of the model is one that it makes no claim about."""
     asked = [
@@ -58,9 +74,7 @@ def _held_out(model: Surrogate, fitted: CurveModel, train: Dataset, test: Datase
     columns |= {name: fitted.bounded(found) for name, found in _by_station(train, train.curves[k], points)}
     padded = np.full((len(columns), len(asked), POINTS), np.nan)
     padded[:, np.arange(POINTS) < counts[:, None]] = list(columns.values())
-    weight = np.ones(len(asked))
-    if fitted.parts and not fitted.parts[0].takes_station(len(model.inputs)):
-        weight = rim_weights(model, fitted.parts[0].score, np.unique(train.x, axis=0), test.x)
+    weight = _rim_weights(model, fitted, train, test.x)
     return dict(zip(columns, padded.transpose(0, 2, 1), strict=True)) | {"weight": weight}
 
 
