@@ -7,14 +7,14 @@ import numpy as np
 
 from tundish.analysis.space import coded
 from tundish.errors import TundishError
-from tundish.ingest.curve_tables import read_curve_table
+from tundish.ingest.curve_tables import numbers_in, read_curve_table
 from tundish.ingest.curves import refuse_odd_values, without_codes
 from tundish.limits import MAX_EXPERIMENTS
 from tundish.models.frames import refuse_other_units, table_matrix
 from tundish.models.surrogate import Surrogate
 from tundish.readers.table import Table, read_table
 from tundish.study import Study
-from tundish.traces import ABSENT, Trace, as_number
+from tundish.traces import Trace, as_number
 from tundish.wording import counted, series
 
 NAMING = ("experiment", "run")
@@ -41,16 +41,10 @@ def _tables(study: Study, model: Surrogate) -> Iterator[tuple[Table, dict[str, l
     options = {"sheet": wanted.sheet, "decimal": wanted.decimal, "encoding": study.encoding}
     for k, along in enumerate(model.alongs):
         names = [name for name in curves if curves[name] == along.name] + model.response_names * (k == 0)
-        yield read_curve_table(
-            wanted.measured, [], [*dict.fromkeys(keys)], names, along.name, options, all_needed=False
-        )
+        yield read_curve_table(wanted.measured, [], [*dict.fromkeys(keys)], names, along.name, options)
     if not curves:
         table = read_table(wanted.measured, optional=[*keys, *model.response_names], **options)  # type: ignore[arg-type]
-        columns = {name: table.numbers(name, gaps=True) for name in model.response_names if name in table}
-        yield (
-            table,
-            {name: [ABSENT if np.isnan(v) else as_number(v) for v in own] for name, own in columns.items()},
-        )
+        yield table, numbers_in(table, model.response_names)
 
 
 def _settings(study: Study, model: Surrogate, table: Table) -> np.ndarray:

@@ -12,7 +12,7 @@ import pandas as pd
 from tundish.designs.factors import factors_of
 from tundish.errors import Remediable, TundishError, nearest_hint
 from tundish.files import PathLike
-from tundish.ingest.curve_tables import CurveTable, read_curve_table, with_numbers_told
+from tundish.ingest.curve_tables import CurveTable, as_runs, read_curve_table
 from tundish.ingest.join import join_results, read_runs, rows_of_runs
 from tundish.limits import MAX_ROWS, MIN_CURVES, MIN_ROWS
 from tundish.readers.table import Table, read_table
@@ -80,7 +80,7 @@ def read_users_curves(study: Study) -> CurveTable:
         is_joined_by_run(study, found.table) or all(name in found.table for name in study.inputs)
     ):
         found = read(study.inputs, marks)
-    return with_numbers_told(found, along)
+    return as_runs(found, [*study.responses, *study.curves], along)
 
 
 def is_joined_by_run(study: Study, table: Table) -> bool:

@@ -5,6 +5,7 @@ from itertools import combinations_with_replacement
 from math import comb
 
 import numpy as np
+from scipy.linalg import svd
 
 from tundish.models.terms import Polynomial, monomials
 
@@ -40,7 +41,11 @@ class Ridge:
         self.factors = factors_up_to(features.shape[1], degree)
         basis = monomials(features, self.factors[1:])
         self.prior, self.means = 0.3 ** ((self.factors[1:] > 0).sum(axis=1) - 1.0), basis.mean(axis=0)
-        self.left, self.singular, self.right = np.linalg.svd((basis - self.means) * self.prior, False)
+        scaled = (basis - self.means) * self.prior
+        try:
+            self.left, self.singular, self.right = np.linalg.svd(scaled, False)
+        except np.linalg.LinAlgError:  # the quick driver can fail where many rows repeat most of their inputs
+            self.left, self.singular, self.right = svd(scaled, False, lapack_driver="gesvd")
         self.kept = self.singular**2 / (self.singular**2 + RIDGES[:, None])
         self.freedom = np.maximum(1 - 1 / len(features) - self.kept @ (self.left**2).T, 1e-9)
 
