@@ -24,7 +24,7 @@ Stations = dict[int, re.Match[str]]  # by the column's position, what its header
 
 def with_stations_in_header(table: Table, responses: Sequence[str]) -> Table:
     """A response's name may span its columns, above a row that has their stations and nothing else."""
-    owners = list(accumulate(table.header, lambda before, header: header or before))
+    owners: list[str] = list(accumulate(table.header, lambda before, header: str(header or before)))
     folded, widths = {name.casefold() for name in responses}, Counter(owners)
     spanned = [split_unit(owner)[0].casefold() in folded and widths[owner] > 1 for owner in owners]
     below = [cells[0] for cells in table.columns] if len(table) else []
