@@ -29,7 +29,7 @@ try:
     CONFIG = load_config(config)
 except TundishError as error:
     raise WorkflowError(str(error)) from None
-STUDIES = CONFIG.studies
+STUDIES = CONFIG.studies | CONFIG.derived
 
 
 report: "resources/captions/workflow.rst"
@@ -42,6 +42,7 @@ include: "rules/solver.smk"
 include: "rules/ingest.smk"
 include: "rules/anova.smk"
 include: "rules/train.smk"
+include: "rules/choices.smk"
 include: "rules/model.smk"
 include: "rules/calibrate.smk"
 include: "rules/questions.smk"
@@ -55,4 +56,4 @@ rule all:
     """Every study."""
     default_target: True
     input:
-        [study_targets(study) for study in STUDIES.values()],
+        [study_targets(study) for study in CONFIG.studies.values()],

@@ -104,6 +104,22 @@ studies:
             - [A, B, C, D, E, F, G, H, I, J]
       sufficient: {re_max: 0.15, mre: 0.03, b: 0.9}   # behind Table 7
 
+    open_choices:  # what the paper leaves open. Table 4's sizes are rerun under each alternative
+      rerun: [sweep]
+      hidden: {compressive_stress: [4, 5, 6], end_temperature: [5, 6, 7], tensile_stress: [10, 11, 12]}
+      repeats: 1
+      folds: 64   # of 128, to keep the run short
+      choices:
+        Inputs:
+          rescaled to -1..1, as MATLAB does: {network: {input_range: [-1, 1]}}
+        Responses:
+          scaled to 0.1..0.9, as the inputs are: {network: {target_range: [0.1, 0.9]}}
+        Starting weights:
+          within ±0.3: {network: {start: 0.3}}
+          carried from fold to fold: {leak: carried_weights}
+        Tested arrays:
+          in the inner 70% of each range: {design: {inner: 0.7}}
+          the same, with inputs in -1..1: {design: {inner: 0.7}, network: {input_range: [-1, 1]}}
     optimise:  # linings that trade the shell's temperature against the two stresses
       objectives: {end_temperature: minimise, tensile_stress: minimise, compressive_stress: minimise}
       expressions: {total_thickness: A + B + C + J}
@@ -152,6 +168,17 @@ studies:
       each_row: {test: row, repeats: 30}
       each_condition: {test: group, repeats: 30}
 
+    open_choices:  # what the paper leaves open. The final recipe is rerun under each alternative
+      rerun: [table4_rows, last_rows]
+      choices:
+        Scaling:
+          to -1..1, as MATLAB does: {network: {input_range: [-1, 1], target_range: [-1, 1]}}
+        Early stopping:
+          on 15% of the rows, as MATLAB does: {network: {early_stopping: 0.15}}
+        Genetic fitness:
+          on the test rows: {leak: genetic_fitness}
+        Seed:
+          the best of 30 on the test rows: {leak: best_seed}
     physics:  # the reduction model, calibrated on the table in every fold
       name: pellet
       ranges: {c_o: [0.6, 1.3], size_mm: [15, 30], temperature_c: [1000, 1250], time_min: [2, 25]}

@@ -18,7 +18,7 @@ for home, part in PAPER_PARTS:
         log:
             f"results/{{study}}/logs/{rule_name(home, part)}.log",
         wildcard_constraints:
-            study=studies_with(lambda study: PAPER_FOLDERS.get(study.name) == home),
+            study=studies_with(lambda study: PAPER_FOLDERS.get(study.name) == home and part.applies(study)),
         localrule: not part.trains
         conda:
             ENVIRONMENT

@@ -42,6 +42,7 @@ rule report_page:
     input:
         exhibits="results/{study}/work/exhibits.json",
         figures="results/{study}/work/figures",
+        tables="results/{study}/work/tables",
         paper=paper_listings,
         table="results/{study}/dataset.csv",
         model=MODEL,
@@ -60,5 +61,6 @@ rule report_page:
     params:
         **step("report_page", *Study.model_fields, reaches=lambda wildcards: ["reports/page"]),
         sources=users_files,
+        citation=citation_of,
     script:
         "../scripts/steps/report_page.py"

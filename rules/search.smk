@@ -29,7 +29,7 @@ checkpoint propose_round:
     resources:
         **needs(600, 30),
     params:
-        **step("propose_round", *SEARCHED),
+        **step("propose_round", *SEARCHED, "recorded"),
         runs=lambda wildcards: ROUNDS[wildcards.study][wildcards.batch],
     script:
         "../scripts/steps/propose_round.py"

@@ -36,7 +36,7 @@ rule gather_runs:
     log:
         "results/{study}/logs/gather_runs_{batch}.log",
     wildcard_constraints:
-        study=studies_with("simulator"),
+        study=studies_with(lambda study: study.simulator and not study.replays),
     localrule: True
     conda:
         ENVIRONMENT
@@ -44,3 +44,23 @@ rule gather_runs:
         **step("gather_runs", *SIMULATED),
     script:
         "../scripts/steps/gather_runs.py"
+
+
+rule replay_runs:
+    """Take a batch's results from those that an archive recorded."""
+    input:
+        runs_of,
+    output:
+        table="results/{study}/work/{batch}_results.csv",
+        curves="results/{study}/work/{batch}_curves.npz",
+    log:
+        "results/{study}/logs/replay_runs_{batch}.log",
+    wildcard_constraints:
+        study=studies_with("replays"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        **step("replay_runs", *FACTORS, "recorded"),
+    script:
+        "../scripts/steps/replay_runs.py"

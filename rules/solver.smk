@@ -81,7 +81,7 @@ rule collect_runs:
         "../scripts/steps/collect_runs.py"
 
 
-for pilot_study in SOLVERS:
+for pilot_study in filter(CONFIG.studies.__contains__, SOLVERS):
 
     rule:
         """Make the design's first run, and print its responses."""

@@ -4,7 +4,7 @@
 include: "inputs/targets.smk"
 
 
-for target_study in STUDIES:
+for target_study in CONFIG.studies:
 
     rule:
         """Everything for one study."""

@@ -25,7 +25,7 @@ def gradient(weights, x, y, hidden):
 
 
 def traingdx(w, data, epochs, lr=0.01):
-    step = -lr * gradient(w, *data)
+    step, seen = -lr * gradient(w, *data), [w]
     for _ in range(epochs):
         step = 0.9 * step - 0.1 * lr * gradient(w, *data)
         before, after = error(w, *data), error(w + step, *data)
@@ -34,16 +34,18 @@ def traingdx(w, data, epochs, lr=0.01):
             step = -lr * gradient(w, *data)
         else:
             w, lr = w + step, lr * 1.05 if after < before else lr
-    return w
+            seen.append(w)
+    return min(seen, key=lambda weights: error(weights, *data))
 
 
 def trainrp(w, data, epochs):
-    size, last = np.full(len(w), 0.07), np.zeros(len(w))
+    size, last, seen = np.full(len(w), 0.07), np.zeros(len(w)), [w]
     for _ in range(epochs):
         g = gradient(w, *data)
         size = np.minimum(size * np.select([g * last > 0, g * last < 0], [1.2, 0.5], 1), 50)
         w, last = w - np.sign(g) * size, g
-    return w
+        seen.append(w)
+    return min(seen, key=lambda weights: error(weights, *data))
 
 
 def trainscg(w, data, epochs):

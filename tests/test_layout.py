@@ -26,6 +26,7 @@ LAYERS = [
     "reports worksheet",
     "reproduction",
     "config papers",
+    "archive",
     "cli",
 ]
 RANK = {name: rank for rank, line in enumerate(LAYERS) for name in line.split()}

@@ -2,7 +2,7 @@
 
 from tundish.pipeline.job import last_failure
 
-SOURCE = ("source", "simulator", "design.seed", "solver.folders")
+SOURCE = ("source", "simulator", "design.seed", "solver.folders", "recorded")
 TABLE = ("table", "sheet", "decimal", "encoding", "missing", "failure_codes")
 COLUMNS = (
     "replicates",
@@ -31,7 +31,9 @@ def ingest_inputs(wildcards):
     # Results made by hand come after the design, so their absence must not keep it from being written.
     elif not study.factors or Path(study.table).exists():
         files["table"] = declarable([study.table])
-    return files | ({"plan": f"{folder}/work/design_plan.json"} if study.source == "solver" else {})
+    return files | (
+        {"plan": f"{folder}/work/design_plan.json"} if study.source == "solver" and study.has_decks else {}
+    )
 
 
 def ingest_slice(wildcards):
@@ -46,7 +48,7 @@ def state_of_sources(wildcards):
     study, logs = study_of(wildcards), Path("results", wildcards.study, "logs")
     # Snakemake would take the last dataset for up to date once one of these has failed and left nothing.
     state = [last_failure(logs / f"{name}_design.log") for name in ("write_decks", "collect_runs")]
-    if study.solved_elsewhere:
+    if study.solved_elsewhere and not study.recorded:
         from tundish.solver.folders import state_of_folders  # other studies are spared its imports
 
         state.append(state_of_folders(study, study.solver))

@@ -17,7 +17,8 @@ def listing_of(home, part):
 
 
 def paper_listings(wildcards):
-    listings = [listing_of(*each) for each in PAPER_PARTS if each[0] == PAPER_FOLDERS.get(wildcards.study)]
+    study, own = study_of(wildcards), PAPER_FOLDERS.get(wildcards.study)
+    listings = [listing_of(home, part) for home, part in PAPER_PARTS if home == own and part.applies(study)]
     return [listing.format(study=wildcards.study) for listing in listings]
 
 

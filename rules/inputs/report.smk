@@ -28,3 +28,8 @@ def users_files(wildcards):
     ]
     measured = study.calibrate and study.calibrate.measured
     return [str(file) for file in (study.table, *study.extra_runs, measured, *decks, *functions) if file]
+
+
+def citation_of(wildcards):
+    paper = wildcards.study in PAPER_FOLDERS and paper_in(PAPER_FOLDERS[wildcards.study])
+    return [paper.citation, paper.doi] if paper else ["", ""]

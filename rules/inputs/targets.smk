@@ -41,12 +41,17 @@ def all_rounds(study):
 
 
 def study_targets(study):
-    return [*sorted(study_files(study)), lambda _: all_folds(study), lambda _: all_rounds(study)]
+    tried = alternative_files(SimpleNamespace(study=study.name)).values()
+    return [
+        *sorted(study_files(study).union(*tried)),
+        lambda _: all_folds(study),
+        lambda _: all_rounds(study),
+    ]
 
 
 def tidy_results(study):
     """Before any job: keep the design that may be replaced, and remove results that are no longer asked for."""
     remembered = study.source == "solver" and Store(study.solver.store).design(study.name).exists()
-    if study.factors and (study.solver or study.table) and not remembered:
+    if study.factors and (study.solver or study.table) and not (remembered or study.recorded):
         keep_earlier_design(study.name)
     remove_stale(Path("results", study.name), study_files(study, ROUNDS[study.name]))

@@ -13,8 +13,9 @@ from tundish.reports.sections import sections_of
 from tundish.reports.summary import summary_text
 
 with step(globals()) as job:
-    results, exhibits = Results(job.study, set(job.input)), Exhibits(job.output.tables, job.output.figures)
-    variables = results.variables.values()
+    results = Results(job.study, set(job.input))
+    variables = [*results.variables.values(), *map(results.variable, job.study.labels)]
+    exhibits = Exhibits(job.output.tables, job.output.figures, variables=variables)
     use_fonts_for(
         "".join(text for v in variables for text in (v.name, v.title, *v.levels)) + str(job.study.optimise)
     )

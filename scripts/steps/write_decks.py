@@ -15,7 +15,8 @@ from tundish.solver.plan import write_plan
 with step(globals()) as job:
     study = job.study
     # Whole, to tell which runs are finished. Only the part in `params` makes the decks be written again.
-    solver = load_config(job.config).studies[study.name].solver
+    config = load_config(job.config)
+    solver = (config.studies | config.derived)[study.name].solver
     assert solver
     table = read_runs_csv(job.input.runs, categorical_factors(study))[["run", *study.factors]]
     home, work = Path(job.output.decks).parent, Path(job.output.plan).parent

@@ -9,8 +9,15 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
-from tundish.errors import ConfigError, nearest_hint
+from tundish.errors import ConfigError, TundishError, nearest_hint
 from tundish.locations import PAPERS
+
+NO_OUTSIDE_CODE = "TUNDISH_NO_OUTSIDE_CODE"  # set while an archive is verified
+
+
+def refuse_if_untrusted(code: Path) -> None:
+    if os.environ.get(NO_OUTSIDE_CODE):
+        raise TundishError(f"The study needs its own code, {code.name}. If you trust that, add --allow-code.")
 
 
 def shipped_papers() -> list[str]:
@@ -35,6 +42,7 @@ def module_in(folder: Path, module: str) -> ModuleType:
     """A folder outside the library becomes a package too, so that its modules can import each other."""
     if folder.parent == PAPERS:
         return import_module(f"tundish.papers.{folder.name}.{module}")
+    refuse_if_untrusted(folder)
     package = f"paper_{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}"
     if package not in sys.modules:
         sys.dont_write_bytecode = True  # Python would miss an edit that comes within the same second

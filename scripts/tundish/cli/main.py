@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from tundish import __version__
-from tundish.cli import init, inspect, predict, run, runs, schema
+from tundish.cli import archive, init, inspect, predict, run, runs, schema, verify
 from tundish.errors import TundishError
 
 EXAMPLE = """\
@@ -21,6 +21,8 @@ COMMANDS = {
     "predict": (predict, "print a table's rows with predictions and 90%% intervals, as CSV"),
     "inspect": (inspect, "list the responses that a solver's output file offers"),
     "runs": (runs, "list an outside solver's runs as done, failed or waiting"),
+    "archive": (archive, "write a finished study into one file, as a paper's supplement"),
+    "verify": (verify, "rebuild an archived study, and say which numbers came out the same"),
     "schema": (schema, "print the JSON schema of config.yaml, for an editor"),
 }
 

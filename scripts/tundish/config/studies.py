@@ -1,9 +1,11 @@
 """From the raw config to complete, consistent studies."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tundish.config.choices import with_alternatives
 from tundish.config.curves import with_curves
 from tundish.config.experiments import plan_experiments
 from tundish.config.factors import check_factors
@@ -25,6 +27,7 @@ from tundish.wording import READING
 class Config(NamedTuple):
     studies: dict[str, Study]
     folds_per_job: int | None
+    derived: dict[str, Study]  # those that alternatives need
 
 
 def load_config(given: Mapping[str, Any]) -> Config:
@@ -35,9 +38,17 @@ def load_config(given: Mapping[str, Any]) -> Config:
             raise ConfigError(f"studies.{name}", "one of the workflow's rules has this name. Choose another.")
         if study.solver and f"{name}_pilot" in studies:
             raise ConfigError(f"studies.{name}_pilot", f"this is the name of {name}'s pilot run.")
+    derived: dict[str, Study] = {}
+    for name, study in studies.items():
+        studies[name], needed = with_alternatives(
+            study, given["studies"][name], partial(_completed, seed=config.seed)
+        )
+        derived |= {each.name: each for each in needed}
     check_pools(studies.values())
     check_papers(studies)
-    return Config(studies, config.folds_per_job)
+    for own in (studies, derived):
+        own.update({name: study.replacing(recorded=config.recorded) for name, study in own.items()})
+    return Config(studies, config.folds_per_job, derived)
 
 
 def _completed(name: str, settings: StudySettings, seed: int) -> Study:

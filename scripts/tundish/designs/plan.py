@@ -61,11 +61,11 @@ def _coded_copies(factors: Sequence[Factor], layout: Layout, copies: int, seed: 
         yield codes
 
 
-def _column(factor: Factor, count: int, coded: Sequence[np.ndarray]) -> list[Any]:
+def _column(factor: Factor, count: int, coded: Sequence[np.ndarray], inner: float) -> list[Any]:
     taken: set[float] = set()
     values = []
     for copy, codes in enumerate(coded, 1):
-        levels = factor.levels or tidy_levels(factor, positions(factor, count, copy), taken)
+        levels = factor.levels or tidy_levels(factor, positions(factor, count, copy, inner), taken)
         taken.update(levels)
         values += [levels[code] for code in codes]
     return values
@@ -85,7 +85,9 @@ def _distinct_runs(
     coded = list(_coded_copies(factors, layout, copies, design.seed or 0))
     columns = {"array": [copy for copy in range(1, copies + 1) for _ in range(layout.runs)]}
     for i, factor in enumerate(factors):
-        columns[factor.name] = _column(factor, layout.counts[i], [codes[:, i] for codes in coded])
+        columns[factor.name] = _column(
+            factor, layout.counts[i], [codes[:, i] for codes in coded], design.inner
+        )
     return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
 
 

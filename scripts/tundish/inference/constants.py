@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tundish.dataset import Dataset
+from tundish.dataset import Dataset, Variable
 from tundish.grouping import label_count
 from tundish.inference.evidence import MOST_CELLS, NUMBER, Evidence, Explanation
 from tundish.inference.findings import Findings, findings_of
@@ -58,4 +58,4 @@ def constant_findings(
         best=best, predicted=predicted
     )
     experiments = np.array(data.runs)[np.where(curve == NUMBER, np.tile(order, count), curve)]
-    return findings_of(evidence, found, names, scale.at, data.response_names, experiments)
+    return findings_of(evidence, found, [*map(Variable, names)], scale.at, data.responses, experiments)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2, rankdata
 
+from tundish.dataset import Variable
 from tundish.grouping import label_count
 from tundish.inference.evidence import NUMBER, Evidence
 from tundish.inference.noise import ASSUMED
@@ -30,6 +31,10 @@ class Findings(NamedTuple):
     correlations: pd.DataFrame
     fit: pd.DataFrame
     warnings: list[str]
+
+
+def _label(variable: Variable) -> str:
+    return variable.label or variable.name
 
 
 def _systematic(evidence: Evidence, residuals: np.ndarray) -> tuple[float, float]:
@@ -57,7 +62,7 @@ def _is_missed(evidence: Evidence, residuals: np.ndarray, model_error: np.ndarra
     return bool(size > max(NO_SKILL * spread, 3 * model))
 
 
-def _fit_warnings(evidence: Evidence, found: Posterior, responses: Sequence[str]) -> Iterator[str]:
+def _fit_warnings(evidence: Evidence, found: Posterior, responses: Sequence[Variable]) -> Iterator[str]:
     residuals = evidence.values - found.predicted
     for k in np.unique(evidence.response):
         own = evidence.response == k
@@ -68,14 +73,17 @@ def _fit_warnings(evidence: Evidence, found: Posterior, responses: Sequence[str]
             else evidence.taking(own)
         )
         if _is_missed(judged, residuals[own], found.model_error[own]):
+            missed = f"{np.sqrt(np.mean(residuals[own] ** 2)):.3g} {responses[k].unit}".strip()
+            causes = (
+                "noise and the surrogate's error explain" if found.model_error.any() else "noise explains"
+            )
             yield (
-                f"No setting fits {responses[k]}: the best misses it by "
-                f"{np.sqrt(np.mean(residuals[own] ** 2)):.3g} (RMS), which noise and the surrogate's error "
-                "do not explain. The values make up for whatever the model lacks, so they need not be the "
-                "true ones."
+                f"No setting fits {_label(responses[k])}: the best misses it by {missed} (RMS), which is "
+                f"more than {causes}. The values make up for whatever the model lacks, so they need not be "
+                "the true ones."
             )
     if found.assumed:
-        names = series([responses[k] for k in found.assumed])
+        names = series([_label(responses[k]) for k in found.assumed])
         yield (
             f"There are too few measurements of {names} to show their noise, so about {ASSUMED:.0%} was "
             "assumed. Give `calibrate.noise` for intervals that hold."
@@ -104,23 +112,23 @@ def _unknown_warnings(names: Sequence[str], table: pd.DataFrame, correlations: n
         if row.finding == AT_BOUND:
             end = min(row.lowest, row.highest, key=lambda bound: abs(bound - row.value))
             yield (
-                f"{row.constant} ends at its bound, {end:g}. The true value may lie beyond it, and then "
+                f"{names[row.Index]} ends at its bound, {end:g}. The true value may lie beyond it, and then "
                 "none of the intervals holds. Widen its range."
             )
-    if idle := list(table.loc[table["finding"] == UNDETERMINED, "constant"]):
+    if idle := [names[k] for k in np.flatnonzero(table["finding"] == UNDETERMINED)]:
         yield f"The data say little about {series(idle)}: most of the range fits."
 
 
 def findings_of(
     evidence: Evidence,
     found: Posterior,
-    names: Sequence[str],
+    unknowns: Sequence[Variable],
     values_at: Callable[[np.ndarray], np.ndarray],
-    responses: Sequence[str],
+    responses: Sequence[Variable],
     experiments: np.ndarray,
 ) -> Findings:
     """`values_at` turns shares of the ranges into values. `experiments` is by point."""
-    ends = interval_of(found.draws)
+    names, ends = [unknown.name for unknown in unknowns], interval_of(found.draws)
     shares = [
         found.best,
         0 * found.best,
@@ -140,7 +148,7 @@ def findings_of(
     half = HALF_WIDTH * np.sqrt(found.scatter**2 + found.model_error**2 + found.doubt**2)
     fit = {
         "experiment": experiments,
-        "response": np.array(responses)[evidence.response],
+        "response": np.array([response.name for response in responses])[evidence.response],
         "at": np.where(evidence.curve == NUMBER, np.nan, evidence.at),
         "measured": evidence.values,
         "predicted": found.predicted,
@@ -153,5 +161,8 @@ def findings_of(
         values,
         pd.DataFrame(pairs, columns=["constant", "other", "correlation"]),
         pd.DataFrame(fit),
-        [*_fit_warnings(evidence, found, responses), *_unknown_warnings(names, values, correlations)],
+        [
+            *_fit_warnings(evidence, found, responses),
+            *_unknown_warnings([*map(_label, unknowns)], values, correlations),
+        ],
     )

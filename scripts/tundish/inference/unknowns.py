@@ -98,9 +98,9 @@ class Unknowns:
         evidence, random = self.evidence(), stream(self.study.seed, self.study.name, "calibrate")
         found = infer(evidence, Explanation(len(self.columns), self.predict, self.error), random)
         experiments = np.array([record.experiment for record in self.records])[self.record]
-        findings = findings_of(
-            evidence, found, self.wanted.unknowns, self.values_at, self.outputs, experiments
-        )
+        unknowns = [self.model.inputs[k] for k in self.columns]
+        responses = [each.variable for each in self.model.responses] + [c.variable for c in self.model.curves]
+        findings = findings_of(evidence, found, unknowns, self.values_at, responses, experiments)
         return findings._replace(warnings=[*findings.warnings, *self._outside(found.best)])
 
     def confirming_runs(self, findings: Findings) -> tuple[pd.DataFrame, np.ndarray]:

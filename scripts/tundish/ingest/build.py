@@ -19,6 +19,7 @@ from tundish.ingest.handed_out import HandedOut
 from tundish.ingest.join import rows_of_runs
 from tundish.ingest.notes import data_notes
 from tundish.ingest.readings import as_columns, stacked
+from tundish.ingest.recorded import recorded_file
 from tundish.ingest.restated import refuse_restated
 from tundish.ingest.slips import refuse_slips
 from tundish.ingest.sources import (
@@ -48,6 +49,8 @@ def build_dataset(
     curves: PathLike | None = None,
 ) -> Dataset:
     """A study with factors needs `design`, and one with a simulator or solver `results` and `curves`."""
+    if study.recorded and study.solved_elsewhere:
+        return Dataset.load(recorded_file(study, "work/dataset.npz"))
     if study.source == "table":
         rows = _rows_from_users_table(study, design, handed_out)
     else:

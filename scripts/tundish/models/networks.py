@@ -22,10 +22,15 @@ def network_of(weights: np.ndarray, hidden: int) -> Network:
 
 
 def fit_recipe(
-    x: np.ndarray, y: np.ndarray, levels: Sequence[int], recipe: Recipe, random: np.random.Generator
+    x: np.ndarray,
+    y: np.ndarray,
+    levels: Sequence[int],
+    recipe: Recipe,
+    random: np.random.Generator,
+    start: np.ndarray | None = None,
 ) -> tuple[Term, Fit]:
     encoding, output = fit_encoding(x, levels, recipe.input_range), fit_output(y, recipe.target_range)
-    fit = fit_weights(encoding(x), output.scaled(y), recipe, random)
+    fit = fit_weights(encoding(x), output.scaled(y), recipe, random, start)
     description = f"{recipe.trainer} network of {recipe.hidden} nodes"
     return Term(description, 1.0, encoding, network_of(fit.weights, recipe.hidden), output), fit
 

@@ -53,6 +53,14 @@ def checksum_files(paths: Iterable[str], logs: Path) -> Iterator[tuple[Path, Pat
                 yield file, logs / ".checksums" / name
 
 
+def is_as_written(file: Path, study: Path) -> bool:
+    """False for a file of the user's, and for one that was edited."""
+    records = (record for _, record in checksum_files([str(file)], study / "logs"))
+    return any(
+        record.exists() and record.read_text(errors="replace") == file_digest(file) for record in records
+    )
+
+
 def _refuse_damaged(inputs: Sequence[str], logs: Path) -> None:
     for path in inputs:
         for file, record in checksum_files([path], logs):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tundish.files import file_digest, set_aside, write_text
 from tundish.messages import say
-from tundish.pipeline.job import checksum_files
+from tundish.pipeline.job import checksum_files, is_as_written
 
 # Snakemake empties a folder that is a rule's output. So the rule has this file in the folder for its output.
 MARKER = ".tundish"
@@ -17,7 +17,7 @@ MARKER = ".tundish"
 def _remove_own(paths: Iterable[Path], study: Path) -> None:
     """Files, or the files in folders. One that was edited is the user's."""
     for file, checksum in list(checksum_files(map(str, paths), study / "logs")):
-        if checksum.exists() and checksum.read_text(errors="replace") == file_digest(file):
+        if is_as_written(file, study):
             file.unlink()
             checksum.unlink()
             with suppress(OSError):  # up to the first folder that holds anything

@@ -13,7 +13,7 @@ from tundish.plots.style import BLUE, VERMILION, panels, shared_legend, wrapped
 def sobol_bars(indices: pd.DataFrame, responses: Sequence[Variable]) -> Figure:
     """`indices` is sorted, with the inputs to show."""
     tallest = int(indices.groupby("response").size().max())
-    figure, axes = panels(len(responses), size=(3.1, max(2.2, 0.28 * tallest + 0.8)))
+    figure, axes = panels(len(responses), size=(3.5, max(2.2, 0.32 * tallest + 0.8)))
     for ax, response in zip(axes, responses, strict=True):
         rows = indices[indices["response"] == response.name]
         places = np.arange(len(rows))
@@ -23,7 +23,7 @@ def sobol_bars(indices: pd.DataFrame, responses: Sequence[Variable]) -> Figure:
         ):
             ax.barh(places + shift, rows[name], 0.38, color=colour, label=label)
             ax.hlines(places + shift, rows[f"{name}_low"], rows[f"{name}_high"], color="black", linewidth=0.8)
-        ax.set_yticks(places, [wrapped(name, 18) for name in rows["input"]])
+        ax.set_yticks(places, [wrapped(name, 22) for name in rows["input"]])
         ax.invert_yaxis()
         ax.set(title=wrapped(response.label or response.name), xlabel="Share of the variance")
     shared_legend(figure)

@@ -8,7 +8,7 @@ from tundish.analysis.sweeps import meets
 from tundish.plots.accuracy import model_errors, parity
 from tundish.reports.curves import add_held_out_curves, treatment_of
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import percent
+from tundish.reports.formats import number, percent
 from tundish.reports.results import HEADINGS, RELATIVE, Results
 from tundish.reports.structure import found_sentences, level_sentences
 
@@ -131,9 +131,30 @@ def add_errors(results: Results, exhibits: Exhibits) -> None:
     exhibits.table("worst_rows", _worst_rows(held_out, results), caption, HEADINGS | names)
 
 
+def _seed_sentences(results: Results) -> Iterator[str]:
+    """The same network on the same question has another figure where it is run with many seeds."""
+    own = results.table("validation.csv").query("model == 'paper'").set_index(["scheme", "response"])["rmse"]
+    for name, (test, repeats, settings) in results.study.experiments.items():
+        scheme = results.units.named(test)
+        if repeats > 1 and not settings[0].columns and scheme in list(results.questions):
+            for response, seeds in results.table(f"{name}/scores.csv").groupby("response", sort=False)[
+                "rmse"
+            ]:
+                if (scheme, response) in own:
+                    yield (
+                        f"{results.questions[scheme]}: the network `paper` is one seed here, with an RMSE "
+                        f"of {results.amount(response, own[scheme, response], 2)}. Over {repeats} seeds, "
+                        "leaving one out at a time, its median is "
+                        f"{results.amount(response, seeds.median(), 2)} ({number(seeds.min(), 2)} to "
+                        f"{number(seeds.max(), 2)})."
+                    ).replace("`", "")
+
+
 def add_models(results: Results, exhibits: Exhibits) -> None:
     scores, responses, questions = results.table("validation.csv"), results.outputs, results.questions
     legend = "; ".join(text.replace("`", "") for name, text in MODELS.items() if name in set(scores["model"]))
+    for sentence in _seed_sentences(results):
+        exhibits.text(sentence)
     exhibits.figure("models", model_errors(scores, responses, questions), "Every model on the same folds.")
     table = _described(scores, results).drop(columns=["coverage", "n", "method"])
     exhibits.table(

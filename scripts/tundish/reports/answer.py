@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from tundish.analysis.aims import Values, limits_of, quantities_in
+from tundish.analysis.verdicts import CONFIRMED
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.formats import number, percent
 from tundish.reports.results import Results
 from tundish.wording import series
 
 BINDING = 0.02  # a margin, as a share of the limit
+MOST_LISTED = 6  # inputs, on the first screen
 SIDES = {"max": "at most", "min": "at least"}
 
 
@@ -66,30 +68,43 @@ def margins(results: Results) -> list[Margin]:
     return found
 
 
-def _listing(results: Results, values: Values, names: Iterable[str]) -> str:
+def listing(results: Results, values: Values, names: Iterable[str]) -> str:
     cells = ((name, values[name][0]) for name in names)
     return ", ".join(
-        f"{name} = {cell if isinstance(cell, str) else results.amount(name, cell, 5)}" for name, cell in cells
+        f"{results.label(name)} = {cell if isinstance(cell, str) else results.amount(name, cell, 5)}"
+        for name, cell in cells
     )
+
+
+def best_setting(results: Results) -> str:
+    """A single optimum in brief, and how sure it is."""
+    values, inputs, verdict = _values(results), results.data.input_names, results.optimum["verdict"][0]
+    outcome = listing(results, values, [name for name in results.wanted.objectives if name not in inputs])
+    setting = (
+        listing(results, values, inputs) if len(inputs) <= MOST_LISTED else f"run {results.optimum['run'][0]}"
+    )
+    gives = f" It {'gave' if was_run(results) else 'should give'} {outcome}." * bool(outcome)
+    standing = "A run confirms it." if verdict == CONFIRMED and was_run(results) else f"It is {verdict}."
+    return f"The best is {setting}.{gives} {standing}"
 
 
 def answer_sentences(results: Results) -> list[str]:
     """For a single optimum that a search has run."""
     values, wanted, inputs = _values(results), results.wanted, results.data.input_names
-    outcome = _listing(results, values, [name for name in wanted.objectives if name not in inputs])
+    outcome = listing(results, values, [name for name in wanted.objectives if name not in inputs])
     sentences = [
-        f"The best run is {results.optimum['run'][0]}: {_listing(results, values, inputs)}"
+        f"The best run is {results.optimum['run'][0]}: {listing(results, values, inputs)}"
         + f", with {outcome}" * bool(outcome)
         + "."
     ]
     if found := margins(results):
         parts = [
-            f"{margin.name} {margin.text(results)} "
+            f"{results.label(margin.name)} {margin.text(results)} "
             f"({results.amount(margin.name, values[margin.name][0], 4)}, "
             f"{SIDES[margin.side]} {margin.limit:g})"
             for margin in found
         ]
-        binding = list(dict.fromkeys(margin.name for margin in found if margin.binds))
+        binding = list(dict.fromkeys(results.label(margin.name) for margin in found if margin.binds))
         many = len(binding) > 1
         binds = (
             f"The limit{'s' * many} on {series(binding)} bind{'s' * (not many)}"

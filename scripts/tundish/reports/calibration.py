@@ -47,8 +47,8 @@ def _confirmation(results: Results) -> Iterator[str]:
         holds = off <= max(REFUTED * HALF_WIDTH * _rms(rows["model_error"]), missed / 3)
         runs = "run at these values misses" if fit["run"].nunique() == 1 else "runs at these values miss"
         yield (
-            f"The confirming {runs} the measured {name} by {results.amount(name, missed, 2)} (RMS), and the "
-            f"surrogate by {results.amount(name, off, 2)}. "
+            f"The confirming {runs} the measured {results.label(name)} by {results.amount(name, missed, 2)} "
+            f"(RMS), and the surrogate by {results.amount(name, off, 2)}. "
             + (
                 "That bears the fit out."
                 if holds
@@ -63,7 +63,9 @@ def calibration_sentences(results: Results) -> list[str]:
     for row in values.head(MOST_LISTED).itertuples():
         digits = _digits(row.value, row.high - row.low)
         ends = f"{number(row.low, digits)} to {number(row.high, digits)}"
-        found.append(f"{row.constant} = {results.amount(row.constant, row.value, digits)} ({ends})")
+        found.append(
+            f"{results.label(row.constant)} = {results.amount(row.constant, row.value, digits)} ({ends})"
+        )
     more = f", and {len(values) - MOST_LISTED} more in calibration.csv" * (len(values) > MOST_LISTED)
     return [
         *read_json(results.file("work/calibration_notes.json")),

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from moocore import hypervolume
 
-from tundish.analysis.aims import costs, limits_of, listing, quantities_in
+from tundish.analysis.aims import costs, limits_of, quantities_in
 from tundish.analysis.verdicts import CONFIRMED, DISPUTED, REFUTED, UNCHECKED
 from tundish.files import read_json
 from tundish.plots.optimum import against_simulation, best_by_case, trade_offs
-from tundish.reports.answer import SIDES, add_optimum_table, answer_sentences
+from tundish.reports.answer import SIDES, add_optimum_table, answer_sentences, listing
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.formats import number, percent
 from tundish.reports.results import Results
@@ -24,10 +24,12 @@ def _quantities(table: pd.DataFrame, suffix: str, results: Results) -> pd.DataFr
     return pd.DataFrame(quantities_in(table, suffix, results.data, results.wanted))
 
 
-def _question(results: Results) -> str:
+def aim_of(results: Results) -> str:
     wanted = results.wanted
     goals = [
-        f"bring {name} to {goal.target:g}" if isinstance(goal, Target) else f"{goal} {name}"
+        f"bring {results.label(name)} to {results.amount(name, goal.target, 6)}"
+        if isinstance(goal, Target)
+        else f"{goal} {results.label(name)}"
         for name, goal in wanted.objectives.items()
     ]
     often = {
@@ -36,15 +38,10 @@ def _question(results: Results) -> str:
         if limit.probability
     }
     limits = [
-        f"{name} {SIDES[side]} {value:g}{often.get(name, '')}" for name, side, value in limits_of(wanted)
+        f"{results.label(name)} {SIDES[side]} {results.amount(name, value, 6)}{often.get(name, '')}"
+        for name, side, value in limits_of(wanted)
     ]
-    if results.study.searches:
-        return f"The aim: {', '.join(goals)}{f', with {series(limits)}' if limits else ''}."
-    cautious = f", with {' and '.join(limits)} at the cautious end of the 90% intervals" if limits else ""
-    return (
-        f"The aim: {', '.join(goals)}{cautious}, inside the region that the data support. A gain counts only "
-        "as far as the model is sure of it."
-    )
+    return f"The aim: {', '.join(goals)}{f', with {series(limits)}' if limits else ''}."
 
 
 def refutations(results: Results) -> list[str]:
@@ -87,10 +84,10 @@ def optimum_sentences(results: Results, brief: bool = False) -> list[str]:
         outcome = [
             name for name in (*wanted.objectives, *wanted.limits) if name not in results.data.input_names
         ]
-        predicted = f"; predicted: {listing(values, dict.fromkeys(outcome), 0)}" if outcome else ""
+        predicted = f"; predicted: {listing(results, values, dict.fromkeys(outcome))}" if outcome else ""
         check = {CONFIRMED: " Its check run bears it out.", UNCHECKED: " No run has confirmed it."}
         sentences.append(
-            f"The proposed optimum: {listing(values, results.data.input_names, 0)}{predicted}."
+            f"The proposed optimum: {listing(results, values, results.data.input_names)}{predicted}."
             + check.get(optimum["verdict"].iloc[0], "")
         )
     elif len(optimum) > 1:
@@ -148,7 +145,9 @@ def _add_trade_offs(proposals: pd.DataFrame, simulated: bool, results: Results, 
 
 
 def add_optimum(results: Results, exhibits: Exhibits) -> None:
-    exhibits.text(_question(results))
+    caution = "Limits are met at the cautious end of the 90% intervals. " * bool(results.wanted.limits)
+    caution += "Settings keep to the data's region, and a gain counts only as far as the model is sure of it."
+    exhibits.text(aim_of(results), *[caution] * (not results.study.searches))
     for sentence in optimum_sentences(results):
         exhibits.text(sentence)
     optimum = results.optimum

@@ -13,7 +13,7 @@ from tundish.classical.fit import LACK_OF_FIT
 from tundish.classical.pictures import effects_of, interactions_of, normal_scores
 from tundish.plots import classical
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import number, percent
+from tundish.reports.formats import labelled, number, percent
 from tundish.reports.results import HEADINGS, Results
 from tundish.reports.surfaces import add_equations, stationary_sentences
 from tundish.reports.taguchi import add_taguchi, anova_exhibit, best_sentences
@@ -61,9 +61,10 @@ def design_sentences(results: Results) -> Iterator[str]:
         yield f"It ends before {listed('run', added)}, which only the recommended model takes in."
     for analysis in results.analyses:
         shares = [
-            f"{row.source} {percent(row.contribution, 3)}" for row in _leading(analysis).head(3).itertuples()
+            f"{labelled(row.source, results.variables)} {percent(row.contribution, 3)}"
+            for row in _leading(analysis).head(3).itertuples()
         ]
-        yield f"The largest contributions to {analysis.response.name}: {', '.join(shares)}."
+        yield f"The largest contributions to {results.label(analysis.response.name)}: {', '.join(shares)}."
         yield from stationary_sentences(results, analysis)
         yield from best_sentences(results, analysis)
     if results.analyses[0].experiment.pattern:
@@ -114,7 +115,9 @@ def _add_figures(results: Results, exhibits: Exhibits, analysis: Analysis) -> No
     if not _naming(results):
         return
     caption = "each term's sum of squares over the total."
-    add("effects_ranked", classical.ranked_effects(_leading(analysis).head(MOST_FACTORS), name), caption)
+    terms = _leading(analysis).head(MOST_FACTORS)
+    terms["source"] = [labelled(source, results.variables) for source in terms["source"]]
+    add("effects_ranked", classical.ranked_effects(terms, name), caption)
     if pairs := list(interactions_of(analysis)):
         caption = (
             f"fitted means for {counted(len(pairs), 'pair')} of factors. Parallel lines mean no interaction."

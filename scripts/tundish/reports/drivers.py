@@ -21,6 +21,11 @@ MEASURES = {
 }
 
 
+def _named(results: Results, inputs: str) -> str:
+    """One input, or several that count as one."""
+    return " + ".join(map(results.label, [inputs] if inputs in results.variables else inputs.split(" + ")))
+
+
 def _side_by_side(sensitivity: pd.DataFrame, results: Results) -> pd.DataFrame:
     """Weights say something of a network that the user chose, and little of the model."""
     table, keys = sensitivity, ["response", "input"]
@@ -35,7 +40,9 @@ def _side_by_side(sensitivity: pd.DataFrame, results: Results) -> pd.DataFrame:
 
 def add_drivers(results: Results, exhibits: Exhibits) -> None:
     for name in results.unskilled:
-        exhibits.text(f"The model of {name} hardly beats the mean, so it cannot say which inputs matter.")
+        exhibits.text(
+            f"The model of {results.label(name)} hardly beats the mean, so it cannot say which inputs matter."
+        )
     responses = [response for response in results.outputs if response.name not in results.unskilled]
     if not responses:
         return
@@ -52,12 +59,14 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
     leading = ranked.groupby("response").head(MOST_INPUTS)
     for response in responses:
         top = leading[leading["response"] == response.name].head(3)
-        shares = ", ".join(f"{row.input} ({percent(round(row.total, 3))})" for row in top.itertuples())
+        shares = ", ".join(
+            f"{_named(results, row.input)} ({percent(round(row.total, 3))})" for row in top.itertuples()
+        )
         exhibits.text(f"{response.label or response.name} depends most on {shares}, by total Sobol index.")
     for names in by_input["together"].dropna().unique():
         exhibits.text(
-            f"{names} move together in the table, so they count as one. Any of them may be the one that "
-            "acts, so their range goes down to 0."
+            f"{_named(results, names)} move together in the table, so they count as one. Any of them may be "
+            "the one that acts, so their range goes down to 0."
         )
     for note in confounding_notes(results.data):
         exhibits.text(note)
@@ -66,7 +75,11 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
         "Sobol indices of the recommended model, with settings spread evenly over the region. "
         "The black lines cover the sampling error and the model's own held-out error."
     )
-    exhibits.figure("sobol", sobol_bars(leading, responses), caption)
+    exhibits.figure(
+        "sobol",
+        sobol_bars(leading.assign(input=[_named(results, name) for name in leading["input"]]), responses),
+        caption,
+    )
     headings = HEADINGS | MEASURES | {name + end: end[1:] for name in MEASURES for end in ("_low", "_high")}
     table = _side_by_side(ranked, results)
     caption = "Measures of importance, each with its range."
@@ -92,7 +105,10 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
         exhibits.figure(results.file_name("effects", response), figure, caption)
     if len(grids := results.table("work/contours.csv", ["x_input", "y_input"])):
         pairs = grids.drop_duplicates("response").itertuples()
-        shares = "; ".join(f"{p.x_input} with {p.y_input}, {percent(round(p.interaction, 3))}" for p in pairs)
+        shares = "; ".join(
+            f"{results.label(p.x_input)} with {results.label(p.y_input)}, {percent(round(p.interaction, 3))}"
+            for p in pairs
+        )
         caption = (
             f"The strongest two-input interaction of each response, and its share of the variance: {shares}."
         )

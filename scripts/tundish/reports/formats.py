@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from tundish.dataset import Variable
+
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},  # after \\ these would be read as its options
@@ -57,6 +59,15 @@ def number(value: float, digits: int = 3) -> str:
 
 def percent(fraction: float, digits: int = 2) -> str:
     return f"{number(100 * fraction, digits)}%"
+
+
+def labelled(text: str, variables: Mapping[str, Variable]) -> str:
+    """With labels for names, also in a term such as A:B, A^2 or A[level], and in a list such as A, B."""
+    parts = [text] if text in variables else re.split(r"(:|, | \+ |\^\d+|\[[^]]*\])", text)
+    if not all(part in variables or not part for part in parts[::2]):
+        return text
+    parts[::2] = [part and (variables[part].label or part) for part in parts[::2]]
+    return text if "".join(parts) == text else "".join(" × " if part == ":" else part for part in parts)
 
 
 def _cell(value: Any, digits: int) -> str:

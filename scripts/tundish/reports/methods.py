@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from tundish import __version__
 from tundish.designs.plan import describe_design
 from tundish.models.layout import LARGE, SEARCH_ROWS
 from tundish.models.surface import is_surface
 from tundish.reports.curves import treatment_of
 from tundish.reports.exhibits import Exhibits
+from tundish.reports.formats import number
 from tundish.reports.results import Results
 from tundish.reports.structure import found_sentences, region_sentences, untested_sentences
 from tundish.validation.folds import LATER
@@ -66,15 +69,16 @@ def methods_paragraph(results: Results) -> str:
             "constrained expected improvement of Gaussian processes."
         )
     sentences.append(
-        f"A surrogate of {', '.join(v.name for v in results.outputs)} was fitted to {len(data.runs)} rows of "
-        f"{', '.join(data.input_names)} with Tundish {__version__} (seed {study.seed})."
+        f"A surrogate of {', '.join(v.title for v in results.outputs)} was fitted to {len(data.runs)} rows "
+        f"of {', '.join(v.title for v in data.inputs)} with Tundish {__version__} (seed {study.seed})."
     )
     sentences += [*_model_sentences(results), *_size_notes(len(data.runs))]
     sentences += [*found_sentences(results), *untested_sentences(results)]
     scores = results.table("validation.csv").query("model == 'recommended'")
     for scheme, rows in scores.groupby("scheme", sort=False):
         errors = ", ".join(
-            f"{results.amount(row.response, row.rmse)} for {row.response}" for row in rows.itertuples()
+            f"{results.amount(row.response, row.rmse)} for {results.label(row.response)}"
+            for row in rows.itertuples()
         )
         sentences.append(
             f"Nested {rows['method'].iloc[0]} cross-validation over "
@@ -106,6 +110,13 @@ def add_notes(results: Results, exhibits: Exhibits) -> None:
         *_size_notes(len(data.runs)),
     ):
         exhibits.text(note)
+    ranges = [
+        ", ".join(v.levels) or f"{number(low, 4)} to {number(high, 4)}"
+        for v, low, high in zip(data.inputs, data.x.min(axis=0), data.x.max(axis=0), strict=True)
+    ]
+    table = pd.DataFrame([(v.name, v.label, v.unit) for v in data.inputs], columns=["name", "label", "unit"])
+    headings = {"name": "Name in files", "label": "Input", "unit": "Unit", "range": "In the data"}
+    exhibits.table("inputs", table.assign(range=ranges), "The inputs.", headings)
 
 
 def add_methods(results: Results, exhibits: Exhibits) -> None:

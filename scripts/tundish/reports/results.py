@@ -113,13 +113,16 @@ class Results:
             name, self.study.labels.get(name, ""), self.study.units.get(name, "")
         )
 
+    def label(self, name: str) -> str:
+        return self.variable(name).label or name
+
     def amount(self, name: str, value: float, digits: int = 3) -> str:
         return f"{number(value, digits)} {self.variable(name).unit}".strip()
 
     def setting(self, x: np.ndarray) -> str:
         """The inputs that are not NaN."""
         return ", ".join(
-            f"{v.name} = {v.levels[int(value)] if v.levels else self.amount(v.name, value, 4)}"
+            f"{v.label or v.name} = {v.levels[int(value)] if v.levels else self.amount(v.name, value, 4)}"
             for v, value in zip(self.data.inputs, x, strict=True)
             if not np.isnan(value)
         )

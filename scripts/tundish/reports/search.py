@@ -65,14 +65,14 @@ def reliability_sentences(results: Results) -> list[str]:
     for row in worst[worst["high"] >= 10 * RARE][:MOST_SAID].itertuples():
         cause = causes.get((row.run, row.limit)) if len(results.study.scatter) > 1 else None
         sentences.append(
-            f"Under scatter, run {row.run} breaks the limit on {row.limit} {_chance(row.probability)} of the "
-            f"time ({_chance(row.low)} to {_chance(row.high)})"
+            f"Under scatter, run {row.run} breaks the limit on {results.label(row.limit)} "
+            f"{_chance(row.probability)} of the time ({_chance(row.low)} to {_chance(row.high)})"
             + ", the most of any" * several
             + (f", where {percent(row.allowed)} is allowed." if row.allowed > 0 else ".")
-            + f" The scatter of {cause} matters most." * bool(cause)
+            + f" The scatter of {results.label(str(cause))} matters most." * bool(cause)
         )
     if safe := list(worst.loc[worst["high"] < 10 * RARE, "limit"]):
-        which = f"limit{'s' * (len(safe) > 1)} on {series(safe)}"
+        which = f"limit{'s' * (len(safe) > 1)} on {series([*map(results.label, safe)])}"
         sentences.append(f"Scatter breaks the {which} less than {percent(10 * RARE)} of the time.")
     return sentences
 
@@ -83,7 +83,7 @@ def add_scatter(results: Results, exhibits: Exhibits) -> None:
         exhibits.text("There is no optimum to put under scatter. `scatter_at` lists other settings.")
         return
     stated = [
-        f"{name} is {spread.shape}, with a {MEASURES[spread.shape]} of "
+        f"{results.label(name)} is {spread.shape}, with a {MEASURES[spread.shape]} of "
         + (percent(spread.size, 3) if spread.relative else results.amount(name, spread.size))
         for name, spread in study.scatter.items()
     ]
@@ -134,7 +134,7 @@ def add_scatter(results: Results, exhibits: Exhibits) -> None:
             .reset_index()
         )
         caption = "The share of each response's variance that would go if that input did not scatter."
-        shares = {name: f"Scatter {name}" for name in wide.columns[2:]}
+        shares = {name: f"Scatter of {results.label(name)}" for name in wide.columns[2:]}
         exhibits.table(
             "scatter_causes",
             wide.assign(response=wide["response"].map(titles)),

@@ -5,13 +5,9 @@ from typing import NamedTuple
 
 from tundish.study import Study
 
-FINDINGS, CLAIMS, PAPER_FIGURES, PAPER_TABLES, PANEL = (
-    "Findings",
-    "Claims",
-    "Paper figures",
-    "Paper tables",
-    "What if",
-)
+OVERVIEW, PANEL, OPEN_CHOICES = "Overview", "What if", "Open choices"
+FINDINGS, CLAIMS = "Findings on the paper", "Claims"
+PAPER_FIGURES, PAPER_TABLES = "Paper figures", "Paper tables"
 
 _CALIBRATION = (
     "calibration.csv",
@@ -19,6 +15,7 @@ _CALIBRATION = (
     "calibration_fit.csv",
     "work/calibration_notes.json",
 )
+_SCATTER = ("reliability.csv", "scatter.csv", "scatter_causes.csv", "work/scatter_curves.csv")
 _VALIDATION = ("validation.csv", "validation_predictions.csv")
 
 
@@ -29,6 +26,7 @@ class Section(NamedTuple):
     )
     reads: Callable[[Study], Sequence[str]] = lambda study: ()  # besides the dataset, the folds and the model
     applies: Callable[[Study], object] = lambda study: True
+    shown: bool = False  # it is open when the page is
 
 
 def _experiment_files(study: Study) -> list[str]:
@@ -53,47 +51,53 @@ def _driver_files(study: Study) -> list[str]:
     ]
 
 
+def _setting_files(study: Study) -> list[str]:
+    return [
+        "next_runs.csv",
+        *["optimum.csv"] * bool(study.optimise),
+        *["work/confirm_runs.csv"] * bool(study.calibrate),
+    ]
+
+
+def _error_files(study: Study) -> list[str]:
+    return [*_VALIDATION, *["validation_curves.csv"] * bool(study.curves)]
+
+
 SECTIONS = (
-    Section(FINDINGS, "summary.add_alarms", _optimum_files, lambda study: study.optimise),
-    Section(CLAIMS),
-    Section(PAPER_FIGURES),
-    Section(PAPER_TABLES),
-    Section(
-        "Error",
-        "accuracy.add_errors",
-        lambda study: [*_VALIDATION, *["validation_curves.csv"] * bool(study.curves)],
-    ),
+    Section(OVERVIEW, "overview.add_overview"),  # it reads what the others do
+    Section(PANEL, "settings.add_settings", _setting_files, shown=True),
+    Section("What is best", "decisions.add_optimum", _optimum_files, lambda study: study.optimise),
+    Section("Under scatter", "search.add_scatter", lambda study: _SCATTER, lambda study: study.scatter),
     Section(
         "Calibration",
         "calibration.add_calibration",
         lambda study: _CALIBRATION,
         lambda study: study.calibrate or study.physics,
     ),
-    Section("Comparison of models", "accuracy.add_models", lambda study: _VALIDATION),
-    Section("Data notes", "methods.add_notes"),
-    Section(PANEL),
+    Section("Error", "accuracy.add_errors", _error_files),
     Section("What matters", "drivers.add_drivers", _driver_files),
-    Section("What is best", "decisions.add_optimum", _optimum_files, lambda study: study.optimise),
-    Section(
-        "Under scatter",
-        "search.add_scatter",
-        lambda study: ["reliability.csv", "scatter.csv", "scatter_causes.csv", "work/scatter_curves.csv"],
-        lambda study: study.scatter,
-    ),
-    Section(
-        "What to run next", "decisions.add_next_runs", lambda study: ["next_runs.csv", "work/next_runs.json"]
-    ),
     Section(
         "Main effects and ANOVA",
         "design.add_design",
         lambda study: ["guideline.csv"] * bool(study.factors) + ["optimum.csv"] * bool(study.optimise),
     ),
-    Section("Network experiments", "experiments.add_experiments", _experiment_files),
     Section(
-        "Methods",
-        "methods.add_methods",
-        lambda study: [*_VALIDATION, *["calibration.csv"] * bool(study.physics)],
+        "What to run next", "decisions.add_next_runs", lambda study: ["next_runs.csv", "work/next_runs.json"]
     ),
+    Section(FINDINGS),
+    Section(CLAIMS),
+    Section(
+        OPEN_CHOICES,
+        "choices.add_choices",
+        lambda study: ["work/choices.csv"],
+        lambda study: study.alternatives,
+    ),
+    Section(PAPER_FIGURES),
+    Section(PAPER_TABLES),
+    Section("Comparison of models", "accuracy.add_models", lambda study: _VALIDATION),
+    Section("Network experiments", "experiments.add_experiments", _experiment_files),
+    Section("Data notes", "methods.add_notes"),
+    Section("Methods", "methods.add_methods", lambda study: _VALIDATION),
 )
 
 

@@ -16,7 +16,7 @@ WIDER, NOTICEABLE = 1.5, 0.95  # a level's widening, and a held-out error's weig
 
 
 def _groups(results: Results) -> str:
-    layout, names = results.units.layout, results.data.input_names
+    layout, names = results.units.layout, [*map(results.label, results.data.input_names)]
     assert layout.groups is not None
     count = label_count(layout.groups)
     if results.study.group:
@@ -99,7 +99,10 @@ def level_sentences(results: Results) -> Iterator[str]:
     for feature in np.flatnonzero(encoding.level >= 0):
         k, level = int(encoding.column[feature]), int(encoding.level[feature])
         count, variable = int((data.x[:, k] == level).sum()), data.inputs[k]
-        name, rows = f"{variable.name} {variable.levels[level]}", f"{count} row{'s' * (count > 1)}"
+        name, rows = (
+            f"{results.label(variable.name)} {variable.levels[level]}",
+            f"{count} row{'s' * (count > 1)}",
+        )
         if model.domain.rarity[feature]:
             yield (
                 f"The level {name} is rare: with only {rows}, the table cannot show how it behaves. "
@@ -115,21 +118,21 @@ def level_sentences(results: Results) -> Iterator[str]:
 def region_sentences(results: Results) -> Iterator[str]:
     model, data = results.model, results.data
     for tie in model.domain.ties:
-        names = series([data.input_names[k] for k in tie.inputs(model.domain.encoding)])
+        names = series([results.label(data.input_names[k]) for k in tie.inputs(model.domain.encoding)])
         how = (
             f"add up to {tie.total:g}"
             if tie.total
             else "move together, so their effects cannot be told apart"
         )
         yield f"{names} {how}. Proposed settings keep to that, and others are flagged."
-    if counts := [variable.name for variable in data.inputs if variable.count]:
+    if counts := [results.label(variable.name) for variable in data.inputs if variable.count]:
         yield f"Only whole numbers are proposed for {series(counts)}. The config's `whole` can say otherwise."
     strays = (data.x < model.domain.low) | (data.x > model.domain.high)
     for k in np.flatnonzero(strays.any(axis=0)):
         runs = series([data.runs[row] for row in np.flatnonzero(strays[:, k])], most=5)
         yield (
-            f"{data.input_names[k]} lies far from all other rows in run {runs}. The region does not reach "
-            "out to it."
+            f"{results.label(data.input_names[k])} lies far from all other rows in run {runs}. The region "
+            "does not reach out to it."
         )
     for response in model.responses:
         name = response.variable.name

@@ -5,7 +5,6 @@ from tundish.reports.accuracy import error_lead
 from tundish.reports.calibration import calibration_sentences
 from tundish.reports.decisions import optimum_sentences, refutations
 from tundish.reports.design import design_sentences
-from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import Results
 from tundish.reports.search import reliability_sentences
 
@@ -19,11 +18,6 @@ def alarms(results: Results) -> list[str]:
         return optimum_sentences(results, brief=True)[:-1] if optimum.empty else []
     refuted = optimum["verdict"] == REFUTED
     return refutations(results) if refuted.all() or not optimum.loc[refuted, "meets_limits"].all() else []
-
-
-def add_alarms(results: Results, exhibits: Exhibits) -> None:
-    for sentence in alarms(results):
-        exhibits.text(sentence)
 
 
 def summary_text(results: Results) -> str:

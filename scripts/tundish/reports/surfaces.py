@@ -25,7 +25,7 @@ def stationary_sentences(results: Results, analysis: Analysis) -> Iterator[str]:
             if point.inside
             else f"a {point.nature} outside the region of the runs, where it tells nothing"
         )
-        yield f"The second-order equation of {name} has {where}."
+        yield f"The second-order equation of {results.label(name)} has {where}."
 
 
 def _written(analysis: Analysis, table: pd.DataFrame, column: str) -> str:

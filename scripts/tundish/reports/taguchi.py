@@ -42,8 +42,9 @@ def best_sentences(results: Results, analysis: Analysis) -> Iterator[str]:
         f", and {interval} for a confirmation run ({CONFIDENCE:.0%})" if np.isfinite(mean["low"]) else ""
     )
     yield (
-        f"The best levels for {name} ({analysis.goal} is better) are {results.setting(analysis.best)}. The "
-        f"additive model predicts {results.amount(name, mean['predicted'], 4)} there{confirming}."
+        f"The best levels for {results.label(name)} ({analysis.goal} is better) are "
+        f"{results.setting(analysis.best)}. The additive model predicts "
+        f"{results.amount(name, mean['predicted'], 4)} there{confirming}."
     )
     crossed = analysis.anova.query(f"term == 'interaction' and contribution > {_INTERACTING}")
     if len(crossed) and analysis.settings.interactions is None:
@@ -78,7 +79,7 @@ def _add_by_response(results: Results, exhibits: Exhibits, analysis: Analysis) -
             table, caption = _response_table(analysis, column), f"{name}: response table of {what}."
             for factor in (results.data.inputs[k] for k in factors if results.data.inputs[k].levels):
                 order = analysis.levels.loc[analysis.levels["factor"] == factor.name, "level"]
-                caption += f" The levels of {factor.name} are {series(list(order))}."
+                caption += f" The levels of {results.label(factor.name)} are {series(list(order))}."
             digits = dict.fromkeys(table, 5)
             exhibits.table(results.file_name(f"response_{stem}", response), table, caption, digits=digits)
 

@@ -15,6 +15,11 @@ REPRODUCED, WITHIN_SPREAD, DIFFERS, NOT_CHECKABLE = VERDICTS = (
     "not checkable",
 )
 FROM_PRINT, RETRAINED, SIMULATED = "printed numbers", "retrained on the paper's data", "our simulator"
+_WHY = {
+    FROM_PRINT: "The paper's own numbers give another result.",
+    RETRAINED: "No seed of the stated recipe gives this on the paper's data.",
+    SIMULATED: "It was checked on our simulations, with assumed properties, and not on the authors' results.",
+}
 
 
 class Outcome(NamedTuple):
@@ -34,6 +39,7 @@ class Claim(NamedTuple):
     tolerance: str
     verdict: str
     note: str
+    holds_under: str = ""  # the sound alternatives of the study's open choices under which it does better
 
 
 class Claims(list[Claim]):
@@ -42,8 +48,11 @@ class Claims(list[Claim]):
     def __init__(self, basis: str) -> None:
         self.basis = basis
 
-    def add(self, claim: str, where: str, outcome: Outcome, note: str = "") -> None:
-        self.append(Claim(claim, where, self.basis, *outcome[:-1], f"{outcome.note} {note}".strip()))
+    def add(self, claim: str, where: str, outcome: Outcome, note: str = "", why: str = "") -> None:
+        """`why` is said only of one that differs. Without it, the basis gives the reason."""
+        reason = (why or _WHY.get(self.basis, "")) * (outcome.verdict == DIFFERS)
+        notes = " ".join(filter(None, [reason, outcome.note, note]))
+        self.append(Claim(claim, where, self.basis, *outcome[:-1], notes))
 
 
 def _verdict(ours: bool, some_seed: bool) -> str:

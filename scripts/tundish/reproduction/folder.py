@@ -12,9 +12,9 @@ from tundish.dataset import Dataset, Variable
 from tundish.errors import TundishError
 from tundish.files import read_csv
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.sections import CLAIMS, FINDINGS, PAPER_FIGURES, PAPER_TABLES
-from tundish.reproduction.claims import Claim
-from tundish.reproduction.paper import Part
+from tundish.reports.sections import CLAIMS, FINDINGS, OPEN_CHOICES, OVERVIEW, PAPER_FIGURES, PAPER_TABLES
+from tundish.reproduction.claims import DIFFERS, VERDICTS, Claim
+from tundish.reproduction.paper import CHOICES_PART, Part
 from tundish.reproduction.printed import Printed
 from tundish.study import Study
 
@@ -73,18 +73,25 @@ class PaperFolder:
 
     def table(self, name: str, frame: pd.DataFrame, **display: Any) -> None:
         self._declared(name, "tables", self.part.tables)
-        self.exhibits.section = PAPER_TABLES
+        self.exhibits.section = OPEN_CHOICES if self.part is CHOICES_PART else PAPER_TABLES
         self.exhibits.table(name, frame, self._caption(name), **display)
 
     def figure(self, name: str, figure: "Figure") -> None:
         self._declared(name, "figures", self.part.figures)
-        self.exhibits.section = PAPER_FIGURES
+        self.exhibits.section = OPEN_CHOICES if self.part is CHOICES_PART else PAPER_FIGURES
         self.exhibits.figure(name, figure, self._caption(name))
 
-    def conclusions(self, findings: Iterable[str], claims: Sequence[Claim]) -> None:
+    def conclusions(self, findings: Iterable[str], claims: Sequence[Claim], gist: str = "") -> None:
+        """`gist` stands on the report's first screen."""
+        self.exhibits.section, verdicts = OVERVIEW, [claim.verdict for claim in claims]
+        if count := sum(bool(claim.holds_under) for claim in claims if claim.verdict == DIFFERS):
+            gist = (
+                f"Of those that differ, {count} hold{'s' * (count == 1)} under another sound reading. {gist}"
+            )
+        self.exhibits.add("verdicts", counts={each: verdicts.count(each) for each in VERDICTS}, gist=gist)
         self.exhibits.section = FINDINGS
         for finding in findings:
             self.exhibits.text(finding)
         self.exhibits.section = CLAIMS
-        headings = {name: name.capitalize() for name in Claim._fields}
+        headings = {name: name.replace("_", " ").capitalize() for name in Claim._fields}
         self.exhibits.table("claims", pd.DataFrame(claims), self._caption("claims"), headings)

@@ -10,6 +10,8 @@ from tundish.errors import ConfigError
 from tundish.plugins import module_file, module_in, paper_folder
 from tundish.study import Study
 
+CHOICES = "work/choices.csv"
+
 
 @dataclass(frozen=True)
 class Part:
@@ -23,6 +25,7 @@ class Part:
     writes: Sequence[str] = ()  # the same, for other parts to read
     settings: Sequence[str] | None = None  # the study's keys that it uses; None for all
     trains: bool = False  # it fits the study's network, and so is submitted to a cluster
+    applies: Callable[[Study], object] = lambda study: True
 
 
 class Need(NamedTuple):
@@ -38,6 +41,19 @@ class Paper:
     parts: Sequence[Part]
     needs: Callable[[Study], Iterable[Need]] = lambda study: ()
     own_data: str = "The data are the paper's."  # said where the study's table is one in the paper's folder
+    citation: str = ""
+    doi: str = ""
+
+
+# For a paper with a choices.py that calls `publish_choices`.
+CHOICES_PART = Part(
+    "choices",
+    tables=["table_choices"],
+    figures=["figure_choices"],
+    reads=[CHOICES],
+    settings=["inputs", "responses", "labels", "units"],
+    applies=lambda study: study.alternatives,
+)
 
 
 def paper_in(folder: Path, path: str = "") -> Paper:

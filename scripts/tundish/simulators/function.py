@@ -17,6 +17,7 @@ import numpy as np
 
 from tundish.errors import TundishError, nearest_hint
 from tundish.features import Feature
+from tundish.plugins import refuse_if_untrusted
 from tundish.simulators.function_runs import FunctionRuns, Results
 from tundish.solver.plan import key_of
 from tundish.study.fields import short
@@ -39,6 +40,7 @@ def _cause(error: BaseException, file: Path) -> str:
 
 
 def _imported(file: Path, name: str) -> Callable[..., Any]:
+    refuse_if_untrusted(file)
     sys.dont_write_bytecode = True  # Python would miss an edit that comes within the same second
     sys.path.insert(0, str(file.parent))
     spec = spec_from_file_location(f"users_{file.stem}", file)

@@ -74,7 +74,7 @@ class Store:
             write_json(self._seen(folder), {**digests, **known})
 
     def design(self, study: str) -> Path:
-        return self.root / "designs" / f"{study}.csv"
+        return self.root / "designs" / f"{study.replace('/work/', '.')}.csv"
 
     def failed(self, goal: Path) -> Path:
         """Where a failed attempt at a `solved` or `extracted` folder is kept."""

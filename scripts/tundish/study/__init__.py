@@ -6,6 +6,8 @@ from pydantic import AfterValidator, Field, StrictBool, StrictStr
 
 from tundish.features import Feature
 from tundish.limits import MAX_INPUTS
+from tundish.plugins import shipped_papers
+from tundish.study.choices import Alternative, OpenChoices
 from tundish.study.design import Anova, Design, FactorSettings
 from tundish.study.fields import (
     BY_FORM,
@@ -145,6 +147,9 @@ class StudySettings(Settings):
     comparisons: dict[_ComparisonName, Comparison] = key(
         {}, "Named experiments on `network`, each over many seeds."
     )
+    open_choices: OpenChoices | None = key(
+        None, "Choices that could have been made otherwise. What they affect is rerun under each alternative."
+    )
     validation: Validation = part("The nested validation behind validation.csv.")
     optimise: Optimise | None = key(
         None,
@@ -168,6 +173,11 @@ class ConfigSettings(Settings):
         "Folds in one training job; 1 gives a job per fold. Unset, each stage sizes its jobs by their "
         "cost. It never changes a result.",
     )
+    recorded: Text | None = key(
+        None,
+        "An archive's folder of results, which then stand in for solvers and functions. `tundish verify` "
+        "sets it.",
+    )
     studies: Annotated[dict[_StudyName, StudySettings], Field(min_length=1)] = key(
         about="One entry per study. Its name is a target, and its folder under results/."
     )
@@ -181,6 +191,8 @@ class Study(StudySettings):
     source: Literal["table", "simulator", "solver"]  # a table wins, so that it can replace the simulations
     marks: list[str]  # the columns, other than inputs and responses, by which rows are picked
     experiments: dict[str, Experiment]
+    recorded: str | None = None
+    alternatives: list[Alternative] = []
     # `responses` is left with the single numbers that the source gives.
     curves: dict[str, str] = {}  # what each runs along. A table or a function may yet give one number
     features: dict[str, Feature] = {}
@@ -204,7 +216,13 @@ class Study(StudySettings):
 
     @property
     def has_decks(self) -> bool:
-        return self.solver is not None and not self.solver.folders
+        return self.solver is not None and not self.solver.folders and not self.recorded
+
+    @property
+    def replays(self) -> bool:
+        """A simulator that ships with Tundish is run afresh even so."""
+        own_code = self.simulator is not None and self.simulator.name not in shipped_papers()
+        return bool(self.recorded) and (self.source == "solver" or (self.source == "simulator" and own_code))
 
     @property
     def solved_elsewhere(self) -> Solver | None:

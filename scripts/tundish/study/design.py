@@ -11,6 +11,7 @@ from tundish.study.fields import (
     Distinct,
     Interval,
     One,
+    Positive,
     Refused,
     Settings,
     Several,
@@ -61,6 +62,9 @@ class Design(Settings):
     )
     runs: Annotated[Whole, Field(ge=2, le=MAX_ROWS)] | None = key(
         None, "A budget, filled with as many whole arrays as fit; or the size of one Latin hypercube."
+    )
+    inner: Annotated[Positive, Field(le=1)] = key(
+        1, "The share of each range, about its middle, that the copies after the first keep to."
     )
     axial: Literal["rotatable", "faces"] = key(
         "rotatable",

@@ -112,6 +112,9 @@ class AnyNetwork(Settings):
         ge=0,
         le=0.5,
     )
+    start: Positive | None = key(
+        None, "Start from even random weights within ± this. Unset, Nguyen and Widrow's."
+    )
     genetic: Genetic | None = key(None, "Start from the winner of a genetic search. `{}` takes the defaults.")
 
     @model_validator(mode="after")
@@ -128,7 +131,14 @@ class AnyNetwork(Settings):
         ranges = (self.input_range[0], self.input_range[1]), (self.target_range[0], self.target_range[1])
         genetic = self.genetic.given() if self.genetic else None
         return Recipe(
-            self.trainer, hidden, self.options, *ranges, self.precision, self.early_stopping, genetic
+            self.trainer,
+            hidden,
+            self.options,
+            *ranges,
+            self.precision,
+            self.early_stopping,
+            genetic,
+            self.start,
         )
 
 

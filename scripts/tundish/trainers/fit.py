@@ -52,11 +52,14 @@ def fit_weights(
     trace = None
     if start is None and recipe.genetic is not None:
         start, trace = genetic_start(problem, random, **recipe.genetic)
+    elif start is None and recipe.start:
+        start = random.uniform(-recipe.start, recipe.start, weight_count(x.shape[1], recipe.hidden))
     elif start is None:
         start = nguyen_widrow(random, x.shape[1], recipe.hidden, recipe.input_range)
     weights = padded(start, precision)
     watched_rows = problem_of(x[watched], y[watched], recipe.hidden, precision) if watched.any() else None
     watch = Watch(watched_rows or problem._replace(rows=0), weights.copy(), np.array([np.inf, 0.0]))
     epochs, reason = call_compiled(train, weights, problem, watch, _options(trainer, recipe.options))
-    kept = watch.best_weights if watched.any() else weights
+    # trainbr lowers another objective than the error, so its last epoch is its best.
+    kept = weights if recipe.trainer == "trainbr" and not watched.any() else watch.best_weights
     return Fit(kept[: weight_count(x.shape[1], recipe.hidden)].astype(float), epochs, REASONS[reason], trace)

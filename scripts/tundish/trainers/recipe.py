@@ -18,6 +18,7 @@ class Recipe:
     precision: str = "float64"
     early_stopping: float = 0.0
     genetic: Mapping[str, int] | None = None
+    start: float | None = None
 
 
 # numba tells these classes apart by name alone. A reserved word ends in an underscore.

@@ -13,7 +13,7 @@ RUNNING, EPOCHS, GOAL, MIN_GRAD, MU_MAX, MAX_FAIL, STALLED, DIVERGED = range(len
 
 
 class Watch(NamedTuple):
-    """Early stopping. With no rows in `problem` it does nothing."""
+    """The best epoch: by the rows in `problem`, which can also stop a fit, or else by the training rows."""
 
     problem: Problem
     best_weights: np.ndarray
@@ -34,6 +34,9 @@ def verdict(epoch: int, error: float, slope: float, weights: np.ndarray, watch: 
             watch.record[1] += 1.0
             if watch.record[1] >= options.max_fail:
                 return MAX_FAIL
+    elif error <= watch.record[0]:
+        watch.record[0] = error
+        copy(watch.best_weights, weights)
     if error <= options.goal:
         return GOAL
     if epoch >= options.epochs:

@@ -12,6 +12,8 @@ from tundish.study.training import Experiment, Setting
 from tundish.trainers.fit import Fit
 from tundish.validation.held_out import HeldOut
 
+Starts = dict[tuple[int, int], np.ndarray]  # by setting and repeat
+
 
 def fit_setting(
     data: Dataset,
@@ -20,6 +22,7 @@ def fit_setting(
     repeat: int,
     study: Study,
     forward: bool = False,
+    start: np.ndarray | None = None,
 ) -> tuple[Term, Fit]:
     """The network of one setting, fitted without the `test` rows. It takes the setting's inputs only.
 
@@ -31,7 +34,7 @@ def fit_setting(
     random = stream(study.seed, study.name, setting.response, model, fold, repeat)
     train = trained_for(test, forward)
     x, y = data.x[train][:, columns], data.response(setting.response)[train]
-    return fit_recipe(x, y, [data.level_counts[k] for k in columns], recipe, random)
+    return fit_recipe(x, y, [data.level_counts[k] for k in columns], recipe, random, start)
 
 
 def train_fold(
@@ -40,12 +43,16 @@ def train_fold(
     experiment: Experiment,
     study: Study,
     forward: bool = False,
+    starts: Starts | None = None,
 ) -> HeldOut:
+    """Each fit begins at its place in `starts`, if it has one, and leaves its weights there."""
+    starts = {} if starts is None else starts
     shape = (len(experiment.settings), experiment.repeats, int(test.sum()))
     predicted, epochs, stopped = np.empty(shape), np.empty(shape, int), np.empty(shape, "U8")
     for k, setting in enumerate(experiment.settings):
         x = data.x[test][:, [data.input_names.index(name) for name in setting.inputs]]
         for repeat in range(experiment.repeats):
-            network, fit = fit_setting(data, test, setting, repeat, study, forward)
+            network, fit = fit_setting(data, test, setting, repeat, study, forward, starts.get((k, repeat)))
+            starts[k, repeat] = fit.weights
             predicted[k, repeat], epochs[k, repeat], stopped[k, repeat] = network(x), fit.epochs, fit.reason
     return {"row": np.flatnonzero(test), "predicted": predicted, "epochs": epochs, "stopped": stopped}

@@ -1,13 +1,15 @@
 """The ladle paper's claims, and what they come to."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from tundish.papers.ladle import IN_PRINT, literature
 from tundish.papers.ladle.contributions import table3
 from tundish.papers.ladle.printed_claims import printed_claims
-from tundish.papers.ladle.study_claims import Results, study_claims
+from tundish.papers.ladle.study_claims import Results, limit_claims, study_claims
 from tundish.reports.formats import percent
-from tundish.reproduction.claims import NOT_CHECKABLE, REPRODUCED, Claim, tally
+from tundish.reproduction.alternatives import judged, with_alternatives
+from tundish.reproduction.claims import FROM_PRINT, NOT_CHECKABLE, REPRODUCED, Claim, tally
 from tundish.reproduction.folder import PaperFolder
 from tundish.reproduction.recipes import departures, settings_of
 
@@ -36,7 +38,8 @@ def _contributions(results: Results, labels: Mapping[str, str]) -> str:
     caveat = " The agreement is partly calibration: two assumed properties were chosen with Table 3 in view."
     return (
         f"Our contributions lie {gaps.mean():.1f} points from Table 3's on average, and {gaps.max():.1f} at "
-        f"most.{caveat if results.source == 'simulator' else ''} Our PF: {complexity}."
+        f"most.{caveat if results.source == 'simulator' else ''} Our PF, the percentage of the inputs that "
+        f"carries 90% of the effects: {complexity}."
     )
 
 
@@ -71,11 +74,11 @@ def _inputs(claims: Sequence[Claim]) -> str:
 
 
 def publish(folder: PaperFolder) -> None:
-    runs, tables = folder.data.runs, map(folder.read, folder.part.reads[1:])
+    runs, tables = folder.data.runs, map(folder.read, folder.part.reads[1:-1])
     results, labels = Results(folder.study.source, len(runs), *tables), folder.labels
     recipe = folder.study.experiments["sweep"].settings[0].recipe
     retrained = study_claims(results, labels)
-    claims = [*printed_claims(), *retrained]
+    claims = with_alternatives([*printed_claims(), *retrained], judged(folder, partial(limit_claims, labels)))
     caveat = " Where a claim that rests on them differs, that says little about the authors' own data."
     findings = [
         f"{tally(claims)} {folder.origin}{'' if results.source == 'table' else caveat}",
@@ -85,4 +88,8 @@ def publish(folder: PaperFolder) -> None:
         _sizes(results, labels, retrained),
         _inputs(retrained),
     ]
-    folder.conclusions(findings, claims)
+    from_print = [claim.verdict == REPRODUCED for claim in claims if claim.basis == FROM_PRINT]
+    gist = (
+        f"The paper's own numbers bear out {sum(from_print)} of the {len(from_print)} that they can settle."
+    )
+    folder.conclusions(findings, claims, f"{gist} {folder.origin}")

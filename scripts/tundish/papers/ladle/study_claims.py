@@ -1,7 +1,7 @@
 """The claims that need the responses: our simulator's, or the authors' where a table supplies them."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -13,6 +13,8 @@ from tundish.reproduction.claims import RETRAINED, SIMULATED, Claims, Outcome, a
 
 # The printed shares come from an earlier study with another design, and shares depend on the design.
 SHARE_POINTS = 5.0
+_TOLERANCE = "Whether a set suffices turns on the networks' errors, and ours are not the printed ones."
+MEASURES = {"re_max": "largest relative error", "mre": "mean relative error"}
 
 
 class Results(NamedTuple):
@@ -29,20 +31,28 @@ def _with_seeds(scores: pd.DataFrame, conclude: Callable[[pd.DataFrame], object]
     return conclude(scores), [conclude(rows) for _, rows in scores.groupby("repeat")]
 
 
+def _named(inputs: str, labels: Mapping[str, str]) -> str:
+    return ", ".join(f"{labels.get(name, name)} ({name})" for name in inputs.split(", "))
+
+
 def _contributions(claims: Claims, results: Results, labels: Mapping[str, str]) -> None:
     calibrated = "Two assumed expansion coefficients were chosen with this table in view."
     for row in table3(results.anova).query("printed < 1").itertuples():
         claims.add(
-            f"{labels[row.response]}: contribution of {row.inputs} (%)",
+            f"{labels[row.response]}: contribution of {_named(row.inputs, labels)} (%)",
             "Table 3",
             near(f"{100 * row.printed:.0f}", 100 * row.contribution, within=SHARE_POINTS),
             calibrated if results.source == "simulator" and row.response != "end_temperature" else "",
+            "Shares depend on the design and on the properties, and the printed ones come from an earlier "
+            "study.",
         )
     ours = results.guideline.set_index("response")
     for row in IN_PRINT.table(5).itertuples():
         outcome = same(row.pf, f"{ours.loc[row.response, 'pf']:g}")
-        note = f"Our significant inputs: {ours.loc[row.response, 'significant']}."
-        claims.add(f"{labels[row.response]}: PF", "Table 5", outcome, note)
+        note = f"Our significant inputs: {_named(ours.loc[row.response, 'significant'], labels)}."
+        why = "It follows from the contributions, and a few points of those add or remove an input."
+        claim = f"{labels[row.response]}: PF, the share of the inputs that carries 90% of the effects (%)"
+        claims.add(claim, "Table 5", outcome, note, why)
 
 
 def _worst_within(scores: pd.DataFrame, sizes: range, measure: str, limit: str) -> Outcome:
@@ -51,7 +61,7 @@ def _worst_within(scores: pd.DataFrame, sizes: range, measure: str, limit: str) 
     errors = 100 * scores[scores["hidden"].isin(sizes)].pivot(
         index="repeat", columns="hidden", values=measure
     )
-    return at_most(limit, errors.mean().max(), errors.max(axis=1))
+    return at_most(limit, errors.max(axis=1).mean(), errors.max(axis=1))
 
 
 def _lower_error(scores: pd.DataFrame, column: str, better: list[int], worse: int) -> Outcome:
@@ -67,6 +77,27 @@ def _lower_error(scores: pd.DataFrame, column: str, better: list[int], worse: in
     return outcome._replace(note=f"{figures} {outcome.note}".strip())
 
 
+def _limits(claims: Claims, row: Any, scores: pd.DataFrame, label: str) -> None:
+    """`row` is one of Table 4."""
+    sizes, why = (
+        range(int(row.lowest), int(row.highest) + 1),
+        "The paper leaves open choices that move this error severalfold.",
+    )
+    why += " Our data are simulations with assumed properties, too." * (claims.basis == SIMULATED)
+    for measure in ("re_max", "mre"):
+        outcome = _worst_within(scores, sizes, measure, getattr(row, f"{measure}_percent"))
+        claim = f"{label}: {MEASURES[measure]} with {row.lowest} to {row.highest} nodes (%)"
+        claims.add(claim, "Table 4", outcome, "Each seed counts with its worst size.", why)
+
+
+def limit_claims(labels: Mapping[str, str], scores: pd.DataFrame) -> Claims:
+    """Of one alternative."""
+    claims, sweep = Claims(SIMULATED), scores[scores["experiment"] == "sweep"]
+    for row in IN_PRINT.table(4, as_text=True).itertuples() if len(sweep) else ():
+        _limits(claims, row, sweep[sweep["response"] == row.response], labels[row.response])
+    return claims
+
+
 def _sizes(claims: Claims, results: Results, labels: Mapping[str, str]) -> None:
     text = IN_PRINT.stated()
     least, knee, most = (int(text[key]) for key in ("smallest_size", "improves_up_to", "largest_size"))
@@ -74,9 +105,7 @@ def _sizes(claims: Claims, results: Results, labels: Mapping[str, str]) -> None:
         scores, label = results.sweep[results.sweep["response"] == row.response], labels[row.response]
         sizes = range(int(row.lowest), int(row.highest) + 1)
         nodes = f"{row.lowest} to {row.highest} nodes"
-        for measure in ("re_max", "mre"):
-            outcome = _worst_within(scores, sizes, measure, getattr(row, f"{measure}_percent"))
-            claims.add(f"{label}: worst {measure.upper()} of {nodes} (%)", "Table 4", outcome)
+        _limits(claims, row, scores, label)
         outcome = _lower_error(scores, "hidden", [knee], least)
         claims.add(f"{label}: MRE is lower with {knee} nodes than with {least}", "Figure 3", outcome)
         outcome = _lower_error(scores, "hidden", list(sizes), most)
@@ -103,7 +132,7 @@ def _subsets(claims: Claims, results: Results, labels: Mapping[str, str]) -> Non
             outcome = same(count, *_with_seeds(scores, fewest_inputs))
         else:
             outcome = unknown(str(count), "The config leaves out some of Table 3's sets of inputs.")
-        claims.add(f"{labels[response]}: fewest inputs that suffice", "Table 7", outcome)
+        claims.add(f"{labels[response]}: fewest inputs that suffice", "Table 7", outcome, why=_TOLERANCE)
 
 
 def study_claims(results: Results, labels: Mapping[str, str]) -> Claims:

@@ -10,8 +10,15 @@ from tundish.papers.pellet.paper import FINAL, INPUTS, REFITS, SCHEMES, VARIED, 
 from tundish.papers.pellet.predictions import printed_scores
 from tundish.papers.pellet.printed_claims import printed_claims
 from tundish.papers.pellet.refit import Refits
-from tundish.papers.pellet.study_claims import Scores, lowest_error, model_claims, retrained_claims
+from tundish.papers.pellet.study_claims import (
+    Scores,
+    final_claims,
+    lowest_error,
+    model_claims,
+    retrained_claims,
+)
 from tundish.reports.formats import number
+from tundish.reproduction.alternatives import judged, with_alternatives
 from tundish.reproduction.claims import tally
 from tundish.reproduction.folder import PaperFolder
 from tundish.reproduction.recipes import departures, settings_of
@@ -42,9 +49,10 @@ def _unseen_conditions(scores: Scores, validation: pd.DataFrame) -> str:
     return (
         f"On conditions that it has not seen ({models.loc['physics', 'method']}, calibrated again in each "
         f"fold), our reduction model, physics, has an RMSE of {number(models.loc['physics', 'rmse'], 2)} "
-        f"and the recommended model {number(models.loc['recommended', 'rmse'], 2)}, "
-        f"against the paper's network's {number(network, 2)}. "
-        "The first two are somewhat optimistic, since the model's form was chosen with all curves in view."
+        f"and the recommended model {number(models.loc['recommended', 'rmse'], 2)}, against the paper's "
+        f"network's {number(network, 2)}. That is its median over seeds; the comparison of models has one "
+        f"seed of it, which gives {number(models.loc['paper', 'rmse'], 2)}. Our two are somewhat "
+        "optimistic, since the model's form was chosen with all curves in view."
     )
 
 
@@ -97,4 +105,9 @@ def publish(folder: PaperFolder) -> None:
         _choices(scores),
         f"{tally(claims)} {folder.origin}",
     ]
-    folder.conclusions(findings, claims)
+    known, new = (number(scores[name]["rmse"].median(), 2) for name in ("table4_rows", "each_condition"))
+    gist = (
+        f"The paper's network errs by {known} on its test rows, which lie on curves that it was trained on, "
+        f"and by {new} on a condition that it has not seen."
+    )
+    folder.conclusions(findings, with_alternatives(claims, judged(folder, final_claims)), gist)

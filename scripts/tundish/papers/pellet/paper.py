@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from tundish.reproduction.paper import Need, Paper, Part
+from tundish.reproduction.paper import CHOICES, CHOICES_PART, Need, Paper, Part
 from tundish.study import Study
 from tundish.study.training import RowChoice
 
@@ -62,15 +62,19 @@ def _needs(study: Study) -> Iterator[Need]:
 
 
 PAPER = Paper(
+    citation="“Prediction Model of Carbon-containing Pellet Reduction Metallization Ratio Using Neural "
+    "Network and Genetic Algorithm”, ISIJ International 61 (2021) 1915-1926.",
+    doi="10.2355/isijinternational.ISIJINT-2020-637",
     needs=_needs,
     own_data="The data are the paper's Table 1.",
     parts=[
+        CHOICES_PART,
         Part(
             "findings",
             tables=["table_schemes"],
             figures=["figure_schemes"],
             claims=True,
-            reads=[*score_files([*VARIED, *SCHEMES]).values(), REFITS, "validation.csv"],
+            reads=[*score_files([*VARIED, *SCHEMES]).values(), REFITS, "validation.csv", CHOICES],
             settings=["inputs", "responses", "labels", "units", _FINAL, *_RATES],
         ),
         Part(

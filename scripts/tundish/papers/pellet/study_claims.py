@@ -15,6 +15,9 @@ from tundish.reproduction.claims import RETRAINED, SIMULATED, Claims, Outcome, n
 Scores = Mapping[str, pd.DataFrame]  # by comparison
 
 NO_EFFECT = "makes no difference"
+MEASURES = ["rmse", "mre", "r2_uncentred"]
+ONE_FIT = "The paper gives one fit for each setting, and no test set that all of its figures can come from."
+NOT_ITS_PAIRS = "Table 4's own pairs do not give the printed figure either."
 LEFT_OUT = "The configured comparison leaves this setting out."
 
 
@@ -42,7 +45,9 @@ def _choices(claims: Claims, scores: Scores, trainers: Mapping[str, str]) -> Non
     for row in IN_PRINT.table(2, as_text=True).itertuples():
         seeds = sizes[sizes["hidden"] == int(row.hidden)]
         note = "Every seed does better than printed." if seeds["rmse"].max() < float(row.rmse) else ""
-        claims.add(f"RMSE with {row.hidden} nodes", "Table 2", _median(row.rmse, seeds["rmse"]), note)
+        claims.add(
+            f"RMSE with {row.hidden} nodes", "Table 2", _median(row.rmse, seeds["rmse"]), note, ONE_FIT
+        )
         if row.hidden == text["hidden"]:
             claims.add(
                 f"R² (Eq. 26) with {row.hidden} nodes", "Table 2", _median(row.r2, seeds["r2_uncentred"])
@@ -52,7 +57,7 @@ def _choices(claims: Claims, scores: Scores, trainers: Mapping[str, str]) -> Non
     claims.add("The trainer with the lowest RMSE", "Figure 7", outcome)
     outcome = lowest_error(text["lr"], scores["rates"], "lr")
     note = f"The rate changes no fit of {trainers['rates']}." if outcome.recomputed == NO_EFFECT else ""
-    claims.add("The learning rate with the lowest RMSE", "Figure 8", outcome, note)
+    claims.add("The learning rate with the lowest RMSE", "Figure 8", outcome, why=note)
 
     genetic = populations[populations["population"] > 0]
     outcome = lowest_error(text["population"], genetic, "population")
@@ -79,15 +84,35 @@ def _final_recipe(claims: Claims, scores: Scores) -> None:
     text, seeds, where = IN_PRINT.stated(), scores["table4_rows"], "Section 3.2.6"
     own = f"{printed_scores()['rmse']:.4f}"
     claims.add("RMSE on Table 4's rows, against that of its pairs", "Table 4", _median(own, seeds["rmse"]))
-    claims.add("RMSE on Table 4's rows (%)", where, _median(text["rmse_percent"], 100 * seeds["rmse"]))
-    claims.add("MAPE on Table 4's rows (%)", where, _median(text["mape_percent"], 100 * seeds["mre"]))
+    claims.add(
+        "RMSE on Table 4's rows (%)",
+        where,
+        _median(text["rmse_percent"], 100 * seeds["rmse"]),
+        why=NOT_ITS_PAIRS,
+    )
+    claims.add(
+        "MAPE on Table 4's rows (%)",
+        where,
+        _median(text["mape_percent"], 100 * seeds["mre"]),
+        why=NOT_ITS_PAIRS,
+    )
     claims.add("R² (Eq. 26) on Table 4's rows", where, _median(text["r2"], seeds["r2_uncentred"]))
     claims.add(
         f"RMSE on rows {text['test_from']} to {text['test_to']}, against that of Table 4's pairs",
         "Section 3.2.1",
         _median(own, scores["last_rows"]["rmse"]),
         "In Table 1's printed order, which may not be the order that the authors numbered.",
+        "These rows hold whole conditions that the others lack, so the network has to extrapolate.",
     )
+
+
+def final_claims(scores: pd.DataFrame) -> Claims:
+    """Of one alternative."""
+    claims, parts = Claims(RETRAINED), ("table4_rows", "last_rows")
+    _final_recipe(
+        claims, {name: scores[scores["experiment"] == name].reindex(columns=MEASURES) for name in parts}
+    )
+    return claims
 
 
 def _networks(claims: Claims, inputs: Sequence[str], fits: Refits) -> None:

@@ -16,9 +16,16 @@ from tundish.files import file_digest
 from tundish.locations import BUILT_IN, PAPERS
 from tundish.models.storage import as_plain
 from tundish.models.surrogate import Surrogate
-from tundish.reports.sections import PANEL, PAPER_FIGURES, PAPER_TABLES, SECTIONS
+from tundish.reports.sections import OVERVIEW, PANEL, PAPER_FIGURES, PAPER_TABLES, SECTIONS
 from tundish.study import Study, StudySettings
 
+MEDIA = {
+    "png": "image/png",
+    "pdf": "application/pdf",
+    "csv": "text/csv",
+    "md": "text/markdown",
+    "tex": "text/x-tex",
+}
 PACKAGES = ("snakemake", "numpy", "scipy", "pandas", "numba", "scikit-learn", "matplotlib")
 
 
@@ -28,13 +35,20 @@ def _in_paper_order(entry: Mapping[str, Any]) -> tuple[int, str]:
     return (int(digits[0]), "") if digits else (1000 if "name" in entry else 0, entry.get("name", ""))
 
 
-def _sections(entries: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
-    found: dict[str, list[dict[str, Any]]] = {section.title: [] for section in SECTIONS}
-    for entry in entries:
-        found[entry["section"]].append(entry)
-    for title in (PAPER_FIGURES, PAPER_TABLES):
-        found[title].sort(key=_in_paper_order)
-    return {title: listed for title, listed in found.items() if listed or title == PANEL}
+def _sections(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Those below the first screen."""
+    found = []
+    for section in SECTIONS[1:]:
+        own = [entry for entry in entries if entry["section"] == section.title]
+        if section.title in (PAPER_FIGURES, PAPER_TABLES):
+            own.sort(key=_in_paper_order)
+        if own or section.title == PANEL:
+            found.append(section._asdict() | {"id": section.title.lower().replace(" ", "-"), "entries": own})
+    return found
+
+
+def _embedded(stem: str, suffix: str) -> str:
+    return f"data:{MEDIA[suffix]};base64,{base64.b64encode(Path(f'{stem}.{suffix}').read_bytes()).decode()}"
 
 
 def _portable(path: str) -> str:
@@ -57,6 +71,8 @@ def render(
     entries: list[dict[str, Any]],
     model: Surrogate,
     hashed: Iterable[str],
+    citation: str = "",
+    doi: str = "",
 ) -> str:
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
@@ -69,7 +85,10 @@ def render(
         sections=_sections(entries),
         panel=PANEL,
         model=as_plain(model),
-        image=lambda file: base64.b64encode(Path(file).read_bytes()).decode(),
+        overview=[entry for entry in entries if entry["section"] == OVERVIEW],
+        settings=[entry for entry in entries if entry["kind"] == "settings"],
+        paper={"citation": citation, "doi": doi},
+        embedded=_embedded,
         seed=study.seed,
         versions=versions,
         hashes={_portable(path): file_digest(Path(path)) for path in hashed},

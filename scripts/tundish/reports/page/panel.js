@@ -1,182 +1,177 @@
-// The what-if panel. Names from the study are only ever set as text.
-// The fields are its only state: every reading is worked out afresh from what they show.
-const model = JSON.parse(document.getElementById("model").textContent);
-const alongs = alongsOf(model), inputs = [...model.inputs, ...alongs], shown = [...model.responses, ...model.curves];
-const endsOf = (along, end) => model.curves.filter((curve) => curve.along.name === along.name).map(({ ends }) => ends[end]);
-const lows = [...model.domain.low, ...alongs.map((along) => Math.min(...endsOf(along, 0)))];
-const highs = [...model.domain.high, ...alongs.map((along) => Math.max(...endsOf(along, 1)))];
-const WIDTH = 200, HEIGHT = 86, LEFT = 36, TOP = 14, POINTS = inputs.length > 20 ? 9 : 25;
-const titleOf = (variable) => (variable.label || variable.name) + (variable.unit ? ` (${variable.unit})` : "");
-const short = (value, digits = 4) => String(Number(value.toPrecision(digits)));
-
-function add(parent, tag, attributes = {}, text = "") {
-  const drawn = tag === "svg" || parent instanceof SVGElement;
-  const child = drawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) child.setAttribute(name, value);
-  child.textContent = text;
-  return parent.appendChild(child);
-}
-
-const isNumber = inputs.map((variable) => !variable.levels.length);
-const tiedTo = (tie) => [...new Set(model.domain.encoding.column.filter((_, f) => tie.weights[f]))];
-const tied = new Set(model.domain.ties.flatMap(tiedTo));
-const rounded = (value, k) => {
-  if (!isNumber[k] || highs[k] === lows[k]) return value;
-  const unit = inputs[k].count ? 1 : 10 ** Math.floor(Math.log10(highs[k] - lows[k]) - 3);
-  return clamp(Number((Math.round(value / unit) * unit).toPrecision(12)), lows[k], highs[k]);
-};
-
-// Input `held` stays. Those tied to it follow, and are rounded in turn so that the last makes up a sum.
-function following(setting, held) {
-  const movable = isNumber.map((number, k) => number && k !== held && tied.has(k));
-  const order = [...tied].filter((k) => movable[k]).sort((a, b) => inputs[b].count - inputs[a].count);
-  let x = setting;
-  for (const k of order) {
-    x = settle(model.domain, x, movable);
-    x[k] = k === order.at(-1) && !inputs[k].count ? Number(x[k].toPrecision(8)) : rounded(x[k], k);
-    movable[k] = false;
-  }
-  return x;
-}
-
-// The middle of the region; or, if nothing was run near that, the run that is closest to it.
-function start() {
-  const { encoding, anchors, rarity } = model.domain;
-  const common = (k) => encoding.level[encoding.column.findIndex((column, f) => column === k && !rarity[f])];
-  const middle = following(isNumber.map((number, k) => (number ? rounded((lows[k] + highs[k]) / 2, k) : common(k))), -1);
-  const { point, extrapolating } = locate(model.domain, middle.slice(0, model.inputs.length));
-  if (!extrapolating) return middle;
-  const run = anchors.reduce((best, anchor) => (gap(anchor, point) < gap(best, point) ? anchor : best));
-  encoding.column.forEach((k, f) => {
-    if (isNumber[k] && encoding.slope[f]) middle[k] = Number(((run[f] - encoding.offset[f]) / encoding.slope[f]).toPrecision(10));
-    else if (run[f] === 1) middle[k] = encoding.level[f];
-  });
-  return middle;
-}
-
-// A number, or what is wrong with the text. Either mark may stand for the decimal one.
-function parse(text) {
-  const plain = text.trim().replaceAll("−", "-");
-  if (!plain) return "is empty.";
-  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(plain)) {
-    return `could mean ${plain.replace(",", ".")} or ${plain.replace(",", "")}. Type one of those.`;
-  }
-  const value = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain.replace(",", ".")) : NaN;
-  return Number.isFinite(value) ? value : "is not a number.";
-}
-
+// The what-if panel. The fields and the kept setting are its only state: every reading is worked out afresh.
+const POINTS = inputs.length > 20 ? 9 : 25, CURVE_POINTS = 200;
+const KEY_STEPS = { ArrowUp: 1, ArrowRight: 1, ArrowDown: -1, ArrowLeft: -1, PageUp: 10, PageDown: -10 };
+const loadable = JSON.parse(byId("settings").textContent);
 const grids = inputs.map((variable, k) => {
   if (!isNumber[k]) return variable.levels.map((_, level) => level);
-  const length = k < model.inputs.length ? POINTS : 200;
-  const even = Array.from({ length }, (_, i) => lows[k] + (highs[k] - lows[k]) * i / (length - 1));
+  const length = k < model.inputs.length ? POINTS : CURVE_POINTS;
+  const even = Array.from({ length }, (_, i) => valueAt(k, i / (length - 1)));
   return variable.count ? [...new Set(even.map(Math.round))] : even;
 });
+let kept = null;
 
-const panel = document.getElementById("panel");
-const readings = add(panel, "div", { id: "readings" });
-const outputs = shown.map(({ variable }) => {
+const tools = add(byId("panel"), "div", { id: "tools" });
+const loader = add(add(tools, "label", {}, "Load "), "select", { id: "load", autocomplete: "off" });
+add(loader, "option", { value: "" }, "a proposal or a run");
+loadable.forEach(({ title, runs }, g) => {
+  const group = add(loader, "optgroup", { label: title });
+  runs.forEach((run, r) => add(group, "option", { value: `${g} ${r}` }, run));
+});
+const button = (id, text, act) => {
+  add(tools, "button", { id, type: "button" }, text).addEventListener("click", () => { act(); changed(); });
+};
+button("keep", "Keep to compare", () => { kept = onScreen(); });
+button("swap", "Swap with kept", () => { const now = onScreen(); show(kept); kept = now; });
+button("forget", "Forget kept", () => { kept = null; byId("keep").focus(); });
+button("reset", "Reset", () => show(start()));
+
+const readings = add(byId("panel"), "div", { id: "readings" });
+const outputs = shown.map(({ variable, along }) => {
   const box = add(readings, "div");
-  add(box, "small", {}, titleOf(variable));
-  return add(box, "output");
+  add(box, "small", {}, titleOf(variable) + (along ? `, at this ${labelOf(along)}` : ""));
+  return { reading: add(box, "output"), beside: add(box, "small", { class: "beside" }) };
 });
 const flag = add(readings, "div", { id: "flag", role: "status" });
-const controls = add(panel, "div", { id: "controls" });
-
-const fields = [], sliders = [];
+const controls = add(byId("panel"), "div", { id: "controls" });
+const fields = [], sliders = [], notes = [];
 const charts = inputs.map((variable, k) => {
-  const card = add(controls, "div");
+  const isStation = k >= model.inputs.length, card = add(controls, "div", { class: isStation ? "station" : "" });
   add(card, "label", { for: `input${k}` }, titleOf(variable));
   if (isNumber[k]) {
     // A field of type "number" would drop a decimal comma without a word.
-    fields[k] = add(card, "input", { id: `input${k}`, type: "text", spellcheck: "false", autocomplete: "off" });
-    const range = { min: lows[k], max: highs[k], step: variable.count ? 1 : "any", "aria-label": titleOf(variable) };
+    const field = { type: "text", spellcheck: "false", autocomplete: "off", "aria-describedby": `note${k}` };
+    fields[k] = add(card, "input", { id: `input${k}`, ...field });
+    const range = { min: 0, max: 1, step: "any", "aria-label": titleOf(variable) };
     sliders[k] = add(card, "input", { id: `slider${k}`, type: "range", autocomplete: "off", ...range });
-    sliders[k].addEventListener("input", () => slide(k));
+    sliders[k].addEventListener("input", () => move(k, rounded(valueAt(k, Number(sliders[k].value)), k)));
+    for (const control of [fields[k], sliders[k]]) control.addEventListener("keydown", (event) => press(event, k));
   } else {
     fields[k] = add(card, "select", { id: `input${k}`, autocomplete: "off" });
     variable.levels.forEach((level, value) => add(fields[k], "option", { value }, level));
   }
-  for (const event of ["input", "change"]) fields[k].addEventListener(event, update);
-  return shown.map(() => add(card, "svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img" }));
+  notes[k] = add(card, "small", { id: `note${k}` });
+  for (const event of ["input", "change"]) fields[k].addEventListener(event, changed);
+  const viewBox = isStation ? (narrow.matches ? "0 0 300 170" : "0 0 520 190") : "0 0 200 96";
+  return shown.map(({ along }) => (!isStation || along?.name === variable.name) && add(card, "svg", { viewBox, role: "img" }));
 });
+
 const onScreen = () => fields.map((field) => parse(field.value));
+const isWhole = (setting) => setting.every(Number.isFinite);
+const show = (setting) => setting.forEach((value, k) => { fields[k].value = value; });
+const written = (value, k) => (isNumber[k] ? String(value) : inputs[k].levels[value]);
 
-function slide(k) {
-  fields[k].value = rounded(Number(sliders[k].value), k);
-  const setting = onScreen();
-  if (tied.has(k) && setting.every(Number.isFinite)) {
-    following(setting, k).forEach((value, i) => { if (value !== setting[i]) fields[i].value = value; });
+function move(k, value) {
+  fields[k].value = value;
+  if (tied.has(k) && isWhole(onScreen())) show(following(onScreen(), k));
+  changed();
+}
+
+function press(event, k) {
+  const steps = KEY_STEPS[event.key], value = onScreen()[k], inText = event.target === fields[k];
+  if (!steps || !Number.isFinite(value) || lows[k] === highs[k] || (inText && /Left|Right/.test(event.key))) return;
+  event.preventDefault();
+  move(k, stepped(value, k, steps));
+}
+
+function loaded() {
+  const [g, r] = loader.value.split(" ");
+  return loader.value && { run: loadable[g].runs[r], x: loadable[g].x[r], actual: loadable[g].actual[r] };
+}
+loader.addEventListener("change", () => { if (loader.value) show(loaded().x); changed(); });
+
+function besideReading(r, now, before) {
+  const actual = loaded()?.actual?.[r], parts = actual == null ? [] : [`run ${loaded().run} gave ${short(actual)}`];
+  if (before) {
+    const change = now.value - before.value;
+    parts.push(`kept ${short(before.value)}, change ${change < 0 ? "−" : "+"}${short(Math.abs(change), 3)}`);
   }
-  update();
+  return parts.join("; ");
 }
 
-function whyFlagged({ excess, ties, fractions, rare, unreached }) {
-  const names = (inputs) => inputs.map((k) => inputs[k].label || inputs[k].name).join(", ");
-  const atFault = (amounts) => amounts.flatMap((amount, k) => (amount > 1e-9 ? [k] : []));
-  const tie = model.domain.ties[atFault(ties)[0]];
-  if (unreached.length) return `no run near this setting has this ${unreached[0].along.label || unreached[0].along.name}.`;
-  if (atFault(fractions).length) return `whole numbers only for ${names(atFault(fractions))}.`;
-  if (tie) return `${names(tiedTo(tie))} ${tie.total ? `add up to ${tie.total}` : "move together"} in the data.`;
-  if (atFault(excess).length) return `outside the data's range of ${names(atFault(excess))}.`;
-  return rare > 0 ? "the data have too few rows of this level." : "no row of the data is near this setting.";
+function sweep(setting, k) {
+  const shares = grids[k].map((value) => shareOf(k, value)), x = setting.slice(0, model.inputs.length);
+  const withShares = (points) => points && points.map((point, i) => ({ ...point, share: shares[i] }));
+  if (k >= model.inputs.length) {
+    return shown.map((each, r) => withShares(charts[k][r] && predictCurve(model, each, x, grids[k])));
+  }
+  const found = grids[k].map((value) => {
+    const moved = setting.map((held, i) => (i === k ? value : held));
+    return predict(model, tied.has(k) ? following(moved, k) : moved).responses;
+  });
+  return shown.map((_, r) => withShares(found.map((responses) => responses[r])));
 }
 
-function draw(svg, k, curve, at, here, [least, most], variable) {
-  const first = grids[k][0], last = grids[k].at(-1);
-  const across = (value) => LEFT + (WIDTH - LEFT - 5) * (value - first) / (last - first || 1);
-  const up = (value) => HEIGHT - 5 - (HEIGHT - 5 - TOP) * (value - least) / (most - least || 1);
-  const line = (key) => curve.map((point, i) => `${across(grids[k][i])},${up(point[key])}`);
-  svg.replaceChildren();
-  add(svg, "rect", { x: LEFT, y: TOP, width: WIDTH - LEFT - 5, height: HEIGHT - TOP - 5, fill: "none", stroke: "#ddd" });
-  add(svg, "polygon", { points: [...line("low"), ...line("high").reverse()].join(" "), fill: "#0072b2", opacity: 0.2 });
-  add(svg, "polyline", { points: line("value").join(" "), fill: "none", stroke: "#0072b2", "stroke-width": 1.5 });
-  add(svg, "circle", { cx: across(at), cy: up(here.value), r: 3, fill: "#d55e00" });
-  add(svg, "text", { x: LEFT, y: TOP - 4, fill: "#555" }, titleOf(variable));
-  add(svg, "text", { x: LEFT - 3, y: TOP + 8, "text-anchor": "end", fill: "#555" }, short(most, 3));
-  add(svg, "text", { x: LEFT - 3, y: HEIGHT - 5, "text-anchor": "end", fill: "#555" }, short(least, 3));
+function drawAll(settings, predictions) {
+  const sweeps = settings.map((setting) => inputs.map((_, k) => sweep(setting, k)));
+  const scaleOf = (points) => [Math.min(...points.map((p) => p.low)), Math.max(...points.map((p) => p.high))];
+  shown.forEach(({ variable }, r) => {
+    const linesOf = (k) => sweeps.map((own) => own[k][r]), shared = scaleOf(model.inputs.flatMap((_, k) => linesOf(k).flat()));
+    inputs.forEach((_, k) => {
+      const marks = settings.map((setting, i) => ({ share: shareOf(k, setting[k]), value: predictions[i].responses[r].value }));
+      const lines = linesOf(k), scale = () => (k < model.inputs.length ? shared : scaleOf(lines.flat()));
+      if (charts[k][r]) draw(charts[k][r], { k, variable, lines, marks, scale: scale() });
+    });
+  });
 }
 
 let drawing = 0;
 function update() {
   const setting = onScreen(), unread = setting.findIndex((value) => typeof value === "string");
   cancelAnimationFrame(drawing);
+  if (loader.value && loaded().x.some((value, k) => value !== setting[k])) loader.value = "";
+  const now = unread < 0 ? predict(model, setting) : null, before = kept && predict(model, kept);
+  const usable = Boolean(now?.responses.every(({ low, high }) => Number.isFinite(high - low)));
+  const [faulty, why] = usable && now.extrapolating ? whyFlagged(now.faults, setting) : [[], ""];
   setting.forEach((value, k) => {
-    fields[k].setAttribute("aria-invalid", typeof value === "string");
-    if (sliders[k] && typeof value === "number") sliders[k].value = value;
+    fields[k].setAttribute("aria-invalid", typeof value === "string" || faulty.includes(k));
+    const range = isNumber[k] ? [`runs cover ${short(lows[k])} to ${short(highs[k])}`] : [];
+    notes[k].textContent = [...range, ...(kept && kept[k] !== value ? [`kept ${written(kept[k], k)}`] : [])].join("; ");
+    if (sliders[k] && typeof value === "number") sliders[k].value = shareOf(k, value);
+    sliders[k]?.setAttribute("aria-valuetext", fields[k].value);
   });
-  const now = unread < 0 ? predict(model, setting) : null;
-  if (!now?.responses.every(({ low, high }) => Number.isFinite(high - low))) {
-    for (const output of outputs) {
-      for (const key of Object.keys(output.dataset)) delete output.dataset[key];
-      output.replaceChildren();
-      add(output, "strong", {}, "–");
-    }
-    for (const svg of charts.flat()) svg.replaceChildren();
+  [byId("keep").disabled, byId("swap").disabled, byId("forget").disabled] = [!usable, !usable || !kept, !kept];
+  outputs.forEach(({ reading, beside }, r) => {
+    const { value, low, high } = usable ? now.responses[r] : {};
+    for (const key of Object.keys(reading.dataset)) delete reading.dataset[key];
+    reading.replaceChildren();
+    add(reading, "strong", {}, usable ? short(value) : "–");
+    beside.textContent = usable ? besideReading(r, now.responses[r], before?.responses[r]) : "";
+    if (!usable) return;
+    Object.assign(reading.dataset, { value, low, high });
+    add(reading, "span", {}, ` (${short(low)} to ${short(high)})`);
+  });
+  if (usable) {
+    flag.textContent = why && `Extrapolating: ${why}`;
+    drawing = requestAnimationFrame(() => drawAll(kept ? [setting, kept] : [setting], [now, before]));
+  } else {
+    for (const svg of charts.flat().filter(Boolean)) svg.replaceChildren();
     flag.textContent = now ? "This setting is too far from the data." : `${titleOf(inputs[unread])} ${setting[unread]}`;
-    return;
   }
-  now.responses.forEach(({ value, low, high }, r) => {
-    Object.assign(outputs[r].dataset, { value, low, high });
-    outputs[r].replaceChildren();
-    add(outputs[r], "strong", {}, short(value));
-    add(outputs[r], "span", {}, ` (${short(low)} to ${short(high)})`);
-  });
-  flag.textContent = now.extrapolating ? `Extrapolating: ${whyFlagged(now.faults)}` : "";
-  drawing = requestAnimationFrame(() => {
-    const curves = grids.map((grid, k) => grid.map((value) => {
-      const moved = setting.map((held, i) => (i === k ? value : held));
-      return predict(model, tied.has(k) ? following(moved, k) : moved).responses;
-    }));
-    shown.forEach(({ variable }, r) => {
-      const points = curves.flat().map((responses) => responses[r]);
-      const scale = [Math.min(...points.map((p) => p.low)), Math.max(...points.map((p) => p.high))];
-      curves.forEach((curve, k) =>
-        draw(charts[k][r], k, curve.map((p) => p[r]), setting[k], now.responses[r], scale, variable));
-    });
-  });
+  return usable;
 }
 
-start().forEach((value, k) => { fields[k].value = value; });
-update();
+// In the address, each input goes by its name, and the kept setting's by a tilde and the name.
+function changed() {
+  const pairs = (setting, mark) => (setting ?? []).map((value, k) => [mark + inputs[k].name, written(value, k)]);
+  if (!update()) return;
+  address.write({ section: "what-if", query: String(new URLSearchParams([...pairs(onScreen(), ""), ...pairs(kept, "~")])) });
+}
+
+function fromAddress() {
+  const query = new URLSearchParams(address.read().query), usual = start();
+  const settingOf = (mark) => inputs.map(({ name, levels }, k) => {
+    const text = query.get(mark + name);
+    return text === null ? usual[k] : isNumber[k] ? text : levels.indexOf(text);
+  });
+  if (query.size || !fields[0].dataset.started) show(settingOf(""));
+  if (query.size) {
+    const other = settingOf("~").map((value) => parse(String(value)));
+    kept = query.has(`~${inputs[0].name}`) && other.every((value, k) => Number.isFinite(value) && (isNumber[k] || value >= 0)) ? other : null;
+  }
+  fields[0].dataset.started = true;
+  update();
+}
+fromAddress();
+addEventListener("hashchange", fromAddress);
 // After Back or a reload, a browser may refill the fields, and tells no one.
 addEventListener("pageshow", () => setTimeout(update));

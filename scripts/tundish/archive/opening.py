@@ -1,0 +1,95 @@
+"""Unpacking an archive from anyone. Nothing lands outside its own folders, and nothing in it is run."""
+
+import json
+import shutil
+import zipfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+import yaml
+
+from tundish.archive import ARCHIVED, CONFIG, FORMAT, INPUTS, MANIFEST
+from tundish.config.file import read_config
+from tundish.errors import TundishError
+from tundish.files import file_digest
+from tundish.locations import BUILT_IN
+from tundish.plugins import shipped_papers
+
+_READ_KEYS = {"table", "extra_runs", "measured", "function", "template", "script", "script_needs", "files"}
+
+
+class Opened(NamedTuple):
+    manifest: dict[str, Any]
+    edited: list[str]  # files that are not as they were archived, or are absent, or were added
+
+
+def _is_inside(name: str, *folders: str) -> bool:
+    parts = PurePosixPath(name).parts
+    return len(parts) > 1 and parts[0] in folders and ".." not in parts and "\\" not in name
+
+
+def unpack(path: Path, folder: Path) -> Opened:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read(MANIFEST))
+            if manifest["format"] > FORMAT:
+                raise TundishError(
+                    f"{path} is from a newer Tundish, {manifest['tundish']}. Upgrade to verify it."
+                )
+            names = [name for name in archive.namelist() if name != MANIFEST and not name.endswith("/")]
+            for name in names:
+                if name != CONFIG and not _is_inside(name, INPUTS, ARCHIVED):
+                    raise TundishError(f"{path} holds {name!r}, which has no place in a Tundish archive.")
+            if sum(each.file_size for each in archive.infolist()) > shutil.disk_usage(folder).free:
+                raise TundishError(f"{path} does not fit in {folder} once it is unpacked.")
+            archive.extractall(folder, names)
+            sums, _ = dict(manifest["sha256"]), (manifest["study"], manifest["packages"].items())
+    except (zipfile.BadZipFile, LookupError, ValueError, TypeError, AttributeError) as error:
+        raise TundishError(f"{path} is damaged, or is not a Tundish archive: {error}") from None
+    edited = [
+        name
+        for name in sorted({*sums, *names})
+        if name not in names or sums.get(name) != file_digest(folder / name)
+    ]
+    return Opened(manifest, edited)
+
+
+def _paths_in(value: Any, key: str = "") -> Iterator[str]:
+    if isinstance(value, Mapping):
+        for name, item in value.items():
+            if name not in (
+                "labels",
+                "units",
+                "properties",
+                "expressions",
+                "known",
+                "scatter_at",
+                "confirmed",
+            ):
+                yield from _paths_in(item, name if key not in ("catalogue", "for_each", "goals") else "")
+    elif isinstance(value, list):
+        for item in value:
+            yield from _paths_in(item, key)
+    elif isinstance(value, str) and key in _READ_KEYS and not value.startswith(BUILT_IN):
+        yield value
+
+
+def prepare(folder: Path, study: str, allow_code: bool) -> list[str]:
+    """Turn its config into one that takes the solver's results as recorded. Returns what that leaves out."""
+    config = read_config(folder / CONFIG)
+    settings = config.get("studies", {}).get(study) if isinstance(config.get("studies"), dict) else None
+    if not isinstance(settings, dict):
+        raise TundishError(f"The archive's {CONFIG} has no study {study!r}.")
+    for path in _paths_in(settings):
+        if not _is_inside(path, INPUTS):
+            raise TundishError(f"The archive's {CONFIG} names {path}, which lies outside the archive.")
+    skipped = []
+    if not allow_code and settings.get("paper") not in (None, *shipped_papers()):
+        del settings["paper"]
+        skipped = ["paper/", "report.html"]
+    rebuilt = {"seed": config.get("seed", 1), "recorded": ARCHIVED, "studies": {study: settings}}
+    (folder / CONFIG).write_text(
+        yaml.safe_dump(rebuilt, sort_keys=False, allow_unicode=True), encoding="utf-8"
+    )
+    return skipped

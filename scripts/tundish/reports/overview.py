@@ -1,0 +1,114 @@
+"""The report's first screen: what the study predicts, how wrong that is, what matters and what is best."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tundish.analysis.skill import headline_scores
+from tundish.plots.overview import overview
+from tundish.reports.answer import best_setting
+from tundish.reports.calibration import calibration_sentences
+from tundish.reports.decisions import aim_of, optimum_sentences
+from tundish.reports.exhibits import Exhibits
+from tundish.reports.formats import percent
+from tundish.reports.results import Results
+from tundish.reports.search import reliability_sentences
+from tundish.reports.summary import alarms
+from tundish.reports.taguchi import best_sentences
+from tundish.wording import counted, series
+
+MOST_RESPONSES, MOST_INPUTS, NAMED_INPUTS = 4, 5, 4
+NOTABLE = 0.1  # a share of the variance
+SOURCES = {"table": "in a table", "simulator": "of a simulator", "solver": "of a solver"}
+
+
+def _predicts(results: Results) -> str:
+    data, curves = results.data, {curve.variable: curve.along for curve in results.data.curves}
+    outputs = [
+        results.label(v.name) + (f" (a curve along {results.label(curves[v].name)})" if v in curves else "")
+        for v in results.outputs
+    ]
+    few = len(data.inputs) <= NAMED_INPUTS
+    inputs = series([v.title for v in data.inputs]) if few else counted(len(data.inputs), "input")
+    runs = counted(len(data.runs), "run" if data.curves or results.study.factors else "row")
+    basis = f"It rests on {runs} {SOURCES[results.study.source]}."
+    return f"{series(outputs, MOST_RESPONSES + 1)}, from {inputs}. {basis}"
+
+
+def _errors(results: Results) -> str:
+    scores, parts = headline_scores(results.table("validation.csv")), []
+    for name in (variable.name for variable in results.outputs):
+        rmse, mre = scores.loc[name, ["rmse", "mre"]]
+        remark = "no better than the mean" if name in results.unskilled else percent(mre) if mre < 1 else ""
+        parts.append(
+            f"{results.amount(name, rmse, 2)} in {results.label(name)}" + f" ({remark})" * bool(remark)
+        )
+    question = next(iter(results.questions.values()))
+    return (
+        f"For {question[0].lower()}{question[1:]}, expect to be off by about {series(parts, MOST_RESPONSES)}."
+    )
+
+
+def _matters(results: Results, shares: pd.DataFrame) -> Iterator[str]:
+    for name in shares.columns[:MOST_RESPONSES]:
+        if (
+            ranked := shares[name].dropna().sort_values(ascending=False, kind="stable")
+        ).empty or name in results.unskilled:
+            yield f"The data cannot say what drives {results.label(name)}."
+            continue
+        leading = ranked[: max(min(int((ranked >= NOTABLE).sum()), 3 if shares.shape[1] < 3 else 2), 1)]
+        parts = [f"{results.label(own)} ({percent(round(share, 2))})" for own, share in leading.items()]
+        yield f"{results.label(name)} depends most on {series(parts)}."
+
+
+def _best(results: Results) -> list[str]:
+    if not results.study.optimise:
+        found = [sentence for analysis in results.analyses for sentence in best_sentences(results, analysis)]
+        return found[:2] or ["The study states no aim. Add `optimise` to it to have the best setting found."]
+    optimum, aim = results.optimum, aim_of(results)
+    if len(optimum) > 1:
+        cases = series([results.label(name) for name in results.wanted.for_each] or [""])
+        what = f"settings, by {cases}" if cases else "settings that trade one aim against another"
+        kind = "Each is a run that was made." if results.study.searches else ""
+        return [f"{aim} There are {len(optimum)} best {what}. {kind}".strip()]
+    if optimum.empty:
+        return [aim, *optimum_sentences(results, brief=True)[:1]]
+    return [
+        f"{aim} {best_setting(results)}",
+        *list(reliability_sentences(results) if results.study.scatter else ())[:1],
+    ]
+
+
+def _picture(results: Results, shares: pd.DataFrame, exhibits: Exhibits) -> None:
+    points = results.held_out[results.held_out["scheme"] == results.units.headline]
+    points = pd.concat([points, results.table("validation_curves.csv")]) if results.data.curves else points
+    held_out = {v: points[points["response"] == v.name] for v in results.outputs[:MOST_RESPONSES]}
+    leading = shares[[v.name for v in held_out]].drop(columns=results.unskilled, errors="ignore").max(axis=1)
+    inputs = [
+        results.variables[name] for name in leading.dropna().sort_values(ascending=False, kind="stable").index
+    ]
+    caption = "Predictions for runs that the model had not seen" + ", and the inputs that matter most" * bool(
+        inputs
+    )
+    exhibits.figure("overview", overview(held_out, shares, inputs[:MOST_INPUTS]), f"{caption}.")
+
+
+def add_overview(results: Results, exhibits: Exhibits) -> None:
+    indices = results.table("sensitivity.csv")
+    shares = indices.pivot(index="input", columns="response", values="total")[
+        [v.name for v in results.outputs]
+    ]
+    for sentence in alarms(results):
+        exhibits.add("alarm", text=sentence)
+    answers = [
+        ("It predicts", "data-notes", [_predicts(results)]),
+        ("How wrong it is", "error", [_errors(results)]),
+        ("What matters", "what-matters", list(_matters(results, shares))),
+    ]
+    if results.study.calibrate:
+        answers.append(("Calibration", "calibration", calibration_sentences(results)))
+    if results.study.optimise or not results.study.calibrate:
+        answers.append(("What is best", "what-is-best", _best(results)))
+    for question, detail, sentences in answers:
+        exhibits.add("answer", question=question, detail=detail, text=" ".join(sentences))
+    _picture(results, shares, exhibits)

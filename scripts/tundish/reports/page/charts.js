@@ -1,0 +1,30 @@
+// The panel's drawing. Names from the study are only ever set as text.
+function add(parent, tag, attributes = {}, text = "") {
+  const drawn = tag === "svg" || parent instanceof SVGElement;
+  const child = drawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) child.setAttribute(name, value);
+  child.textContent = text;
+  return parent.appendChild(child);
+}
+
+// `lines` are lists of {share, value, low, high}: the setting's, and perhaps the kept one's.
+function draw(svg, { k, variable, lines, marks, scale: [least, most] }) {
+  const [width, height] = svg.getAttribute("viewBox").split(" ").slice(2).map(Number);
+  const left = 40, right = width - 6, top = 15, bottom = height - 15;
+  const across = (share) => left + (right - left) * clamp(share, 0, 1);
+  const up = (value) => bottom - (bottom - top) * clamp((value - least) / (most - least || 1), 0, 1);
+  const path = (line, key) => line.map((point) => `${across(point.share)},${up(point[key])}`);
+  const label = (x, y, anchor, text) => add(svg, "text", { x, y, "text-anchor": anchor }, text);
+  svg.replaceChildren();
+  svg.setAttribute("aria-label", `${titleOf(variable)} against ${titleOf(inputs[k])}`);
+  add(svg, "rect", { x: left, y: top, width: right - left, height: bottom - top });
+  add(svg, "polygon", { points: [...path(lines[0], "low"), ...path(lines[0], "high").reverse()].join(" ") });
+  lines.forEach((line, i) => add(svg, "polyline", { points: path(line, "value").join(" "), class: i ? "kept" : "" }));
+  marks.forEach(({ share, value }, i) => add(svg, "circle", { cx: across(share), cy: up(value), r: 3, class: i ? "kept" : "" }));
+  label(left, top - 4, "start", titleOf(variable));
+  const digits = clamp(Math.ceil(Math.log10(Math.max(Math.abs(most), Math.abs(least)) / (most - least))) + 2 || 3, 3, 6);
+  label(left - 3, top + 8, "end", short(most, digits));
+  label(left - 3, bottom, "end", short(least, digits));
+  const ends = isNumber[k] ? [0, 0.5, 1].map((share) => short(valueAt(k, share), 3)) : [inputs[k].levels[0], "", inputs[k].levels.at(-1)];
+  ["start", "middle", "end"].forEach((anchor, i) => label(across(i / 2), height - 3, anchor, ends[i]));
+}
