@@ -30,7 +30,8 @@ def peer_error(data, fresh):
 def trial(name, seed):
     family = FAMILIES[name]
     data, fresh = family.dataset(family.design(seed), seed), family.fresh(seed)
-    study = plain_study(len(data.inputs), seed)
+    boundary = {"always_train": {"from": 1, "to": 32}} if name == "shell" else {}  # as the ladle study has it
+    study = plain_study(len(data.inputs), seed, **boundary)
     units = find_units(data, study)
     error, inside = on_fresh_curves(build_surrogate(data, units.layout, study), fresh)
     peer = peer_error(data, fresh) if family.steps is all_steps else np.nan

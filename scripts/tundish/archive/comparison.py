@@ -15,7 +15,8 @@ TEXTS = (".csv", ".json", ".txt", ".md", ".tex", ".html", ".py", ".m")
 _NUMBER = re.compile(r"(-?\d+\.?\d*(?:[eE][+-]?\d+)?)")
 # What follows from the software, the paths and the pictures, and not from the study.
 _INCIDENTAL = re.compile(
-    r'base64,[^"]*|<details class="section" id="provenance">.*</main>|"tundish": "[^"]*", "sha256": "\w*"|Tundish \d\S*',
+    r'base64,[^"]*|<details class="section" id="provenance">.*</main>|'
+    r'"tundish": "[^"]*", "sha256": "\w*"|Tundish \d\S*',
     re.DOTALL,
 )
 
@@ -42,7 +43,8 @@ def _compared(name: str, archived: str, rebuilt: str) -> Outcome:
     if not len(off := np.flatnonzero(~np.isclose(before, after, ROUNDING, 0))):
         return Outcome(name, CLOSE, len(before))
     line = "".join(ours[: 2 * off[0] + 1]).count("\n") + 1
-    first = f"{len(off):,} of {len(before):,} numbers; in line {line}, {ours[2 * off[0] + 1]} came out as {theirs[2 * off[0] + 1]}"
+    was, became = (parts[2 * off[0] + 1] for parts in (ours, theirs))
+    first = f"{len(off):,} of {len(before):,} numbers; in line {line}, {was} came out as {became}"
     return Outcome(name, DIFFERENT, len(before), len(off), first)
 
 

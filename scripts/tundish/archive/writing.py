@@ -41,9 +41,8 @@ _PATH_KEYS = {
 
 
 def _users_paths(study: Study) -> Iterator[Path]:
-    yield from map(
-        Path, filter(None, [study.table, *study.extra_runs, study.calibrate and study.calibrate.measured])
-    )
+    measured = study.calibrate.measured if study.calibrate else None
+    yield from map(Path, filter(None, [study.table, *study.extra_runs, measured]))
     models = [model for model in (study.simulator, study.physics) if model]
     yield from map(paper_folder, filter(None, [study.paper, *(model.name for model in models)]))
     for model in (model for model in models if model.function):

@@ -1,5 +1,5 @@
-"""Rebuild the study of an archive in an empty folder, with no solver, and say which numbers came out the same.
-It exits with 1 unless all did. No command in the archive is ever run, and no code without --allow-code.
+"""Rebuild the study of an archive in an empty folder, with no solver, and say which numbers came out the
+same. It exits with 1 unless all did. None of its commands is ever run, and no code without --allow-code.
 """
 
 from __future__ import annotations
@@ -52,7 +52,8 @@ def _account(outcomes: Sequence[Outcome], manifest: Mapping[str, Any]) -> Iterat
         sum(each.numbers - each.differing for each in outcomes),
         sum(each.numbers for each in outcomes),
     )
-    yield f"{same:,} of {numbers:,} numbers came out the same, and {len(outcomes) - len(failed)} of {counted(len(outcomes), 'file')}."
+    files = f"{len(outcomes) - len(failed)} of {counted(len(outcomes), 'file')}"
+    yield f"{same:,} of {numbers:,} numbers came out the same, and {files}."
     if failed:
         here, there = {each.name: each.version for each in distributions()}, manifest["packages"]
         other = [
@@ -61,7 +62,7 @@ def _account(outcomes: Sequence[Outcome], manifest: Mapping[str, Any]) -> Iterat
             if there.get(name, here.get(name)) != here.get(name)
         ]
         made = f"It was made with {series(other)}. " if other else ""
-        yield f"{made}Other versions, or another kind of CPU, round differently, and training can magnify that."
+        yield f"{made}Other versions, or another kind of CPU, round differently, and training magnifies that."
 
 
 def _verify(arguments: argparse.Namespace, folder: Path) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 from tundish.dataset import Variable
 from tundish.grouping import label_count
 from tundish.models.alignment import Alignment
-from tundish.models.components import Stage, components, left_out, stages
+from tundish.models.components import LEAST_RUNS, Stage, components, left_out, stages
 from tundish.models.curve_rows import CurveRows, HeldOutPoints, Treatment
 from tundish.models.curves import Part, moved_by
 from tundish.models.domain import Domain
@@ -56,7 +56,8 @@ class Basis:
             self.traces = [Trace(fitted.stations(run, at), y) for run, (at, y) in enumerate(self.traces)]
         stations = common_stations(self.traces)
         table = np.array([resampled(trace, stations) for trace in self.traces])
-        found = list(stages(table))
+        # Aligned, the fastest runs reach furthest. Even two of them show more than a level line would.
+        found = list(stages(table, 2 if self.clock else LEAST_RUNS))
         covered = np.any([np.zeros(len(stations), bool), *(stage.stations for stage in found)], axis=0)
         self.stations, self.table = stations[covered], table[:, covered]
         self.scores: list[_Score] = []
@@ -88,7 +89,7 @@ class Basis:
         """
         runs, values = stage.runs, self.table[np.ix_(*stage)]
         known = np.column_stack([np.ones(runs.sum()), *(each.actual[runs] for each in self.scores)])
-        usable = np.flatnonzero(np.isfinite(known).all(axis=0))[: max(runs.sum() - 2, 1)]
+        usable = np.flatnonzero(np.isfinite(known).all(axis=0))[: max(runs.sum() - 2, 2)]
         known, errors = known[:, usable], np.array([0.0, *(each.error for each in self.scores)])[usable]
         system = np.vstack([known, np.diag(errors * np.sqrt(len(known)))])
         sizes = np.linalg.norm(system, axis=0)
@@ -98,7 +99,8 @@ class Basis:
 
     def _add(self, stage: Stage) -> None:
         (residuals, squares), settings = self._carried_on(stage), self.rows.layout.settings[stage.runs]
-        scores, shapes = components(residuals, min(MOST_COMPONENTS, max(label_count(settings) - 2, 0)))
+        most = min(MOST_COMPONENTS, max(label_count(settings) - 2, 0)) * (len(settings) >= LEAST_RUNS)
+        scores, shapes = components(residuals, most)
         before, useless, exact = len(self.scores), 0, (EXACT * self.rows.spread) ** 2
         self.squares += squares * residuals.size
         for score, shape in zip(scores.T, shapes, strict=True):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-LEAST_RUNS = 5  # that a stage needs
+LEAST_RUNS = 5  # that a stage needs for components of its own
 NEXT_STAGE = 0.6  # the share of a stage's runs that the next one keeps
 FOLDS = 8
 
@@ -15,7 +15,7 @@ class Stage(NamedTuple):
     stations: np.ndarray
 
 
-def stages(table: np.ndarray) -> Iterator[Stage]:
+def stages(table: np.ndarray, fewest: int = LEAST_RUNS) -> Iterator[Stage]:
     """First the stations that most runs have; then, to either side, those of ever fewer runs."""
     known, places = np.isfinite(table), np.arange(table.shape[1])
     first, last = known.argmax(axis=1), len(places) - 1 - known[:, ::-1].argmax(axis=1)
@@ -26,8 +26,8 @@ def stages(table: np.ndarray) -> Iterator[Stage]:
     yield Stage(core, (low <= places) & (places <= high))
     for reach, outward, done in ((last, places, high), (-first, -places, -low)):
         count = int(core.sum())
-        while count > LEAST_RUNS:
-            count = max(int(NEXT_STAGE * count), LEAST_RUNS)
+        while count > fewest:
+            count = max(int(NEXT_STAGE * count), LEAST_RUNS if count > LEAST_RUNS else count - 1)
             if (end := np.sort(reach[core])[-count]) > done:
                 yield Stage(core & (reach >= end), (done < outward) & (outward <= end))
                 done = end

@@ -110,5 +110,5 @@ def add_overview(results: Results, exhibits: Exhibits) -> None:
     if results.study.optimise or not results.study.calibrate:
         answers.append(("What is best", "what-is-best", _best(results)))
     for question, detail, sentences in answers:
-        exhibits.add("answer", question=question, detail=detail, text=" ".join(sentences))
+        exhibits.add("answer", question=question, detail=detail, lines=sentences)
     _picture(results, shares, exhibits)

@@ -13,7 +13,7 @@ const tiedTo = (tie) => [...new Set(model.domain.encoding.column.filter((_, f) =
 const tied = new Set(model.domain.ties.flatMap(tiedTo));
 
 // An input that spans decades moves by ratios.
-const isLog = inputs.map((variable, k) => !variable.count && lows[k] > 0 && highs[k] > 100 * lows[k]);
+const isLog = inputs.map((variable, k) => k < model.inputs.length && !variable.count && lows[k] > 0 && highs[k] > 100 * lows[k]);
 const valueAt = (k, share) => (share >= 1 ? highs[k] : isLog[k] ? lows[k] * (highs[k] / lows[k]) ** share : lows[k] + share * (highs[k] - lows[k]));
 const shareOf = (k, value) => (isLog[k] ? Math.log(Math.max(value, 1e-300) / lows[k]) / Math.log(highs[k] / lows[k]) : (value - lows[k]) / (highs[k] - lows[k] || 1));
 
