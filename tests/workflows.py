@@ -1,8 +1,12 @@
 """Running the real workflow in a scratch folder."""
 
+import hashlib
+import json
+import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -66,6 +70,19 @@ def run_tundish(folder, *words, succeeds=True, env=None, installed=None):
     done = subprocess.run([*command, *words], cwd=folder, env=env, text=True, capture_output=True)
     assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
     return done
+
+
+def edited_archive(source, target, name):
+    """With the last number in one file's second line changed, and its checksum put right again."""
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
+        files = {each: old.read(each) for each in old.namelist()}
+        lines = files[name].split(b"\n")
+        number = list(re.finditer(rb"\d+\.\d+", lines[1]))[-1]
+        lines[1] = lines[1][: number.start()] + b"%.6f" % (1.02 * float(number[0])) + lines[1][number.end() :]
+        files[name], manifest = b"\n".join(lines), json.loads(files["manifest.json"])
+        manifest["sha256"][name] = hashlib.sha256(files[name]).hexdigest()
+        for each, content in (files | {"manifest.json": json.dumps(manifest)}).items():
+            new.writestr(each, content)
 
 
 def csv_results(folder):

@@ -48,7 +48,7 @@ def test_every_config_example_is_valid(page, text, tmp_path, monkeypatch):
     Path("model.py").touch()
     example = yaml.safe_load(text)
     config = example if "studies" in example else {"studies": {"mine": study_around(example, page) | example}}
-    assert all(study.responses for study in load_config(config).studies.values())
+    assert all(study.outputs for study in load_config(config).studies.values())
 
 
 @pytest.mark.parametrize("page", PAGES)

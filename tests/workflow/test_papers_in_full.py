@@ -12,9 +12,13 @@ LADLE = ["compressive_stress", "end_temperature", "tensile_stress"]
 
 
 @pytest.fixture(scope="module")
-def results(tmp_path_factory):
+def command(tmp_path_factory):
+    return install_tundish(tmp_path_factory.mktemp("install"))
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory, command):
     folder = tmp_path_factory.mktemp("both studies")
-    command = install_tundish(tmp_path_factory.mktemp("install"))
     run_tundish(folder, "run", installed=command)
     assert "up to date" in run_tundish(folder, "run", installed=command).stderr
     made = set(folder.glob("results/*/[!w]*/**/*")) | set(folder.glob("results/*/*"))
@@ -28,7 +32,16 @@ def test_every_exhibit_and_claim_is_there(results):
         names = [f"table{n + 1}.{suffix}" for n in range(tables) for suffix in ("csv", "md", "tex")]
         names += [f"figure{n + 1}.{suffix}" for n in range(figures) for suffix in ("png", "pdf")]
         assert set(names) <= {path.name for path in (results / study / "paper").iterdir()}
-        assert len(pd.read_csv(results / study / "paper" / "claims.csv")) >= 15
+        claims = pd.read_csv(results / study / "paper" / "claims.csv")
+        assert len(claims) >= 15 and claims.query("verdict == 'differs'")["note"].notna().all()
+        assert len(pd.read_csv(results / study / "paper" / "table_choices.csv")) >= 6
+
+
+@pytest.mark.parametrize("study", ["ladle", "pellet"])
+def test_its_archive_verifies_in_an_empty_folder(results, command, tmp_path, study):
+    run_tundish(results.parent, "archive", study, installed=command)
+    said = run_tundish(tmp_path, "verify", results.parent / f"{study}.tundish.zip", installed=command).stdout
+    assert "validation.csv: the same\n" in said and "is verified" in said
 
 
 def test_the_ladle_surrogate_is_accurate(results):

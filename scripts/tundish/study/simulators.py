@@ -1,5 +1,6 @@
 """The keys that name a model in Python: a paper's simulator, or the user's own function."""
 
+from pathlib import PurePath
 from typing import Annotated, Any, Self
 
 from pydantic import model_validator
@@ -30,7 +31,8 @@ class Simulator(Settings):
 
     @property
     def title(self) -> str:
-        return f"the function {self.function}" if self.function else f"the {self.name} simulator"
+        name = PurePath(self.function or self.name or "").name  # it reads the same wherever the file is kept
+        return f"the function {name}" if self.function else f"the {name} simulator"
 
 
 class Physics(Simulator):
