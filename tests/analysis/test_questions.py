@@ -114,7 +114,7 @@ def test_next_runs_go_where_the_data_are_thin():
 
 def test_confounding_is_named_and_a_factorial_has_none():
     (note,) = confounding_notes(pellet_dataset())
-    assert "temperature_c to 1250" in note and "c_o and size_mm" in note
+    assert "Furnace temperature to 1250 °C" in note and "C/O ratio and Pellet size" in note
     assert confounding_notes(dataset_of(GRID, GRID[:, 0])) == []
 
 

@@ -245,6 +245,7 @@ def test_a_scattered_table_is_no_design():
 
 def test_the_ladle_has_the_papers_leading_factors(tmp_path):
     study = load_config(yaml.safe_load((ROOT / "config.yaml").read_text("utf-8"))).studies["ladle"]
+    study = study.replacing(curves={})
     design = plan_design(study)
     write_csv(tmp_path / "design.csv", design)
     write_csv(tmp_path / "results.csv", simulated(design, study))

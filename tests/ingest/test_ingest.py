@@ -10,8 +10,8 @@ from tundish.dataset import Dataset
 from tundish.designs.plan import plan_design
 from tundish.errors import TundishError
 from tundish.files import read_csv, write_csv
+from tundish.ingest.batches import read_batch
 from tundish.ingest.build import build_dataset
-from tundish.ingest.join import join_batch
 from workflows import snakemake, write_config
 
 FACTORS = {"a": {"range": [1, 2]}, "grade": {"levels": ["007", "=x", "a b; $(x)"]}}
@@ -159,7 +159,8 @@ def test_an_empty_batch_is_simulated_and_joined(tmp_path):
     runs = pd.DataFrame(columns=["run", *factors])
     write_csv(tmp_path / "runs.csv", runs)
     write_csv(tmp_path / "results.csv", simulated(runs, study))
-    joined = join_batch(tmp_path / "runs.csv", tmp_path / "results.csv", study)
+    planned = Dataset([], [], [], np.empty((0, 0)), np.empty((0, 0)))
+    joined = read_batch(study, planned, tmp_path / "runs.csv", tmp_path / "results.csv", None).table
     assert joined.empty
     assert list(joined) == ["run", *factors, "end_temperature"]
 

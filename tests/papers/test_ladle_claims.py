@@ -64,7 +64,7 @@ def test_the_basis_follows_the_source(agreeing):
 def test_one_poor_size_breaks_its_range_unless_a_seed_keeps_it(agreeing):
     poor = agreeing.sweep.copy()
     poor.loc[(poor["response"] == "end_temperature") & (poor["hidden"] == 6), "re_max"] = 0.5
-    claim = "end_temperature: worst RE_MAX of 5 to 7 nodes (%)"
+    claim = "end_temperature: largest relative error with 5 to 7 nodes (%)"
     assert not_reproduced(agreeing._replace(sweep=poor)) == {claim: "differs"}
     both = pd.concat([poor, agreeing.sweep.assign(repeat=1)])
     assert not_reproduced(agreeing._replace(sweep=both)) == {claim: "within seed spread"}

@@ -23,7 +23,7 @@ def trained(studies, tmp_path):
     }
     pellet["comparisons"] = {"table4_rows": pellet["comparisons"]["table4_rows"] | {"repeats": 3}}
     pellet["inputs"].reverse()
-    del pellet["paper"]
+    del pellet["paper"], pellet["open_choices"]
     study = load_config({"studies": {"pellet": pellet}}).studies["pellet"]
     data, experiment = build_dataset(study), study.experiments["comparison_table4_rows"]
     refit(data, find_units(data, study), experiment, study).save(tmp_path / "refits.json")

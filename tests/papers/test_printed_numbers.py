@@ -104,4 +104,4 @@ def test_the_known_discrepancies_are_the_claims_that_differ():
         "Modified Garson: the order of the inputs",
         "Table 5's network gives the RMSE of Table 4's pairs",
     ]
-    assert differing[8].note == "10 are the errors of the next row."
+    assert differing[8].note.endswith("10 are the errors of the next row.")

@@ -24,6 +24,7 @@ def completed(study):
     ],
 )
 def test_a_missing_part_is_named(studies, paper, removed):
+    del studies[paper]["open_choices"]
     outer, _, key = removed.rpartition(".")
     del (studies[paper][outer] if outer else studies[paper])[key]
     with pytest.raises(ConfigError, match="remove `paper`") as error:

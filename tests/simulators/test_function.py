@@ -63,7 +63,7 @@ def simulated(*values, responses=("y",), **simulator):
     runs = pd.DataFrame({"run": map(str, range(len(values))), "a": values, "grade": "hard"})
     model = load_model(study.simulator, study.inputs, study.responses, ["grade"])
     table, failures = simulate_batch(model, runs, study.simulator.properties)
-    return table[responses[-1]].tolist(), failures
+    return table[responses[-1]].tolist(), list(failures.values())
 
 
 def calls():

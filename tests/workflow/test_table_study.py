@@ -86,7 +86,7 @@ def test_the_report_needs_no_other_file(folder):
     page = (folder / "results/mine/report.html").read_text()
     links = re.findall(r'(?:src|href)="([^"]{0,5})', page)
     assert links and all(link.startswith(("data:", "#")) for link in links)
-    assert page.index("expect an error of") < page.index("<img")
+    assert page.index("How wrong") < page.index("<img")
 
 
 def test_a_second_run_does_nothing(folder, root):

@@ -7,13 +7,20 @@ from tundish.plugins import module_in, paper_folder
 from tundish.study import Study
 
 
-def _of_simulator(name: str, along: str, path: str) -> dict[str, str]:
-    simulator = module_in(paper_folder(name, f"{path}.name"), "simulator")
-    if not getattr(simulator, "CURVES", None):
-        raise ConfigError(f"{path}.along", f"the {name} simulator gives no curves.")
-    if along != simulator.ALONG[0]:
-        raise ConfigError(f"{path}.along", f"its curves run along {simulator.ALONG[0]!r}.")
-    return dict.fromkeys(simulator.CURVES, along)
+def built_in_curves(study: Study, path: str) -> dict[str, str]:
+    """By curve that a built-in simulator can give, what it runs along."""
+    if not (study.simulator and study.simulator.name):
+        return {}
+    simulator = module_in(paper_folder(study.simulator.name, f"{path}.simulator.name"), "simulator")
+    return dict.fromkeys(getattr(simulator, "CURVES", ()), simulator.ALONG[0])
+
+
+def _of_simulator(study: Study, along: str, path: str) -> dict[str, str]:
+    if not (curves := built_in_curves(study, path)):
+        raise ConfigError(f"{path}.simulator.along", "this simulator gives no curves.")
+    for own in {*curves.values()} - {along}:
+        raise ConfigError(f"{path}.simulator.along", f"its curves run along {own!r}.")
+    return curves
 
 
 def _offered(study: Study, declared: list[str], path: str) -> dict[str, str]:
@@ -26,7 +33,7 @@ def _offered(study: Study, declared: list[str], path: str) -> dict[str, str]:
     if not (along := study.along or (simulator and simulator.along)):
         return {}
     if simulator and simulator.name and not (study.table and study.along):
-        return _of_simulator(simulator.name, along, f"{path}.simulator")
+        return _of_simulator(study, along, path)
     return {name: along for name in declared if not _whole_feature(name, declared)}
 
 

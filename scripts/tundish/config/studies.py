@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tundish.config.choices import with_alternatives
-from tundish.config.curves import with_curves
+from tundish.config.curves import built_in_curves, with_curves
 from tundish.config.experiments import plan_experiments
 from tundish.config.factors import check_factors
 from tundish.config.names import refuse_unknown, reserved_names
@@ -154,7 +154,7 @@ def _check_columns(study: Study, path: str) -> None:
     if study.group in study.outputs:
         raise ConfigError(f"{path}.group", "folds may not depend on a response.")
     refuse_unknown(study.categorical, study.inputs, f"{path}.categorical", "an input")
-    offered = study.written.get("curves", {})
+    offered = study.written.get("curves") or built_in_curves(study, path)
     refuse_unknown(study.bounds, [*study.outputs, *offered], f"{path}.bounds", "a response")
     refuse_unknown(study.whole, study.inputs, f"{path}.whole", "an input")
     refuse_unknown(study.design.goals, study.outputs, f"{path}.design.goals", "a response")
