@@ -60,7 +60,8 @@ def _place(path: Path) -> str:
 
 def _relocated(value: Any, places: Mapping[Path, str], key: str = "") -> Any:
     if isinstance(value, Mapping):
-        return {name: _relocated(item, places, name) for name, item in value.items() if name != "store"}
+        unused = "store" if key in ("simulator", "physics", "solver") else None
+        return {name: _relocated(item, places, name) for name, item in value.items() if name != unused}
     if isinstance(value, list):
         return [_relocated(item, places, key) for item in value]
     if not isinstance(value, str) or key not in _PATH_KEYS:
