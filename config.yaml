@@ -119,7 +119,7 @@ studies:
           carried from fold to fold: {leak: carried_weights}
         Tested arrays:
           in the inner 70% of each range: {design: {inner: 0.7}}
-          the same, with inputs in -1..1: {design: {inner: 0.7}, network: {input_range: [-1, 1]}}
+          in the inner 70%, with inputs in -1..1: {design: {inner: 0.7}, network: {input_range: [-1, 1]}}
     optimise:  # linings that trade the shell's temperature against the two stresses
       objectives: {end_temperature: minimise, tensile_stress: minimise, compressive_stress: minimise}
       expressions: {total_thickness: A + B + C + J}

@@ -8,11 +8,13 @@ studies:
   bracket:
     title: Tapered bracket
     factors:
-      t: {range: [4, 12]}        # thickness
-      h: {range: [30, 80]}       # height at the root
+      t: {range: [4, 12]}
+      h: {range: [30, 80]}
       taper: {range: [0.3, 1]}   # height at the tip, over that at the root
       material: {levels: [STEEL, ALU, TI]}
     design: {method: latin_hypercube, runs: 16}
+    labels: {t: Thickness, h: Root height, taper: Taper, material: Material, mass: Mass, stress: Stress,
+             tip: Deflection, frequency: First frequency, buckling: Buckling factor}
     units: {t: mm, h: mm, mass: kg, stress: MPa, tip: mm, frequency: Hz}
 
     solver:

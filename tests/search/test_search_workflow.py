@@ -142,7 +142,7 @@ def test_a_search_that_is_killed_three_times_gives_the_same_bytes(tmp_path):
 @pytest.mark.skipif(not shutil.which("ccx"), reason="needs CalculiX")
 def test_one_command_finds_the_lightest_bracket(tmp_path):
     folder = shutil.copytree(ROOT / "examples" / "bracket", tmp_path / "bracket")
-    assert "The limits on tip and buckling bind" in run_tundish(folder, "run").stdout
+    assert "The limits on Deflection and Buckling factor bind" in run_tundish(folder, "run").stdout
     (best,) = read_csv(folder / "results/bracket/optimum.csv").itertuples()
     assert best.material == "ALU" and best.mass_simulated == pytest.approx(0.332, rel=0.01)
     assert len(list(Path(folder, "store/runs").iterdir())) <= 36

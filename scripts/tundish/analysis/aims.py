@@ -123,15 +123,24 @@ def overshoots(values: Values, wanted: Optimise) -> np.ndarray:
     return np.maximum(np.fmin(np.reshape(columns, (len(columns), rows)) - 1e-12, 1e30), -1e30).T
 
 
-def against(limit: tuple[str, str, float], value: float, when: str = "") -> str:
+def stated(variables: Sequence[Variable], name: str, verb: str, value: object) -> str:
+    """Such as "Pellet size = 20 mm"."""
+    found = next((each for each in variables if each.name == name), Variable(name))
+    return f"{found.label or name} {verb} {value} {found.unit}".rstrip()
+
+
+def against(
+    limit: tuple[str, str, float], value: float, variables: Sequence[Variable], when: str = ""
+) -> str:
     name, side, bound = limit
-    return f"{name} is {value:.4g}{when}, against a {'maximum' if side == 'max' else 'minimum'} of {bound:g}"
+    found = stated(variables, name, "is", f"{value:.4g}")
+    return f"{found}{when}, against a {'maximum' if side == 'max' else 'minimum'} of {bound:g}"
 
 
-def case_name(wanted: Optimise, values: Sequence[object]) -> str:
+def case_name(wanted: Optimise, values: Sequence[object], inputs: Sequence[Variable]) -> str:
     """Such as " for size = 20", with a value for each input of `for_each`."""
     pairs = zip(wanted.for_each, values, strict=True)
-    return " for " * bool(values) + " and ".join(f"{name} = {value}" for name, value in pairs)
+    return " for " * bool(values) + " and ".join(stated(inputs, name, "=", value) for name, value in pairs)
 
 
 def listing(values: Values, names: Iterable[str], row: int) -> str:

@@ -83,11 +83,14 @@ class Question:
         if prediction.extrapolating[0]:
             return "every allowed setting lies outside the region that the data support."
         missed, worst_cases = [], self.worst_cases(closest, prediction)[len(self.wanted.objectives) :]
+        variables = [*self.model.inputs, *(each.variable for each in self.model.responses)]
         for k, (limit, worst) in enumerate(zip(aims.limits_of(self.wanted), worst_cases, strict=True)):
             values = self.aims.quantities(closest, worst)
             if aims.overshoots(values, self.wanted)[0, k] > 0:
                 missed.append(
-                    aims.against(limit, values[limit[0]][0], " at the cautious end of its interval")
+                    aims.against(
+                        limit, values[limit[0]][0], variables, " at the cautious end of its interval"
+                    )
                 )
         if not missed and self.aims.risks:
             return (
@@ -156,7 +159,9 @@ def optimise(
             best = x[met][spread_along_front(objectives[met], wanted.proposals, random)]
             found.append(best[list(map(question.is_reliable, best))] if question.aims.risks else best)
         if not met.any() or not len(found[-1]):
-            notes.append(f"No optimum{aims.case_name(wanted, values)}: {question.refusal(x[:1])}")
+            notes.append(
+                f"No optimum{aims.case_name(wanted, values, model.inputs)}: {question.refusal(x[:1])}"
+            )
     x = np.vstack(found)
     table = model.with_predictions(as_frame(model.inputs, x), x).drop(columns="extrapolating")
     table.insert(0, "run", [f"p{number}" for number in range(1, len(x) + 1)])

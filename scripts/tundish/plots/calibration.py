@@ -26,7 +26,8 @@ def _curves(top: Axes, bottom: Axes, rows: pd.DataFrame) -> None:
         top.plot(
             at, own["measured"], "o", label=f"Experiment {name}" if named else "Measured" * (k == 0), **dots
         )
-        top.plot(at, own["predicted"], color="black", linewidth=0.9, label="Calibrated model")
+        line = colour if len(experiments) > 1 else "black"
+        top.plot(at, own["predicted"], color=line, linewidth=0.9, label="Calibrated model")
         bottom.plot(at, own["measured"] - own["predicted"], "o", **dots)
         band = own["low"] - own["predicted"], own["high"] - own["predicted"]
         bottom.fill_between(

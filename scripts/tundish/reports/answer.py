@@ -76,6 +76,16 @@ def listing(results: Results, values: Values, names: Iterable[str]) -> str:
     )
 
 
+def objective_spans(results: Results) -> str:
+    """Of several best settings."""
+    values = _values(results)
+    spans = [
+        f"{results.label(name)} {number(min(values[name]), 3)} to {results.amount(name, max(values[name]))}"
+        for name in results.wanted.objectives
+    ]
+    return f"They span {series(spans)}."
+
+
 def best_setting(results: Results) -> str:
     """A single optimum in brief, and how sure it is."""
     values, inputs, verdict = _values(results), results.data.input_names, results.optimum["verdict"][0]

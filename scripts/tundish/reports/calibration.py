@@ -109,7 +109,7 @@ def add_calibration(results: Results, exhibits: Exhibits) -> None:
     )
     exhibits.table(
         "calibration",
-        table[list(headings)],
+        table[[key for key in headings if table[key].fillna("").ne("").any()]],
         caption,
         headings,
         digits=dict.fromkeys(("value", "low", "high"), 5),

@@ -6,7 +6,7 @@ import pandas as pd
 
 from tundish.analysis.skill import headline_scores
 from tundish.plots.overview import overview
-from tundish.reports.answer import best_setting
+from tundish.reports.answer import best_setting, objective_spans
 from tundish.reports.calibration import calibration_sentences
 from tundish.reports.decisions import aim_of, optimum_sentences
 from tundish.reports.exhibits import Exhibits
@@ -44,9 +44,7 @@ def _errors(results: Results) -> str:
             f"{results.amount(name, rmse, 2)} in {results.label(name)}" + f" ({remark})" * bool(remark)
         )
     question = next(iter(results.questions.values()))
-    return (
-        f"For {question[0].lower()}{question[1:]}, expect to be off by about {series(parts, MOST_RESPONSES)}."
-    )
+    return f"For {question[0].lower()}{question[1:]}, expect to be off by about {series(parts, MOST_RESPONSES + 1)}."
 
 
 def _matters(results: Results, shares: pd.DataFrame) -> Iterator[str]:
@@ -70,7 +68,7 @@ def _best(results: Results) -> list[str]:
         cases = series([results.label(name) for name in results.wanted.for_each] or [""])
         what = f"settings, by {cases}" if cases else "settings that trade one aim against another"
         kind = "Each is a run that was made." if results.study.searches else ""
-        return [f"{aim} There are {len(optimum)} best {what}. {kind}".strip()]
+        return [f"{aim} There are {len(optimum)} best {what}. {objective_spans(results)} {kind}".strip()]
     if optimum.empty:
         return [aim, *optimum_sentences(results, brief=True)[:1]]
     return [
@@ -87,10 +85,10 @@ def _picture(results: Results, shares: pd.DataFrame, exhibits: Exhibits) -> None
     inputs = [
         results.variables[name] for name in leading.dropna().sort_values(ascending=False, kind="stable").index
     ]
-    caption = "Predictions for runs that the model had not seen" + ", and the inputs that matter most" * bool(
-        inputs
-    )
-    exhibits.figure("overview", overview(held_out, shares, inputs[:MOST_INPUTS]), f"{caption}.")
+    caption = "Predictions for runs that the model had not seen."
+    if inputs:
+        caption += " Below, the inputs that matter most. Interactions count for each input in them, so shares can pass 100% in all."
+    exhibits.figure("overview", overview(held_out, shares, inputs[:MOST_INPUTS]), caption)
 
 
 def add_overview(results: Results, exhibits: Exhibits) -> None:
@@ -108,7 +106,8 @@ def add_overview(results: Results, exhibits: Exhibits) -> None:
     if results.study.calibrate:
         answers.append(("Calibration", "calibration", calibration_sentences(results)))
     if results.study.optimise or not results.study.calibrate:
-        answers.append(("What is best", "what-is-best", _best(results)))
+        detail = "what-is-best" if results.study.optimise else "main-effects-and-anova"
+        answers.append(("What is best", detail, _best(results)))
     for question, detail, sentences in answers:
         exhibits.add("answer", question=question, detail=detail, lines=sentences)
     _picture(results, shares, exhibits)

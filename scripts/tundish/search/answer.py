@@ -29,7 +29,7 @@ def _refusal(state: State, in_case: np.ndarray) -> str:
     row = rows[state.overshoots[rows].clip(0).sum(axis=1).argmin()]
     values, limits = state.aims.quantities(state.made.x, state.made.y), aims.limits_of(wanted)
     missed = [
-        aims.against(limit, values[limit[0]][row])
+        aims.against(limit, values[limit[0]][row], [*state.made.inputs, *state.made.responses])
         for limit, over in zip(limits, state.overshoots[row], strict=True)
         if over > 0
     ]
@@ -47,7 +47,9 @@ def best_runs(state: State) -> tuple[np.ndarray, list[str]]:
         if len(best := state.best[in_case[state.best]]):
             found.append(best[spread_along_front(state.costs[best], wanted.proposals, random)])
         else:
-            notes.append(f"No optimum{aims.case_name(wanted, values)}: {_refusal(state, in_case)}")
+            notes.append(
+                f"No optimum{aims.case_name(wanted, values, made.inputs)}: {_refusal(state, in_case)}"
+            )
     return np.concatenate(found), notes
 
 

@@ -18,13 +18,18 @@ function draw(svg, { k, variable, lines, marks, scale: [least, most] }) {
   svg.replaceChildren();
   svg.setAttribute("aria-label", `${titleOf(variable)} against ${titleOf(inputs[k])}`);
   add(svg, "rect", { x: left, y: top, width: right - left, height: bottom - top });
-  add(svg, "polygon", { points: [...path(lines[0], "low"), ...path(lines[0], "high").reverse()].join(" ") });
-  lines.forEach((line, i) => add(svg, "polyline", { points: path(line, "value").join(" "), class: i ? "kept" : "" }));
+  // Nothing lies between two levels, so each gets a piece of its own.
+  const reach = 0.25 / lines[0].length;
+  const pieces = (line) => (isNumber[k] ? [line] : line.map((point) => [-reach, reach].map((by) => ({ ...point, share: point.share + by }))));
+  for (const piece of pieces(lines[0])) add(svg, "polygon", { points: [...path(piece, "low"), ...path(piece, "high").reverse()].join(" ") });
+  lines.forEach((line, i) => {
+    for (const piece of pieces(line)) add(svg, "polyline", { points: path(piece, "value").join(" "), class: i ? "kept" : "" });
+  });
   marks.forEach(({ share, value }, i) => add(svg, "circle", { cx: across(share), cy: up(value), r: 3, class: i ? "kept" : "" }));
   label(left, top - 4, "start", titleOf(variable));
   const digits = clamp(Math.ceil(Math.log10(Math.max(Math.abs(most), Math.abs(least)) / (most - least))) + 2 || 3, 3, 6);
   label(left - 3, top + 8, "end", short(most, digits));
   label(left - 3, bottom, "end", short(least, digits));
-  const ends = isNumber[k] ? [0, 0.5, 1].map((share) => short(valueAt(k, share), 3)) : [inputs[k].levels[0], "", inputs[k].levels.at(-1)];
+  const ends = [0, 0.5, 1].map((share) => (isNumber[k] ? short(valueAt(k, share), 3) : inputs[k].levels[share * (inputs[k].levels.length - 1)] ?? ""));
   ["start", "middle", "end"].forEach((anchor, i) => label(across(i / 2), height - 3, anchor, ends[i]));
 }
