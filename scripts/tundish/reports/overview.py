@@ -44,7 +44,8 @@ def _errors(results: Results) -> str:
             f"{results.amount(name, rmse, 2)} in {results.label(name)}" + f" ({remark})" * bool(remark)
         )
     question = next(iter(results.questions.values()))
-    return f"For {question[0].lower()}{question[1:]}, expect to be off by about {series(parts, MOST_RESPONSES + 1)}."
+    errors = series(parts, MOST_RESPONSES + 1)
+    return f"For {question[0].lower()}{question[1:]}, expect to be off by about {errors}."
 
 
 def _matters(results: Results, shares: pd.DataFrame) -> Iterator[str]:
@@ -87,7 +88,10 @@ def _picture(results: Results, shares: pd.DataFrame, exhibits: Exhibits) -> None
     ]
     caption = "Predictions for runs that the model had not seen."
     if inputs:
-        caption += " Below, the inputs that matter most. Interactions count for each input in them, so shares can pass 100% in all."
+        caption += (
+            " Below, the inputs that matter most. Interactions count for each input in them, so shares can "
+            "pass 100% in all."
+        )
     exhibits.figure("overview", overview(held_out, shares, inputs[:MOST_INPUTS]), caption)
 
 

@@ -74,6 +74,9 @@ class PaperFolder:
     def table(self, name: str, frame: pd.DataFrame, **display: Any) -> None:
         self._declared(name, "tables", self.part.tables)
         self.exhibits.section = OPEN_CHOICES if self.part is CHOICES_PART else PAPER_TABLES
+        # Lists of inputs keep the paper's own symbols.
+        named = {cell for column in ("response", "input") if column in frame for cell in frame[column]}
+        self.exhibits.variables = {cell: self.variables[cell] for cell in named if cell in self.variables}
         self.exhibits.table(name, frame, self._caption(name), **display)
 
     def figure(self, name: str, figure: "Figure") -> None:
@@ -92,6 +95,6 @@ class PaperFolder:
         self.exhibits.section = FINDINGS
         for finding in findings:
             self.exhibits.text(finding)
-        self.exhibits.section = CLAIMS
+        self.exhibits.section, self.exhibits.variables = CLAIMS, {}
         headings = {name: name.replace("_", " ").capitalize() for name in Claim._fields}
         self.exhibits.table("claims", pd.DataFrame(claims), self._caption("claims"), headings)

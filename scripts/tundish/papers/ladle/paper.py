@@ -46,7 +46,7 @@ PAPER = Paper(
             figures=["figure1", "figure2"],
             settings=[*_NAMES, "factors", "categorical", "simulator", "sweep.hidden"],
         ),
-        Part("contributions", tables=["table3"], reads=["anova.csv"], settings=[]),
+        Part("contributions", tables=["table3"], reads=["anova.csv"], settings=_NAMES),
         Part(
             "sizes",
             tables=["table4", "table5"],

@@ -1,5 +1,6 @@
 """The pellet paper's claims, and what they come to."""
 
+import re
 from collections.abc import Mapping
 
 import pandas as pd
@@ -19,7 +20,7 @@ from tundish.papers.pellet.study_claims import (
 )
 from tundish.reports.formats import number
 from tundish.reproduction.alternatives import judged, with_alternatives
-from tundish.reproduction.claims import tally
+from tundish.reproduction.claims import Claim, tally
 from tundish.reproduction.folder import PaperFolder
 from tundish.reproduction.recipes import departures, settings_of
 
@@ -88,6 +89,11 @@ def _choices(scores: Scores) -> str:
     return f"Our lowest median RMSE, by {'; by '.join(parts)}."
 
 
+def _with_labels(claim: Claim, labels: Mapping[str, str]) -> Claim:
+    """For the orders of the inputs."""
+    return Claim(*(re.sub("|".join(INPUTS), lambda name: labels[name[0]], text) for text in claim))
+
+
 def publish(folder: PaperFolder) -> None:
     scores = {name: folder.read(file) for name, file in score_files([*VARIED, *SCHEMES]).items()}
     validation, fits, labels = folder.read("validation.csv"), Refits.load(folder.file(REFITS)), folder.labels
@@ -95,6 +101,7 @@ def publish(folder: PaperFolder) -> None:
     schemes.publish(folder, scores, validation)
     inputs = [name for name in labels if name in INPUTS]
     claims = [*printed_claims(), *retrained_claims(scores, trainers, inputs, fits), *model_claims()]
+    claims = [_with_labels(claim, labels) for claim in claims]
     settings = settings_of(recipe, ("trainer", "hidden", "epochs", "goal", "population", "generations"))
     findings = [
         *departures(settings, printed_recipe()),

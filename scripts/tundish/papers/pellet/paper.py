@@ -109,7 +109,7 @@ PAPER = Paper(
             tables=["table4", "table5", "table6"],
             figures=["figure10", "figure11", "figure12", "figure13"],
             reads=[_DATASET, REFITS],
-            settings=[],
+            settings=["inputs", "responses", "labels", "units"],
         ),
     ],
 )
