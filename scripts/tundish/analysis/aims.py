@@ -124,7 +124,7 @@ def overshoots(values: Values, wanted: Optimise) -> np.ndarray:
 
 
 def stated(variables: Sequence[Variable], name: str, verb: str, value: object) -> str:
-    """Such as "Pellet size = 20 mm"."""
+    """Such as "Thickness = 20 mm"."""
     found = next((each for each in variables if each.name == name), Variable(name))
     return f"{found.label or name} {verb} {value} {found.unit}".rstrip()
 

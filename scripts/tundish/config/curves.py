@@ -12,7 +12,7 @@ def built_in_curves(study: Study, path: str) -> dict[str, str]:
     if not (study.simulator and study.simulator.name):
         return {}
     simulator = module_in(paper_folder(study.simulator.name, f"{path}.simulator.name"), "simulator")
-    return dict.fromkeys(getattr(simulator, "CURVES", ()), simulator.ALONG[0])
+    return dict.fromkeys(simulator.CURVES, simulator.ALONG[0]) if hasattr(simulator, "CURVES") else {}
 
 
 def _of_simulator(study: Study, along: str, path: str) -> dict[str, str]:
