@@ -1,9 +1,11 @@
 """Which of a study's responses are curves, and the numbers that it reads off them."""
 
+from typing import Any
+
 from tundish.errors import ConfigError
 from tundish.expressions import names_in
 from tundish.features import Feature, feature_advice, features_in
-from tundish.plugins import module_in, paper_folder
+from tundish.plugins import module_file, module_in, paper_folder
 from tundish.study import Study
 
 
@@ -11,7 +13,8 @@ def built_in_curves(study: Study, path: str) -> dict[str, str]:
     """By curve that a built-in simulator can give, what it runs along."""
     if not (study.simulator and study.simulator.name):
         return {}
-    simulator = module_in(paper_folder(study.simulator.name, f"{path}.simulator.name"), "simulator")
+    folder = paper_folder(study.simulator.name, f"{path}.simulator.name")
+    simulator: Any = module_in(folder, "simulator") if module_file(folder, "simulator") else None
     return dict.fromkeys(simulator.CURVES, simulator.ALONG[0]) if hasattr(simulator, "CURVES") else {}
 
 
