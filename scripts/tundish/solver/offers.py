@@ -97,4 +97,3 @@ def describe(path: Path) -> Iterator[str]:
                 yield f"  {entry}  # {reduce_blocks(blocks, Response.model_construct(**response)):.7g}"
             except TundishError as error:
                 yield f"  # {entry}  # {error}"
-    yield "# For a whole curve in place of one value, add `along: time`, `along: frequency` or `along: x`."
