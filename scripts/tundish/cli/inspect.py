@@ -14,5 +14,5 @@ def run(arguments: argparse.Namespace) -> int:
     from tundish.solver.offers import describe  # here, so that `tundish --help` starts at once
 
     print(*describe(arguments.file), sep="\n")
-    print("# For a whole curve in place of one value, add `along: time`, `along: frequency` or `along: x`.")
+    print("  # For a whole curve in place of one value, add `along: time`, `along: frequency` or `along: x`.")
     return 0
