@@ -52,7 +52,8 @@ def check_folder(study, tables, figures):
     assert all((study / "paper" / name).stat().st_size for name in names)
     listings = [path for path in (study / "work").glob("*_*.json") if "refits" not in path.name]
     entries = [entry for path in listings for entry in json.loads(path.read_bytes())]
-    assert {entry["section"] for entry in entries} == {"Findings", "Claims", "Paper figures", "Paper tables"}
+    sections = {"Overview", "Findings on the paper", "Claims", "Paper figures", "Paper tables"}
+    assert {entry["section"] for entry in entries} == sections
     assert 4 <= sum(entry["kind"] == "text" for entry in entries) <= 7
     claims = pd.read_csv(study / "paper" / "claims.csv")
     assert len(claims) >= 15 and claims["claim"].is_unique and claims["verdict"].isin(VERDICTS).all()
@@ -61,7 +62,7 @@ def check_folder(study, tables, figures):
     assert claims.loc[~unchecked, ["printed", "recomputed", "tolerance"]].notna().all(axis=None)
     if shutil.which("pdflatex"):
         compile_tables(study / "paper")
-    return claims, " ".join(entry.get("text") or entry["caption"] for entry in entries)
+    return claims, " ".join(entry.get("text") or entry.get("gist") or entry["caption"] for entry in entries)
 
 
 def test_the_ladle_paper_from_a_supplement(studies, tmp_path):

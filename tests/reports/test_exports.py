@@ -156,6 +156,6 @@ def test_the_panel_agrees_too(panel, assert_agrees):
     page.press("#slider0", "Home")
     assert page.input_value("#input0") == "1" and page.inner_text("#readings") != before
     page.wait_for_selector("polyline", state="attached")
-    assert page.locator("polyline").count() == len(INPUTS) * len(RESPONSES)
+    assert page.locator("polyline").count() == sum(len(each.levels) or 1 for each in INPUTS) * len(RESPONSES)
     assert page.inner_text("h1") == "<i>mine" and "wear <b>" in before
     assert_agrees(rows)

@@ -81,7 +81,10 @@ def _add_by_response(results: Results, exhibits: Exhibits, analysis: Analysis) -
                 order = analysis.levels.loc[analysis.levels["factor"] == factor.name, "level"]
                 caption += f" The levels of {results.label(factor.name)} are {series(list(order))}."
             digits = dict.fromkeys(table, 5)
-            exhibits.table(results.file_name(f"response_{stem}", response), table, caption, digits=digits)
+            labels = {factor: results.label(factor) for factor in table}  # the cells do not have its unit
+            exhibits.table(
+                results.file_name(f"response_{stem}", response), table, caption, labels, digits=digits
+            )
 
 
 def _pooled_anova(model: Additive | None) -> pd.DataFrame | None:
