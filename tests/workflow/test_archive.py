@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -125,8 +126,14 @@ def test_code_that_a_study_cannot_do_without_is_not_run_unasked(tmp_path, key):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("example", ["thermocouple", "calculix"])
-def test_a_calculix_example_verifies_from_a_wheel_with_no_solver(tmp_path, example):
+@pytest.mark.parametrize(
+    ("example", "edited", "differing"),
+    [
+        ("thermocouple", "calibration.csv", "calibration.csv"),
+        ("calculix", "work/design_results.csv", "dataset.csv"),
+    ],
+)
+def test_a_calculix_example_verifies_from_a_wheel_with_no_solver(tmp_path, example, edited, differing):
     folder, command = (
         shutil.copytree(ROOT / "examples" / example, tmp_path / example),
         install_tundish(tmp_path),
@@ -136,9 +143,11 @@ def test_a_calculix_example_verifies_from_a_wheel_with_no_solver(tmp_path, examp
     run_tundish(folder, "archive", study, "-o", "../a.zip", installed=command)
     (empty := tmp_path / "empty").mkdir()
     (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/bash").symlink_to(shutil.which("bash"))
+    for program in Path(shutil.which("bash")).parent.iterdir():
+        if not program.name.startswith("ccx"):
+            (tmp_path / "bin" / program.name).symlink_to(program)
     without_ccx = {"installed": command, "env": {"PATH": str(tmp_path / "bin"), "HOME": str(tmp_path)}}
     assert "is verified" in run_tundish(empty, "verify", "../a.zip", **without_ccx).stdout
-    edited_archive(tmp_path / "a.zip", tmp_path / "b.zip", f"archived/{study}/work/design_results.csv")
+    edited_archive(tmp_path / "a.zip", tmp_path / "b.zip", f"archived/{study}/{edited}")
     said = run_tundish(empty, "verify", "../b.zip", succeeds=False, **without_ccx).stdout
-    assert "dataset.csv: different (1 of" in said and "NOT verified" in said and not list(empty.iterdir())
+    assert f"{differing}: different (1 of" in said and "NOT verified" in said and not list(empty.iterdir())
