@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -146,7 +147,7 @@ def test_a_calculix_example_verifies_from_a_wheel_with_no_solver(tmp_path, examp
     for program in Path(shutil.which("bash")).parent.iterdir():
         if not program.name.startswith("ccx"):
             (tmp_path / "bin" / program.name).symlink_to(program)
-    without_ccx = {"installed": command, "env": {"PATH": str(tmp_path / "bin"), "HOME": str(tmp_path)}}
+    without_ccx = {"installed": command, "env": os.environ | {"PATH": str(tmp_path / "bin")}}
     assert "is verified" in run_tundish(empty, "verify", "../a.zip", **without_ccx).stdout
     edited_archive(tmp_path / "a.zip", tmp_path / "b.zip", f"archived/{study}/{edited}")
     said = run_tundish(empty, "verify", "../b.zip", succeeds=False, **without_ccx).stdout
