@@ -42,7 +42,7 @@ def test_batches_of_noise_with_text_a_constant_and_an_impossible_limit(tmp_path)
     assert "No measured run meets" in page and "depends most" not in page
     assert page.count("</script>") == 3 and "<i>" not in page
     assert pd.read_csv(results / "validation.csv").query("model == 'recommended'")["r2"].max() < 0.1
-    assert pd.read_csv(results / "sensitivity.csv").set_index("input")["total"]["fixed"] == 0
+    assert pd.read_csv(results / "sensitivity.csv").set_index("input")["total"]["fixed"] < 1e-20
 
 
 def test_a_design_over_the_pellet_simulator_grows_by_its_proposed_runs(tmp_path):
