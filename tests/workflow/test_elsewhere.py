@@ -92,7 +92,8 @@ def test_an_installed_package_runs_in_a_folder_with_a_space(tmp_path, source):
         return run_tundish(folder, *words, installed=command).stdout
 
     installed("run", "results/ladle/anova.csv", "results/pellet/paper/table1.csv")
-    assert len(pd.read_csv(folder / "results/ladle/dataset.csv")) == 160
+    assert len(pd.read_csv(folder / "results/ladle/design.csv")) == 160
+    assert len(pd.read_csv(folder / "results/pellet/dataset.csv")) == 123
     write_small_study(folder)
     (folder / "config.yaml").unlink()
     installed("init", "runs.csv", "--response", "y")
