@@ -76,8 +76,9 @@ def refuse_unanswerable(study: Study, data: Dataset) -> None:
     for curve in data.curves:
         if (name := curve.variable.name) in used:
             raise TundishError(f"In `optimise`: {name!r} is a curve. {feature_advice(name)}")
+        end = usual_end(curve.traces)
         for limited, side, value in limits_of(study.optimise):
-            feature, end = study.features.get(limited), usual_end(curve.traces)
+            feature = study.features.get(limited)
             too_late = value >= end if side == "max" else value > end
             if feature and feature.curve == name and feature.is_crossing and too_late:
                 raise TundishError(

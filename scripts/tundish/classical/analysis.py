@@ -124,12 +124,9 @@ class Analysis:
 
 def analyses_of(study: Study, data: Dataset, goals: dict[str, str] | None = None) -> list[Analysis]:
     """One for each response, or none if the table is no design."""
-    experiment, goals = (
-        data.responses and experiment_of(study, data),
-        goals_of(study) if goals is None else goals,
-    )
-    if not experiment:
+    if not data.responses or not (experiment := experiment_of(study, data)):
         return []
+    goals = goals_of(study) if goals is None else goals
     return [
         Analysis(experiment, response, goals.get(response.name), study.anova) for response in data.responses
     ]

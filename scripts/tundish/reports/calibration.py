@@ -37,9 +37,9 @@ def _digits(value: float, width: float) -> int:
 
 
 def _confirmation(results: Results) -> Iterator[str]:
-    for name, rows in (
-        (fit := _fit(results)).groupby("response", sort=False) if "simulated" in _fit(results) else ()
-    ):
+    if "simulated" not in (fit := _fit(results)):
+        return
+    for name, rows in fit.groupby("response", sort=False):
         if (rows := rows.dropna(subset="simulated")).empty:
             yield f"The confirming run gave no {name}."
             continue
