@@ -7,12 +7,11 @@ from itertools import chain
 import numpy as np
 
 from tundish.errors import TundishError
+from tundish.ingest.stations import repeats_of, trace_of_rows
 from tundish.limits import MAX_POINTS
 from tundish.readers.table import Table
-from tundish.traces import ABSENT, Trace, as_number, trace_of
+from tundish.traces import Trace
 from tundish.wording import NO_RESULT_ADVICE
-
-REPEATED = 0.6  # with fewer distinct stations than this share, a setting's rows are of repeated runs
 
 
 class _Settings:
@@ -31,34 +30,6 @@ class _Settings:
                 self.cells.append([piece.cells(name)[row] for name in self.keys])
             found[row] = self.current
         return found
-
-
-def _repeats(source: str, along: str, at: np.ndarray, rows: np.ndarray, named: bool) -> np.ndarray:
-    """For rows with one setting, which repeat of the run each belongs to."""
-    order = np.argsort(at, kind="stable")
-    _, starts, inverse = np.unique(at[order], return_index=True, return_inverse=True)
-    if 1 < len(starts) <= REPEATED * len(at) and not named:
-        return (np.arange(len(at)) - starts[inverse])[np.argsort(order)]
-    restarts = np.flatnonzero(np.diff(at) < 0) + 1
-    parts = np.split(at, restarts)
-    if len(restarts) and min(map(len, parts)) >= 4 and parts[1][0] < np.median(parts[0]) < parts[1][-1]:
-        raise TundishError(
-            f"{source}, row {rows[restarts[0]]:.0f}: {along} starts again, with the same inputs. If a new "
-            "run starts there, tell the runs apart in a column `run`. If a new step does, give the total "
-            f"{along}."
-        )
-    return np.zeros(len(at), int)
-
-
-def _trace(source: str, along: str, at: np.ndarray, values: np.ndarray, rows: np.ndarray) -> Trace:
-    """A run without any station can still give one number."""
-    if np.isnan(at).all():
-        return as_number(known[0]) if len(known := values[~np.isnan(values)]) else ABSENT
-    for row in rows[np.isnan(at) & ~np.isnan(values)][:1]:
-        raise TundishError(
-            f"{source}, row {row:.0f}, column {along!r}: this row has a result, but no {along}."
-        )
-    return trace_of(at, values)
 
 
 def read_long(
@@ -81,12 +52,12 @@ def read_long(
     for cells, rows in zip(
         settings.cells, np.split(order, np.flatnonzero(np.diff(owners[order])) + 1), strict=True
     ):
-        repeat = _repeats(source, along, at[rows], numbers[rows], "run" in keys)
+        repeat = repeats_of(source, along, at[rows], numbers[rows], "run" in keys)
         runs += [(cells, rows[repeat == k]) for k in range(repeat.max() + 1)]
     if len(runs) > len(settings.cells):
         notes.append(f"Rows that repeat a setting and its {along} were taken for repeated runs.")
     traces = {
-        name: [_trace(source, along, at[rows], column[rows], numbers[rows]) for _, rows in runs]
+        name: [trace_of_rows(source, along, at[rows], column[rows], numbers[rows]) for _, rows in runs]
         for name, column in zip(responses, columns, strict=True)
     }
     table = replace(
