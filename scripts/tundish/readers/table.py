@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tundish.errors import TundishError
 from tundish.files import PathLike
-from tundish.readers.table_body import Body, check_widths, lacks_index_name
-from tundish.readers.table_cells import Row, as_unit
+from tundish.readers.table_body import Body, check_names, check_widths, lacks_index_name
+from tundish.readers.table_cells import Row, as_unit, is_loose
 from tundish.readers.table_columns import Table
 from tundish.readers.table_header import (
     is_units_row,
@@ -59,15 +59,18 @@ def table_of(sheet: Sheet, later: Iterable[Row], request: Request) -> Table:
     heads, below, written = sheet.heads, sheet.top[sheet.start :], [sheet.top[sheet.at][1]]
     unit_cells: list[str] = []
     if below and not is_marked(below[0][1]) and is_units_row(below[0][1], [cells for _, cells in below[1:]]):
-        written.append(unit_cells := below.pop(0)[1])
+        written.append(below.pop(0)[1])
+        unit_cells = [] if is_loose(written[1]) else written[1]
     body = Body(sheet.source, chain(below, with_content(later)), written, request.max_rows)
+    place = f"{sheet.source}, row {sheet.top[sheet.at][0]}"
     if not ragged and lacks_index_name([head.text for head in heads], body.rows):
         heads, unit_cells = [Head(""), *heads], ["", *unit_cells]
+    elif not ragged:
+        check_names(place, [head.text for head in heads], body.rows, written[0])
 
     header = as_asked(heads, request.wanted)
     beside = columns_beside(header, body.rows, request.wanted) if request.keep != "all" else set()
     ours = [head * (i not in beside) for i, head in enumerate(header)]
-    place = f"{sheet.source}, row {sheet.top[sheet.at][0]}"
     matched = match_columns(ours, request.columns, request.optional, place, doubt)
     if request.keep != "all":
         body.trim(ours, matched, beside, keep_complete=request.keep == "complete")

@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice, pairwise
 
 from tundish.errors import TundishError
-from tundish.readers.table_cells import ID_NAME, Cells, Row, is_number, quoted
+from tundish.readers.table_cells import ID_NAME, Cells, Row, is_loose, is_number, quoted
 from tundish.readers.table_rows import Shape, comments_among, last_invalidated, other_table_at
 from tundish.readers.table_summaries import end_of_runs, subtotals
 from tundish.wording import counted, listed
 
 _RULE = re.compile(r"[-=_+|: ]*[-=_]{3}[-=_+|: ]*")
+_COUNTER = re.compile(r"(time.?)?step|iter(ation)?|inc(rement)?|cycle|frame|node|elem(ent)?|point|mode", re.I)
+_REMARKS = re.compile(r"\W*(note|remark|comment|bemerkung|kommentar|observa|备注|備考).*|", re.IGNORECASE)
 
 
 def has_content(cells: Cells) -> bool:
@@ -78,13 +80,25 @@ class Body:
 
 def lacks_index_name(header: Cells, rows: Sequence[Row]) -> bool:
     """R leaves the row names out of the header. Any other row that is too long has lost its place."""
-    if len(rows) < 3 or not all(header) or ID_NAME.fullmatch(header[0]):
+    if len(rows) < 3 or not all(header) or ID_NAME.fullmatch(header[0]) or _COUNTER.fullmatch(header[0]):
         return False
     if any(len(cells) != len(header) + 1 for _, cells in rows) or not all(cells[-1] for _, cells in rows):
         return False
     names = {cells[0] for _, cells in rows}
     are_numbers = all(name.isdecimal() and int(name) <= 2 * len(rows) for name in names)
     return len(names) == len(rows) and (are_numbers or not any(map(is_number, names)))
+
+
+def check_names(place: str, header: Cells, rows: Sequence[Row], written: Cells) -> None:
+    """Refuse names that may have slid over other columns. Only remarks may have no cell in any row."""
+    width = max((len(cells) for _, cells in rows), default=len(header))
+    spare = header[width:]
+    if not all(map(_REMARKS.fullmatch, spare)) or (is_loose(written) and not spare):
+        advice = "Put each name in quotation marks, and give every column one."
+        raise TundishError(
+            f"{place}: the names {', '.join(map(quoted, filter(None, written)))} do not match the "
+            f"{counted(width, 'column')} below them one to one. {advice}"
+        )
 
 
 def check_widths(source: str, header: Cells, body: list[Row], last_used: int) -> None:

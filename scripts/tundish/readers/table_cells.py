@@ -12,6 +12,10 @@ class Stored(str):
     """A number that a workbook holds as a number, and that no decimal mark applies to."""
 
 
+class Loose(str):
+    """A cell of aligned text whose line does not fit the columns, so that its position means nothing."""
+
+
 _SIGN = "[-+\u2212\u2013]?"
 _EXPONENT = rf"(?:[eEdD]{_SIGN}[0-9]+)?"
 _SPACERS = " \u00a0\u202f\u2009'\u2019"
@@ -57,6 +61,10 @@ ID_NAME = re.compile(
 
 def cell_at(cells: Cells, column: int) -> str:
     return cells[column] if column < len(cells) else ""
+
+
+def is_loose(cells: Cells) -> bool:
+    return any(isinstance(cell, Loose) for cell in cells)
 
 
 def narrowed(cell: str) -> str:

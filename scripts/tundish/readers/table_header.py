@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from tundish.errors import TundishError, nearest_hint
-from tundish.readers.table_cells import Cells, as_unit, is_gap, is_number, is_unit
+from tundish.readers.table_cells import Cells, as_unit, cell_at, is_gap, is_loose, is_number, is_unit
 
 _WIDE_BRACKETS = str.maketrans("（）［］", "()[]")
 _WITH_UNIT = re.compile(r"(.*?\S)(\s*)(\[[^\[\]]*\]|\((?:[^()]|\([^()]*\))*\))", re.DOTALL)
@@ -21,7 +22,7 @@ def split_unit(head: str) -> tuple[str, str]:
 
 
 def _folded(name: str) -> str:
-    return re.sub(r"^[#%] ", "", " ".join(unicodedata.normalize("NFKC", name).casefold().split()))
+    return re.sub(r"^([#%] |##)", "", " ".join(unicodedata.normalize("NFKC", name).casefold().split()))
 
 
 def candidates(header: Cells, wanted: Sequence[str]) -> dict[str, list[int]]:
@@ -71,19 +72,30 @@ def _filled(cells: Cells) -> int:
 
 
 def header_by_names(rows: Sequence[Cells], names: Sequence[str]) -> int | None:
-    """The first row that holds the most of these names."""
-    held = [len(candidates(cells, names)) for cells in rows] if names else []
-    return held.index(max(held)) if any(held) else None
+    """The first row that holds the most of these names, over numbers. A preamble may mention them too."""
+    held = [candidates(cells, names) for cells in rows] if names else []
+    most = max(map(len, held), default=0)
+    found = [at for at, columns in enumerate(held) if len(columns) == most > 0]
+    found = [at for at in found if not is_loose(rows[at])] or found
+    found = [at for at in found if at - 1 not in found or held[at] != held[at - 1]]  # a merged cell
+    for at, end in pairwise([*found, len(rows)]):
+        if any(is_number(cell_at(cells, i)) for cells in rows[at + 1 : end] for i, *_ in held[at].values()):
+            return at
+    return found[0] if found else None
 
 
 def header_by_shape(rows: Sequence[Cells]) -> int | None:
-    """The row of names above the first run of rows that hold about as many numbers as most rows do."""
-    counts = [_numbers(cells) for cells in rows]
-    usual = Counter(count for count in reversed(counts) if count).most_common(1)
-    if not usual:
+    """The row of names above the first run of rows that are like most rows with numbers."""
+    shapes = [(_numbers(cells), _filled(cells), is_number(next(filter(None, cells)))) for cells in rows]
+    weights = Counter(shape for shape in reversed(shapes) if shape[0])
+    if not weights:
         return None
-    width = Counter(_filled(c) for c, n in zip(rows, counts, strict=True) if n).most_common(1)[0][0]
-    is_data = [2 * n >= usual[0][0] and 2 * _filled(c) > width for c, n in zip(rows, counts, strict=True)]
+    usual, width, numbered = weights.most_common(1)[0][0]
+    # A name with one number is a setting, unless the table's own rows are like that.
+    is_data = [
+        2 * count >= usual and 2 * filled > width and (count > 1 or leads or not numbered or usual == 1)
+        for count, filled, leads in shapes
+    ]
     for last in range(len(rows) - 1):
         if not is_data[last] and all(is_data[last + 1 : last + 3]):
             above = rows[last - 1] if last else []

@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tundish.readers.table_cells import Cells, Row, as_unit, cell_at, is_gap, is_number, is_unit
+from tundish.readers.table_cells import Cells, Row, as_unit, cell_at, is_gap, is_loose, is_number, is_unit
 from tundish.readers.table_header import candidates, split_unit
 from tundish.readers.table_rows import is_marked
 
 _NUMBERED = re.compile(r".*?([0-9]|\b[IV]{1,3})\)?|[0-9].*")  # R1, Trial II, 3rd
 _PARAMETER = re.compile(r"\b(P[0-9]+) - (.+?)(?=(?<=\]),|[\s,]*(?:\bP[0-9]+ - |$))")  # Workbench's legend
 _AT_A_POINT = re.compile(r"(.+?) (\([^,]*\)), (.+)")  # COMSOL's `Temperature (K), Point: 1`
+_OVER_UNIT = re.compile(r"(?:##)?(.+?)(?:/\(?(.+?)\)?)?")  # Netzsch's `##Temp./°C` and `DSC/(mW/mg)`
+_LISTED = re.compile(r"[#% ]*(?:sig(?:nal)?|col(?:umn)?) ?([0-9]+)[ :=]+(.+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,9 @@ def _single(cell: str, legend: dict[str, str]) -> Head:
 
 
 def _one_row(cells: Cells, above: Sequence[Row]) -> list[Head]:
+    if re.match("##[^# ]", cells[0]):
+        parts = [(cell, _OVER_UNIT.fullmatch(cell)) for cell in cells]
+        return [Head(_with_unit(p[1], p[2] or "") if p else cell, (cell,)) for cell, p in parts]
     comments = [",".join(other) for _, other in above if is_marked(other)]
     legend = dict(entry for line in comments for entry in _PARAMETER.findall(line))
     heads = [_single(cell, legend) for cell in cells]
@@ -63,7 +68,7 @@ def _stands_over(upper: Row, lower: Row) -> bool:
     """A title has one cell, at the left."""
     (number, cells), start = upper, next(i for i, cell in enumerate(lower[1]) if cell)
     filled = [i for i, cell in enumerate(cells) if cell]
-    plain = not is_marked(cells) and not any(map(is_number, cells))
+    plain = not is_marked(cells) and not is_loose(cells) and not any(map(is_number, cells))
     return number == lower[0] - 1 and plain and filled[-1] > start
 
 
@@ -91,6 +96,18 @@ def _two_rows(upper: Cells, lower: Cells) -> list[Head]:
             short, whole = _with_unit(name, unit), _with_unit(f"{stem} {name}", unit)
             heads.append(Head(whole if heading in vague else short, (whole,), stem))
     return heads
+
+
+def with_listed_names(rows: list[Row]) -> list[Row]:
+    """A preamble may list the columns, as `Sig1`, `Sig2` and so on. Over bare numbers, that is the header."""
+    start = next((at for at, (_, cells) in enumerate(rows) if all(map(is_number, filter(None, cells)))), 0)
+    entries = [found for _, cells in rows[:start] if (found := _LISTED.fullmatch(" ".join(cells).strip()))]
+    if len(entries) < 2 or [int(entry[1]) for entry in entries] != list(range(1, len(entries) + 1)):
+        return rows
+    number, above = rows[start - 1]
+    if sum(map(bool, above)) == len(entries) and not is_loose(above) and not _LISTED.match(" ".join(above)):
+        return rows
+    return [(number, [entry[2] for entry in entries]), *rows[start:]]
 
 
 def heads_at(rows: Sequence[Row], at: int) -> tuple[list[Head], int]:

@@ -12,7 +12,7 @@ from tundish.files import from_spreadsheet_text
 from tundish.readers.table_body import has_content
 from tundish.readers.table_cells import Row, narrowed
 from tundish.readers.table_header import candidates, header_by_names, header_by_shape
-from tundish.readers.table_heads import as_asked, heads_at
+from tundish.readers.table_heads import as_asked, heads_at, with_listed_names
 from tundish.readers.table_rows import comments_among
 from tundish.readers.table_text import ENCODING_ADVICE, text_rows
 from tundish.readers.table_workbook import workbook_sheets
@@ -45,7 +45,7 @@ class Sheet:
     ) -> None:
         """`ragged` rows leave out their empty cells at the end, as a workbook's do."""
         self.source, self.rest, self.doubt, self.ragged = source, rows, doubt, ragged
-        self.top = list(islice(with_content(rows), _TOP))
+        self.top = with_listed_names(list(islice(with_content(rows), _TOP)))
         self.at = _header_position(self.top, request.wanted)
         self.heads, self.start = heads_at(self.top, self.at) if self.at is not None else ([], 0)
         # How well the sheet suits: -1 without a header, else the number of wanted columns that it has.

@@ -2,8 +2,7 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from io import TextIOWrapper
 from itertools import chain, islice
@@ -15,6 +14,7 @@ from typing import IO
 from charset_normalizer import from_bytes
 
 from tundish.errors import TundishError
+from tundish.readers.table_aligned import aligned_rows
 from tundish.readers.table_cells import Row, is_number
 
 ENCODING_ADVICE = (
@@ -28,9 +28,6 @@ _BLOCK, _HEAD = 4_000_000, 1_000_000  # bytes that show the encoding, and charac
 _DECLARED = re.compile(r'"?sep=(.)"?[;,\t]*\n', re.IGNORECASE)
 _SEPARATORS = "\t;,| "  # by preference, where several would do
 _QUOTED = re.compile(r'"[^"]*"')
-_MARK = re.compile(r"[#%](?= |$)")
-_WORD = re.compile(r'"[^"]*"|\S+(?: [\[(][^\])]*[\])](?!\S))?')
-_PHRASE = re.compile(r"\S+(?: \S+)*")
 
 
 def _not_text(path: Path, tried: str) -> TundishError:
@@ -66,9 +63,13 @@ def _batches_of_lines(path: Path, text: TextIOWrapper) -> Iterator[list[str]]:
         raise _not_text(path, f"one encoding: it starts as {text.encoding}") from None
 
 
+def _sample(lines: Iterable[str]) -> list[str]:
+    return list(islice(filter(str.strip, lines), _SAMPLE))
+
+
 def _separator(text: str) -> str:
     """The mark that leaves the most digits in numbers. Titles and decimal commas mislead `csv.Sniffer`."""
-    lines = list(islice(filter(str.strip, _QUOTED.sub("x", text).split("\n")), _SAMPLE))
+    lines = _sample(_QUOTED.sub(lambda cell: "0" if is_number(cell[0][1:-1]) else "x", text).split("\n"))
 
     def merit(mark: str) -> tuple[bool, int, int]:
         counts = [line.count(mark) * (mark != " ") for line in lines]
@@ -76,7 +77,7 @@ def _separator(text: str) -> str:
         numbers = "".join(cell for cell in cells if is_number(cell) and not cell.endswith(","))
         return len(set(counts)) == 1 and counts[0] > 0, sum(map(str.isdigit, numbers)), sum(map(bool, counts))
 
-    in_names = "".join(line for line in lines if re.search(r"[^\W\d_]", line)) or "".join(lines)
+    in_names = "".join(line for line in lines if re.search(r"(?<![\d.])[^\W\d_]", line)) or "".join(lines)
     return max((mark for mark in _SEPARATORS if mark in f"{in_names} "), key=merit)
 
 
@@ -98,57 +99,13 @@ def _holds_rows(cell: str, separator: str, width: int) -> bool:
     return any(len(line) >= max(width, 2) and any(map(is_number, line)) for line in later)
 
 
-def _splits(line: str) -> list[list[re.Match[str]]]:
-    """The ways to cut a line: at every space, or only at wider gaps, which lets names hold spaces."""
-    words, phrases = list(_WORD.finditer(line)), list(_PHRASE.finditer(line))
-    numbers = [sum(map(is_number, phrase[0].split())) for phrase in phrases]
-    joins_numbers = max(numbers, default=0) > (len(phrases) > 1)
-    return [words] if joins_numbers else [words, phrases]
-
-
-def _under(found: Sequence[re.Match[str]], full: Sequence[re.Match[str]]) -> list[str] | None:
-    """A line with blank cells, if each of its cells stands under exactly one cell of a full line."""
-    cells = [""] * len(full)
-    for cell in found:
-        above = [
-            i for i, other in enumerate(full) if cell.start() < other.end() and other.start() < cell.end()
-        ]
-        if len(above) != 1 or cells[above[0]]:
-            return None
-        cells[above[0]] = cell[0]
-    return cells
-
-
-def _unmarked(line: str) -> tuple[str, str]:
-    """A comment's mark is no cell, since the comment may be the header."""
-    line = line.removesuffix("\n")
-    mark = line[:2] if _MARK.match(line) else ""
-    return mark, " " * len(mark) + line[len(mark) :]
-
-
-def _aligned(head: list[str], lines: Iterable[str]) -> Iterator[Row]:
-    top = filter(str.strip, (_unmarked(line)[1] for line in head))
-    sample = [_splits(line) for line in islice(top, _SAMPLE)]
-    widths = Counter(width for splits in sample for width in {len(split) for split in splits})
-    with_numbers = {len(s) for splits in sample for s in splits if any(is_number(cell[0]) for cell in s)}
-    width = max(with_numbers or widths, key=lambda width: (widths[width], width), default=0)
-    full: list[re.Match[str]] = []
-    for number, (mark, line) in enumerate(map(_unmarked, lines), 1):
-        found = list(_WORD.finditer(line))
-        if len(found) != width:
-            found = next((split for split in _splits(line) if len(split) == width), found)
-        full = found if len(found) == width else full
-        cells = (len(found) < width and "  " in line and _under(found, full)) or [cell[0] for cell in found]
-        yield number, [mark * (not i) + cell.strip('"') for i, cell in enumerate(cells)]
-
-
 def _rows(path: Path, batches: Iterator[list[str]]) -> Iterator[Row]:
     head = next(batches, [""])
     lines = chain(head, chain.from_iterable(batches))
     if declared := _DECLARED.match(head[0]):
         return _delimited(path, chain(["\n"], islice(lines, 1, None)), declared[1])
     separator = _separator("".join(head))
-    return _aligned(head, lines) if separator == " " else _delimited(path, lines, separator)
+    return aligned_rows(_sample(head), lines) if separator == " " else _delimited(path, lines, separator)
 
 
 @contextmanager
