@@ -11,7 +11,8 @@ from tundish.readers.table import Table, read_table
 _LABELS = {
     f"{label}{ending}": label for label in ("node", "element") for ending in ("", " label", " id", " number")
 }
-_CLOCKS = ("time", "step time", "total time")
+_AXES = ("x", "y", "z")
+_CLOCKS = ("time", "step time", "total time", "flow time", "flow-time")
 _COUNTERS = (*_CLOCKS, "step", "frame", "increment")
 
 
@@ -35,6 +36,8 @@ def read_plain(
 ) -> list[Block]:
     """The `quantity` helps to find the header. With it, only that column and `along` are read."""
     more = [along] if along else []
+    if along and along.casefold() in _AXES:  # the other two tell a line from a mesh
+        more += [axis for axis in _AXES if axis not in (along.casefold(), (quantity or "").casefold())]
     table = read_table(path, [quantity] if quantity else None, optional=more, decimal=decimal, keep="all")
     names = {" ".join(name.casefold().replace("_", " ").split()): name for name in table.names}
     numeric = {folded: name for folded, name in names.items() if table.kind(name) == "numeric"}

@@ -74,6 +74,20 @@ def _tables(sheet: Sheet, request: Request) -> Iterator[Table]:
         yield table
 
 
+def pieces_of(sheet: Sheet, request: Request) -> Iterator[Table]:
+    mark, pointed = None, set[str]()
+    for piece in _tables(sheet, request):
+        table = replace(piece, mark_above=mark)
+        for name in filter(table.__contains__, request.wanted):
+            if not table.has_decimal_comma(name):
+                pointed |= {name} if "." in "".join(table.cells(name)) else set()
+            elif name in pointed and table.kind(name) == "numeric":
+                cause = "decimal commas start near here, and points stand above. Set --decimal."
+                raise table.error(0, name, cause)
+        mark = table.mark_of_file
+        yield table
+
+
 def read_in_pieces(
     path: PathLike,
     columns: Sequence[str],
@@ -85,15 +99,5 @@ def read_in_pieces(
 ) -> Iterator[Table]:
     """Every complete row, as `read_table` would give them. All pieces have the same columns."""
     request = Request(columns, optional, decimal, 1, None, "complete")
-    mark, pointed = None, set[str]()
     with opened(Path(path), request, sheet, encoding) as found:
-        for piece in _tables(found, request):
-            table = replace(piece, mark_above=mark)
-            for name in filter(table.__contains__, request.wanted):
-                if not table.has_decimal_comma(name):
-                    pointed |= {name} if "." in "".join(table.cells(name)) else set()
-                elif name in pointed and table.kind(name) == "numeric":
-                    cause = "decimal commas start near here, and points stand above. Set --decimal."
-                    raise table.error(0, name, cause)
-            mark = table.mark_of_file
-            yield table
+        yield from pieces_of(found, request)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tundish.errors import TundishError
 from tundish.files import from_spreadsheet_text
@@ -86,20 +86,32 @@ def _chosen(file: Path, sheets: dict[str, Sheet], request: Request) -> Sheet:
     return sheets[names[0]]
 
 
+class RawSheet(NamedTuple):
+    source: str
+    rows: Iterator[Row]
+    doubt: str = ""
+    ragged: bool = False
+
+
 @contextmanager
-def opened(file: Path, request: Request, name: str | None, encoding: str | None) -> Iterator[Sheet]:
+def sheet_rows(file: Path, name: str | None, encoding: str | None) -> Iterator[dict[str, RawSheet]]:
+    """The named sheet or all visible ones, by name. A text file has one."""
     if file.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
         raise TundishError(f"{file}: {file.suffix} files are not read. Save the table as xlsx or CSV.")
     try:
         if file.suffix.lower() in (".xlsx", ".xlsm"):
             with workbook_sheets(file, name) as found:
-                sheets = {
-                    n: Sheet(f"{file}, sheet {n!r}", rows, request, ragged=True) for n, rows in found.items()
-                }
-                yield _chosen(file, sheets, request)
+                yield {n: RawSheet(f"{file}, sheet {n!r}", rows, ragged=True) for n, rows in found.items()}
         else:
             doubt = f"{file.name} is not UTF-8, and was read as Windows-1252. {ENCODING_ADVICE}"
             with text_rows(file, encoding) as (rows, assumed):
-                yield Sheet(str(file), rows, request, doubt * assumed)
+                yield {"": RawSheet(str(file), rows, doubt * assumed)}
     except OSError as error:
         raise TundishError(f"{file} cannot be read: {error.strerror or error}.") from None
+
+
+@contextmanager
+def opened(file: Path, request: Request, name: str | None, encoding: str | None) -> Iterator[Sheet]:
+    with sheet_rows(file, name, encoding) as found:
+        sheets = {n: Sheet(raw.source, raw.rows, request, raw.doubt, raw.ragged) for n, raw in found.items()}
+        yield _chosen(file, sheets, request)
