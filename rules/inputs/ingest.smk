@@ -3,7 +3,17 @@
 from tundish.pipeline.job import last_failure
 
 SOURCE = ("source", "simulator", "design.seed", "solver.folders", "recorded")
-TABLE = ("table", "sheet", "decimal", "encoding", "missing", "failure_codes")
+TABLE = (
+    "table",
+    "further_tables",
+    "sheet",
+    "decimal",
+    "encoding",
+    "run_column",
+    "run_names",
+    "missing",
+    "failure_codes",
+)
 COLUMNS = (
     "replicates",
     "blocks",
@@ -30,7 +40,7 @@ def ingest_inputs(wildcards):
         files["curves"] = f"{folder}/work/design_curves.npz"
     # Results made by hand come after the design, so their absence must not keep it from being written.
     elif not study.factors or Path(study.table).exists():
-        files["table"] = declarable([study.table])
+        files["table"] = declarable(study.table_files)
     return files | (
         {"plan": f"{folder}/work/design_plan.json"} if study.source == "solver" and study.has_decks else {}
     )
@@ -52,4 +62,4 @@ def state_of_sources(wildcards):
         from tundish.solver.folders import state_of_folders  # other studies are spared its imports
 
         state.append(state_of_folders(study, study.solver))
-    return state + digests(filter(None, [study.table]))
+    return state + digests(study.table_files)

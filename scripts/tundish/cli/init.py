@@ -1,5 +1,6 @@
 """Write a commented ./config.yaml for TABLE, and say what each column was taken for: a factor, a block, a
 reading, bookkeeping, a copy or another result. An existing config.yaml is never overwritten.
+With --along, curves may lie in several files, beside tables of their conditions, in any order.
 """
 
 from __future__ import annotations
@@ -19,6 +20,7 @@ GOALS = ("larger", "smaller", "nominal")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_options(parser)
+    parser.add_argument("further", nargs="*", metavar="TABLE", help="more files of curves or of conditions")
     many: dict[str, Any] = {"action": "extend", "nargs": "+", "metavar": "NAME", "default": []}
     parser.add_argument("-r", "--response", required=True, help="the column or columns to predict", **many)
     goal: dict[str, Any] = many | {"choices": GOALS, "metavar": "GOAL"}
@@ -27,6 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--input", help="columns to take as inputs in any case", **many)
     parser.add_argument("--ignore", help="columns to leave out", **many)
     parser.add_argument("--along", metavar="NAME", help="for curves, what they run along, such as time")
+    parser.add_argument(
+        "--names", metavar="PATTERN", help="how curves' names hold their inputs, as in 'Oven at {T} C'"
+    )
     parser.add_argument("--group", metavar="NAME", help="a column that marks rows to hold out together")
     parser.add_argument("--confirm", action="store_true", help="the values that look like slips are right")
     parser.add_argument("--name", help="the study's name; by default, the table's")
@@ -35,7 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _study_name(arguments: argparse.Namespace) -> str:
     from tundish.config.names import reserved_names
 
-    name = re.sub(r"[^\w-]+", "_", Path(arguments.table).stem).strip("_-") or "study"
+    is_family = arguments.further or "*" in arguments.table
+    name = re.sub(r"[^\w-]+", "_", arguments.response[0] if is_family else Path(arguments.table).stem)
+    name = name.strip("_-") or "study"
     return arguments.name or (f"{name}_study" if name in reserved_names() else name)
 
 
@@ -76,6 +83,22 @@ def _settled(name: str, keys: dict[str, Any], confirm: bool) -> list[str]:
             raise TundishError(str(error).replace("`categorical` in the study", "--input")) from None
 
 
+def _tables(arguments: argparse.Namespace) -> tuple[list[str], list[str]]:
+    """As the config lists them, and as files. A lone table of conditions leads to the files that it names."""
+    from tundish.ingest.file_lists import files_matching, in_natural_order
+    from tundish.worksheet.curves import files_named_in
+
+    given = in_natural_order({arguments.table, *arguments.further})
+    files = [*dict.fromkeys(file for table in given for file in files_matching(table))]
+    if not arguments.along and (files[1:] or arguments.names):
+        raise TundishError(
+            "Several tables and --names are for curves. Say what they run along, with --along."
+        )
+    if arguments.along and not files[1:]:
+        given = files = [*files, *files_named_in(files[0], arguments.along, table_options(arguments))]
+    return given, files
+
+
 def run(arguments: argparse.Namespace) -> int:
     # Here, so that `tundish --help` starts at once.
     from tundish.worksheet.bookkeeping import categorical_among
@@ -90,23 +113,34 @@ def run(arguments: argparse.Namespace) -> int:
         )
     options, group = table_options(arguments), list(filter(None, [arguments.group]))
     named = [*arguments.input, *arguments.ignore, *group]
+    (given, files), curves = _tables(arguments), None
     if arguments.along:
-        table, responses = read_curve_worksheet(arguments.table, arguments.response, arguments.along, options)
-    else:
-        table, responses = read_worksheet(
-            arguments.table, arguments.response, named, arguments.readings, options
+        asked = {"inputs": arguments.input, "ignored": arguments.ignore, "marks": group}
+        curves = read_curve_worksheet(
+            files, arguments.response, arguments.along, options, names=arguments.names, **asked
         )
-    roles = find_roles(table, responses, [*arguments.ignore, *group], arguments.input)
-    roles.left_out |= dict.fromkeys(arguments.ignore, "as you asked")
-    print(*decisions(table, responses, roles), sep="\n")
+        table, responses = curves.table, {name: [name] for name in arguments.response}
+        print(*curves.said, sep="\n")
+    else:
+        table, responses = read_worksheet(files[0], arguments.response, named, arguments.readings, options)
+    left_out = (curves.left_out if curves else {}) | dict.fromkeys(arguments.ignore, "as you asked")
+    roles = find_roles(table, responses, [*left_out, *group], arguments.input)
+    roles.left_out |= left_out
+    if curves:
+        curves.settle(roles, [*arguments.ignore, *group])
+    print(*decisions(table, responses, roles, curves.origins if curves else {}, arguments.group), sep="\n")
     if not (inputs := [name for name in table.names if name in roles.inputs]):
-        raise TundishError(f"{table.source} has no column left to serve as an input. Name some with --input.")
+        more = " Or add a table of conditions, with a row that names each curve." * bool(curves)
+        raise TundishError(
+            f"{table.source} has no column left to serve as an input. Name some with --input.{more}"
+        )
 
     is_array = roles.pattern is not None and roles.pattern.kind == "array" and not roles.pattern.centred
     is_array &= not arguments.along
     goals = _goals(arguments.goal, list(responses), is_array)
     optional: dict[str, Any] = {
         "along": arguments.along,
+        **(curves.keys(inputs, bool(arguments.names)) if curves else {}),
         "replicates": {name: columns for name, columns in responses.items() if len(columns) > 1},
         "blocks": roles.block,
         "categorical": categorical_among(table, inputs, arguments.input),
@@ -115,7 +149,7 @@ def run(arguments: argparse.Namespace) -> int:
         "confirmed": dict.fromkeys(arguments.input, "input"),
     }
     keys: dict[str, Any] = {
-        "table": arguments.table,
+        "table": given if given[1:] else given[0],
         **options,
         "inputs": inputs,
         "responses": list(responses),

@@ -55,8 +55,9 @@ def _studies(words: Sequence[str]) -> tuple[dict[str, Study], list[str]]:
         return load_config(read_config(WORKFLOW / "config.yaml")).studies, []
     studies = load_config(read_config("config.yaml")).studies
     for name, study in studies.items():
-        if study.table and not study.factors and not Path(study.table).is_file():
-            raise TundishError(f"In the config, at studies.{name}.table: there is no file {study.table}.")
+        for file in study.table_files:
+            if not study.factors and not Path(file).is_file():
+                raise TundishError(f"In the config, at studies.{name}.table: there is no file {file}.")
     return studies, ["--configfile", "config.yaml"]
 
 

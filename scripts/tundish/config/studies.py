@@ -15,6 +15,7 @@ from tundish.config.simulators import with_simulators
 from tundish.config.solver import check_pools, with_solver
 from tundish.designs.layout import SURFACES
 from tundish.errors import ConfigError
+from tundish.ingest.file_lists import files_matching
 from tundish.limits import MAX_INPUTS
 from tundish.locations import BUILT_IN, PAPERS
 from tundish.reproduction.paper import check_papers
@@ -60,7 +61,8 @@ def _completed(name: str, settings: StudySettings, seed: int) -> Study:
         "marks": sorted({*_marks(settings)}),
     }
     study = Study.model_construct(None, **(dict(settings) | derived), experiments={})
-    study = study.replacing(table=_table(study, path))
+    first, *further = _tables(settings, name, path) or [""]
+    study = study.replacing(table=first or None, further_tables=further)
     if study.searches and "missing" not in settings.model_fields_set:  # it learns from the runs that fail
         study = study.replacing(missing="drop")
     if study.factors:
@@ -94,19 +96,32 @@ def _source(study: StudySettings, path: str) -> str:
     return "table" if study.table else "simulator" if study.simulator else "solver"
 
 
-def _table(study: Study, path: str) -> str | None:
+def _files(table: str, path: str) -> list[str]:
+    if table.startswith(BUILT_IN):
+        shipped, name = {file.name: file for file in PAPERS.glob("*/*.csv")}, table.removeprefix(BUILT_IN)
+        refuse_unknown([name], shipped, path, "a table that ships with Tundish")
+        return [str(shipped[name])]
+    return files_matching(table)
+
+
+def _tables(study: StudySettings, name: str, path: str) -> list[str]:
+    given = [study.table] if isinstance(study.table, str) else study.table or []
+    tables = [*dict.fromkeys(file for table in given for file in _files(table, f"{path}.table"))]
     measured = [study.calibrate.measured] if study.calibrate else []
-    users = {"table": [study.table or ""], "extra_runs": study.extra_runs, "calibrate.measured": measured}
+    users = {"table": tables, "extra_runs": study.extra_runs, "calibrate.measured": measured}
     for key, files in users.items():
-        if any(Path(file).resolve().is_relative_to(Path("results", study.name).resolve()) for file in files):
+        if any(Path(file).resolve().is_relative_to(Path("results", name).resolve()) for file in files):
             raise ConfigError(
                 f"{path}.{key}", "the workflow overwrites its results. Use a copy kept elsewhere."
             )
-    if not study.table or not study.table.startswith(BUILT_IN):
-        return study.table
-    shipped, name = {file.name: file for file in PAPERS.glob("*/*.csv")}, study.table.removeprefix(BUILT_IN)
-    refuse_unknown([name], shipped, f"{path}.table", "a table that ships with Tundish")
-    return str(shipped[name])
+    of_curves = {"table": tables[1:], "run_column": study.run_column, "run_names": study.run_names}
+    for key in (key for key, value in of_curves.items() if value):
+        if not (tables and study.along) or study.physics:
+            what = "several files are" if key == "table" else "this is"
+            raise ConfigError(
+                f"{path}.{key}", f"{what} for a `table` of curves, with `along` and no `physics`."
+            )
+    return tables
 
 
 def _with_worksheet(study: Study, path: str) -> Study:

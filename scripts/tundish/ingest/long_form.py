@@ -1,72 +1,151 @@
-"""A table with a row for each point of each curve, read in bounded memory."""
+"""From the points of a long table to its runs: each has one name and one setting."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from tundish.errors import TundishError
+from tundish.ingest.curve_files import Family
+from tundish.ingest.gathered import Gathered, Given
+from tundish.ingest.points import Key
+from tundish.ingest.specimens import BETWEEN, Specimens, occurrences
 from tundish.ingest.stations import repeats_of, trace_of_rows
-from tundish.limits import MAX_POINTS
-from tundish.readers.table import Table
+from tundish.ingest.stretches import Steps, carried, changes_of, is_held, numbered, wavering
+from tundish.readers.table_cells import Stored
+from tundish.structure.clusters import clusters, unit_scaled
 from tundish.traces import Trace
-from tundish.wording import NO_RESULT_ADVICE
+from tundish.wording import series
+
+ONWARD = 0.9  # a set value changes between curves. A logged one changes this often while the axis moves on
+ALIKE = 3  # standard deviations of the logging, within which two runs were made at one condition
 
 
-class _Settings:
-    """The distinct settings, numbered as they come."""
+class _Logged(NamedTuple):
+    names: list[str]
+    stretches: np.ndarray  # by point; through each, those columns are held
 
-    def __init__(self, keys: Sequence[str]) -> None:
-        self.keys, self.numbers, self.current = keys, dict[tuple[str, ...], int](), 0
-        self.cells: list[list[str]] = [] if keys else [[]]  # of each one's first row
 
-    def of_rows(self, piece: Table) -> np.ndarray:
-        found = np.zeros(len(piece))
-        for row, key in enumerate(zip(*(piece.text(name, gaps=True) for name in self.keys), strict=True)):
-            if any(key) or not self.cells:  # people type a run's setting in its first row only
-                self.current = self.numbers.setdefault(key, len(self.numbers))
-            if self.current == len(self.cells):
-                self.cells.append([piece.cells(name)[row] for name in self.keys])
-            found[row] = self.current
-        return found
+def _filled(keys: Mapping[str, Key], specimens: Specimens, steps: Steps) -> dict[str, np.ndarray]:
+    blank = np.all([key.codes == 0 for key in keys.values()], axis=0)
+    may_carry = steps.within & (blank | (steps.onward & bool(specimens.names)))
+    return {name: carried(key.codes, may_carry) for name, key in keys.items()}
+
+
+def _stretches(
+    family: Family, codes: Mapping[str, np.ndarray], specimens: Specimens, steps: Steps
+) -> Iterator[np.ndarray]:
+    """What may be one run: a specimen, a sweep of the axis, or points whose settings lie close together."""
+    texts = [own for name, own in codes.items() if family.keys[name].numbers is None]
+    yield numbered(specimens.of_point, *texts)[0]
+    yield numbered(steps.sweeps(), *texts)[0]
+    settings, firsts = numbered(*codes.values())
+    values = [own[codes[name][firsts]] for name in codes if (own := family.keys[name].numbers) is not None]
+    if 2 * len(firsts) > len(settings) and np.isfinite(values).all():
+        near = clusters(unit_scaled(np.transpose(values), [0] * len(values)))
+        yield numbered(specimens.of_point, near[settings], *texts)[0]
+
+
+def _logged(family: Family, codes: Mapping[str, np.ndarray], specimens: Specimens, steps: Steps) -> _Logged:
+    moving = {
+        name: (changes, numbers[own])
+        for name, own in codes.items()
+        if (numbers := family.keys[name].numbers) is not None
+        and ((changes := changes_of(own)) & steps.onward).any()
+    }
+    for k, stretches in enumerate(_stretches(family, codes, specimens, steps) if moving else ()):
+        inside = ~changes_of(stretches)
+        names = [
+            name
+            for name, (changes, _) in moving.items()
+            if (own := changes & inside).any() and (k == 2 or steps.onward[own].mean() >= ONWARD)
+        ]
+        if names and all(is_held(moving[name][1], family.at, stretches) for name in names):
+            return _Logged(names, stretches)
+    for name, (changes, values) in moving.items() if specimens.names else ():
+        own = changes & steps.within
+        returns = own.sum() > 2 * (numbered(specimens.of_point, codes[name])[0].max() + 1)
+        if (returns or own.mean() > 0.5) and steps.onward[own].mean() >= ONWARD:
+            point = int(own.argmax())
+            low, high = np.nanquantile(values[specimens.of_point == specimens.of_point[point]], [0, 1])
+            raise TundishError(
+                f"{family.place(point)}, column {name!r}: it moves between {low:g} and {high:g} within one "
+                "curve. An input must keep one value for a whole run. Give its set value, or leave it out."
+            )
+    return _Logged([], specimens.of_point)
+
+
+def _means(values: Sequence[np.ndarray], runs: np.ndarray, settings: np.ndarray) -> np.ndarray:
+    """By run and column. Replicates share one mean, so that they are known as such and held out together."""
+    means, spreads = np.transpose([wavering(own, runs) for own in values], (1, 2, 0))
+    leader, pooled = np.full(len(means), -1), means.copy()
+    for k in (k for k in range(len(means)) if leader[k] < 0):
+        near = (np.abs(means - means[k]) <= ALIKE * np.minimum(spreads, spreads[k])).all(axis=1)
+        if (own := near & (settings == settings[k]) & (leader < 0)).any():
+            leader[own], pooled[own] = k, means[own].mean(axis=0)
+    return pooled
+
+
+def _runs(family: Family, owners: np.ndarray, named: bool) -> list[np.ndarray]:
+    """The points of each, in the file's order."""
+    order, runs = np.argsort(owners, kind="stable"), []
+    for points in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):
+        source = family.parts[family.part[points[0]]].head.source
+        repeat = repeats_of(source, family.along, family.at[points], family.rows[points], named)
+        runs += [points[repeat == k] for k in range(repeat.max() + 1)]
+    return runs
 
 
 def read_long(
-    first: Table, later: Iterator[Table], keys: list[str], responses: Sequence[str], along: str
-) -> tuple[Table, dict[str, list[Trace]]]:
-    """The columns `keys` with a row for each run, and each response's traces."""
-    if "run" in keys and len(set(first.cells("run"))) == len(first):
-        keys = [name for name in keys if name != "run"]  # it only counts the rows
-    settings, pieces, notes, source = _Settings(keys), [], [], first.source
-    for piece in chain([first], later):
-        results = [piece.numbers(name, gaps=True, advice=NO_RESULT_ADVICE) for name in responses]
-        pieces.append(
-            np.vstack([settings.of_rows(piece), piece.rows, piece.numbers(along, gaps=True), *results])
-        )
-        notes += piece.notes
-        if sum(each.shape[1] for each in pieces) > MAX_POINTS:
-            raise TundishError(f"{source} has more than {MAX_POINTS:,} rows, which is the limit.")
-    owners, numbers, at, *columns = np.hstack(pieces)
-    order, runs = np.argsort(owners, kind="stable"), []
-    for cells, rows in zip(
-        settings.cells, np.split(order, np.flatnonzero(np.diff(owners[order])) + 1), strict=True
-    ):
-        repeat = repeats_of(source, along, at[rows], numbers[rows], "run" in keys)
-        runs += [(cells, rows[repeat == k]) for k in range(repeat.max() + 1)]
-    if len(runs) > len(settings.cells):
-        notes.append(f"Rows that repeat a setting and its {along} were taken for repeated runs.")
+    family: Family, specimens: Specimens, wanted: Sequence[str]
+) -> tuple[Gathered, dict[str, list[Trace]]]:
+    """Those of the `wanted` columns that there are, with a row for each run; and each response's traces."""
+    keys = {n: family.keys[n] for n in wanted if n in family.keys and n not in ("run", *specimens.given)}
+    steps, notes = Steps(family.at, specimens.of_point), [*specimens.notes, *family.notes]
+    codes = _filled(keys, specimens, steps)
+    logged = _logged(family, codes, specimens, steps)
+    exact = [own for name, own in codes.items() if name not in logged.names]
+    owners = numbered(logged.stretches, *exact)[0]
+    runs = _runs(family, owners, bool(specimens.names))
+    if len(runs) > owners.max() + 1:
+        notes.append(f"Rows that repeat a setting and its {family.along} were taken for repeated runs.")
+    firsts = np.array([points[0] for points in runs])
+    whose, places = specimens.of_point[firsts].tolist(), [family.place(point) for point in firsts]
+    given = {name: own.taking(whose) for name, own in specimens.given.items() if name in wanted}
+    for name, key in keys.items():
+        given[name] = Given([key.cells[k] for k in codes[name][firsts]], places, family.units.get(name, ""))
+    if logged.names:
+        for k, points in enumerate(runs):
+            owners[points] = k
+        others = [own.cells for name, own in given.items() if name not in logged.names]
+        values = [own[key.codes] for name in logged.names if (own := (key := keys[name]).numbers) is not None]
+        settings = np.unique(np.transpose([[""] * len(runs), *others]), axis=0, return_inverse=True)[1]
+        for name, means in zip(logged.names, _means(values, owners, settings.ravel()).T, strict=True):
+            given[name] = given[name]._replace(cells=[Stored(f"{v:.10g}") if v == v else "" for v in means])
+        notes.append(f"Each run's mean is taken of what was logged with some jitter: {series(logged.names)}.")
+    if specimens.names:
+        ids = [specimens.labels[k] for k in whose]
+        if len(family.parts) > 1 and len(set(ids)) < len(ids):  # a block holds several runs
+            ids = [f"{label}{BETWEEN}{k}" for label, k in zip(ids, occurrences(ids), strict=True)]
+        given["run"] = Given(ids, places)
+    heads = [family.parts[k].head for k in family.part[firsts]]
     traces = {
-        name: [trace_of_rows(source, along, at[rows], column[rows], numbers[rows]) for _, rows in runs]
-        for name, column in zip(responses, columns, strict=True)
+        name: [
+            trace_of_rows(head.source, family.along, family.at[points], column[points], family.rows[points])
+            for head, points in zip(heads, runs, strict=True)
+        ]
+        for name, column in family.results.items()
     }
-    table = replace(
-        first,
-        header=keys,
-        names=keys,
-        columns=[[cells[k] for cells, _ in runs] for k in range(len(keys))],
-        rows=[int(numbers[rows[0]]) for _, rows in runs],
-        notes=[*dict.fromkeys(notes)],
-        mark_above=piece.mark_of_file,
+    table = Gathered(
+        source=family.source,
+        header=list(given),
+        names=list(given),
+        columns=[own.cells for own in given.values()],
+        rows=family.rows[firsts].astype(int).tolist(),
+        units=family.units | {name: own.unit for name, own in given.items() if own.unit},
+        notes=notes,
+        encoding_doubt=max(head.encoding_doubt for head in heads),
+        given=given,
+        is_scattered=len(family.parts) > 1,
     )
     return table, traces

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from tundish.dataset import Dataset
+from tundish.readers.table import Table
+from tundish.readers.table_cells import as_number, is_number, mark_shown_by
 
 
 def data_notes(data: Dataset) -> Iterator[str]:
@@ -25,3 +27,17 @@ def data_notes(data: Dataset) -> Iterator[str]:
                 f"The response {variable.name} is zero or negative in {count:,} of {len(column):,} rows. "
                 "Relative errors are left empty where they have no meaning."
             )
+
+
+def thousands_notes(table: Table, names: list[str]) -> Iterator[str]:
+    """A reading that rests on other columns, and would be wrong by a factor of 1000, is worth a look."""
+    for name in names:
+        mark = table.decimal_mark(name)
+        if mark and not table.decimal and not mark_shown_by(table.cells(name)):
+            grouper = "," if mark == "." else "."
+            grouped = (c for c in table.cells(name) if grouper in c and is_number(c) and type(c) is str)
+            if cell := next(grouped, None):
+                yield (
+                    f"In the column {name}, {cell} was read as {as_number(cell, mark):g}, "
+                    f"because the other columns mark decimals with {mark!r}."
+                )

@@ -13,13 +13,16 @@ from tundish.designs.factors import factors_of
 from tundish.errors import Remediable, TundishError, nearest_hint
 from tundish.files import PathLike
 from tundish.ingest.curve_tables import CurveTable, as_runs, read_curve_table
+from tundish.ingest.gathered import Gathered
 from tundish.ingest.join import join_results, read_runs, rows_of_runs
+from tundish.ingest.notes import thousands_notes
+from tundish.ingest.specimens import Naming
 from tundish.limits import MAX_ROWS, MIN_CURVES, MIN_ROWS
 from tundish.readers.table import Table, read_table
-from tundish.readers.table_cells import as_label, as_number, is_number, mark_shown_by
+from tundish.readers.table_cells import as_label
 from tundish.study import Study
 from tundish.traces import Trace
-from tundish.wording import DROP_ADVICE
+from tundish.wording import DROP_ADVICE, listed
 
 
 @dataclass(frozen=True)
@@ -70,10 +73,11 @@ def read_users_curves(study: Study) -> CurveTable:
     marks = [name for name in dict.fromkeys(["run", "array", *study.marks]) if name not in study.inputs]
     read = partial(
         read_curve_table,
-        study.table or "",
+        study.table_files,
         responses=[*study.responses, *study.curves],
         along=along,
         options=options,
+        naming=Naming(study.run_column, study.run_names),
     )
     found = read([], [*study.inputs, *marks]) if study.factors else None
     if found is None or not (
@@ -124,20 +128,6 @@ def _run_ids(table: Table) -> tuple[list[str], list[str]]:
     ]
 
 
-def _thousands_notes(table: Table, names: list[str]) -> Iterator[str]:
-    """A reading that rests on other columns, and would be wrong by a factor of 1000, is worth a look."""
-    for name in names:
-        mark = table.decimal_mark(name)
-        if mark and not table.decimal and not mark_shown_by(table.cells(name)):
-            grouper = "," if mark == "." else "."
-            grouped = (c for c in table.cells(name) if grouper in c and is_number(c) and type(c) is str)
-            if cell := next(grouped, None):
-                yield (
-                    f"In the column {name}, {cell} was read as {as_number(cell, mark):g}, "
-                    f"because the other columns mark decimals with {mark!r}."
-                )
-
-
 def _spelling_notes(table: Table, values: dict[str, np.ndarray]) -> Iterator[str]:
     for name, column in values.items():
         if column.dtype == object:
@@ -164,9 +154,12 @@ def rows_from_table(study: Study, table: Table) -> Rows:
             index, column = np.argwhere(gaps)[0]
             cause = str(table.gap_error(int(index), list(needed)[column]))
             raise Remediable(cause, DROP_ADVICE, {"missing": "drop"})
-    notes += _thousands_notes(table, [name for name, column in values.items() if column.dtype != object])
+    notes += thousands_notes(table, [name for name, column in values.items() if column.dtype != object])
     read = "inputs" if study.solved_elsewhere else "inputs and responses"
-    notes.insert(0, f"The {read} were read from the table {Path(study.table or '').name}.")
+    files = listed("table", [Path(file).name for file in study.table_files], most=3)
+    notes.insert(0, f"The {read} were read from the {files}.")
+    if isinstance(table, Gathered) and table.is_scattered:
+        return Rows(table.source, runs, values, marks, table.units, "run", runs, notes)
     return Rows(table.source, runs, values, marks, table.units, "row", table.rows, notes)
 
 

@@ -38,6 +38,8 @@ def find_layout(data: Dataset, group: str | None = None, wants_curves: bool = Fa
                 f"Column {group!r} leaves a single group, since rows with equal inputs also go "
                 "together, so none can be held out. Remove `group`, or use a finer one."
             )
+        if label_count(groups) == label_count(settings) and not wants_curves:
+            return replace(layout, designed=False)  # they are the settings, which one scheme holds out
         curves: Curves | None = Curves(groups, condition_of(points, groups))
     else:
         curves = find_curves(data, points, settings, wants_curves)

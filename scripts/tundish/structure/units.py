@@ -38,6 +38,8 @@ def find_units(data: Dataset, study: Study, wants_curves: bool = False) -> Units
     essential = essential_rows(data.x, levels, layout.settings, layout.designed)
     if data.curves:
         essential |= _ends_of_a_series(data)
+    if study.group and layout.groups is None:  # the stated groups are the settings
+        essential[:] = False
     schemes = {"row": _numbered(layout.settings, exempt | essential)}
     if schemes["row"].max() < 1:
         raise TundishError("`always_train` leaves fewer than 2 rows to test on.")

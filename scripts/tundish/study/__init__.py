@@ -56,10 +56,11 @@ class StudySettings(Settings):
         "Also rebuild a paper's tables and figures and check its claims: the name of one that ships with "
         "Tundish, or the path of its folder.",
     )
-    table: Text | None = key(
+    table: Annotated[Several[Listed[Text]] | One[Text], BY_FORM] | None = key(
         None,
         "A table of results: CSV, TSV, aligned text or xlsx. The path is relative to the folder that you "
-        "run in.",
+        "run in. Curves may lie in a list of files, with tables of their conditions, and `*` in a path "
+        "stands for any text.",
     )
     sheet: StrictStr | None = key(None, "The workbook's sheet, where more than one could be meant.")
     decimal: Literal[".", ","] | None = key(
@@ -83,6 +84,14 @@ class StudySettings(Settings):
     )
     along: Text | None = key(
         None, "For a table of curves, what they run along: a column, or the number in each station's header."
+    )
+    run_column: Text | None = key(
+        None, "For a table of curves, the column that names or counts them, if it is not called `run`."
+    )
+    run_names: Text | None = key(
+        None,
+        "How the names of curves hold their inputs, as in `Oven at {T} C`. A name is that of a file, a "
+        "sheet, a title or a column, or a cell of `run_column`. `{}` stands for any text.",
     )
     replicates: dict[Text, Annotated[Distinct[Text], Field(min_length=2)]] = key(
         {}, "By response, the columns that hold its repeated readings."
@@ -188,6 +197,8 @@ class Study(StudySettings):
 
     name: str
     seed: int
+    table: str | None = None  # the first, where curves lie in several
+    further_tables: list[str] = []
     source: Literal["table", "simulator", "solver"]  # a table wins, so that it can replace the simulations
     marks: list[str]  # the columns, other than inputs and responses, by which rows are picked
     experiments: dict[str, Experiment]
@@ -197,6 +208,11 @@ class Study(StudySettings):
     curves: dict[str, str] = {}  # what each runs along. A table or a function may yet give one number
     features: dict[str, Feature] = {}
     written: dict[str, Any] = {}  # the keys that those two were taken out of, as the user gave them
+
+    @property
+    def table_files(self) -> list[str]:
+        """Every file that is read as the study's table."""
+        return [self.table, *self.further_tables] if self.table else []
 
     @property
     def outputs(self) -> list[str]:

@@ -42,6 +42,12 @@ def _is_mean(mean: np.ndarray, values: np.ndarray) -> bool:
     return not (np.abs(values.mean(axis=1) - mean) > slack).any()
 
 
+def _are_counted(members: Sequence[str], stem: str) -> bool:
+    """Readings count from 1, though one may be missing. MR_40, MR_50 and MR_60 are at three conditions."""
+    numbers = [int(n) for name in members for n in re.findall("[0-9]+", name.replace(stem, "", 1))]
+    return not numbers or max(numbers) <= 2 * len(members) or max(numbers) - min(numbers) < len(members)
+
+
 def _families(table: Table, names: Sequence[str]) -> Iterator[tuple[str, list[str], bool]]:
     """Of numbered columns: the name of what they hold, and whether they are called readings."""
     families: dict[tuple[str, str, str], list[str]] = {}
@@ -55,7 +61,7 @@ def _families(table: Table, names: Sequence[str]) -> Iterator[tuple[str, list[st
         is_numeric = stem in names and all(table.kind(name) == "numeric" for name in (stem, *members))
         if is_numeric and not _is_mean(table.numbers(stem, gaps=True), _values(table, members)):
             members = [stem, *members]  # the first has no number
-        if len(members) > 1:
+        if len(members) > 1 and _are_counted(members, stem):
             yield bare or heading or stem or "response", members, bare != stem or bare == heading
 
 

@@ -29,21 +29,33 @@ def read_worksheet(
                 found = find_readings(table, asked, named)
                 if all(name in table for names in found.values() for name in names):
                     return table, found
-        advice = " For a response in several columns, list them under --readings."
+        advice = (
+            " If several columns hold its repeated readings, list them under --readings. If they hold "
+            "curves, say what those run along, with --along."
+        )
         raise TundishError(f"{error}{advice * ('no column' in str(error))}") from None
     return table, find_readings(table, asked, named)
 
 
-def decisions(table: Table, responses: Mapping[str, list[str]], roles: Roles) -> Iterator[str]:
-    """What each column was taken for, in the table's order."""
-    for name in table.names:
+def decisions(
+    table: Table,
+    responses: Mapping[str, list[str]],
+    roles: Roles,
+    origins: Mapping[str, str],
+    group: str | None,
+) -> Iterator[str]:
+    """What each column was taken for, in the table's order. `origins` tell where some stand."""
+    for name in dict.fromkeys([*table.names, *roles.left_out]):
+        shown = f"{name!r} ({origins[name]})" if name in origins else repr(name)
         owner = next((response for response, columns in responses.items() if name in columns), None)
-        if name in roles.inputs:
-            yield f"Input {name!r}: {roles.inputs[name]}."
+        if name == group:
+            yield f"Group {shown}: as you asked."
+        elif name in roles.inputs:
+            yield f"Input {shown}: {roles.inputs[name]}."
         elif name in roles.left_out:
-            yield f"Left out {name!r}: {roles.left_out[name]}."
+            yield f"Left out {shown}: {roles.left_out[name]}."
         elif name == roles.block:
-            yield f"Blocks {name!r}: it splits the design into parts, which may differ in level alone."
+            yield f"Blocks {shown}: it splits the design into parts, which may differ in level alone."
         elif owner and responses[owner] == [name]:
             yield f"Response {name!r}: as you asked."
         elif owner and responses[owner][0] == name:

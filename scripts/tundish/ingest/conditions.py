@@ -1,0 +1,77 @@
+"""A table of conditions, joined to the curves that one of its columns names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from tundish.errors import TundishError
+from tundish.readers.table import Table
+from tundish.readers.table_cells import ID_NAME, as_label, spelling
+from tundish.wording import series
+
+_ENDING = re.compile(r"\.[a-z][a-z0-9_]+$", re.IGNORECASE)
+NAMING = re.compile(
+    rf"{ID_NAME.pattern}|(data[\s_]?)?(file|sheet|curve|set|sweep|series|scan|datei|probe|coupon|label)s?"
+    r"[\s_.-]*(name|id|no\.?|number|#)?|(specimen|sample|test|run)[\s_.-]*(name|label)",
+    re.IGNORECASE,
+)
+
+
+def without_ending(name: str) -> str:
+    return _ENDING.sub("", name)
+
+
+def _path_end(depth: int) -> Callable[[str], str]:
+    return lambda name: "/".join(map(spelling, re.split(r"\s*[/\\]\s*", without_ending(name))[-depth:]))
+
+
+def _last_number(name: str) -> str:
+    return str(int(found[-1])) if (found := re.findall("[0-9]+", without_ending(name))) else ""
+
+
+class Join(NamedTuple):
+    column: str
+    rows: list[list[int]]  # by curve, those that name it
+
+    @property
+    def single(self) -> int:
+        return sum(len(own) == 1 for own in self.rows)
+
+
+def _joins(table: Table, names: Mapping[str, Sequence[str]]) -> Iterator[Join]:
+    """The most exact first. `Specimen_RawData_3` is also specimen 3 of a column that numbers them."""
+    columns = sorted(table.names, key=lambda name: not NAMING.fullmatch(name))
+    for form in (str, _path_end(3), _path_end(2), _path_end(1), _last_number):
+        keys = {kind: [form(as_label(name)) for name in own] for kind, own in names.items()}
+        for column in columns:
+            cells, rows = table.text(column, gaps=True), defaultdict(list)
+            is_naming = NAMING.fullmatch(column) or not table.header[table.names.index(column)]
+            for row, cell in enumerate(cells):
+                rows[form(cell)].append(row)
+            rows.pop("", None)
+            for kind, own in keys.items():
+                alike = len(set(own)) == len(set(names[kind])) > 1
+                if form is _last_number:
+                    alike &= bool(is_naming) and all(cell.isdecimal() for cell in filter(None, cells))
+                if alike:
+                    yield Join(column, [rows.get(key, []) for key in own])
+
+
+def join(table: Table, names: Mapping[str, Sequence[str]], labels: Sequence[str]) -> Join | None:
+    """`names` has, for each kind of name, that of every curve. Most of them must be found."""
+    best = max(_joins(table, names), key=lambda own: (sum(map(bool, own.rows)), own.single), default=None)
+    if best is None or 2 * sum(map(bool, best.rows)) <= len(labels):
+        return None
+    if absent := [label for label, rows in zip(labels, best.rows, strict=True) if not rows]:
+        raise TundishError(
+            f"{table.source}, column {best.column!r}: no row names {series([*map(repr, absent)], most=5)}. "
+            "Add a row for each curve, or leave the curve out."
+        )
+    for label, rows in zip(labels, best.rows, strict=True):
+        if len({tuple(cells[row] for cells in table.columns) for row in rows}) > 1:
+            raise TundishError(
+                f"{table.source}, column {best.column!r}: rows {series([table.rows[k] for k in rows], 3)} "
+                f"each name {label!r}. Keep one."
+            )
+    return best

@@ -1,0 +1,52 @@
+"""Which columns of a long table describe a whole run, and which change along its curve."""
+
+import numpy as np
+
+from tundish.ingest.curve_files import Family
+from tundish.ingest.points import Key
+from tundish.ingest.stretches import Steps, carried, changes_of, is_held, numbered, wavering
+
+STEADY = 0.5  # a run's own column keeps its value from one row to the next at least this often
+BETWEEN_CURVES = 0.75  # the share of its changes that fall where one curve ends
+ALONG = "it changes along each curve"
+
+
+def _is_in_order(at: np.ndarray, steps: Steps) -> bool:
+    """Whether a curve's points follow one another, and are neither shuffled nor sorted by station."""
+    moves = steps.steps[steps.within]
+    signs = np.sign(moves[moves != 0])
+    if len(signs) < 2 or np.median(np.abs(moves)) < 0.1 * np.nanstd(at):
+        return np.mean(moves == 0) <= STEADY or len(np.unique(at)) > 2 * len(signs) / 3 > 20
+    return np.mean(signs[1:] != signs[:-1]) < 0.52
+
+
+def _tells_the_station(key: Key, at: np.ndarray) -> bool:
+    """As a counter of each curve's points does."""
+    means, spreads = wavering(at, np.unique(key.codes, return_inverse=True)[1])
+    return bool(np.nanmedian(spreads) < 0.5 * np.nanstd(means))
+
+
+def held_columns(family: Family) -> tuple[list[str], list[str]]:
+    """Those that are set for each run, and those that are held through it but logged with jitter."""
+    at, keys, steps = family.at, family.keys, Steps(family.at, family.part)
+    if not _is_in_order(at, steps):
+        most = max(len(at) / 3, np.unique(at, return_counts=True)[1].max() if len(at) else 0)
+        few = {name: key for name, key in keys.items() if len(np.unique(key.codes)) <= most}
+        return [name for name, key in few.items() if not _tells_the_station(key, at)], []
+    sweeps, exact = steps.sweeps(), {}
+    starts_again = sweeps[-1] > 0
+    for name, key in keys.items():
+        changes = changes_of(codes := carried(key.codes, steps.within))
+        if starts_again:
+            is_set = (changes & ~steps.onward).sum() >= BETWEEN_CURVES * changes.sum()
+        else:  # one clock runs through all the curves
+            is_set = changes.sum() < 2 * len(np.unique(codes))
+        if is_set and changes.mean() <= STEADY:
+            exact[name] = codes
+    logged: list[str] = []
+    for name, key in keys.items():
+        if name not in exact and key.numbers is not None:
+            values, named = key.numbers[key.codes], numbered(family.part, *exact.values())[0]
+            if any(is_held(values, at, runs) for runs in (named, numbered(named, sweeps)[0])):
+                logged.append(name)
+    return list(exact), logged

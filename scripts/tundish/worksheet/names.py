@@ -1,0 +1,105 @@
+"""From the names of curves, such as c850_10a, to the pattern that reads their conditions."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from tundish.ingest.conditions import NAMING
+from tundish.ingest.run_names import UNSIGNED
+from tundish.ingest.specimens import BETWEEN
+from tundish.readers.table_cells import is_unit
+from tundish.worksheet.columns import REPEAT
+
+_WORD = r"[^\W\d_]+"
+# A hyphen is a minus only where it joins nothing, unless the names agree in no other way.
+_NUMBERS = (rf"(?:(?<![^\W_])-)?{UNSIGNED}", rf"-?{UNSIGNED}")
+_CUTS = [*(rf"{n}|{_WORD}|." for n in _NUMBERS), rf"{_NUMBERS[0]}|{_WORD}(?:[ -]{_WORD})*|.", r"[^\W_]+|."]
+_FILLER = re.compile(r"at|of|for|with|in|bei|mit|à", re.IGNORECASE)
+_COUNTS = re.compile(rf"{NAMING.pattern}|{REPEAT.pattern}|[rsn]|spec|(raw)?data|tabelle", re.IGNORECASE)
+COUNTS = "it only numbers the curves"
+
+
+class Pattern(NamedTuple):
+    text: str
+    units: dict[str, str]
+    counters: list[str]  # the fields that only number the curves
+
+
+def _is_number(token: str) -> bool:
+    return re.fullmatch(_NUMBERS[1], token) is not None
+
+
+def _aligned(names: Sequence[str]) -> list[tuple[str, ...]]:
+    """Token by token, what every name has. There are none if the names are not of one form."""
+    for cut in _CUTS:
+        tokens = [re.findall(cut, name) for name in names]
+        if len(set(map(len, tokens))) == 1:
+            columns = list(zip(*tokens, strict=True))
+            kinds = ({_is_number(token) for token in own} for own in columns)
+            is_plain = all(
+                len(set(own)) == 1 or all(map(re.compile(r"[^\W_]").search, own)) for own in columns
+            )
+            if is_plain and (cut == _CUTS[-1] or all(len(own) == 1 for own in kinds)):
+                return columns
+    return []
+
+
+def _values(tokens: Sequence[str]) -> list[float]:
+    return [float(re.sub("[p,]", ".", token)) for token in tokens]
+
+
+def _is_unreadable(own: Sequence[str], after: Sequence[str]) -> bool:
+    """A date; 001, 01 and 1 for three rates; or 30 s beside 2 min."""
+    if len(set(_values(own))) < len(set(own)) or any(re.fullmatch("[0-9]{6,}", token) for token in own):
+        return True
+    if len({len(token) for token in own}) > 1 and any(re.match("0[0-9]", token) for token in own):
+        return True
+    return len(set(after)) > 1 and all(map(is_unit, after)) and max(map(len, after)) > 1
+
+
+def _runs_from_one(own: Sequence[str]) -> bool:
+    levels = sorted(set(_values(own) if _is_number(own[0]) else (ord(t[0].lower()) - 96 for t in own)))
+    is_short = all(_is_number(token) or len(token) == 1 for token in own)
+    return is_short and levels[0] in (0, 1) and levels == [levels[0] + k for k in range(len(levels))]
+
+
+def _beside(columns: Sequence[tuple[str, ...]], skipped: str) -> Iterator[tuple[str, ...]]:
+    return (own for own in columns if own[0] not in skipped and not _FILLER.fullmatch(own[0]))
+
+
+def _read(columns: list[tuple[str, ...]], taken: set[str], found: Pattern) -> Iterator[str]:
+    varying, spent = [k for k, own in enumerate(columns) if len(set(own)) > 1], set()
+    for k, own in enumerate(columns):
+        if k not in varying:
+            yield own[0] if own[0] not in "{}" else "{}"
+            continue
+        before = next(_beside(columns[:k][::-1], " _-=:#."), ("",))
+        later = [column for column in columns[k + 1 :] if column[0] != " "]
+        is_number = all(map(_is_number, own))
+        if own in spent or (is_number and _is_unreadable(own, later[0] if later else ())):
+            spent |= {column for column in later[:1] if is_unit(column[0])}
+            yield "{}"
+            continue
+        rest = "".join(c[0] if len(set(c)) == 1 else "_" for c in columns[k + 1 :]).strip().split("_")[0]
+        unit = next(filter(is_unit, (rest, rest.partition(" ")[0], rest.partition("-")[0])), "") * is_number
+        word = before[0] if len(set(before)) == 1 and before[0].isalpha() else ""
+        word *= is_number and word not in found.units.values()
+        is_counter = not unit and (
+            bool(_COUNTS.fullmatch(word)) and (len(word) > 1 or _runs_from_one(own))
+            or _runs_from_one(own) and k == varying[-1] and (not word or len(set(own)) == len(own))
+        )  # fmt: skip
+        stem = word or ("number" if is_counter else "condition")
+        name = next(n for n in (stem, *(f"{stem} {i}" for i in range(2, 999))) if n.casefold() not in taken)
+        taken.add(name.casefold())
+        found.units.update({name: unit} if unit else {})
+        found.counters.extend([name] * is_counter)
+        yield f"{{{name}}}"
+
+
+def pattern_of(kinds: Collection[Sequence[str]], taken: Collection[str]) -> Pattern:
+    """For names that are joined from these kinds. No field is called as one of the `taken` columns."""
+    found, used = Pattern("", {}, []), {name.casefold() for name in (*taken, "run")}
+    if not all(all(names) for names in kinds):
+        return found._replace(text="{}")
+    parts = ("".join(_read(_aligned(names), used, found)) or "{}" for names in kinds)
+    return found._replace(text=BETWEEN.join(parts))
