@@ -69,6 +69,15 @@ EXPORTS = {
         + body("{:<25}{:<25}{}"),
         ["Time", "Temperature", "Total flux"],
     ),
+    "COMSOL with long names": (
+        "% Model: bar.mph\n% Time (s)          Temperature (K), Point: 1 Temperature (K), Point: 2\n"
+        + body("{:<25}{:<25}{}"),
+        ["Time", "Temperature, Point: 1", "Temperature, Point: 2"],
+    ),
+    "COMSOL with single spaces": (
+        "% Model: bar.mph\n% freq (Hz) Total power (W) Max T (K)\n" + SPACES,
+        ["freq", "Total power", "Max T"],
+    ),
     "ANSYS listing": (
         " ***** ANSYS POST26 VARIABLE LISTING *****\n\n        TIME          TEMP          UY\n" + WIDE,
         ["TIME", "TEMP", "UY"],
@@ -127,6 +136,8 @@ def test_units_and_names_as_written_are_kept(table):
             "rel. Change in Length",
         ),
         ("Flow time heat gap\n" + SPACES, "heat"),
+        ('VARIABLES = "t" "T"\n0 300 1 5\n1 310 2 6\n2 320 3 7\n', "T"),
+        ("# t heat gap\n" + body("{k} {} {} {}"), "heat"),
         ("Time / Length\n" + SPACES, "Length"),
         ("time,Heat, wall,gap\n" + body("{},{},{}"), "wall"),
         ("Iteration heat gap\n" + body("{k} {} {} {}"), "heat"),

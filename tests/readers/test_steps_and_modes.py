@@ -151,3 +151,55 @@ def test_what_inspect_lists_can_be_pasted_and_gives_the_value_beside_it(name, ca
     responses = load_config({"studies": {"s": study}}).studies["s"].solver.responses
     shown = [float(line.rpartition("#")[2]) for line in printed.splitlines()[2:] if line[2] != "#"]
     assert list(read_file(SAMPLES / name, responses).values()) == pytest.approx(shown, rel=1e-6)
+
+
+def harmonic_report(form, *values, in_frame=False):
+    mark = f"Complex: {form}" if form else ""
+    names, marks, row = (
+        "".join(f"{cell:>16}" for cell in cells)
+        for cells in (["Node Label", "U.U1", "U.U2", "U.U3"], ["", *["@Loc 1"] * 3], [7, *values])
+    )
+    return (
+        f"{'*' * 80}\nField Output Report, written Mon Jan  5 10:00:00 2026\n\nSource 1\n---------\n\n"
+        "   ODB: job.odb\n   Step: Shake\n   Frame: Increment      1: Frequency =    50.00"
+        + (f"  {mark}\n" if in_frame else f"\n   {mark}\n")
+        + "\nLoc 1 : Nodal values from source 1\n\nField Output reported at nodes for part: ARM-1\n\n"
+        f"{names}\n{marks}\n{'-' * 64}\n{row}\n\n"
+    )
+
+
+@pytest.mark.parametrize("in_frame", [False, True])
+def test_a_harmonic_report_gives_amplitudes_or_a_message(read, in_frame):
+    real, imaginary, magnitude, unmarked = (
+        harmonic_report(*row, in_frame=in_frame)
+        for row in [("Real", 3, 0, 0), ("Imaginary", -4, 0, 0), ("Magnitude", 5, 1, 0), ("", 3, -1, 0)]
+    )
+    for text in (magnitude, real + imaginary, magnitude + real, harmonic_report("", 5, 1, 0)):
+        assert read("job.rpt", text, "U1", time=50) == 5
+    assert read("job.rpt", imaginary + real, "U.magnitude") == pytest.approx(5)
+    for text, quantity, message in [
+        (real, "U1", "`Complex: Real`, and so holds no amplitudes.*Magnitude"),
+        (unmarked, "U1", "has negative values"),
+        (magnitude, "U.magnitude", "needs the phases"),
+    ]:
+        with pytest.raises(TundishError, match=message):
+            read("job.rpt", text, quantity)
+
+
+def test_printed_amplitudes_keep_their_phases(read):
+    text = (
+        " INCREMENT NUMBER 1 AT FREQUENCY (CYCLES/TIME) = 30.0\n"
+        " THE FOLLOWING TABLE IS PRINTED FOR ALL NODES\n\n  NODE FOOT-  PU1  PU2  PU3  POR\n  NOTE\n\n"
+        "  7  3.0  4.0  0.0  6.0\n  7  SSD  0.0  90.0  0.0  8.0\n"
+    )
+    found = [read("job.dat", text, name) for name in ("PU2", "PU.magnitude", "POR")]
+    assert found == pytest.approx([4, 4, 10])  # the node goes round an ellipse
+
+
+def test_eigenvalues_in_other_columns_are_refused(read):
+    text = (
+        " E I G E N V A L U E    O U T P U T\n MODE NO  DIAMETER  EIGENVALUE  FREQUENCY  GENERALIZED MASS\n"
+        "  1  2  2.5E+05  500.0  79.577  1.0\n"
+    )
+    with pytest.raises(TundishError, match="not the usual columns"):
+        read("job.dat", text, "frequency", mode=1)

@@ -15,6 +15,13 @@ CCX = "CalculiX Version 2.23\n{}\n Job finished\n"
 STATUS = " Abaqus/Standard 2023   DATE 05-Jan-2026\n SUMMARY OF JOB INFORMATION:\n   1     1   1\n{}"
 
 
+def ignored(where, parameter, card):
+    return CCX.format(
+        f" *WARNING {where} parameter not recognized:\n          {parameter}\n"
+        f" *WARNING reading *{card}. Card image:\n          *{card},{parameter}\n"
+    )
+
+
 def solved(project):
     (run,) = project.runs()
     Attempt(project.checked(), run, 1).make()
@@ -29,6 +36,21 @@ def solved(project):
         (
             {"a.log": CCX.format(" *WARNING reading *STEP: parameter not recognized:\n     NLGOEM")},
             "recognized: NLGOEM",
+        ),
+        ({"a.log": ignored("reading *VISCO:\n         ", "CETL=1", "VISCO")}, "recognized: CETL=1"),
+        ({"a.log": ignored("in physicalconstants:", "ABSZERO=1", "PHYSICAL CONSTANTS")}, "ABSZERO=1"),
+        ({"a.log": ignored("in modaldynamics:", "DIRCT", "MODAL DYNAMIC").replace("\n", "\r\n")}, "DIRCT"),
+        ({"a.log": ignored("reading *PRE-TENSION SECTION:", "NOD=1", "X").replace("recog", "rec")}, "NOD=1"),
+        ({"a.log": CCX.format(" *WARNING reading *RIGID BODY: node set TIPN  \n  does not exist")}, "TIPN"),
+        ({"a.log": ignored("in modaldynamics:", "SUMMARY=NO", "NODE PRINT")}, None),
+        ({"a.log": ignored("in modaldynamics:", "SUMMARY=NO", "NODE PRINT").replace("\n", "\r\n")}, None),
+        ({"a.log": ignored("reading *NODE/EL/CONTACT FILE:\n    ", "X", "NODE FILE/OUTPUT")}, None),
+        ({"a.log": ignored("in headings:", "X", "HEADING")}, None),
+        ({"a.log": ignored("in restarts:", "X", "RESTART")}, None),
+        ({"a.log": ignored("in controlss:", "ANALYSIS=DISCONTINUOUS", "CONTROLS")}, None),
+        (
+            {"a.log": CCX.format(" *WARNING reading *STATIC: unknown solver;\n the default solver is used")},
+            None,
         ),
         ({"job.frd": "    1C\n    1UPGM   CalculiX\n -3\n"}, "job.frd lacks its last line"),
         ({"job.sta": STATUS.format(" THE ANALYSIS HAS NOT BEEN COMPLETED\r\n")}, "HAS NOT BEEN COMPLETED"),

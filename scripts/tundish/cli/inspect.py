@@ -1,5 +1,6 @@
 """List what a solver's output file offers, as responses that can be pasted under `solver` in config.yaml.
-It reads CalculiX's .dat and .frd, Abaqus's reports and .dat, and plain tables.
+It reads CalculiX's .dat and .frd, Abaqus's reports and .dat, OpenFOAM's histories, Fluent's report and XY
+files, and plain tables.
 """
 
 import argparse

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tundish.errors import TundishError
-from tundish.readers.abaqus_frames import Reported, Source, in_order
+from tundish.readers.abaqus_frames import Reported, Source, in_order, without_form
 from tundish.readers.blocks import Block, named
 from tundish.readers.lines import Lines
 from tundish.readers.table_cells import Row, is_number
@@ -68,10 +68,10 @@ def _reported(table: Table) -> Iterator[Reported]:
     rows: dict[tuple[str, ...], list[int]] = {}
     for index, key in enumerate(zip(*keys, strict=True)):
         rows.setdefault(key, []).append(index)
-    for (*source, part, location), indices in rows.items():
-        yield Reported(
-            Source(*source), location, whole.rows(np.array(indices))._replace(place=part, part=part)
-        )
+    for (odb, step, described, part, location), indices in rows.items():
+        frame, form = without_form(described)
+        block = whole.rows(np.array(indices))._replace(place=part, part=part)
+        yield Reported(Source(odb, step, frame), location, block, form)
 
 
 def read_abaqus_csv(file: Lines) -> list[Block]:

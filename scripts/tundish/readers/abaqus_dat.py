@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, Kind, Step, as_complex, named, spectrum
+from tundish.readers.blocks import Block, Kind, Step, as_complex, from_polar, named, spectrum
 from tundish.readers.lines import Lines, is_value
 
 TITLE = r" +(Abaqus|ABAQUS) .* (Date|DATE) "
@@ -21,6 +21,7 @@ _SET = re.compile(r"\b(?:NODE|ELEMENT) SET (\S+)|\bSLAVE SURFACE (\S+)|\bSECONDA
 _TABLE = re.compile(r"THE FOLLOWING TABLE IS PRINTED|CONTACT OUTPUT FOR")
 _FOOTER = re.compile(r"(MAXIMUM|MINIMUM|TOTAL|RMS|AT NODE|ELEMENT)((?: \S+)+)")
 _TAG = re.compile(r"[A-Z]{1,4}")  # a footnote, or a contact's status
+_POLAR = re.compile(r"P(?!OR|RESS|E|S)")  # PU1 and PHS11, but not the pore pressure
 _ALL_ZERO = "ALL VALUES IN THIS TABLE ARE ZERO"
 
 
@@ -54,8 +55,8 @@ def _with_second_rows(block: Block, second: np.ndarray) -> Block:
     if len(second) % 2 or second[::2].any() or not second[1::2].all():
         return block._replace(damage="its rows of real and imaginary parts do not pair up.")
     real, imaginary = block.rows(~second), block.rows(second).columns
-    joined = {name: as_complex(column, imaginary[name]) for name, column in real.columns.items()}
-    return real._replace(columns={n: real.columns[n] if n[0] == "P" else c for n, c in joined.items()})
+    join = {name: from_polar if _POLAR.match(name) else as_complex for name in real.columns}
+    return real._replace(columns={n: join[n](column, imaginary[n]) for n, column in real.columns.items()})
 
 
 def _table(file: Lines, lines: list[str], header: int) -> Iterator[Block]:
@@ -115,6 +116,9 @@ def _eigenvalues(file: Lines, lines: list[str], start: int) -> list[Block]:
     if not rows or len(cells[0]) < (4 if vibrates else 2):
         raise file.error(first, "this is no row of eigenvalues.")
     table = file.numbers(rows, cells, len(cells[0])).T
+    if vibrates and not np.allclose(table[2], 2 * np.pi * table[3], rtol=1e-3):
+        cause = file.error(first, "these are not the usual columns: mode, eigenvalue, and two of frequency.")
+        return [spectrum([], frequency=[], eigenvalue=[])._replace(damage=str(cause))]
     if "DAMPING RATIO" in lines[header] or "REAL PART" in lines[header]:
         return [spectrum(table[0], frequency=table[3])]
     if vibrates:

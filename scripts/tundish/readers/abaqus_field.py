@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tundish.errors import TundishError
-from tundish.readers.abaqus_frames import Reported, Source, in_order
+from tundish.readers.abaqus_frames import Reported, Source, in_order, without_form
 from tundish.readers.abaqus_xy import curves, starts_curves
 from tundish.readers.blocks import Block, named
 from tundish.readers.lines import Lines, is_value
@@ -79,20 +79,23 @@ def _tables(file: Lines) -> Iterator[Reported]:
     lines, place, index, complete = file.lines, "", 0, False
     sources: dict[str, Source] = {}  # by their number in the report
     source_at: dict[str, str] = {}  # and that number for each location
+    form = ""
     while index < len(lines):
-        line, cells = lines[index], lines[index].split()
+        line, named_form = without_form(lines[index])
+        cells, form = line.split(), named_form or form
         if _STARS.fullmatch(line) or (file.ends_within(index) and set(line.strip()) == {"*"}):
-            sources, source_at, place, complete = {}, {}, "", False
+            sources, source_at, place, form, complete = {}, {}, "", "", False
         elif re.match(r"\s*ODB\s*\W", line):
             following = [text for text in lines[index : index + 6] if text.strip()][:3]
-            sources[str(len(sources) + 1)] = Source(*map(_after_colon, following))
+            texts, forms = zip(*map(without_form, following), strict=True)
+            sources[str(len(sources) + 1)], form = Source(*map(_after_colon, texts)), max(forms) or form
             index, complete = lines.index(following[-1], index), False
         elif found := _LOCATION.match(line):
             source_at[found[1]] = found[2]
         elif _RULE.fullmatch(line) and index >= 2 and _MARK.search(lines[index - 1]):
             rows = _rows_under(file, index)
             for location, block in _table(file, index, rows, place):
-                yield Reported(sources.get(source_at.get(location, "1"), Source()), location, block)
+                yield Reported(sources.get(source_at.get(location, "1"), Source()), location, block, form)
             index, complete = rows[-1], True
         elif starts_curves(line):
             index = _report_end(file, index) - 1

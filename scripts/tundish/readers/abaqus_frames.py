@@ -12,6 +12,9 @@ from tundish.readers.blocks import Block, Kind, Step, refuse_lost_rows, spectrum
 from tundish.readers.lines import Lines
 
 _SETTING = re.compile(r"(\w+) ?= ?([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)", re.ASCII)
+_FORM = re.compile(r"[ ,;(]*\bComplex ?: *([A-Za-z]+)(?: (?:part|[Aa]ngle|at [Aa]ngle[ =.\d-]*))?\)?")
+_COORDINATE = re.compile(r"[XYZ]$|COORD")
+_INVARIANT = re.compile(r"magnitude|mises|tresca|prin|inv", re.IGNORECASE)
 _SPECTRA = {"Freq": "frequency", "Value": "eigenvalue", "EigenValue": "buckling_factor"}
 
 
@@ -26,11 +29,22 @@ class Source(NamedTuple):
         digits = re.search(r"\d{1,9}", self.frame.partition("=")[0], re.ASCII)
         return int(digits[0]) if digits else 0
 
+    @property
+    def is_harmonic(self) -> bool:
+        return not self.frame.startswith("Mode") and "Frequency" in dict(_SETTING.findall(self.frame))
+
+
+def without_form(text: str) -> tuple[str, str]:
+    """A line of a report's head, and the form of complex numbers if it names one."""
+    found = _FORM.search(text)
+    return (text[: found.start()] + text[found.end() :], found[1]) if found else (text, "")
+
 
 class Reported(NamedTuple):
     source: Source
     location: str  # such as a shell's face
     block: Block
+    form: str = ""  # of complex numbers, where the report says: Real, Imaginary, Magnitude and so on
 
 
 def _steps(file: Lines, sources: Sequence[Source]) -> dict[str, Step]:
@@ -52,9 +66,32 @@ def _analysed(source: Source, blocks: list[Block]) -> list[Block]:
         values = {name: [settings[key]] for key, name in _SPECTRA.items() if key in settings}
         shapes = [block.as_shape(source.number) for block in blocks]
         return [spectrum([source.number], **values), *shapes] if values else shapes
-    kind = Kind.HARMONIC if "Frequency" in settings else Kind.INCREMENT
+    kind = Kind.HARMONIC if source.is_harmonic else Kind.INCREMENT
     kind = Kind.REFERENCE if "Base State" in source.frame else kind
     return [block._replace(kind=kind, time=next(iter(settings.values()), math.nan)) for block in blocks]
+
+
+def _amplitudes(forms: dict[str, Block], signed: bool) -> Block:
+    """From one table of a harmonic response, in each form that was written. `signed` values are none."""
+    if "real" in forms and "imaginary" in forms:
+        block = forms["real"].with_imaginary(forms["imaginary"])
+        # An invariant of each part does not give the peak. That follows from the components.
+        columns = {name: column for name, column in block.columns.items() if not _INVARIANT.search(name)}
+        if columns:
+            return block._replace(columns=columns)
+    if "magnitude" in forms or ("" in forms and not signed):
+        return forms.get("magnitude") or forms[""]
+    form, block = next(iter(forms.items()))
+    shown = f"is in the form `Complex: {form.title()}`" if form else "has negative values"
+    return block._replace(
+        damage=f"this harmonic response {shown}, and so holds no amplitudes. In the viewer's Result Options, "
+        "set the complex form to Magnitude, and write the report again."
+    )
+
+
+def _is_signed(table: Reported) -> bool:
+    columns = table.block.columns.items()
+    return any((column < 0).any() for name, column in columns if not _COORDINATE.match(name))
 
 
 def in_order(file: Lines, tables: Sequence[Reported]) -> list[Block]:
@@ -63,15 +100,19 @@ def in_order(file: Lines, tables: Sequence[Reported]) -> list[Block]:
     steps = _steps(file, sources)
     sources.sort(key=lambda source: (steps[source.step].rank, source.number))
     ranks = {source: rank for rank, source in enumerate(sources)}
-    placed = [block._replace(frame=ranks[source], step=steps[source.step]) for source, _, block in tables]
+    placed = [block._replace(frame=ranks[source], step=steps[source.step]) for source, _, block, _ in tables]
     refuse_lost_rows(file, placed)
     # A report that was written again supersedes the first.
-    frames: dict[Source, dict[object, Block]] = {source: {} for source in sources}
-    for source, location, block in tables:
-        rows = np.array([*block.labels.values()]).tobytes()
-        frames[source][location, block.place, *block.columns, rows] = block
+    frames: dict[Source, dict[object, dict[str, Block]]] = {source: {} for source in sources}
+    for source, location, block, form in tables:
+        key = location, block.place, *block.columns, np.array([*block.labels.values()]).tobytes()
+        frames[source].setdefault(key, {})[form.casefold() * source.is_harmonic] = block
+    signed = {t.source.step for t in tables if t.source.is_harmonic and not t.form and _is_signed(t)}
     return [
         block._replace(frame=ranks[source], step=steps[source.step])
-        for source, blocks in frames.items()
-        for block in _analysed(source, list(blocks.values()))
+        for source, written in frames.items()
+        for block in _analysed(
+            source,
+            [_amplitudes(forms, source.is_harmonic and source.step in signed) for forms in written.values()],
+        )
     ]

@@ -9,6 +9,8 @@ import numpy as np
 
 from tundish.readers.lines import Lines
 
+PLACE_LABELS = {"node", "element"}
+
 
 class Kind(StrEnum):
     INCREMENT = "increments"
@@ -29,7 +31,7 @@ class Block(NamedTuple):
     """Rows for one place. NaN stands for no value, infinity for one that the solver could not compute."""
 
     columns: dict[str, np.ndarray]  # complex in a harmonic response
-    labels: Mapping[str, np.ndarray] = {}  # each row's `node`, `element` or `mode`
+    labels: Mapping[str, np.ndarray] = {}  # each row's `node`, `element`, `mode` or `nodal_diameter`
     place: str = ""
     part: str = ""
     kind: Kind = Kind.INCREMENT
@@ -38,6 +40,8 @@ class Block(NamedTuple):
     time: float | np.ndarray = math.nan
     sparse: bool = False  # rows that are all zero are left out
     damage: str = ""  # why it could not be read, which matters only if it is asked for
+    local: bool = False  # its components are along other axes than the global ones
+    absent: str = ""  # why a node or an element may not be among its rows
 
     @property
     def size(self) -> int:
@@ -55,8 +59,16 @@ class Block(NamedTuple):
         """Stands for the rows that a sparse block leaves out."""
         return self._replace(columns={name: np.zeros(1) for name in self.columns}, labels={})
 
+    def labelled(self, **numbers: float) -> "Block":
+        return self._replace(labels={**self.labels, **{k: np.full(self.size, n) for k, n in numbers.items()}})
+
     def as_shape(self, mode: float) -> "Block":
-        return self._replace(kind=Kind.SHAPE, labels={**self.labels, "mode": np.full(self.size, mode)})
+        return self.labelled(mode=mode)._replace(kind=Kind.SHAPE)
+
+    def with_imaginary(self, other: "Block") -> "Block":
+        pairs = zip(self.columns.items(), other.columns.values(), strict=True)
+        columns = {name: as_complex(real, imaginary) for (name, real), imaginary in pairs}
+        return self._replace(columns=columns, damage=self.damage or other.damage)
 
 
 def spectrum(modes: Sequence[float] | np.ndarray, **columns: Sequence[float] | np.ndarray) -> Block:
@@ -70,6 +82,12 @@ def as_complex(real: np.ndarray, imaginary: np.ndarray) -> np.ndarray:
     values = real.astype(complex)
     values.imag = imaginary
     return values
+
+
+def from_polar(amplitudes: np.ndarray, degrees: np.ndarray) -> np.ndarray:
+    angles = np.radians(np.where(np.isfinite(degrees), degrees, 0))
+    with np.errstate(invalid="ignore"):
+        return as_complex(amplitudes * np.cos(angles), np.nan_to_num(amplitudes * np.sin(angles)))
 
 
 def named(names: Sequence[str], columns: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
@@ -88,7 +106,7 @@ def refuse_lost_rows(file: Lines, blocks: Sequence[Block]) -> None:
     for earlier in reversed(blocks[:-1]):
         alike = (earlier.place, earlier.step, [*earlier.columns]) == (last.place, last.step, [*last.columns])
         if alike and earlier.frame != last.frame:
-            for name in (last.labels.keys() & earlier.labels.keys()) - {"mode"}:
+            for name in last.labels.keys() & earlier.labels.keys() & PLACE_LABELS:
                 if (
                     last.size < earlier.size
                     and (earlier.labels[name][: last.size] == last.labels[name]).all()

@@ -10,7 +10,7 @@ from itertools import takewhile
 import numpy as np
 
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, Kind, as_complex, refuse_lost_rows
+from tundish.readers.blocks import Block, Kind, refuse_lost_rows
 from tundish.readers.calculix_prints import Stretch, stretches
 from tundish.readers.calculix_steps import Frame, steps_of
 from tundish.readers.lines import Lines
@@ -53,24 +53,26 @@ def _reference_size(stretch: Stretch, following: Sequence[Stretch]) -> int:
     return next((size for size in sizes if list(map(_heading, stretch.prints[-size:])) == headings[:size]), 0)
 
 
-def _harmonic(file: Lines, prints: Sequence[Block]) -> list[Block]:
+def _joined(file: Lines, prints: Sequence[Block], where: str) -> list[Block]:
     """All the real parts come first, then the imaginary ones."""
-    half = len(prints) // 2
-    if len(prints) % 2 or any(
-        _heading(a) != _heading(b) or a.size != b.size for a, b in zip(prints, prints[half:], strict=False)
-    ):
-        cause = (
-            f"{file.path}: at the frequency {prints[0].time:g}, it is cut short or lacks an imaginary part."
-        )
+    pairs = list(zip(prints, prints[len(prints) // 2 :], strict=False))
+    if len(prints) % 2 or any(_heading(a) != _heading(b) or a.size != b.size for a, b in pairs):
+        cause = f"{file.path}: {where}, it is cut short or lacks an imaginary part."
         return [block._replace(damage=cause) for block in prints]
+    return [real.with_imaginary(imaginary) for real, imaginary in pairs]
+
+
+def _by_axes(block: Block) -> list[Block]:
+    """A set with rows in local and in global axes becomes two places, SET.local and SET.global."""
+    labels = dict(block.labels)
+    if (local := labels.pop("local", None)) is None:
+        return [block]
+    block = block._replace(labels=labels)
+    if local.all():
+        return [block._replace(local=True)]
     return [
-        real._replace(
-            columns={
-                name: as_complex(real.columns[name], column) for name, column in imaginary.columns.items()
-            },
-            damage=real.damage or imaginary.damage,
-        )
-        for real, imaginary in zip(prints, prints[half:], strict=False)
+        block.rows(~local)._replace(place=f"{block.place}.global"),
+        block.rows(local)._replace(place=f"{block.place}.local", local=True),
     ]
 
 
@@ -91,28 +93,36 @@ def _mode_size(stretch: Stretch, before: Stretch, marked: bool) -> int:
         return len(before.prints)
     at_time = _at_time(stretch.prints, float(stretch.prints[0].time))
     cyclic = any("nodal_diameter" in block.columns for block in before.eigenvalues)
-    alone = [block.size for block in before.eigenvalues] == [1] and not cyclic
+    alone = [block.size for block in before.eigenvalues] == [1] and not cyclic and not stretch.complex
     return len(_by_frame(at_time)[0]) if alone else len(at_time)
 
 
 def _frames(file: Lines) -> Iterator[Frame]:
     found, step = stretches(file), None
+    cyclic: dict[str, float] = {}  # the nodal diameter of the last eigenvalues
     for index, stretch in enumerate(found):
         step = int(stretch.number) if stretch.banner == "STEP" and math.isfinite(stretch.number) else step
         end = len(stretch.prints) - _reference_size(stretch, found[index + 1 : index + 3])
         reference, stretch = stretch.prints[end:], stretch._replace(prints=stretch.prints[:end])
+        for block in stretch.eigenvalues:
+            cyclic = {name: at[0] for name, at in block.labels.items() if name == "nodal_diameter"}
         frames: list[tuple[Kind, list[Block]]] = [(Kind.SPECTRUM, stretch.eigenvalues)]
         used = 0
         if stretch.banner.endswith("OUTPUT"):
             for mode, shape in enumerate(_unnumbered_modes(stretch, bool(step)), 1):
-                frames.append((Kind.SHAPE, [block.as_shape(mode) for block in shape]))
+                frames.append((Kind.SHAPE, [block.as_shape(mode).labelled(**cyclic) for block in shape]))
                 used += len(shape)
         elif stretch.banner == "EIGENVALUENUMBER":
             used = _mode_size(stretch, found[index - 1], bool(step))
-            frames.append((Kind.SHAPE, [block.as_shape(stretch.number) for block in stretch.prints[:used]]))
+            shape = stretch.prints[:used]
+            shape = _joined(file, shape, f"in mode {stretch.number:g}") if stretch.complex else shape
+            frames.append(
+                (Kind.SHAPE, [block.as_shape(stretch.number).labelled(**cyclic) for block in shape])
+            )
         elif stretch.banner.endswith("FREQUENCY"):
             used = len(_at_time(stretch.prints, stretch.number))
-            frames.append((Kind.HARMONIC, _harmonic(file, stretch.prints[:used])))
+            where = f"at the frequency {stretch.number:g}"
+            frames.append((Kind.HARMONIC, _joined(file, stretch.prints[:used], where)))
         frames += [(Kind.INCREMENT, blocks) for blocks in _by_frame(stretch.prints[used:])]
         frames.append((Kind.REFERENCE, reference))
         yield from (Frame(kind, blocks, step) for kind, blocks in frames if blocks)
@@ -132,4 +142,4 @@ def read_calculix(file: Lines) -> list[Block]:
     ]
     if not any("contact" in name for name in blocks[-1].columns):
         refuse_lost_rows(file, blocks)
-    return blocks
+    return [part for block in blocks for part in _by_axes(block)]

@@ -6,17 +6,22 @@ from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, Kind, Step, as_complex, named, spectrum
+from tundish.readers.blocks import Block, Kind, Step, from_polar, named, spectrum
 from tundish.readers.lines import Lines
 
 _ABUTTING = re.compile(r"(?<=\d)-")
-_MODAL, _BUCKLING = "2", "4"
+_MODAL, _OTHER, _BUCKLING = "2", "3", "4"
+_EXPANDED = (
+    "CalculiX turns shells, beams and plane elements into solids, and writes their new nodes in place of the "
+    "deck's. To keep the deck's, add OUTPUT=2D to *NODE FILE and *EL FILE, or read the .dat file."
+)
 
 
 class _Header(NamedTuple):
     step: float
     increment: float
     mode: float
+    diameter: float  # negative without cyclic symmetry
     analysis: str
     value: float  # a time, a frequency or a buckling factor
 
@@ -47,22 +52,28 @@ def _field(file: Lines, start: int, stop: int) -> tuple[str, Block]:
     except TundishError as error:
         table, damage = file.numbers([], [], len(components) + 1), str(error)
     columns = named(components, list(table[:, 1:].T))
-    return name, Block(columns, {"node": table[:, 0]}, damage=damage, sparse=name == "CONTACT")
+    for column in columns:
+        if (phase := column.replace(".MAG", ".PHA")) != column and phase in columns:
+            columns[column] = from_polar(columns[column], columns[phase])
+    block = Block(columns, {"node": table[:, 0]}, damage=damage)
+    return name, block._replace(sparse=True) if name == "CONTACT" else block._replace(absent=_EXPANDED)
 
 
 def _fields(file: Lines) -> Iterator[tuple[_Header, str, Block]]:
-    step, increment, mode, header, start = 1.0, 0.0, 0.0, None, 0
+    step, increment, mode, diameter, header, start = 1.0, 0.0, 0.0, -1.0, None, 0
     for index, line in enumerate(file.lines):
         if line.startswith(" -3") and header:
             yield header, *_field(file, start, index)
-            header, mode = None, 0
+            header, mode, diameter = None, 0, -1
         elif line.startswith("    1PSTEP") and len(words := line.split()) > 3:
             increment, step = file.number(index, words[2]), file.number(index, words[3])
         elif line.startswith("    1PMODE"):
             mode = file.number(index, line.split()[-1])
+        elif line.startswith("    1PHID"):
+            diameter = file.number(index, line.split()[-1])
         elif line.startswith("  100C") and not header:
             value = file.number(index, line[12:24].strip())
-            header, start = _Header(step, increment, mode, line[56:58].strip(), value), index + 1
+            header, start = _Header(step, increment, mode, diameter, line[56:58].strip(), value), index + 1
         elif line.startswith(" -4") and not header:
             raise file.error(index, "this block has no header.")
     if header:
@@ -76,9 +87,7 @@ def _with_imaginary_parts(fields: list[tuple[str, Block]]) -> tuple[list[Block],
     for name, block in fields:
         own = next((known for known in joined if name.endswith("I") and known.startswith(name[:-1])), "")
         if own and (joined[own].size, len(joined[own].columns)) == (block.size, len(block.columns)):
-            pairs = zip(joined[own].columns.items(), block.columns.values(), strict=True)
-            columns = {column: as_complex(real, imaginary) for (column, real), imaginary in pairs}
-            joined[own] = joined[own]._replace(columns=columns)
+            joined[own] = joined[own].with_imaginary(block)
         elif own:
             joined[own] = joined[own]._replace(damage=block.damage or f"{name} does not match {own}.")
         else:
@@ -104,10 +113,15 @@ def read_frd(file: Lines) -> list[Block]:
         if known != (header.step, buckling) or reference:
             number = max(int(min(header.step, 1e9)), (step.number or 0) + 1)
             step, known, modes = Step(step.rank + 1, number, total_time=True), (header.step, buckling), 0
-        if header.analysis in (_MODAL, _BUCKLING) and not reference:
+        # A complex frequency step has a type that it shares with others, and shows only by its modes.
+        if (
+            header.analysis in (_MODAL, _BUCKLING) or header.analysis == _OTHER and header.mode
+        ) and not reference:
             modes += 1
             mode, name = header.mode or modes, "buckling_factor" if buckling else "frequency"
             fields = [spectrum([mode], **{name: [header.value]}), *(field.as_shape(mode) for field in fields)]
+            if header.diameter >= 0:
+                fields = [field.labelled(nodal_diameter=header.diameter) for field in fields]
         else:
             kind = Kind.REFERENCE if reference else Kind.HARMONIC if harmonic else Kind.INCREMENT
             fields = [field._replace(kind=kind, time=header.value) for field in fields]

@@ -24,6 +24,7 @@ _BANNER = re.compile(
 _SPACED = re.compile(r"[A-Z] [A-Z] [A-Z] ")
 _LABEL = re.compile(r"elem|node|integ")
 _COMPONENT = re.compile(r"\w{1,12}")
+_PRINTED = re.compile(r"-?\d\.\d{4,}[ED]?[+-]\d+", re.I)
 _WHOLE_END = re.compile(r"(\d[ED][+-]\d\d+|\d[+-]\d{3})( +[A-Z_]\S*)?\s*$", re.I)
 
 
@@ -34,6 +35,7 @@ class Stretch(NamedTuple):
     number: float
     prints: list[Block]
     eigenvalues: list[Block]  # the banner's own table
+    complex: bool = False  # real parts are printed, and then imaginary ones
 
 
 def _sections(file: Lines) -> Iterator[tuple[int, str, list[int]]]:
@@ -68,12 +70,22 @@ def _column_names(head: str) -> list[str]:
     return [f"{moment if name in ('mx', 'my', 'mz') else title}.{name}" for name in components]
 
 
+def _names_axes(row: list[str], components: int) -> bool:
+    """Whether it ends in L, for a node's local system, or in an orientation's name, which may be `45`."""
+    if len(row) < 2 or _PRINTED.fullmatch(last := row[-1]):
+        return False
+    if components and sum(not cell.isdecimal() for cell in row[:-1]) == components:
+        return True
+    return (last[0].isalpha() or last[0] == "_") and not is_value(last)
+
+
 def _table(file: Lines, head: str, at: int, rows: list[int]) -> Block:
     cells = [file.lines[index].split() for index in rows]
-    for row in cells:
-        if len(row) > 1 and (row[-1][0].isalpha() or row[-1][0] == "_") and not is_value(row[-1]):
-            row.pop()  # the orientation's name, or L for a local system
-    width, title, names = len(cells[0]), head.partition("(")[0].strip(), _column_names(head)
+    title, names = head.partition("(")[0].strip(), _column_names(head)
+    local = np.array([_names_axes(row, len(names)) for row in cells])
+    for index in np.flatnonzero(local):
+        cells[index].pop()
+    width = len(cells[0])
     whole_numbers = 0 if title.startswith("total number") else width
     first = next((i for i, cell in enumerate(cells[0]) if not cell.isdecimal()), whole_numbers)
     if width - first < max(len(names), 1):
@@ -82,7 +94,8 @@ def _table(file: Lines, head: str, at: int, rows: list[int]) -> Block:
         names = [title] if width - first == 1 else [f"{title}.{i + 1}" for i in range(width - first)]
     table = file.numbers(rows, cells, width)
     label = "element" if first > 1 or "elem" in head.partition("(")[2] else "node"
-    return Block(named(names, list(table[:, first:].T)), {label: table[:, 0]} if first else {})
+    labels = ({label: table[:, 0]} if first else {}) | ({"local": local} if local.any() else {})
+    return Block(named(names, list(table[:, first:].T)), labels)
 
 
 def _print(file: Lines, heading: re.Match[str], head: str, at: int, rows: list[int]) -> Block:
@@ -114,13 +127,16 @@ def _eigenvalues(file: Lines, banner: str, header: str, rows: list[int]) -> Bloc
         return spectrum(table[0], buckling_factor=table[1])
     columns = {"frequency": table[-2], "nodal_diameter": table[0], "eigenvalue": table[first + 1]}
     given = {"frequency": True, "nodal_diameter": first, "eigenvalue": "EIGENVALUE" in header}
-    return spectrum(table[first], **{name: column for name, column in columns.items() if given[name]})
+    block = spectrum(table[first], **{name: column for name, column in columns.items() if given[name]})
+    return block._replace(labels={**block.labels, "nodal_diameter": table[0]}) if first else block
 
 
 def _refuse_cut(file: Lines, at: int, title: str, rows: list[int]) -> None:
     """Given the last section. A whole banner may end a file, and so may a list of no contacts."""
     if rows:
-        cut = file.ends_within(rows[-1]) and not _WHOLE_END.search(file.unfinished) and "number" not in title
+        widths = [len(file.lines[index].split()) for index in rows[-2:]]
+        whole = _WHOLE_END.search(file.unfinished) and widths[-1] >= widths[0]
+        cut = file.ends_within(rows[-1]) and not whole and "number" not in title
     else:
         is_banner = bool(_BANNER.fullmatch(title.replace(" ", "")))
         cut = (file.ends_within(at) and not is_banner) or (
@@ -146,6 +162,8 @@ def stretches(file: Lines) -> list[Stretch]:
                 found[-1].prints.append(_print(file, heading, heading["head"], at, rows))
         elif _SPACED.match(title):
             statistics, header = None, None
+            if title.replace(" ", "") == "IMAGINARYPART":
+                found[-1] = found[-1]._replace(complex=True)
         elif statistics and rows:
             found[-1].prints.append(_print(file, statistics, title, at, rows))
         elif header is not None:

@@ -13,7 +13,10 @@ from tundish.readers.abaqus_xy import read_abaqus_xy
 from tundish.readers.blocks import Block
 from tundish.readers.calculix import read_calculix
 from tundish.readers.calculix_frd import read_frd
+from tundish.readers.fluent_integrals import RULE, read_fluent_integrals
+from tundish.readers.fluent_xy import read_fluent_xy
 from tundish.readers.lines import Lines
+from tundish.readers.openfoam import read_openfoam
 
 TABLE = "table"
 _LINES_SEARCHED = 5000  # rows of numbers aside
@@ -45,6 +48,18 @@ FORMATS = {
         r"(set ?\S+|elements) +and time|^ +(S T E P  |E I G E N V A L U E  |B U C K L I N G  )|^KNOT1$",
         read_calculix,
     ),
+    "openfoam": Format(
+        "an OpenFOAM history",
+        r"^#\s*(Probe \d+ \(|CofR\b)|^# (Faces|Cells) *: *\d+\n(#.*\n)*# Time|"
+        r"^# Time( {2,}\t|.*\(pressure[ ,_])|^# +z .*\n# +Time *$",
+        read_openfoam,
+    ),
+    "fluent_integrals": Format(
+        "a Fluent report of integrals",
+        rf'^ *"(Flux|\w+ Integral) Report"\s*\n(.*\n){{1,2}}{RULE}',
+        read_fluent_integrals,
+    ),
+    "fluent_xy": Format("a Fluent XY plot file", r"^\s*\(\(xy/key/label", read_fluent_xy),
     "abaqus_xy": Format("an Abaqus XY report", r"^ {8,}X {3,}\S.*\n( {12,}\S.*\n)* *\n", read_abaqus_xy),
 }
 

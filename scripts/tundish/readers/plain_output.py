@@ -9,7 +9,9 @@ from tundish.readers.blocks import Block
 from tundish.readers.table import Table, read_table
 
 _LABELS = {
-    f"{label}{ending}": label for label in ("node", "element") for ending in ("", " label", " id", " number")
+    f"{label}{ending}": label
+    for label in ("node", "element")
+    for ending in ("", " label", " id", " number", "number")
 }
 _AXES = ("x", "y", "z")
 _CLOCKS = ("time", "step time", "total time", "flow time", "flow-time")

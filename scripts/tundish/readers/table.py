@@ -63,7 +63,7 @@ def table_of(sheet: Sheet, later: Iterable[Row], request: Request) -> Table:
         unit_cells = [] if is_loose(written[1]) else written[1]
     body = Body(sheet.source, chain(below, with_content(later)), written, request.max_rows)
     place = f"{sheet.source}, row {sheet.top[sheet.at][0]}"
-    if not ragged and lacks_index_name([head.text for head in heads], body.rows):
+    if not ragged and lacks_index_name([head.text for head in heads], body.rows, written[0]):
         heads, unit_cells = [Head(""), *heads], ["", *unit_cells]
     elif not ragged:
         check_names(place, [head.text for head in heads], body.rows, written[0])

@@ -12,6 +12,8 @@ _MARK = re.compile(r"[#%]+(?=\s|$)")
 _LIST = re.compile(r'\((".*")\)\s*')  # Fluent's names
 _WORD = re.compile(r'"[^"]*"|\S+(?: [\[(][^\])]*[\])](?!\S))?')
 _PHRASE = re.compile(r'"[^"]*"|\S+(?: [^\s"]\S*)*')
+# COMSOL leaves one space after a long name, which then ends in its unit or in a point's number.
+_UP_TO_UNIT = re.compile(r"\S.*?(?:(?<=\))(?= [A-Za-z])|(?<=: \d)(?= )|(?=  )|$)")
 _JOINER = re.compile(r"[-/=:&+*]")
 
 
@@ -73,7 +75,7 @@ def _is_prose(cut: Cut) -> bool:
 def _cells(line: str, columns: Sequence[range]) -> list[str] | None:
     """One for each column. Where a line's words could be counted off or placed, their places decide."""
     words = list(_WORD.finditer(line))
-    if len(words) == len(columns) and any(is_number(word[0]) for word in words[::-1]):
+    if len(words) == len(columns) and any(is_number(word[0]) for word in words) and ": " not in line:
         return [word[0] for word in words]
     cuts = _cuts(line)
     placed = [_by_position(cut, columns) for cut in reversed(cuts)] if "  " in line else [None]
@@ -81,6 +83,7 @@ def _cells(line: str, columns: Sequence[range]) -> list[str] | None:
         return next(filter(None, placed))
     if 1 < len(cuts[-1]) < len(words) and words[0].start() > columns[0].stop:
         cuts = cuts[1:]  # or the halves of a name could make up for a first column that has none
+    cuts += [list(_UP_TO_UNIT.finditer(line))] if ")" in line else []
     counted = (cut for cut in cuts if len(cut) == len(columns) and not _is_prose(cut))
     return next(([cell[0] for cell in cut] for cut in counted), placed[-1])
 

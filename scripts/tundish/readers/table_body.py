@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from tundish.errors import TundishError
 from tundish.readers.table_cells import ID_NAME, Cells, Row, is_loose, is_number, quoted
-from tundish.readers.table_rows import Shape, comments_among, last_invalidated, other_table_at
+from tundish.readers.table_rows import Shape, comments_among, is_marked, last_invalidated, other_table_at
 from tundish.readers.table_summaries import end_of_runs, subtotals
 from tundish.wording import counted, listed
 
@@ -78,13 +78,15 @@ class Body:
             raise TundishError(" ".join([cause, *self.notes]))
 
 
-def lacks_index_name(header: Cells, rows: Sequence[Row]) -> bool:
+def lacks_index_name(header: Cells, rows: Sequence[Row], written: Cells) -> bool:
     """R leaves the row names out of the header. Any other row that is too long has lost its place."""
     if len(rows) < 3 or not all(header) or ID_NAME.fullmatch(header[0]) or _COUNTER.fullmatch(header[0]):
         return False
     if any(len(cells) != len(header) + 1 for _, cells in rows) or not all(cells[-1] for _, cells in rows):
         return False
     names = {cells[0] for _, cells in rows}
+    if is_marked(written) or (is_loose(written) and "0" in names):  # R writes no mark, and counts from 1
+        return False
     are_numbers = all(name.isdecimal() and int(name) <= 2 * len(rows) for name in names)
     return len(names) == len(rows) and (are_numbers or not any(map(is_number, names)))
 

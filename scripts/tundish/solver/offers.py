@@ -33,6 +33,17 @@ def _modes(blocks: Sequence[Block]) -> list[int]:
     return [int(mode) for mode in modes if np.isfinite(mode)]
 
 
+def _first_modes(blocks: Sequence[Block]) -> Iterator[dict[str, int]]:
+    """The keys that choose each. Under cyclic symmetry, they count within a nodal diameter."""
+    by_diameter: dict[int | None, list[Block]] = {}
+    for block in blocks:
+        diameter = next((int(n) for n in block.labels.get("nodal_diameter", ()) if np.isfinite(n)), None)
+        by_diameter.setdefault(diameter, []).append(block)
+    for diameter, own in by_diameter.items():
+        cyclic = {} if diameter is None else {"nodal_diameter": diameter}
+        yield from (cyclic | {"mode": mode} for mode in _modes(own)[:_MODES_LISTED])
+
+
 def _summary(step: Step, kind: Kind, blocks: Sequence[Block]) -> str:
     text = f"{step_title(step)}: {kind}" if step != Step() else str(kind)
     if kind in (Kind.SHAPE, Kind.SPECTRUM):
@@ -59,7 +70,7 @@ def _responses(blocks: Sequence[Block], step: Step | None) -> Iterator[dict[str,
         response |= {"place": place} if place else {}
         response |= {"step": step.name or step.number} if step and step.number else {}
         if kind is Kind.SPECTRUM:
-            yield from (response | {"mode": mode} for mode in _modes(blocks)[:_MODES_LISTED])
+            yield from (response | mode for mode in _first_modes(blocks) if name not in mode)
         elif kind is Kind.HARMONIC:
             yield response | {"reduction": "max"}
         elif kind is not Kind.SHAPE:
@@ -87,6 +98,7 @@ def describe(path: Path) -> Iterator[str]:
             words = [
                 re.sub(r".*\.(?=[A-Za-z])", "", response["quantity"]),
                 response.get("place"),
+                "nd{nodal_diameter}".format(**response) if "nodal_diameter" in response else "",
                 response.get("mode"),
             ]
             stem = re.sub(r"\W+", "_", " ".join(str(word) for word in words if word)).strip("_").lower()

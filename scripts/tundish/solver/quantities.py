@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from tundish.errors import TundishError, nearest_hint
-from tundish.readers.blocks import Block
+from tundish.readers.blocks import Block, Kind
 
 Quantity = Callable[[Block], np.ndarray]
 Measure = Callable[[np.ndarray], np.ndarray]  # of a table with a column for each component
@@ -61,6 +61,8 @@ def _derived(name: str, components: Sequence[str], block: Block) -> np.ndarray:
         if name not in _SQUARE_IS_QUADRATIC:
             raise TundishError(f"{name} has no amplitude in a harmonic response. Take mises or a component.")
         measure = partial(_peak, measure)
+    elif block.kind is Kind.HARMONIC and table.any():
+        raise TundishError(f"{name} needs the phases of its components, and the file has only amplitudes.")
     sound = np.isfinite(table).all(axis=1)
     values = np.where(np.isinf(table).any(axis=1), np.inf, np.nan)
     with np.errstate(over="ignore", invalid="ignore"):
@@ -81,8 +83,9 @@ def _derivations(variable: str, columns: dict[str, str]) -> Iterator[tuple[str, 
             given = [stem + axis for axis in axes if stem + axis in columns]
             is_plane = not variable and given == [f"{stem}1", f"{stem}2"]  # a printed table of a 2D model
             is_tensor = f"{stem}{axes[0]}{axes[0]}" in columns or stem[-1:] in axes
-            if (len(given) == 3 or is_plane) and not is_tensor:
-                yield variable or stem.upper(), "magnitude", [columns[name] for name in given]
+            is_series = f"{stem}0" in columns or f"{stem}4" in columns  # such as numbered probes
+            if (len(given) == 3 or is_plane) and not is_tensor and not is_series:
+                yield variable or stem.upper().rstrip("_"), "magnitude", [columns[name] for name in given]
 
 
 def _column(name: str, block: Block) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from tundish.errors import TundishError, nearest_hint
-from tundish.readers.blocks import Block, Kind, Step
+from tundish.readers.blocks import PLACE_LABELS, Block, Kind, Step
 from tundish.solver.quantities import find_quantity, folded, offered
 from tundish.study.solver import Response
 
@@ -29,7 +29,7 @@ def _listed_steps(blocks: Iterable[Block]) -> str:
 
 def _names_of(place: str) -> list[str]:
     """Abaqus names a region PART.SET, and either half will do. In its .dat file a set is ASSEMBLY_SET."""
-    return [place, *place.split(".", 1), place.removeprefix("ASSEMBLY_")]
+    return [place, *place.split(".", 1), place.rpartition(".")[0], place.removeprefix("ASSEMBLY_")]
 
 
 def _at_place(blocks: Sequence[Block], key: str, name: str) -> list[Block]:
@@ -70,7 +70,7 @@ def _of_one_analysis(blocks: Sequence[Block], quantity: str, wants_mode: bool) -
 
 def _label_meant(blocks: Sequence[Block], number: int) -> str:
     """Whether a bare number under `place` is a node or an element."""
-    if not any(block.labels.keys() - {"mode"} for block in blocks):
+    if not any(block.labels.keys() & PLACE_LABELS for block in blocks):
         raise TundishError(
             "its columns have no places. Name the column in `quantity`, and leave `place` out."
         )
@@ -83,7 +83,7 @@ def _label_meant(blocks: Sequence[Block], number: int) -> str:
     }
     found = [kind for kind, rows in hits.items() if any(rows)]
     if not found:
-        raise TundishError(f"it has no node or element {number}.")
+        raise TundishError(f"it has no node or element {number}. {blocks[0].absent}".strip())
     if len(found) > 1 and hits["node"] != hits["element"]:
         raise TundishError(
             f"{number} is both a node and an element. In place of `place`, give `node: {number}` or "
@@ -98,9 +98,9 @@ def _with_label(blocks: Sequence[Block], kind: str, number: int, quantity: str) 
         raise TundishError(f"{quantity} is not given by {kind}. Leave `{kind}` out.")
     found = [block for block in cut if block.size]
     if not found:
-        zeros = " Rows that are all zero are not printed." if cut[0].sparse and kind != "mode" else ""
-        raise TundishError(f"{quantity} has no {kind} {number}.{zeros}")
-    if kind == "mode":
+        why = "Rows that are all zero are not printed." if cut[0].sparse else cut[0].absent
+        raise TundishError(f"{quantity} has no {kind} {number}. {why * (kind in PLACE_LABELS)}".strip())
+    if kind not in PLACE_LABELS:
         return found
     if len(parts := dict.fromkeys(block.part for block in found)) > 1:
         raise TundishError(
@@ -125,6 +125,24 @@ def _refuse_lost_frame(blocks: Sequence[Block], picked: Sequence[Block]) -> None
         raise TundishError("the file is cut short: its last frame lacks values that the one before has.")
 
 
+def _refuse_unlike(picked: Sequence[Block], response: Response, is_component: bool) -> None:
+    """Rows that have one name and mean different things."""
+    quantity = response.quantity
+    if is_component and len({block.local for block in picked if block.size}) > 1:
+        local, plain = (", ".join({b.place: 0 for b in picked if b.local is side}) for side in (True, False))
+        raise TundishError(
+            f"{quantity} is along local axes in {local}, and along global ones in {plain}. Choose with "
+            "`place`, or print it with GLOBAL=YES."
+        )
+    diameters = sorted({number for block in picked for number in block.labels.get("nodal_diameter", ())})
+    is_extreme = picked[0].kind is Kind.SPECTRUM and response.reduction != "last"
+    if len(diameters) > 1 and not is_extreme:
+        listed = ", ".join(f"{number:g}" for number in diameters)
+        raise TundishError(
+            f"each of the nodal diameters {listed} has its own modes. Choose with `nodal_diameter`."
+        )
+
+
 def select(blocks: Sequence[Block], response: Response) -> list[Block]:
     """Blocks of one kind of analysis, each with the response's quantity as its only column."""
     quantity, place, picked = response.quantity, response.place, list(blocks)
@@ -140,11 +158,12 @@ def select(blocks: Sequence[Block], response: Response) -> list[Block]:
     if damage := next((block.damage for block in picked if block.damage), ""):
         raise TundishError(damage)
     _refuse_lost_frame(blocks, picked)
-    labels = response.model_dump(include={"mode", "element", "node"}, exclude_none=True)
+    labels = response.model_dump(include={"nodal_diameter", "mode", *PLACE_LABELS}, exclude_none=True)
     if isinstance(place, int):
         labels.setdefault(_label_meant(picked, place), place)
     for kind, number in labels.items():
         picked = _with_label(picked, kind, number, quantity)
+    _refuse_unlike(picked, response, any(name in block.columns for block, name in found))
 
     def values(block: Block) -> np.ndarray:
         return offered(block)[name_in[tuple(block.columns)]](block)

@@ -10,12 +10,17 @@ from tundish.solver.plan import stamp
 _LOGS = re.compile(r"\.(log|out|err|txt|stdout|stderr|sta|msg|[oe]\d+)|", re.IGNORECASE)
 _HEAD = 4096  # bytes in which a program names itself
 _ABAQUS = re.compile(rb"^ *Abaqus[ /]", re.MULTILINE | re.IGNORECASE)
+# Cards that leave the model as it is. A warning names its card in its first line, or in a second warning.
+_NO_EFFECT = rb"(?i:PRINT|FILE|OUTPUT|HEADING|RESTART|CONTROLS|REFINE MESH)"
 _FAILURES = [
     rb" *\*(?:\*\*)?ERROR.*",
     rb" *(?:Abaqus Error:|Abaqus/.* exited with (?:an )?error|THE ANALYSIS HAS NOT BEEN COMPLETED).*",
-    # CalculiX goes on without a card or a parameter that it cannot read. In an output request that is safe.
-    rb" *\*WARNING.*Card image cannot be inter.*(?:\n *\*WARNING.*)?\n.*",
-    rb" *\*WARNING reading (?!.*(?:PRINT|FILE|OUTPUT)).*parameter not recognized:\s*\n(?! *NAME=).*",
+    # CalculiX goes on without a card, a parameter, a constraint or a load that it cannot use.
+    rb" *\*WARNING.*Card image cannot be\s*inter.*(?:\n *\*WARNING.*)?\n.*",
+    rb" *\*WARNING(?!.*%s).*(?:\n *)?parameter not rec(?:og)?nized:\s*\n(?! *NAME=).*$" % _NO_EFFECT
+    + rb"(?!\n *\*WARNING.*%s.*Card image)" % _NO_EFFECT,
+    rb" *\*WARNING reading \*RIGID BODY: (?:no set defined|(?:node|element) set.*\n.*)",
+    rb" *\*WARNING.*body loads are not allowed.*\n.*\n.*",
 ]
 _FAILURE = re.compile(rb"^(?:" + b"|".join(_FAILURES) + rb")", re.MULTILINE)
 

@@ -19,7 +19,18 @@ from tundish.study.fields import (
     matching,
 )
 
-Format = Literal["abaqus_field", "abaqus_csv", "abaqus_xy", "abaqus_dat", "calculix", "calculix_frd", "table"]
+Format = Literal[
+    "abaqus_field",
+    "abaqus_csv",
+    "abaqus_xy",
+    "abaqus_dat",
+    "calculix",
+    "calculix_frd",
+    "openfoam",
+    "fluent_xy",
+    "fluent_integrals",
+    "table",
+]
 
 
 def _in_the_folder(file: str) -> str:
@@ -64,6 +75,9 @@ class Response(Settings):
         None, "A step, by its number or its name. Unset, the increments of all steps, and never a mode shape."
     )
     mode: Count | None = key(None, "A mode of a frequency or buckling step.")
+    nodal_diameter: Whole | None = key(
+        None, "Under cyclic symmetry in CalculiX, the nodal diameter that `mode` counts within.", ge=0
+    )
     time: Number | None = key(
         None,
         "The value at this time, interpolated between frames. In a harmonic response, a frequency that was "
