@@ -90,6 +90,18 @@ EXPORTS = {
         "           Time    Wall heat          Gap\n" + body("{k:3}{:12.4f}{:13.4f}{:13.4f}"),
         ["Time", "Wall heat", "Gap"],
     ),
+    "a counter with no name, and a name with a number": (
+        "           Time     Strain 1          Gap\n" + body("{k:3}{:12.4f}{:13.4f}{:13.4f}"),
+        ["Time", "Strain 1", "Gap"],
+    ),
+    "a title with more commas than the header": (
+        "Trials, rig two, spring, second batch, dry\ntime,heat,gap\n" + body("{},{},{}"),
+        ["time", "heat", "gap"],
+    ),
+    "a name that fills its column": (
+        "          time     wall heat Total heat in\n" + WIDE,
+        ["time", "wall heat", "Total heat in"],
+    ),
     "names that are not over their columns": ("# t heat gap\n" + WIDE, ["t", "heat", "gap"]),
     "spaces in the header and tabs below": (
         "# t heat gap\n" + body("{:e}\t{:e}\t{:e}"),

@@ -66,7 +66,7 @@ def table_of(sheet: Sheet, later: Iterable[Row], request: Request) -> Table:
     if not ragged and lacks_index_name([head.text for head in heads], body.rows, written[0]):
         heads, unit_cells = [Head(""), *heads], ["", *unit_cells]
     elif not ragged:
-        check_names(place, [head.text for head in heads], body.rows, written[0])
+        check_names(place, sheet.top[sheet.start - 1][1], body.rows)
 
     header = as_asked(heads, request.wanted)
     beside = columns_beside(header, body.rows, request.wanted) if request.keep != "all" else set()

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from tundish.readers.table_cells import Loose, Row, is_number, is_unit
 
@@ -66,6 +67,21 @@ def _by_position(cut: Cut, columns: Sequence[range]) -> list[str] | None:
     return cells
 
 
+def _flush(line: str, columns: Sequence[range]) -> list[str] | None:
+    """Names that all start, or all end, where their columns do. A long one leaves only one space."""
+    words = list(_WORD.finditer(line))
+    if "  " not in line.strip() or 2 * _numbers(words) > len(words):
+        return None
+    for edges, own in (
+        ([span.start for span in columns[1:]], {word.start() for word in words}),
+        ([span.stop for span in columns[:-1]], {word.end() for word in words}),
+    ):
+        cells = [line[start:stop].strip() for start, stop in pairwise([0, *edges, len(line)])]
+        if own.issuperset(edges) and all(cells) and "  " not in "|".join(cells):
+            return cells
+    return None
+
+
 def _is_prose(cut: Cut) -> bool:
     """`Time / Length` is not three names. Among units or numbers, a dash does fill a column."""
     others = [cell[0] for cell in cut if not _JOINER.fullmatch(cell[0])]
@@ -75,7 +91,8 @@ def _is_prose(cut: Cut) -> bool:
 def _cells(line: str, columns: Sequence[range]) -> list[str] | None:
     """One for each column. Where a line's words could be counted off or placed, their places decide."""
     words = list(_WORD.finditer(line))
-    if len(words) == len(columns) and any(is_number(word[0]) for word in words) and ": " not in line:
+    from_the_left = 0 < len(words) == len(columns) and words[0].start() < columns[0].stop
+    if from_the_left and any(is_number(word[0]) for word in words) and ": " not in line:
         return [word[0] for word in words]
     cuts = _cuts(line)
     placed = [_by_position(cut, columns) for cut in reversed(cuts)] if "  " in line else [None]
@@ -85,16 +102,18 @@ def _cells(line: str, columns: Sequence[range]) -> list[str] | None:
         cuts = cuts[1:]  # or the halves of a name could make up for a first column that has none
     cuts += [list(_UP_TO_UNIT.finditer(line))] if ")" in line else []
     counted = (cut for cut in cuts if len(cut) == len(columns) and not _is_prose(cut))
-    return next(([cell[0] for cell in cut] for cut in counted), placed[-1])
+    return next(([cell[0] for cell in cut] for cut in counted), None) or placed[-1] or _flush(line, columns)
+
+
+def _loose(line: str) -> list[str]:
+    """Cut as well as may be, for a message or a remark."""
+    words, phrases = _cuts(line)[0], _cuts(line)[-1]
+    return [cell[0] for cell in (phrases if len(phrases) > 1 and not _numbers(words) else words)]
 
 
 def aligned_rows(sample: Iterable[str], lines: Iterable[str]) -> Iterator[Row]:
     columns = _columns(sample)
     for number, (mark, line) in enumerate(map(_unmarked, lines), 1):
-        kind, cells = str, _cells(line, columns)
-        if cells is None:
-            kind, cuts = Loose, _cuts(line)
-            cells = [
-                cell[0] for cell in (cuts[-1] if len(cuts[-1]) > 1 and not _numbers(cuts[0]) else cuts[0])
-            ]
-        yield number, [kind(mark * (not i) + cell.strip('"')) for i, cell in enumerate(cells)]
+        fitting = _cells(line, columns)
+        cells = [mark * (not i) + cell.strip('"') for i, cell in enumerate(fitting or _loose(line))]
+        yield number, cells if fitting else list(map(Loose, cells))

@@ -91,15 +91,15 @@ def lacks_index_name(header: Cells, rows: Sequence[Row], written: Cells) -> bool
     return len(names) == len(rows) and (are_numbers or not any(map(is_number, names)))
 
 
-def check_names(place: str, header: Cells, rows: Sequence[Row], written: Cells) -> None:
+def check_names(place: str, header: Cells, rows: Sequence[Row]) -> None:
     """Refuse names that may have slid over other columns. Only remarks may have no cell in any row."""
     width = max((len(cells) for _, cells in rows), default=len(header))
     spare = header[width:]
-    if not all(map(_REMARKS.fullmatch, spare)) or (is_loose(written) and not spare):
-        advice = "Put each name in quotation marks, and give every column one."
+    if not all(map(_REMARKS.fullmatch, spare)) or (is_loose(header) and not spare):
         raise TundishError(
-            f"{place}: the names {', '.join(map(quoted, filter(None, written)))} do not match the "
-            f"{counted(width, 'column')} below them one to one. {advice}"
+            f"{place}: the names {', '.join(map(quoted, filter(None, header)))} do not match the "
+            f"{counted(width, 'column')} below them one to one. Give each column one name, in quotation "
+            "marks if it holds a space or a separator, and each name a column."
         )
 
 

@@ -74,14 +74,16 @@ def _filled(cells: Cells) -> int:
 
 
 def header_by_names(rows: Sequence[Cells], names: Sequence[str]) -> int | None:
-    """The first row that holds the most of these names, over numbers. A preamble may mention them too."""
+    """The first row that holds the most of these names. A setting of that name has no numbers below it."""
     held = [candidates(cells, names) for cells in rows] if names else []
     most = max(map(len, held), default=0)
     found = [at for at, columns in enumerate(held) if len(columns) == most > 0]
     found = [at for at in found if not is_loose(rows[at])] or found
     found = [at for at in found if at - 1 not in found or held[at] != held[at - 1]]  # a merged cell
     for at, end in pairwise([*found, len(rows)]):
-        if any(is_number(cell_at(cells, i)) for cells in rows[at + 1 : end] for i, *_ in held[at].values()):
+        column = min(held[at].values())[0]
+        is_setting = most == 1 and not any(rows[at][:column])
+        if not is_setting or any(is_number(cell_at(cells, column)) for cells in rows[at + 1 : end]):
             return at
     return found[0] if found else None
 
