@@ -172,6 +172,10 @@ def columns(head, *between):
     return [head, *between, *np.column_stack([TIME, *map(force, TEMPS)]).tolist()]
 
 
+def long():
+    return [[t, *row] for t in TEMPS for row in points(t)]
+
+
 def described(names):
     return [["Specimen", "Temp"], *zip(names, TEMPS, strict=True)]
 
@@ -215,6 +219,58 @@ LAYOUTS = {
             "all.csv",
             [r for ts in (TEMPS[:3], TEMPS[3:]) for r in beside([[[f"T{t}"], HEAD, *points(t)] for t in ts])],
         )
+    ],
+    "titles under one header": lambda: [
+        write("all.csv", [HEAD, *(row for t in TEMPS for row in [[f"T = {t} C", ""], *points(t)])])
+    ],
+    "pages of a log": lambda: [
+        write(
+            "all.csv",
+            [
+                r
+                for k, row in enumerate(long())
+                for r in [[f"# page {k // 8}"], ["T", *HEAD], row][2 * bool(k % 8) :]
+            ],
+        )
+    ],
+    "shuffled, with a counter of points": lambda: [
+        write(
+            "all.csv",
+            [["T", *HEAD, "n"], *([*long()[k], k % 6] for k in np.random.default_rng(0).permutation(30))],
+        )
+    ],
+    "an instrument's results in each file": lambda: [
+        write(
+            f"S_{k + 1}.csv",
+            [
+                ["", "Break force", "Rate", "Width"],
+                ["", "(N)", "(mm/min)", "(mm)"],
+                [k + 1, 7 * t % 50, t, 10 + k % 3 / 50],
+                [],
+                HEAD,
+                *points(t),
+            ],
+        )
+        for k, t in enumerate(TEMPS)
+    ],
+    "settings on another sheet": lambda: [
+        workbook(f"{n}.xlsx", {"Info": [["Operator", "Ann"], ["Speed", t]], "Data": [HEAD, *points(t)]})
+        for n, t in zip(NAMES, TEMPS, strict=True)
+    ],
+    "conditions with a time and a result": lambda: [
+        write(
+            "list.csv",
+            [["File", "T", *HEAD], *([n, t, *points(t)[-1]] for n, t in zip(NAMES, TEMPS, strict=True))],
+        ),
+        *(write(f"{n}.csv", [HEAD, *points(t)]) for n, t in zip(NAMES, TEMPS, strict=True)),
+    ],
+    "columns of mere names": lambda: [
+        write("all.csv", columns(["Time", *NAMES])),
+        write("list.csv", described(NAMES)),
+    ],
+    "whole headers in the conditions": lambda: [
+        write("all.csv", columns(["Time", *(heads := [f"Force_{n}" for n in ("RT", 55, 70, 85, 100)])])),
+        write("list.csv", described(heads)),
     ],
     "bare columns": lambda: [write("all.csv", columns(["Time", *(f"{t} °C" for t in TEMPS)]))],
     "labels in brackets": lambda: [write("all.csv", columns(["Time", *(f"Force ({t} C)" for t in TEMPS)]))],
@@ -267,6 +323,17 @@ def test_jitter_of_any_resolution_gives_whole_sweeps_and_a_replicate_its_twins_s
     ]
     assert data.x[:, 0] == pytest.approx(temps, abs=0.15) and data.x[2, 0] == data.x[5, 0]
     assert data.x[0, 0] == pytest.approx(logged[0].mean())
+
+
+@pytest.mark.parametrize("station", [lambda k, at: at + 11 * k, lambda k, at: 10 - at if k % 2 else at])
+def test_a_logged_conditions_jumps_part_the_curves_of_an_axis_that_never_starts_again(init, station):
+    logged = np.random.default_rng(1).normal(np.c_[TEMPS], 0.1, (5, len(TIME))).round(2)
+    rows = [
+        [logged[k, i], station(k, at), f] for k, t in enumerate(TEMPS) for i, (at, f) in enumerate(points(t))
+    ]
+    data = init(write("log.csv", [["T", *HEAD], *rows]), *ASKED)
+    assert data.x[:, 0] == pytest.approx(logged.mean(axis=1))
+    assert [sorted(own.values) for own in data.curves[0].traces] == [force(t).tolist() for t in TEMPS]
 
 
 def test_a_set_value_is_preferred_to_its_log_and_a_second_signal_is_no_input(init):

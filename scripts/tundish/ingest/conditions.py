@@ -26,6 +26,10 @@ def _path_end(depth: int) -> Callable[[str], str]:
     return lambda name: "/".join(map(spelling, re.split(r"\s*[/\\]\s*", without_ending(name))[-depth:]))
 
 
+def file_stem(name: str) -> str:
+    return _path_end(1)(name)
+
+
 def _last_number(name: str) -> str:
     return str(int(found[-1])) if (found := re.findall("[0-9]+", without_ending(name))) else ""
 
@@ -42,7 +46,7 @@ class Join(NamedTuple):
 def _joins(table: Table, names: Mapping[str, Sequence[str]]) -> Iterator[Join]:
     """The most exact first. `Specimen_RawData_3` is also specimen 3 of a column that numbers them."""
     columns = sorted(table.names, key=lambda name: not NAMING.fullmatch(name))
-    for form in (str, _path_end(3), _path_end(2), _path_end(1), _last_number):
+    for form in (str, _path_end(3), _path_end(2), file_stem, _last_number):
         keys = {kind: [form(as_label(name)) for name in own] for kind, own in names.items()}
         for column in columns:
             cells, rows = table.text(column, gaps=True), defaultdict(list)

@@ -1,6 +1,7 @@
 """Files and sheets of any layout, as the points of their curves and the tables that may describe them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -9,18 +10,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tundish.errors import TundishError
+from tundish.ingest.conditions import file_stem
 from tundish.ingest.points import Key, Points
 from tundish.limits import MAX_ROWS
 from tundish.readers.preamble import Line, preamble_of
 from tundish.readers.sheet_blocks import blocks_of
 from tundish.readers.sheet_columns import Names
 from tundish.readers.table import Table, table_of
-from tundish.readers.table_cells import Row
+from tundish.readers.table_cells import Row, is_number
 from tundish.readers.table_header import candidates
 from tundish.readers.table_heads import as_asked
 from tundish.readers.table_pieces import pieces_of
 from tundish.readers.table_sheet import RawSheet, Request, Sheet, sheet_rows
-from tundish.wording import series
+from tundish.wording import counted, series
+
+_TOP = 1_000  # rows that show what a block holds
 
 
 class Part(NamedTuple):
@@ -79,19 +83,30 @@ def _plain_table(source: str, rows: Sequence[Row], request: Request) -> Table:
 
 class _Reading:
     def __init__(
-        self, points: Points, named: Sequence[str], options: Mapping[str, Any], several: bool
+        self,
+        files: Sequence[Path],
+        points: Points,
+        named: Sequence[str],
+        options: Mapping[str, Any],
+        listed: Collection[str],
     ) -> None:
-        self.points, self.options, self.several = points, options, several
+        self.files, self.points, self.options = files, points, options
         self.parts: list[Part] = []
         self.others: list[Other] = []
+        self.names = Names(points.along, points.responses, listed)
         asked = [points.along, *points.responses]
         self.curves = Request([], asked, options.get("decimal"), 1, None, "complete")
         self.whole = replace(self.curves, optional=[*dict.fromkeys([*named, *asked])])
         self.conditions = Request([], [*named, *points.responses], self.curves.decimal, 1, MAX_ROWS, "runs")
 
-    def _holds_curves(self, sheet: Sheet) -> bool:
-        found = candidates(as_asked(sheet.heads, self.curves.wanted), self.curves.wanted)
-        return self.points.along in found and len(found) > 1
+    def _holds_curves(self, source: str, top: Sequence[Row], others: Collection[str]) -> bool:
+        """A table that names the `others` describes them, though it may have a time and a result too."""
+        heads, wanted = Sheet(source, iter(top), self.curves).heads, self.curves.wanted
+        found = candidates(as_asked(heads, wanted), wanted)
+        cells = (cell for _, own in top for cell in own if others and not is_number(cell))
+        naming = [name for cell in cells if (name := file_stem(cell)) in others]
+        is_list = len(naming) == len(set(naming)) > max(len(others), len(top) / 2, 2) / 2
+        return self.points.along in found and len(found) > 1 and not is_list
 
     def _other(self, source: str, rows: Sequence[Row], is_file: bool = False, is_above: bool = False) -> None:
         try:
@@ -102,36 +117,54 @@ class _Reading:
             table = None
         self.others.append(Other(source, table, is_file, is_above))
 
-    def _sheet(self, file: Path, name: str, raw: RawSheet, alone: bool) -> None:
+    def _sheet(self, file: Path, name: str, raw: RawSheet, others: Collection[str]) -> list[Row] | None:
+        """Returns the rows of a sheet that holds no curves, if there are `others` that it may describe."""
         source, rows, doubt, ragged = raw
-        names = Names(self.points.along, self.points.responses, any_label=self.several or not alone)
-        for block in blocks_of(source, rows, names):
-            top = list(islice(block.rows, 1000))
-            if not self._holds_curves(Sheet(source, iter(top), self.curves)):
-                if self.several or not alone:
-                    self._other(source, [*top, *islice(block.rows, MAX_ROWS)], is_file=alone)
-                return
+        for block in blocks_of(source, rows, self.names):
+            top = list(islice(block.rows, _TOP))
+            if not self._holds_curves(source, top, others):
+                return [*top, *islice(block.rows, MAX_ROWS)] if others else None
             pieces = pieces_of(Sheet(source, chain(top, block.rows), self.curves, doubt, ragged), self.whole)
             self.points.add(next(pieces), pieces)
             lines, tables = preamble_of(block.above)
             self.parts.append(Part(file, name, self.points.heads[-1], lines, block.label))
             for table in tables:
                 self._other(source, table, is_above=True)
+        return None
 
-    def read(self, file: Path, only: str | None) -> None:
+    def _sheets(self, file: Path, sheets: Mapping[str, RawSheet]) -> None:
+        start, rest = len(self.parts), {}
+        for name, raw in sheets.items():
+            others = {
+                *map(file_stem, (*(own.name for own in self.files if own != file), *sheets.keys() - {name}))
+            }
+            if (rows := self._sheet(file, name, raw, others)) is not None:
+                rest[raw.source] = rows
+        for source, rows in rest.items():
+            if (
+                len(self.files) > 1 and len(self.parts) == start + 1
+            ):  # a specimen's workbook, with its settings
+                lines = preamble_of(rows[:_TOP]).lines
+                self.parts[-1].lines[:0] = [line._replace(text="") for line in lines]
+            else:
+                self._other(source, rows, is_file=len(sheets) == 1)
+
+    def _file(self, file: Path, only: str | None) -> None:
         """Among several files, the workbook of conditions need not have the sheet that holds the curves."""
-        for wanted in (self.options.get("sheet"), None):
-            opened = False
+        with ExitStack() as stack:
+            wanted, encoding = self.options.get("sheet"), self.options.get("encoding")
             try:
-                with sheet_rows(file, wanted, self.options.get("encoding")) as sheets:
-                    opened = True
-                    for name, raw in sheets.items():
-                        if only in (None, raw.source):
-                            self._sheet(file, name, raw, alone=len(sheets) == 1 or bool(only))
-                return
+                sheets = stack.enter_context(sheet_rows(file, wanted, encoding))
             except TundishError:
-                if opened or not (wanted and self.several):
+                if not wanted or len(self.files) == 1:
                     raise
+                sheets = stack.enter_context(sheet_rows(file, None, encoding))
+            self._sheets(file, {name: raw for name, raw in sheets.items() if only in (None, raw.source)})
+
+    def read(self, only: str | None) -> "_Reading":
+        for file in self.files:
+            self._file(file, only)
+        return self
 
 
 def read_family(
@@ -145,10 +178,17 @@ def read_family(
     only: str | None = None,
 ) -> Family | None:
     """With the `named` columns. It is None if no column holds the stations. `only` is one sheet's source."""
-    points = Points(along, responses, None if every_column else named)
-    reading = _Reading(points, named, options, len(files) > 1)
-    for file in files:
-        reading.read(file, only)
+
+    def read(listed: Collection[str]) -> _Reading:
+        points = Points(along, responses, None if every_column else named)
+        return _Reading(files, points, named, options, listed).read(only)
+
+    reading = read(())
+    listed = {cell for other in reading.others if other.table for own in other.table.columns for cell in own}
+    # A column that is headed by a mere name is a curve once another table is known to list it.
+    if listed and all(part.label for part in reading.parts):
+        reading = read(listed)
+    points = reading.points
     if not reading.parts:
         if len(files) > 1:
             heads = next((other.table.names for other in reading.others if other.table), [])
@@ -158,7 +198,8 @@ def read_family(
             )
         return None
     sources = [*dict.fromkeys(part.head.source for part in reading.parts)]
-    source = series([*dict.fromkeys(str(part.file) for part in reading.parts)], most=2)
+    first, *more = dict.fromkeys(str(part.file) for part in reading.parts)
+    source = f"{first} (with {counted(len(more), 'more file')})" if more else first
     part = np.repeat(np.arange(len(points.sizes), dtype=np.int32), points.sizes)
     units = {name: unit for name, (unit, _) in points.units.items()}
     return Family(

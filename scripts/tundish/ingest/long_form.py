@@ -1,6 +1,6 @@
 """From the points of a long table to its runs: each has one name and one setting."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +11,11 @@ from tundish.ingest.gathered import Gathered, Given
 from tundish.ingest.points import Key
 from tundish.ingest.specimens import BETWEEN, Specimens, occurrences
 from tundish.ingest.stations import repeats_of, trace_of_rows
-from tundish.ingest.stretches import Steps, carried, changes_of, is_held, numbered, wavering
+from tundish.ingest.stretches import MOSTLY, Steps, carried, changes_of, is_held, numbered, wavering
 from tundish.readers.table_cells import Stored
-from tundish.structure.clusters import clusters, unit_scaled
 from tundish.traces import Trace
 from tundish.wording import series
 
-ONWARD = 0.9  # a set value changes between curves. A logged one changes this often while the axis moves on
 ALIKE = 3  # standard deviations of the logging, within which two runs were made at one condition
 
 
@@ -33,39 +31,38 @@ def _filled(keys: Mapping[str, Key], specimens: Specimens, steps: Steps) -> dict
 
 
 def _stretches(
-    family: Family, codes: Mapping[str, np.ndarray], specimens: Specimens, steps: Steps
-) -> Iterator[np.ndarray]:
-    """What may be one run: a specimen, a sweep of the axis, or points whose settings lie close together."""
-    texts = [own for name, own in codes.items() if family.keys[name].numbers is None]
-    yield numbered(specimens.of_point, *texts)[0]
-    yield numbered(steps.sweeps(), *texts)[0]
-    settings, firsts = numbered(*codes.values())
-    values = [own[codes[name][firsts]] for name in codes if (own := family.keys[name].numbers) is not None]
-    if 2 * len(firsts) > len(settings) and np.isfinite(values).all():
-        near = clusters(unit_scaled(np.transpose(values), [0] * len(values)))
-        yield numbered(specimens.of_point, near[settings], *texts)[0]
+    specimens: Specimens, steps: Steps, moving: Iterable[np.ndarray]
+) -> Iterator[tuple[np.ndarray, bool]]:
+    """What may be one run, and whether it is sure to hold one sweep of the axis at most."""
+    yield specimens.of_point, False
+    yield steps.sweeps(), True
+    if (plateaus := steps.plateaus(moving)) is not None:
+        yield plateaus, True
 
 
 def _logged(family: Family, codes: Mapping[str, np.ndarray], specimens: Specimens, steps: Steps) -> _Logged:
+    """A set value changes between curves, and a logged one while the axis moves along."""
+    texts = [own for name, own in codes.items() if family.keys[name].numbers is None]
     moving = {
         name: (changes, numbers[own])
         for name, own in codes.items()
         if (numbers := family.keys[name].numbers) is not None
         and ((changes := changes_of(own)) & steps.onward).any()
     }
-    for k, stretches in enumerate(_stretches(family, codes, specimens, steps) if moving else ()):
-        inside = ~changes_of(stretches)
-        names = [
-            name
-            for name, (changes, _) in moving.items()
-            if (own := changes & inside).any() and (k == 2 or steps.onward[own].mean() >= ONWARD)
-        ]
+    for found, is_sweep in _stretches(specimens, steps, (v for _, v in moving.values())) if moving else ():
+        inside, names = ~changes_of(stretches := numbered(found, *texts)[0]), []
+        for name, (changes, _) in moving.items():
+            is_ever_new = 2 * len(family.keys[name].cells) > len(changes)
+            if (own := changes & inside).any() and (
+                is_ever_new or (steps.steps[own] != 0 if is_sweep else steps.along[own]).mean() >= MOSTLY
+            ):
+                names.append(name)
         if names and all(is_held(moving[name][1], family.at, stretches) for name in names):
             return _Logged(names, stretches)
     for name, (changes, values) in moving.items() if specimens.names else ():
         own = changes & steps.within
         returns = own.sum() > 2 * (numbered(specimens.of_point, codes[name])[0].max() + 1)
-        if (returns or own.mean() > 0.5) and steps.onward[own].mean() >= ONWARD:
+        if (returns or own.mean() > 0.5) and steps.along[own].mean() >= MOSTLY:
             point = int(own.argmax())
             low, high = np.nanquantile(values[specimens.of_point == specimens.of_point[point]], [0, 1])
             raise TundishError(

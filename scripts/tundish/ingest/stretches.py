@@ -1,9 +1,13 @@
 """Which rows of a long table follow one another along a curve, and which columns are held through it."""
 
+from collections.abc import Iterable
+from functools import cached_property
+
 import numpy as np
 
 JITTER, DRIFT = 0.15, 0.02  # the most that a condition varies within a run, over its spread between runs
 TREND = 0.8  # the correlation with the axis from which that is drift
+MOSTLY = 0.9
 FAR_BACK, MANY_STEPS = 0.1, 10  # a share of the axis, and usual steps: either is a new start
 
 
@@ -35,10 +39,28 @@ class Steps:
         self.onward = self.steps > 0
         self.span = float(np.ptp(known)) if len(known := at[~np.isnan(at)]) else 0.0
 
+    @cached_property
+    def restarts(self) -> np.ndarray:
+        usual = np.median(self.steps[self.onward]) if self.onward.any() else 0.0
+        return ~self.within | (-self.steps > min(FAR_BACK * self.span, MANY_STEPS * usual))
+
+    @property
+    def along(self) -> np.ndarray:
+        """Where it follows a curve, in either direction."""
+        return (self.steps != 0) & ~self.restarts
+
     def sweeps(self) -> np.ndarray:
         """Numbered from 0. A new one starts wherever the axis starts again."""
-        usual = np.median(self.steps[self.onward]) if self.onward.any() else 0.0
-        return np.cumsum(~self.within | (-self.steps > min(FAR_BACK * self.span, MANY_STEPS * usual))) - 1
+        return np.cumsum(self.restarts) - 1
+
+    def plateaus(self, columns: Iterable[np.ndarray]) -> np.ndarray | None:
+        """The same between the jumps of logged columns, if the axis keeps its direction through each."""
+        starts = ~self.within
+        for values in columns:
+            sizes = np.nan_to_num(np.abs(np.diff(values, prepend=values[0])))
+            starts |= sizes > MANY_STEPS * np.median(sizes[sizes > 0]) if sizes.any() else False
+        kept = (self.steps[1:] * self.steps[:-1] > 0)[~starts[1:] & ~starts[:-1]]
+        return np.cumsum(starts) - 1 if kept.sum() > MOSTLY * len(kept) else None
 
 
 def changes_of(codes: np.ndarray) -> np.ndarray:

@@ -1,13 +1,26 @@
 """A sheet, cut into blocks that each have one header of curves: stacked, side by side, or both."""
 
-from collections.abc import Iterator
-from itertools import chain, groupby, islice, pairwise
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from copy import copy
+from itertools import chain, groupby, islice, pairwise, tee
 from operator import itemgetter
 from typing import NamedTuple
 
 from tundish.readers.sheet_columns import Names, side_by_side
 from tundish.readers.table_body import has_content
-from tundish.readers.table_cells import Cells, Row, cell_at, is_gap, is_number
+from tundish.readers.table_cells import (
+    Cells,
+    Row,
+    as_number,
+    cell_at,
+    is_gap,
+    is_number,
+    is_unit,
+    mark_shown_by,
+)
+from tundish.readers.table_rows import is_marked
 
 _TOP = 400  # rows that may stand above a header
 _NEAR = 100  # of them, those that may help to name its columns
@@ -20,14 +33,24 @@ class Block(NamedTuple):
     label: str = ""  # from its header, as in MR_40
 
 
-def _title_start(rows: list[Row], numeric: list[int]) -> int:
+def _is_point(cells: Cells, numeric: Sequence[int]) -> bool:
+    own = [cell_at(cells, i) for i in numeric]
+    return sum(map(is_number, own)) > 1 and all(is_number(cell) or is_gap(cell) for cell in own)
+
+
+def _goes_on(before: Sequence[Row], after: Sequence[Row], axis: int, numeric: Sequence[int]) -> bool:
+    """Whether a header only starts a new page: the axis moves on, and the settings stay as they were."""
+    last = [*islice((cells for _, cells in reversed(before) if _is_point(cells, numeric)), 2)][::-1]
+    points = [*last, *islice((cells for _, cells in after if _is_point(cells, numeric)), 1)]
+    at = [as_number(cell := cell_at(cells, axis), mark_shown_by([cell]) or ".") or 0.0 for cells in points]
+    held = [own for own in zip(*points, strict=False) if own[0] and own[0] == own[1 % len(own)]]
+    goes_on = len(points) == 3 and (at[1] - at[0]) * (at[2] - at[1]) > 0
+    return goes_on and bool(held) and all(own[2] == own[0] for own in held)
+
+
+def _title_start(rows: list[Row], numeric: Sequence[int]) -> int:
     """Where the title of the next block starts. What hangs on under the last point is no part of it."""
-
-    def is_point(cells: Cells) -> bool:
-        own = [cell_at(cells, i) for i in numeric]
-        return sum(map(is_number, own)) > 1 and all(is_number(cell) or is_gap(cell) for cell in own)
-
-    end = next((k + 1 for k in reversed(range(len(rows))) if is_point(rows[k][1])), len(rows))
+    end = next((k + 1 for k in reversed(range(len(rows))) if _is_point(rows[k][1], numeric)), len(rows))
     filled = [has_content(cells) for _, cells in rows[end:]]
     gap = filled.index(False) if False in filled else len(filled)
     return end + gap * any(filled[gap:])
@@ -48,7 +71,8 @@ def _stacked(
         for row in worded:
             if row[0] > number + 1 and names.in_header(row[1]):
                 title = _title_start(before := held[: held.index(row)], numeric)
-                if row[1] != header or any(has_content(cells) for _, cells in before[title:]):
+                is_new = row[1] != header or any(has_content(cells) for _, cells in before[title:])
+                if is_new and not (row[1] == header and _goes_on(before, held[len(before) :], axis, numeric)):
                     yield number, held[:title]
                     (number, header), held = row, held[title:]
         yield number, held[:-_TOP]
@@ -56,6 +80,49 @@ def _stacked(
         if len(held := held + list(islice(later, _BATCH))) == start:
             yield number, held
             return
+
+
+def _title_form(cells: Cells, header: Cells) -> str:
+    """What `T = 50 C` and `T = 60 C` have in common. It is empty for a row that is no such title."""
+    filled = [*filter(None, cells)]
+    is_alone = len(filled) == 1 or (filled and (is_marked(cells) or len(cells) > len(header)))
+    if (
+        not is_alone
+        or is_unit(filled[0])
+        or not re.match(r"[^0-9]*[^\W\d]|[-0-9.,]+ ?[^\d.,eE]", " ".join(filled))
+    ):
+        return ""
+    form, numbers = re.subn(r"-?[0-9]+([.,][0-9]+)?", "0", " ".join(filled))
+    return form if numbers else ""
+
+
+def _titled(above: list[Row], near: list[Row], rows: Iterator[Row], axis: int) -> Iterator[Block]:
+    """Under one header, titles of one form may each start a block. The first stands next to the header."""
+    head = [next(rows)]
+    header, top = head[0][1], list(islice(rows, 6))
+    first = next((k for k, (_, cells) in enumerate(top) if is_number(cell_at(cells, axis))), 0)
+    under = [row for row in top[:first] if _title_form(row[1], header)][-1:]
+    title = [*(row for row in above if has_content(row[1])), *under][-1:]
+    if not (form := title and _title_form(title[0][1], header)):
+        yield Block(above, chain(near, head, top, rows))
+        return
+    head += [row for row in top[:first] if row not in under]
+    numeric = [i for i, cell in enumerate(top[first][1]) if is_number(cell)] if top else []
+    (body,), last = tee(chain(top[first:], rows), 1), deque[Row](maxlen=4)
+
+    def title_of(row: Row) -> Row:
+        is_worded = not cell_at(row[1], axis)[:1].isdigit() or not cell_at(row[1], abs(axis - 1))
+        is_title = is_worded and _title_form(row[1], header) == form
+        if is_title and not _goes_on([*last], [*islice(copy(body), 5)], axis, numeric):
+            title[0] = row
+        last.append(row)
+        return title[0]
+
+    for k, (own, points) in enumerate(groupby(body, title_of)):
+        if k:
+            yield Block([own], chain(head, islice(points, 1, None)))
+        else:
+            yield Block([*above, *under], chain(near, head, points))
 
 
 def _blocks(source: str, number: int, rows: Iterator[Row], names: Names) -> Iterator[Block]:
@@ -74,7 +141,9 @@ def _blocks(source: str, number: int, rows: Iterator[Row], names: Names) -> Iter
         top = []
     if header[0] and not any(cell_at(cells, 0) for cells in below):  # a specimen's number, in the corner
         above = [*above, (number, header[:1])]
-    yield Block(above, chain(top[max(at - _NEAR, 0) :], rows))
+    yield from _titled(
+        above, top[max(at - _NEAR, 0) : at], chain(top[at:], rows), found[names.along][0].position
+    )
 
 
 def blocks_of(source: str, rows: Iterator[Row], names: Names) -> Iterator[Block]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -49,15 +49,16 @@ def _is_code(label: str) -> bool:
     return len(label) == 1 or "0" in _form(label)
 
 
-def _bare(cells: Cells, axis: Sequence[Heading], response: str) -> list[Heading]:
+def _bare(cells: Cells, axis: Sequence[Heading], response: str, listed: Collection[str]) -> list[Heading]:
     """Columns such as `40 °C`, `50 °C` and `60 °C`, beside the axis."""
-    alike = defaultdict(list)
+    alike = defaultdict[object, list[Heading]](list)
     for position, cell in enumerate(cells):
         label, unit = split_unit(cell)
-        if position != axis[0].position and cell and _is_code(label):
-            alike[_form(label)].append(Heading(position, f"{response} [{unit}]" if unit else response, label))
+        if position != axis[0].position and cell and (_is_code(label) or label in listed):
+            alike[label in listed or _form(label)].append(
+                Heading(position, f"{response} [{unit}]" if unit else response, label)
+            )
     most = max(alike.values(), key=len, default=[])
-    # Those of a table with a row for each run are stations, and such a table has no column for the axis.
     return most if len(most) >= max(_LEAST_BARE, sum(map(bool, cells)) / 2) else []
 
 
@@ -73,7 +74,7 @@ def _spanned(cells: Cells, below: Cells, own: Heading) -> list[Heading]:
 class Names:
     along: str
     responses: Sequence[str]
-    any_label: bool = False  # `Force X` is a quantity of its own, unless a table of conditions may name X
+    listed: Collection[str] = ()  # in other tables. `Force X` is a quantity of its own, unless they list X
 
     def in_header(self, cells: Cells, below: Cells = ()) -> dict[str, list[Heading]]:
         """The columns of the axis and of each response. There are none if this is no header of curves."""
@@ -81,7 +82,11 @@ class Names:
         for position, cell in enumerate(cells):
             if not is_number(cell) and (hit := _labelled(position, cell, [self.along, *self.responses])):
                 exact[hit[0]] += [hit[1]] * (not hit[1].label)
-                loose[hit[0]] += [hit[1]] * (self.any_label or not hit[1].label or _is_code(hit[1].label))
+                label, bare = hit[1].label, split_unit(cell)[0]
+                if bare in self.listed and label:
+                    loose[hit[0]].append(hit[1]._replace(label=bare))
+                elif not label or _is_code(label) or label in self.listed:
+                    loose[hit[0]].append(hit[1])
         given = [name for name in self.responses if loose[name]]
         # Programs write a second Time and Force as Time.1 and Force.1.
         counted = all(is_number(own.label or "0") for own in loose[self.along])
@@ -95,7 +100,7 @@ class Names:
             for name in (name for name in given if len(found.get(name, ())) == 1):
                 found[name] = _spanned(cells, below, found[name][0])
         if len(axis) == len(self.responses) == 1 and not given:
-            found[self.responses[0]] = _bare(cells, axis, self.responses[0])
+            found[self.responses[0]] = _bare(cells, axis, self.responses[0], self.listed)
         return found if sum(map(bool, found.values())) > 1 else {}
 
 

@@ -32,6 +32,8 @@ _MEASURED = re.compile(
     r"\b(max(imum)?|min(imum)?|peak|break|yield|ultimate|uts|modulus|strength|energy|elongation|result)\b",
     re.IGNORECASE,
 )
+_SIZE = re.compile(r"(?<![a-z])(width|thickness|diameter|length|height|area|mass|weight)(?![a-z])", re.I)
+_SCATTER = 1.1  # the largest of sizes that were meant to be equal, over the smallest
 _MOST_LISTED = 3  # settings that do not vary, with a line each
 _NAMES = "it tells the curves apart"
 _NOTHING_ELSE = (
@@ -147,12 +149,14 @@ def _ends(traces: Sequence[Trace]) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def _results(table: Gathered, traces: Mapping[str, list[Trace]]) -> Iterator[tuple[str, str]]:
-    """What the instrument or the user has worked out from the curves, and written beside the conditions."""
+    """What was measured on a specimen or worked out from its curve, and written beside the conditions."""
     whole = {name: own for name, own in traces.items() if all(len(trace.at) > 1 for trace in own)}
     for name, given in table.given.items():
         if given.origin in ("", IN_NAME) or table.kind(name) != "numeric" or len(set(given.cells)) < 2:
             continue
         values, is_reported = table.numbers(name, gaps=True), given.origin == ABOVE
+        if _SIZE.search(name) and np.nanmax(values) < _SCATTER * np.nanmin(values):
+            yield name, "it is the specimens' size, which differs only by their scatter"
         for response, own in whole.items():
             for what, ends in _ends(own):
                 if np.nanmax(np.abs(values - ends)) <= 0.02 * np.abs(ends).mean() and np.ptp(ends):
@@ -203,6 +207,11 @@ def _long(
     found = runs_of(family, naming, [], wanted, responses)
     assert isinstance(found.table, Gathered)
     logged = [name for name in logged if name not in given]
+    twice = {
+        name: specimens.given[name].origin
+        for name in given
+        if name.casefold() in map(str.casefold, (family.along, *family.results))
+    }
     titles = {line.text for part in family.parts for line in part.lines}
     left_out = {
         name: "it stands apart from the table" if name in part.head.beside else ALONG
@@ -217,6 +226,10 @@ def _long(
         if name and name not in left_out and (name == column or not _is_quantity(found.table, name)):
             left_out[name] = _NAMES
     table, said = _with_means(found, responses, family.along)
+    said += [
+        f"Left out {n!r} ({place}): the curves have this name. Rename it to use it."
+        for n, place in twice.items()
+    ]
     hidden = {name for name in held if name in titles and not any(table.cells(name))}
     hidden |= {"run"} - set(held)
     above = {name: own for name, own in specimens.given.items() if own.origin == ABOVE and name not in inputs}
@@ -225,7 +238,7 @@ def _long(
         hidden |= {*alike} - {*marks}
     kept = [name for name in dict.fromkeys([*wanted, *responses]) if name not in hidden and name in table]
     table = replace(table, header=kept, names=kept, columns=[*map(table.cells, kept)])
-    origins = {name: specimens.given[name].origin for name in given}
+    origins = {name: specimens.given[name].origin for name in given if name not in twice}
     origins |= dict.fromkeys(logged, "the mean of what was logged through each curve")
     left_out = {name: why for name, why in left_out.items() if name not in inputs}
     return CurveSheet(table, said, left_out, origins, naming, pattern)

@@ -26,27 +26,40 @@ def _tells_the_station(key: Key, at: np.ndarray) -> bool:
     return bool(np.nanmedian(spreads) < 0.5 * np.nanstd(means))
 
 
-def held_columns(family: Family) -> tuple[list[str], list[str]]:
-    """Those that are set for each run, and those that are held through it but logged with jitter."""
-    at, keys, steps = family.at, family.keys, Steps(family.at, family.part)
-    if not _is_in_order(at, steps):
-        most = max(len(at) / 3, np.unique(at, return_counts=True)[1].max() if len(at) else 0)
-        few = {name: key for name, key in keys.items() if len(np.unique(key.codes)) <= most}
-        return [name for name, key in few.items() if not _tells_the_station(key, at)], []
-    sweeps, exact = steps.sweeps(), {}
-    starts_again = sweeps[-1] > 0
-    for name, key in keys.items():
+def _set_in_any_order(family: Family) -> dict[str, np.ndarray]:
+    most = max(len(family.at) / 3, np.unique(family.at, return_counts=True)[1].max())
+    few = {name: key for name, key in family.keys.items() if len(np.unique(key.codes)) <= most}
+    return {name: key.codes for name, key in few.items() if not _tells_the_station(key, family.at)}
+
+
+def _set_in_order(family: Family, steps: Steps) -> dict[str, np.ndarray]:
+    exact = {}
+    for name, key in family.keys.items():
         changes = changes_of(codes := carried(key.codes, steps.within))
-        if starts_again:
+        if steps.restarts[1:].any():
             is_set = (changes & ~steps.onward).sum() >= BETWEEN_CURVES * changes.sum()
         else:  # one clock runs through all the curves
             is_set = changes.sum() < 2 * len(np.unique(codes))
         if is_set and changes.mean() <= STEADY:
             exact[name] = codes
-    logged: list[str] = []
-    for name, key in keys.items():
-        if name not in exact and key.numbers is not None:
-            values, named = key.numbers[key.codes], numbered(family.part, *exact.values())[0]
-            if any(is_held(values, at, runs) for runs in (named, numbered(named, sweeps)[0])):
-                logged.append(name)
+    return exact
+
+
+def held_columns(family: Family) -> tuple[list[str], list[str]]:
+    """Those that are set for each run, and those that are held through it but logged with jitter."""
+    at, steps = family.at, Steps(family.at, family.part)
+    exact = _set_in_order(family, steps) if _is_in_order(at, steps) else _set_in_any_order(family)
+    others = {
+        n: key.numbers[key.codes]
+        for n, key in family.keys.items()
+        if n not in exact and key.numbers is not None
+    }
+    if not others:
+        return list(exact), []
+    named = numbered(family.part, *exact.values())[0]
+    kinds = (named, numbered(named, steps.sweeps())[0])
+    logged = [name for name, values in others.items() if any(is_held(values, at, runs) for runs in kinds)]
+    if not logged and not named.any():  # nothing but its own jumps shows where a curve ends
+        plateaus = {name: steps.plateaus([values]) for name, values in others.items()}
+        logged = [n for n, runs in plateaus.items() if runs is not None and is_held(others[n], at, runs)]
     return list(exact), logged

@@ -15,7 +15,7 @@ _WORD = r"[^\W\d_]+"
 _NUMBERS = (rf"(?:(?<![^\W_])-)?{UNSIGNED}", rf"-?{UNSIGNED}")
 _CUTS = [*(rf"{n}|{_WORD}|." for n in _NUMBERS), rf"{_NUMBERS[0]}|{_WORD}(?:[ -]{_WORD})*|.", r"[^\W_]+|."]
 _FILLER = re.compile(r"at|of|for|with|in|bei|mit|à", re.IGNORECASE)
-_COUNTS = re.compile(rf"{NAMING.pattern}|{REPEAT.pattern}|[rsn]|spec|(raw)?data|tabelle", re.IGNORECASE)
+_COUNTS = re.compile(rf"{NAMING.pattern}|{REPEAT.pattern}|[rsn]|spec|page|(raw)?data|tabelle", re.IGNORECASE)
 COUNTS = "it only numbers the curves"
 
 
