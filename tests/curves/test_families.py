@@ -12,11 +12,13 @@ import yaml
 
 from tundish.cli.main import main
 from tundish.config.studies import load_config
+from tundish.dataset import Dataset
 from tundish.errors import TundishError
 from tundish.ingest.build import build_dataset
 from tundish.ingest.run_names import values_in
 from tundish.structure.units import find_units
 from tundish.worksheet.names import pattern_of
+from workflows import run_tundish
 
 SAVED = Path(__file__).parent / "saved"
 TEMPS, TIME = [40, 55, 70, 85, 100], np.array([0, 1, 2.5, 4, 7, 10])
@@ -403,6 +405,31 @@ def test_an_input_that_moves_through_a_named_curve_is_refused(init):
     rows = [[f"s{t}", t + 9 * at, at, f] for t in TEMPS for at, f in points(t)]
     with pytest.raises(TundishError, match="column 'T': it moves between 40 and 130"):
         init(write("log.csv", [["Specimen", "T", *HEAD], *rows]), *ASKED, "--input", "T")
+
+
+@pytest.mark.parametrize(
+    ("row", "cell", "cause"), [(6, "", "row 8.*cell is empty"), (8, 56, "row 10: Force has no")]
+)
+def test_one_odd_cell_of_a_setting_is_neither_jitter_nor_the_run_above(init, row, cell, cause):
+    rows = long()
+    rows[row][0] = cell
+    table = write("log.csv", [["T", *HEAD], *rows])
+    with pytest.raises(TundishError, match=cause):
+        build_dataset(study_of(table=table, inputs=["T"], responses=["Force"], along="Time"))
+
+
+@pytest.mark.slow
+def test_a_change_to_a_specimens_file_or_a_new_file_reruns_the_study(init, tmp_path):
+    for t in TEMPS:
+        write(f"raw/T{t}.csv", [HEAD, *points(t)])
+    init("raw/*.csv", *ASKED)
+    for temp, repeat in ((40, 0), (70, 8), (115, 0)):
+        write(f"raw/T{temp}.csv", [HEAD, *points(temp, repeat)])
+        run_tundish(tmp_path, "run", "results/Force/dataset.csv")
+        data = Dataset.load("results/Force/work/dataset.npz")
+        assert (
+            data.curves[0].traces[data.runs.index(f"T{temp}")].values.tolist() == force(temp, repeat).tolist()
+        )
 
 
 def test_a_long_stack_is_cut_at_every_header(init):

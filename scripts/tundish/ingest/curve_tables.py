@@ -127,6 +127,8 @@ def as_runs(found: CurveTable, responses: Sequence[str], along: str) -> CurveTab
     table, traces = found
     is_long = along in table or any(len(t.at) and not t.is_number for own in traces.values() for t in own)
     for name in responses:
+        if name in traces and not any(len(trace.at) for trace in traces[name]):
+            raise TundishError(f"{table.source}: the column {name!r} has no values.")
         if name not in traces or not is_long:
             hint = nearest_hint(name if along in table else along, table.names)
             raise TundishError(

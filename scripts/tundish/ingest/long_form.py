@@ -16,6 +16,7 @@ from tundish.readers.table_cells import Stored
 from tundish.traces import Trace
 from tundish.wording import series
 
+IN_ORDER = 0.6  # with fewer steps onward than this share, the rows may be shuffled
 ALIKE = 3  # standard deviations of the logging, within which two runs were made at one condition
 
 
@@ -25,9 +26,25 @@ class _Logged(NamedTuple):
 
 
 def _filled(keys: Mapping[str, Key], specimens: Specimens, steps: Steps) -> dict[str, np.ndarray]:
+    """A lone empty cell takes the value above it only where it plainly goes on with that curve."""
     blank = np.all([key.codes == 0 for key in keys.values()], axis=0)
     may_carry = steps.within & (blank | (steps.onward & bool(specimens.names)))
-    return {name: carried(key.codes, may_carry) for name, key in keys.items()}
+    goes_on, filled = steps.onward & (steps.onward.mean() > IN_ORDER), {}
+    for name, key in keys.items():
+        lone = (np.roll(key.codes, 1) != 0) & (np.roll(key.codes, -1) != 0)
+        filled[name] = carried(key.codes, may_carry & (goes_on | ~lone))
+    return filled
+
+
+def _wavers(codes: np.ndarray, steps: Steps) -> np.ndarray | None:
+    """Where a column changes, if that is ever along a curve. One odd cell is a slip, and no jitter."""
+    changes = changes_of(codes) & (codes != 0) & (np.roll(codes, 1) != 0)
+    moved = np.flatnonzero(changes & steps.onward)
+    if len(moved) <= 2 and all(
+        min((codes == codes[k]).sum(), (codes == codes[k - 1]).sum()) == 1 for k in moved
+    ):
+        return None
+    return changes
 
 
 def _stretches(
@@ -46,8 +63,7 @@ def _logged(family: Family, codes: Mapping[str, np.ndarray], specimens: Specimen
     moving = {
         name: (changes, numbers[own])
         for name, own in codes.items()
-        if (numbers := family.keys[name].numbers) is not None
-        and ((changes := changes_of(own)) & steps.onward).any()
+        if (numbers := family.keys[name].numbers) is not None and (changes := _wavers(own, steps)) is not None
     }
     for found, is_sweep in _stretches(specimens, steps, (v for _, v in moving.values())) if moving else ():
         inside, names = ~changes_of(stretches := numbered(found, *texts)[0]), []
