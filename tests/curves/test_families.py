@@ -157,9 +157,7 @@ def test_a_file_for_each_specimen_with_a_table_of_conditions(init, form):
     files = [write(f"raw/{name}.csv", [HEAD, *points(t)]) for name, t in zip(NAMES, TEMPS, strict=True)]
     rows = [[t, form.format(name)] for name, t in zip(NAMES, TEMPS, strict=True)]
     table = write("conditions.csv", [["Temp (°C)", "File"], *rows[::-1]])
-    for given in ([*files[:2], table, *files[2:]], [table, "raw/*.csv"], [table])[
-        : 3 - ("is_" in form) - ("CSV" in form)
-    ]:
+    for given in ([*files[:2], table, *files[2:]], [table, "raw/*.csv"], [table])[: 3 - ("is_" in form)]:
         data = init(*given, *ASKED)
         assert_as_made(data)
         assert data.inputs[0].title == "Temp (°C)" and sorted(data.runs) == sorted(NAMES)
@@ -303,7 +301,7 @@ def test_every_layout_gives_the_same_curves(init, layout):
     assert_as_made(init(*LAYOUTS[layout](), *ASKED))
 
 
-@pytest.mark.parametrize("form", ["T{}_{}", "{}C-rep{}", "oven {} specimen {}"])
+@pytest.mark.parametrize("form", ["T{}_{}", "{}C-rep{}", "oven {} specimen {}", "{}K_tensile{}", "{1}_T{0}"])
 def test_replicates_in_file_names_are_no_input_and_are_held_out_together(init, form):
     files = [write(f"{form.format(t, k + 1)}.csv", [HEAD, *points(t, k)]) for t in TEMPS for k in range(3)]
     assert_as_made(data := init(*files, *ASKED), repeats=3)
@@ -358,6 +356,34 @@ def test_a_number_among_the_conditions_can_be_a_response_and_a_curves_peak_is_no
         *files, write("list.csv", [["file", "T", "Fm", "pores"], *rows]), "-r", "Force", "pores", *ASKED[2:]
     )
     assert data.input_names == ["T"] and data.response("pores").tolist() == [t % 9 for t in temps]
+
+
+@pytest.mark.parametrize("form", ["{}", "{}-{}"])
+def test_a_material_among_the_names_of_samples_is_an_input(init, form):
+    rows = [
+        [form.format(material, k + 1), t, *row]
+        for extra, material in enumerate(["PP", "PE"])
+        for k, t in enumerate(TEMPS)
+        for row in points(t, 40 * extra)
+    ]
+    data = init(write("all.csv", [["Sample", "T", *HEAD], *rows]), *ASKED)
+    assert sorted(data.level_counts) == [0, 2] and len(np.unique(data.x, axis=0)) == 10
+
+
+def test_measured_sizes_do_not_set_replicates_apart(init):
+    runs = [(f"s{t}{k}", t, k) for t in TEMPS for k in range(2)]
+    files = [write(f"{name}.csv", [HEAD, *points(t, k)]) for name, t, k in runs]
+    rows = [[name, t, 9.9 + 7 * i % 10 / 50] for i, (name, t, _) in enumerate(runs)]
+    assert_as_made(init(*files, write("list.csv", [["File", "T", "Width"], *rows]), *ASKED), repeats=2)
+
+
+def test_a_setting_above_a_curve_has_its_files_decimal_mark(init):
+    for t in TEMPS:
+        Path(f"{t}.csv").write_text(
+            f"Speed;{t}.000\n\n" + Path(write("body", [HEAD, *points(t)], ";")).read_text()
+        )
+    data = init(*(f"{t}.csv" for t in TEMPS), *ASKED)
+    assert data.input_names == ["Speed"] and data.x[:, 0].tolist() == [1000 * t for t in TEMPS]
 
 
 def changed(name, rows):

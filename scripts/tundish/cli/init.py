@@ -86,7 +86,7 @@ def _settled(name: str, keys: dict[str, Any], confirm: bool) -> list[str]:
 def _tables(arguments: argparse.Namespace) -> tuple[list[str], list[str]]:
     """As the config lists them, and as files. A lone table of conditions leads to the files that it names."""
     from tundish.ingest.file_lists import files_matching, in_natural_order
-    from tundish.worksheet.curves import files_named_in
+    from tundish.worksheet.files import files_named_in
 
     given = in_natural_order({arguments.table, *arguments.further})
     files = [*dict.fromkeys(file for table in given for file in files_matching(table))]
@@ -95,7 +95,8 @@ def _tables(arguments: argparse.Namespace) -> tuple[list[str], list[str]]:
             "Several tables and --names are for curves. Say what they run along, with --along."
         )
     if arguments.along and not files[1:]:
-        given = files = [*files, *files_named_in(files[0], arguments.along, table_options(arguments))]
+        named = files_named_in(files[0], arguments.response, arguments.along, table_options(arguments))
+        given, files = [*given, *named], [*files, *named]
     return given, files
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tundish.errors import TundishError
@@ -26,6 +27,7 @@ def _path_end(depth: int) -> Callable[[str], str]:
     return lambda name: "/".join(map(spelling, re.split(r"\s*[/\\]\s*", without_ending(name))[-depth:]))
 
 
+@lru_cache(maxsize=10_000)  # each file is compared with all the others
 def file_stem(name: str) -> str:
     return _path_end(1)(name)
 

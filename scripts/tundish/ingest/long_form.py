@@ -156,6 +156,7 @@ def read_long(
         columns=[own.cells for own in given.values()],
         rows=family.rows[firsts].astype(int).tolist(),
         units=family.units | {name: own.unit for name, own in given.items() if own.unit},
+        decimal=heads[0].decimal,
         notes=notes,
         encoding_doubt=max(head.encoding_doubt for head in heads),
         given=given,

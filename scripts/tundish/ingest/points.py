@@ -15,9 +15,13 @@ from tundish.readers.table_cells import Stored, as_label, as_number, is_gap
 from tundish.wording import NO_RESULT_ADVICE
 
 
-def portable(table: Table, name: str, cells: Sequence[str]) -> list[str]:
-    """Cells of this column, with numbers that mean the same beside those of any other file."""
-    if not table.has_commas or not (mark := table.decimal_mark(name)):
+def mark_of(table: Table, name: str) -> str | None:
+    return table.decimal_mark(name) if table.has_commas else None
+
+
+def portable(cells: Sequence[str], mark: str | None) -> list[str]:
+    """With numbers that mean the same beside those of a file with another decimal mark."""
+    if not mark:
         return list(cells)
     values = (as_number(cell, mark) if "," in cell or "." in cell else None for cell in cells)
     return [
@@ -75,7 +79,15 @@ class Points:
         for piece in chain([first], later):
             self._add(piece, keys)
             notes += piece.notes
-        self.heads.append(replace(first, columns=[], rows=[], notes=[*dict.fromkeys(notes)]))
+        self.heads.append(
+            replace(
+                first,
+                columns=[],
+                rows=[],
+                notes=[*dict.fromkeys(notes)],
+                mark_above=first.decimal or first.mark_of_file,
+            )
+        )
         self.sizes.append(self._total - start)
 
     def _add(self, piece: Table, keys: Sequence[str]) -> None:
@@ -93,7 +105,9 @@ class Points:
                 continue
             own = defaultdict[str, int](count().__next__)
             codes = np.fromiter(map(own.__getitem__, piece.cells(name)), np.int32, len(piece))
-            shared = [known.setdefault(cell, len(known)) for cell in portable(piece, name, list(own))]
+            shared = [
+                known.setdefault(cell, len(known)) for cell in portable(list(own), mark_of(piece, name))
+            ]
             self._codes.setdefault(name, []).append((self._total, np.array(shared, np.int32)[codes]))
         self._total += len(piece)
         if self._total > MAX_POINTS:

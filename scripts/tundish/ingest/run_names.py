@@ -13,7 +13,7 @@ _VALUE = rf"((?>-?{UNSIGNED})|(?>[^\W_]+)|\D+?)"  # no number is ever cut in two
 
 def _cell(value: str) -> str:
     """In a name, 0p5 and 0,5 are a half. 1,000 is left for the table's rules to question."""
-    if re.fullmatch(r"-?[0-9]+(p[0-9]+|,(?![0-9]{3}$)[0-9]+)|-?0,[0-9]+", value):
+    if re.fullmatch(r"-?[0-9]+([p.][0-9]+|,(?![0-9]{3}$)[0-9]+)|-?0,[0-9]+", value):
         return Stored(re.sub("[p,]", ".", value))
     return value
 

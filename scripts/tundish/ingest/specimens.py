@@ -13,7 +13,7 @@ from tundish.errors import TundishError
 from tundish.ingest.conditions import join, without_ending
 from tundish.ingest.curve_files import Family, Other, Part
 from tundish.ingest.gathered import Given
-from tundish.ingest.points import portable, same_unit
+from tundish.ingest.points import mark_of, portable, same_unit
 from tundish.ingest.run_names import values_in
 from tundish.ingest.stretches import carried, numbered
 from tundish.readers.preamble import Setting
@@ -97,6 +97,7 @@ def _above(parts: Sequence[Part], settings: Sequence[dict[str, Setting]]) -> dic
         found = [own.get(name, Setting("", "", 1)) for own in settings]
         units = {own.unit for own in found} - {""}
         cells = [f"{own.value} {own.unit * (len(units) > 1)}".strip() for own in found]
+        cells = [portable([cell], part.head.mark_above)[0] for cell, part in zip(cells, parts, strict=True)]
         places = [f"{part.head.source}, row {own.row}" for part, own in zip(parts, found, strict=True)]
         given[name] = Given(cells, places, units.pop() if len(units) == 1 else "", ABOVE)
     return given
@@ -128,7 +129,10 @@ def _join_tables(family: Family, part: Sequence[int], found: Specimens, above: d
         found.joined_by[other.source] = match.column
         for name in table.names:
             blank = Given([""] * len(part), [other.source] * len(part), table.units.get(name, ""), origin)
-            given, cells = found.given.setdefault(name, blank), portable(table, name, table.cells(name))
+            given, cells = (
+                found.given.setdefault(name, blank),
+                portable(table.cells(name), mark_of(table, name)),
+            )
             same_unit(units, name, blank.unit, other.source)
             for k, (row, *_) in zip(scope, match.rows, strict=True):
                 if not given.cells[k]:

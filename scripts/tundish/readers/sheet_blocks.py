@@ -132,13 +132,12 @@ def _blocks(source: str, number: int, rows: Iterator[Row], names: Names) -> Iter
     above, header, below = top[:at], top[at][1], [cells for _, cells in top[at + 1 :]]
     found = names.in_header(header, next(iter(below), ()))
     if max(map(len, found.values())) > 1:
-        rows = iter(whole := [*top, *rows])
-        columns = side_by_side(source, above, whole[at:], found, names.along)
+        top += rows
+        columns = side_by_side(source, above, top[at:], found, names.along)
         told = {(own.label, *("".join(cells) for _, cells in own.above)) for own in columns}
         if len(found[names.along]) > 1 or len(told) > 1:  # otherwise a column is merely named twice
             yield from (Block(own.above, iter(own.rows), own.label) for own in columns)
             return
-        top = []
     if header[0] and not any(cell_at(cells, 0) for cells in below):  # a specimen's number, in the corner
         above = [*above, (number, header[:1])]
     yield from _titled(

@@ -88,8 +88,8 @@ class Names:
                 elif not label or _is_code(label) or label in self.listed:
                     loose[hit[0]].append(hit[1])
         given = [name for name in self.responses if loose[name]]
-        # Programs write a second Time and Force as Time.1 and Force.1.
-        counted = all(is_number(own.label or "0") for own in loose[self.along])
+        # Programs write later pairs as Time.1 and Force.1. A lone t0 and T0 are rather two inputs.
+        counted = len(loose[self.along]) > 2 and all(is_number(o.label or "0") for o in loose[self.along])
         paired = counted and all(len(loose[name]) == len(loose[self.along]) for name in given)
         found = {name: own if paired and given else exact[name] or own for name, own in loose.items()}
         axis = found.get(self.along, [])

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from tundish.ingest.conditions import NAMING
+from tundish.ingest.counts import MEASURED, PLURAL
 from tundish.ingest.run_names import UNSIGNED
 from tundish.ingest.specimens import BETWEEN
 from tundish.readers.table_cells import is_unit
@@ -63,6 +64,14 @@ def _runs_from_one(own: Sequence[str]) -> bool:
     return is_short and levels[0] in (0, 1) and levels == [levels[0] + k for k in range(len(levels))]
 
 
+def _is_serial(own: Sequence[str]) -> bool:
+    """As 104, 105, 106 and 107 are."""
+    return (
+        all(map(str.isdecimal, own))
+        and len(set(own)) == len(own) == max(_values(own)) - min(_values(own)) + 1
+    )
+
+
 def _beside(columns: Sequence[tuple[str, ...]], skipped: str) -> Iterator[tuple[str, ...]]:
     return (own for own in columns if own[0] not in skipped and not _FILLER.fullmatch(own[0]))
 
@@ -84,10 +93,10 @@ def _read(columns: list[tuple[str, ...]], taken: set[str], found: Pattern) -> It
         unit = next(filter(is_unit, (rest, rest.partition(" ")[0], rest.partition("-")[0])), "") * is_number
         word = before[0] if len(set(before)) == 1 and before[0].isalpha() else ""
         word *= is_number and word not in found.units.values()
-        is_counter = not unit and (
-            bool(_COUNTS.fullmatch(word)) and (len(word) > 1 or _runs_from_one(own))
-            or _runs_from_one(own) and k == varying[-1] and (not word or len(set(own)) == len(own))
-        )  # fmt: skip
+        is_called = _COUNTS.fullmatch(word) and (len(word) > 1 or _runs_from_one(own))
+        is_quantity = len(word) > 1 and any(form.fullmatch(word.casefold()) for form in (MEASURED, PLURAL))
+        counts = _runs_from_one(own) and (k == varying[-1] or (is_number and not word))
+        is_counter = not unit and bool(is_called or (not is_quantity and (counts or _is_serial(own))))
         stem = word or ("number" if is_counter else "condition")
         name = next(n for n in (stem, *(f"{stem} {i}" for i in range(2, 999))) if n.casefold() not in taken)
         taken.add(name.casefold())
