@@ -115,5 +115,7 @@ def aligned_rows(sample: Iterable[str], lines: Iterable[str]) -> Iterator[Row]:
     columns = _columns(sample)
     for number, (mark, line) in enumerate(map(_unmarked, lines), 1):
         fitting = _cells(line, columns)
-        cells = [mark * (not i) + cell.strip('"') for i, cell in enumerate(fitting or _loose(line))]
+        cells = [cell.strip('"') for cell in fitting or _loose(line)]
+        if mark and cells:
+            cells[0] = mark + cells[0]
         yield number, cells if fitting else list(map(Loose, cells))
