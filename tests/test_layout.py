@@ -12,8 +12,8 @@ from tundish.plugins import shipped_papers
 
 # Each may import only from those on earlier lines.
 LAYERS = [
-    "errors limits locations locks messages wording seeds grouping",
-    "files expressions plugins kernels",
+    "errors limits locations locks messages wording seeds grouping spans",
+    "files expressions ordering plugins kernels",
     "traces",
     "features",
     "dataset trainers readers",

@@ -12,11 +12,12 @@ with step(globals()) as job:
     study = job.study
     if job.input.get("model"):
         model = load(job.input.model)
-        inputs, names, forecast = model.inputs, model.response_names, forecast_of(model)
+        inputs, names, horizons = model.inputs, model.response_names, model.horizons
+        forecast = forecast_of(model)
     else:
         made = Dataset.load(job.input.made)
-        inputs, names = made.inputs, made.response_names
+        inputs, names, horizons = made.inputs, made.response_names, made.horizons
         forecast = State(study, made).belief_of(set(names))
     settings = settings_of(study, inputs, job.input.get("optimum"))
-    for name, table in assessment_of(study, inputs, names, forecast).tables(settings).items():
+    for name, table in assessment_of(study, inputs, names, forecast, horizons).tables(settings).items():
         write_csv(job.output[name], table)

@@ -1,5 +1,6 @@
 """Set the simulated values beside the predicted ones, and say whether they bear the proposals out."""
 
+from tundish.analysis.aims import quantities_in
 from tundish.analysis.verdicts import with_verdicts
 from tundish.dataset import Dataset
 from tundish.files import read_runs_csv, write_csv
@@ -15,4 +16,7 @@ with step(globals()) as job:
         simulated = read_batch(study, data, *files).table.set_index("run")
         for name in data.response_names:
             optimum[f"{name}_simulated"] = optimum["run"].map(simulated[name])
-    write_csv(job.output[0], with_verdicts(optimum, data, study.optimise, not study.physics))
+    predicted = quantities_in(optimum, "_pred", data, study.optimise)
+    optimum = with_verdicts(optimum, data, study.optimise, not study.physics)
+    expressions = {name: predicted.cells(name) for name in study.optimise.expressions}
+    write_csv(job.output[0], data.written(optimum).assign(**expressions))

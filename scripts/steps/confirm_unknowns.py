@@ -10,5 +10,6 @@ with step(globals()) as job:
     fit = read_csv(job.input.fit, ["experiment"])
     if job.input.get("results"):
         files = job.input.runs, job.input.results, job.input.curves
-        fit["simulated"] = simulated_at(fit, read_batch(job.study, Dataset.load(job.input.planned), *files))
+        planned = Dataset.load(job.input.planned)
+        fit["simulated"] = simulated_at(fit, read_batch(job.study, planned, *files), planned.horizons)
     write_csv(job.output[0], fit)

@@ -13,7 +13,7 @@ with step(globals()) as job:
     state = State(study, read_made(study, planned, job.input.runs, job.input.results, job.input.curves))
     data = with_search_runs(planned, state)
     write_csv(job.output.search, search_table(state))
-    write_csv(job.output.table, data.frame())
+    write_csv(job.output.table, data.written(data.frame()))
     state.made.save(job.output.made)
     data.save(job.output.arrays)
     with_search_folds(Units.load(job.input.folds), data).save(job.output.folds)

@@ -8,5 +8,5 @@ with step(globals()) as job:
     handed_out = design and HandedOut(study, design)
     data = build_dataset(study, design, job.input.get("results"), handed_out, job.input.get("curves"))
     print(*data.notes, sep="\n")
-    write_csv(job.output.table, data.frame())
+    write_csv(job.output.table, data.written(data.frame()))
     data.save(job.output.arrays)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tundish.files import PathLike, write_bytes
+from tundish.spans import Span, from_cells
 from tundish.traces import Trace, packed, unpacked
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class Variable:
     levels: tuple[str, ...] = ()  # a categorical input; its numeric column holds positions in this tuple
     count: bool = False  # an input that takes whole numbers only
     block: bool = False  # a day or a batch of an experiment, which a prediction need not name
+    horizon: tuple[float, ...] = ()  # of a crossing: a value outside these two is only a bound. See `Span.of`
 
     @property
     def title(self) -> str:
@@ -38,7 +40,16 @@ class Variable:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Variable:
-        return replace(cls(**stored), levels=tuple(stored["levels"]))
+        return replace(
+            cls(**stored), levels=tuple(stored["levels"]), horizon=tuple(stored.get("horizon", ()))
+        )
+
+
+Horizons = dict[str, tuple[float, ...]]
+
+
+def horizons_of(variables: Iterable[Variable]) -> Horizons:
+    return {variable.name: variable.horizon for variable in variables if variable.horizon}
 
 
 def as_frame(variables: Sequence[Variable], matrix: np.ndarray) -> pd.DataFrame:
@@ -53,7 +64,7 @@ class Curve:
 
     variable: Variable
     along: Variable
-    traces: list[Trace]  # by run
+    traces: list[Trace]  # by run, each on rising stations
 
     def taking(self, rows: np.ndarray) -> Curve:
         """The runs at these positions."""
@@ -80,6 +91,10 @@ class Dataset:
         return [variable.name for variable in self.responses]
 
     @property
+    def horizons(self) -> Horizons:
+        return horizons_of(self.responses)
+
+    @property
     def level_counts(self) -> list[int]:
         """By input; 0 for a number."""
         return [len(variable.levels) for variable in self.inputs]
@@ -101,13 +116,27 @@ class Dataset:
         return self.y[:, self.response_names.index(name)]
 
     def frame(self) -> pd.DataFrame:
-        """The content of dataset.csv."""
+        """The content of dataset.csv, once it is `written`."""
         frame = as_frame([*self.inputs, *self.responses], np.hstack([self.x, self.y]))
         frame.insert(0, "run", self.runs)
         for name, cells in self.marks.items():
             if name not in frame:
                 frame[name] = cells
         return frame
+
+    def _bounded_columns(self, table: pd.DataFrame) -> Iterator[tuple[str, tuple[float, ...]]]:
+        for name, horizon in self.horizons.items():
+            columns = (name + ending for ending in ("", "_pred", "_low", "_high", "_simulated"))
+            yield from ((column, horizon) for column in columns if column in table)
+
+    def written(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table of runs for the user, with each bound as text, such as >3600."""
+        columns = ((name, table[name].to_numpy(float), own) for name, own in self._bounded_columns(table))
+        return table.assign(**{name: Span.of(values, own).cells(values) for name, values, own in columns})
+
+    def read(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Undo `written`."""
+        return table.assign(**{name: from_cells(table[name]) for name, _ in self._bounded_columns(table)})
 
     def save(self, path: PathLike) -> None:
         described = asdict(replace(self, curves=[replace(curve, traces=[]) for curve in self.curves]))

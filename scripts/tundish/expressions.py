@@ -4,13 +4,14 @@ import ast
 import keyword
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
 
 from tundish.errors import TundishError, nearest_hint
 from tundish.limits import MAX_EXPRESSION
+from tundish.spans import Span, applied
 
 OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: np.add,
@@ -39,7 +40,7 @@ def _parsed(text: str) -> ast.expr:
 
 
 def evaluate(expression: str, values: Mapping[str, Any]) -> Any:
-    """The value of an expression over numbers or arrays. A name with spaces goes in `backticks`."""
+    """The value of an expression over numbers, arrays or spans. A name with spaces goes in `backticks`."""
     quoted: dict[str, str] = {}
 
     def stand_in(match: re.Match[str]) -> str:
@@ -65,18 +66,20 @@ def evaluate(expression: str, values: Mapping[str, Any]) -> Any:
                 name = quoted.get(alias, alias)
                 if name not in values and name not in CONSTANTS:
                     raise refuse(f"{name!r} is not known. {nearest_hint(name, values)}")
+                if isinstance(values.get(name), Span):
+                    return values[name]
                 value = np.asarray(values[name] if name in values else CONSTANTS[name])
                 if value.dtype.kind not in "fiu":
                     raise refuse(f"{name!r} is text, not a number.")
                 return value.astype(float)
             case ast.BinOp(left, operator, right) if type(operator) in OPERATORS:
-                return OPERATORS[type(operator)](value_of(left), value_of(right))
+                return applied(OPERATORS[type(operator)], value_of(left), value_of(right))
             case ast.UnaryOp(sign, operand) if type(sign) in OPERATORS:
-                return OPERATORS[type(sign)](value_of(operand))
+                return applied(OPERATORS[type(sign)], value_of(operand))
             case ast.Call(ast.Name(id=name), [argument], []) if name in ONE_ARGUMENT:
-                return ONE_ARGUMENT[name](value_of(argument))
+                return applied(ONE_ARGUMENT[name], value_of(argument))
             case ast.Call(ast.Name(id=name), [_, _, *_] as arguments, []) if name in MANY_ARGUMENTS:
-                return reduce(MANY_ARGUMENTS[name], map(value_of, arguments))
+                return reduce(partial(applied, MANY_ARGUMENTS[name]), map(value_of, arguments))
         functions = ", ".join([*ONE_ARGUMENT, *MANY_ARGUMENTS])
         raise refuse(f"{_cut(ast.unparse(node))!r} is not allowed. Use + - * / ^, brackets and {functions}.")
 

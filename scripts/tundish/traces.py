@@ -9,18 +9,24 @@ import numpy as np
 
 from tundish.errors import TundishError
 from tundish.files import PathLike, write_bytes
-
-JUMP = 1e-9  # of a curve's length: how long before its repeated station the first of two values stands
+from tundish.ordering import MEDIAN_SIZE, NOISY, direction, first_turn, one_per_station, retreat, settled
 
 
 class Trace(NamedTuple):
-    at: np.ndarray  # ascending
+    at: np.ndarray  # rising or falling, as the run went. In a dataset, and so for every model, they rise
     values: np.ndarray
 
     @property
     def is_number(self) -> bool:
         """What was asked for as a curve may turn out to be one number a run."""
         return len(self.at) == 1 and bool(np.isnan(self.at[0]))
+
+    @property
+    def falls(self) -> bool:
+        return len(self.at) > 1 and bool(self.at[0] > self.at[-1])
+
+    def rising(self) -> "Trace":
+        return Trace(self.at[::-1], self.values[::-1]) if self.falls else self
 
     def __str__(self) -> str:
         return (
@@ -48,18 +54,17 @@ def as_number(value: float) -> Trace:
 
 
 def trace_of(at: np.ndarray, values: np.ndarray) -> Trace:
-    """Sorted, and without gaps. Different values at one station are a jump, as between two steps."""
-    known = np.flatnonzero(~np.isnan(at) & ~np.isnan(values))
-    at, values = Trace(at, values).taking(known[np.argsort(at[known], kind="stable")])
+    """In its own direction, without gaps, and with one value at each station. Stations in no order rise."""
+    at, values = Trace(at, values).taking(~np.isnan(at) & ~np.isnan(values))
     if not len(at):
         return ABSENT
-    last = np.flatnonzero(np.append(np.diff(at) > 0, True))
-    first = np.append(0, last[:-1] + 1)
-    before = at[last] - np.maximum(JUMP * np.ptp(at), 4 * np.spacing(np.abs(at[last])))
-    jumps = np.flatnonzero((values[first] != values[last]) & (before > np.append(np.inf, at[last][:-1])))
-    return Trace(
-        np.insert(at[last], jumps, before[jumps]), np.insert(values[last], jumps, values[first[jumps]])
-    )
+    sign = direction(at) if retreat(at).max() <= NOISY * np.ptp(at) else 1
+    at, values = sign * at.astype(float), values.astype(float)
+    if (np.diff(at) < 0).any():
+        at, values = settled(at, values)
+    if not np.diff(at).all():
+        at, values = one_per_station(at, values)
+    return Trace(sign * at + 0.0, values)
 
 
 def roughness(trace: Trace) -> float:
@@ -69,15 +74,19 @@ def roughness(trace: Trace) -> float:
         return 0.0
     share = (at[1:-1] - at[:-2]) / (at[2:] - at[:-2])
     off = values[1:-1] - (1 - share) * values[:-2] - share * values[2:]
-    return float(np.median(np.abs(off) / np.sqrt(1 + share**2 + (1 - share) ** 2))) / 0.6745
+    return float(np.median(np.abs(off) / np.sqrt(1 + share**2 + (1 - share) ** 2))) / MEDIAN_SIZE
 
 
-def refuse_turning(at: np.ndarray, along: str) -> None:
+def turning(along: str, station: float) -> str:
+    return f"{along} turns back after {station:g}, so no one curve runs along it"
+
+
+def refuse_turning(at: np.ndarray, along: str, *responses: np.ndarray) -> None:
     """Sorting a loop, or two steps with a clock each, would shuffle two curves into one."""
-    steps = np.sign(np.diff(at))
-    moving = np.flatnonzero(steps)
-    if len(turns := moving[steps[moving] != steps[moving[:1]]]):
-        raise TundishError(f"{along} turns back after {at[turns[0]]:g}, so no one curve runs along it")
+    if (turn := first_turn(at, *responses)) is not None:
+        raise TundishError(
+            f"{turning(along, at[turn])}. Take one branch, or run along time or a count of the steps"
+        )
 
 
 def packed(traces: Sequence[Trace]) -> tuple[np.ndarray, np.ndarray]:

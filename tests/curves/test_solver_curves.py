@@ -1,6 +1,7 @@
 """Curves from solvers' output. The reader of single numbers is the oracle for each point."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from solver_outputs import SAMPLES
@@ -56,7 +57,7 @@ def test_a_profile_takes_its_places_from_the_mesh():
     ("text", "rest", "expected"),
     [
         ("Time [s],T\n0,1\n1,2\n1,2\n3,5\n", {"along": "time"}, [[0, 1, 3], [1, 2, 5]]),
-        ("frequency,T\n9,1\n8,2\n7,4\n", {"along": "frequency"}, [[7, 8, 9], [4, 2, 1]]),
+        ("frequency,T\n9,1\n8,2\n7,4\n", {"along": "frequency"}, [[9, 8, 7], [1, 2, 4]]),
         ("node,x,T\n1,0.2,5\n2,0,7\n3,0.1,6\n", {"along": "x"}, [[0, 0.1, 0.2], [7, 6, 5]]),
         ("time,node,x,T\n1,1,0,2\n1,2,1,4\n3,1,0,4\n3,2,1,8\n", {"along": "x", "time": 2}, [[0, 1], [3, 6]]),
         (
@@ -99,3 +100,56 @@ def test_steps_with_their_own_clocks_follow_one_another():
     assert curve_in(blocks((1, 2), (1, 5), (2, 1), (2, 4), (3, 7)), response).at.tolist() == [2, 5, 6, 9, 16]
     with pytest.raises(TundishError, match="Choose one with `step`"):
         curve_in(blocks((1, 2), (1, 5), (3, 1)), response)
+
+
+def field(x, y):
+    """Largest at the edges and least along the middle, with a narrow valley at x = 4."""
+    return (2 + np.sin(x) - 0.8 * np.exp(-(((x - 4) / 0.4) ** 2))) * (1 + y**2)
+
+
+def nodes_of(kind):
+    """Of a strip 10 by 2."""
+    random = np.random.default_rng(0)
+    u, y = (part.ravel() for part in np.meshgrid(np.linspace(0, 1, 121), np.linspace(-1, 1, 17)))
+    inner = (u > 0) & (u < 1)
+    if kind == "slanted":
+        u = u + inner * y / 500
+    elif kind != "structured":
+        loose = inner & ((u > 0.8) | (kind != "in part"))
+        u = u + loose * random.uniform(-0.4, 0.4, len(u)) / 120
+        y = y + loose * (abs(y) < 1) * random.uniform(-0.04, 0.04, len(u))
+    x = 10 * (u**1.5 if kind == "graded" else u)
+    layers = np.linspace(0, 0.05, 30 if kind == "swept" else 1)
+    x, y, z = np.tile(x, len(layers)), np.tile(y, len(layers)), layers.repeat(len(x))
+    table = pd.DataFrame({"x": x, "y": y, "z": z, "S": field(x, y)}).sample(frac=1, random_state=0)
+    return table.assign(node=np.arange(len(table)) + 1)
+
+
+@pytest.mark.parametrize("kind", ["unstructured", "graded", "slanted", "in part", "swept"])
+def test_a_profile_across_a_mesh_is_its_envelope(tmp_path, kind):
+    (nodes := nodes_of(kind)).to_csv(path := tmp_path / "out.csv", index=False)
+    x = np.linspace(0, 10, 500)
+    for reduction, y in (("max", 1), ("min", 0)):
+        trace = read(path, "S", along="x", reduction=reduction)
+        # Straight edges of up to 0.2 miss the valley's floor by h² f'' / 8.
+        assert np.interp(x, *trace) == pytest.approx(field(x, y), abs=0.2**2 * 20 / 8)
+        assert getattr(trace.values, reduction)() == pytest.approx(nodes["S"].agg(reduction))
+
+
+def test_a_structured_mesh_and_a_line_keep_their_nodes_values(tmp_path):
+    nodes = nodes_of("structured")
+    line = nodes.query("y == 1").assign(S=lambda rows: np.random.default_rng(0).random(len(rows)))
+    for table in (nodes, nodes.drop(columns="node"), nodes.drop(columns=["y", "z"]), line):
+        table.to_csv(path := tmp_path / "out.csv", index=False)
+        expected = table.groupby("x")["S"].max().reset_index().to_numpy().T
+        assert np.array(read(path, "S", along="x", reduction="max")) == pytest.approx(expected, rel=1e-12)
+
+
+def test_a_sawtooth_is_refused_where_no_envelope_can_be_taken(tmp_path):
+    nodes = nodes_of("unstructured").query("0 < x < 10")
+    nodes.to_csv(path := tmp_path / "out.csv", index=False)
+    with pytest.raises(TundishError, match="several values"):
+        read(path, "S", along="x")
+    nodes.drop(columns=["y", "z"]).to_csv(path, index=False)
+    with pytest.raises(TundishError, match="Write the other coordinates too"):
+        read(path, "S", along="x", reduction="max")

@@ -1,22 +1,47 @@
 """What `optimise` asks for, worked out on any table of runs: its expressions, costs and broken limits."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Horizons, Variable
 from tundish.errors import TundishError
 from tundish.expressions import evaluate, names_in
-from tundish.features import feature_advice, usual_end
+from tundish.features import feature_advice
 from tundish.models.surrogate import Surrogate
+from tundish.spans import Span, as_text
 from tundish.study import Study
 from tundish.study.questions import Optimise, Target
 
-Values = dict[str, np.ndarray]
+
+class Values(dict[str, np.ndarray]):
+    """Columns by name. One that rests on a bound in some row also has a span, which is what counts."""
+
+    def __init__(self, columns: Mapping[str, np.ndarray], spans: Mapping[str, Span]) -> None:
+        super().__init__(columns)
+        self.spans = spans
+
+    def numbers(self, name: str) -> np.ndarray:
+        """As an expression would take them, and with its complaint about text."""
+        return self[name] if self[name].dtype == float else evaluate(f"`{name}`", self)
+
+    def span(self, name: str) -> Span:
+        return self.spans.get(name) or Span(*[self.numbers(name)] * 2)
+
+    def known(self, name: str) -> np.ndarray:
+        return np.where(self.span(name).is_open, np.nan, self[name])
+
+    def cells(self, name: str) -> np.ndarray:
+        return self.spans[name].cells(self[name]) if name in self.spans else self[name]
+
+    def text(self, name: str, row: int, write: Callable[[float], str]) -> str:
+        if (span := self.spans.get(name)) and span.low[row] < span.high[row]:
+            return as_text(span.low[row], span.high[row], write)
+        return cell if isinstance(cell := self[name][row], str) else write(cell)
 
 
 class Bands(NamedTuple):
@@ -45,18 +70,24 @@ class Outlook(NamedTuple):
         return Outlook(*(part[:, chosen] for part in self))
 
 
-def with_expressions(values: Values, expressions: Mapping[str, str]) -> Values:
-    rows, values = len(next(iter(values.values()))), dict(values)
+def with_expressions(
+    columns: Mapping[str, np.ndarray], expressions: Mapping[str, str], horizons: Horizons
+) -> Values:
+    rows, columns = len(next(iter(columns.values()))), dict(columns)
+    spans = {name: Span.of(columns[name], horizon) for name, horizon in horizons.items()}
+    spans = {name: span for name, span in spans.items() if span.is_open.any()}
     for name, expression in expressions.items():
-        values[name] = np.broadcast_to(evaluate(expression, values), rows)
-    return values
+        if spans and isinstance(span := evaluate(expression, columns | spans), Span):
+            spans[name] = span
+        columns[name] = np.broadcast_to(evaluate(expression, columns), rows)
+    return Values(columns, spans)
 
 
 def quantities_in(table: pd.DataFrame, suffix: str, data: Dataset, wanted: Optimise) -> Values:
     """Inputs, responses and expressions by their plain names. The responses' columns end in `suffix`."""
     values = {name: table[name].to_numpy() for name in data.input_names}
     values |= {name: table[name + suffix].to_numpy(float) for name in data.response_names}
-    return with_expressions(values, wanted.expressions)
+    return with_expressions(values, wanted.expressions, data.horizons)
 
 
 def names_behind(wanted: Optimise) -> set[str]:
@@ -67,42 +98,57 @@ def names_behind(wanted: Optimise) -> set[str]:
     return names
 
 
+def _refuse_limits_past_end(wanted: Optimise, data: Dataset, name: str, along: str) -> None:
+    """Those that rest on this crossing alone, and that a run without it may meet or break."""
+    table, (low, high) = data.frame(), data.horizons[name]
+    end, past = (high, np.inf) if abs(high) < abs(low) else (low, -np.inf)
+    runs, never = (
+        quantities_in(rows, "", data, wanted)
+        for rows in (table, table.assign(**{name: np.nextafter(end, past)}))
+    )
+    for (limited, side, value), over in zip(limits_of(wanted), overshoots(runs, wanted).T, strict=True):
+        least, most = never.span(limited)
+        is_open = (least == least[0]).all() and (most == most[0]).all() and least[0] < value < most[0]
+        if (
+            is_open
+            and (name in runs.spans or (over > 0).all())
+            and not np.isclose(value, [least[0], most[0]]).any()
+        ):
+            raise TundishError(
+                f"In `optimise`: the runs end at {along} = {end:g}, so they cannot tell whether {limited} is "
+                f"{'under' if side == 'max' else 'over'} {value:g}. Run them for longer."
+            )
+
+
 def refuse_unanswerable(study: Study, data: Dataset) -> None:
     """What only the results show: a response that is a curve, and where the runs end."""
     assert study.optimise
-    used = {*study.optimise.objectives, *study.optimise.limits}.union(
-        *map(names_in, study.optimise.expressions.values())
-    )
-    for curve in data.curves:
-        if (name := curve.variable.name) in used:
-            raise TundishError(f"In `optimise`: {name!r} is a curve. {feature_advice(name)}")
-        end = usual_end(curve.traces)
-        for limited, side, value in limits_of(study.optimise):
-            feature = study.features.get(limited)
-            too_late = value >= end if side == "max" else value > end
-            if feature and feature.curve == name and feature.is_crossing and too_late:
-                raise TundishError(
-                    f"In `optimise`: the runs end at {curve.along.name} = {end:g}, so they cannot tell "
-                    f"whether {limited} is {'under' if side == 'max' else 'over'} {value:g}. Run them for "
-                    "longer."
-                )
+    alongs = {curve.variable.name: curve.along.name for curve in data.curves}
+    for name in filter(study.optimise.names.__contains__, alongs):
+        raise TundishError(f"In `optimise`: {name!r} is a curve. {feature_advice(name)}")
+    for name in data.horizons:
+        _refuse_limits_past_end(study.optimise, data, name, alongs[study.features[name].curve])
 
 
-def _numbers(values: Values, name: str) -> np.ndarray:
-    """As an expression would take them, and with its complaint about text."""
-    return values[name] if values[name].dtype == float else evaluate(f"`{name}`", values)
+def costs(values: Values, objectives: Mapping[str, str | Target], firm: bool = True) -> np.ndarray:
+    """Row by objective, each turned so that less is better. A bound counts at its worst.
 
+    That may be infinite, which gives a search nothing to go by. Unless `firm`, the plain number then stands.
+    """
 
-def costs(values: Values, objectives: Mapping[str, str | Target]) -> np.ndarray:
-    """Row by objective, each turned so that less is better."""
-
-    def cost(name: str, goal: str | Target) -> np.ndarray:
-        column = _numbers(values, name)
+    def cost(column: np.ndarray, goal: str | Target) -> np.ndarray:
         if isinstance(goal, Target):
             return np.abs(column - goal.target)
         return -column if "max" in goal else column
 
-    return np.array([cost(name, goal) for name, goal in objectives.items()]).T
+    def at_worst(name: str, goal: str | Target) -> np.ndarray:
+        plain = cost(values.numbers(name), goal)
+        if name not in values.spans:
+            return plain
+        worst = np.maximum(*(cost(end, goal) for end in values.spans[name]))
+        return np.where(firm | np.isfinite(worst), worst, plain)
+
+    return np.array([at_worst(name, goal) for name, goal in objectives.items()]).T
 
 
 def limits_of(wanted: Optimise) -> list[tuple[str, str, float]]:
@@ -114,14 +160,22 @@ def limits_of(wanted: Optimise) -> list[tuple[str, str, float]]:
 
 
 def overshoots(values: Values, wanted: Optimise) -> np.ndarray:
-    """Row by limit, as a share of the limit. Above 0, it is broken."""
-    columns = [
-        (_numbers(values, name) - limit) * (1 if side == "max" else -1) / (abs(limit) or 1.0)
-        for name, side, limit in limits_of(wanted)
-    ]
+    """Row by limit, as a share of the limit. Above 0, it is broken, or a bound cannot show that it is met."""
+
+    def overshoot(name: str, side: str, limit: float) -> np.ndarray:
+        def of(column: np.ndarray) -> np.ndarray:
+            # Sums such as 0.1 + 0.2 must meet a limit of 0.3.
+            return (column - limit) * (1 if side == "max" else -1) / (abs(limit) or 1.0) - 1e-12
+
+        plain = of(values.numbers(name))
+        if name not in values.spans:
+            return plain
+        worst = np.maximum(*map(of, values.spans[name]))
+        return np.where(worst < np.inf, worst, np.where(plain > 0, plain, 1.0))  # a search needs it finite
+
+    columns = [overshoot(*limit) for limit in limits_of(wanted)]
     rows = len(next(iter(values.values())))
-    # Sums such as 0.1 + 0.2 must meet a limit of 0.3.
-    return np.maximum(np.fmin(np.reshape(columns, (len(columns), rows)) - 1e-12, 1e30), -1e30).T
+    return np.maximum(np.fmin(np.reshape(columns, (len(columns), rows)), 1e30), -1e30).T
 
 
 def stated(variables: Sequence[Variable], name: str, verb: str, value: object) -> str:
@@ -131,10 +185,10 @@ def stated(variables: Sequence[Variable], name: str, verb: str, value: object) -
 
 
 def against(
-    limit: tuple[str, str, float], value: float, variables: Sequence[Variable], when: str = ""
+    limit: tuple[str, str, float], values: Values, row: int, variables: Sequence[Variable], when: str = ""
 ) -> str:
     name, side, bound = limit
-    found = stated(variables, name, "is", f"{value:.4g}")
+    found = stated(variables, name, "is", values.text(name, row, "{:.4g}".format))
     return f"{found}{when}, against a {'maximum' if side == 'max' else 'minimum'} of {bound:g}"
 
 
@@ -145,10 +199,7 @@ def case_name(wanted: Optimise, values: Sequence[object], inputs: Sequence[Varia
 
 
 def listing(values: Values, names: Iterable[str], row: int) -> str:
-    cells = ((name, values[name][row]) for name in names)
-    return ", ".join(
-        f"{name} = {cell if isinstance(cell, str) else format(cell, '.5g')}" for name, cell in cells
-    )
+    return ", ".join(f"{name} = {values.text(name, row, '{:.5g}'.format)}" for name in names)
 
 
 @dataclass(frozen=True)
@@ -158,16 +209,17 @@ class Aims:
     inputs: Sequence[Variable]
     responses: Sequence[str]
     wanted: Optimise
+    horizons: Horizons = field(default_factory=dict)
 
     def quantities(self, x: np.ndarray, responses: np.ndarray) -> Values:
         inputs = {v.name: v.values(column) for v, column in zip(self.inputs, x.T, strict=True)}
         named = dict(zip(self.responses, responses.T, strict=True))
-        return with_expressions(inputs | named, self.wanted.expressions)
+        return with_expressions(inputs | named, self.wanted.expressions, self.horizons)
 
-    def badness(self, x: np.ndarray, responses: np.ndarray) -> np.ndarray:
+    def badness(self, x: np.ndarray, responses: np.ndarray, firm: bool = True) -> np.ndarray:
         """Row by each objective's cost, then each limit's overshoot."""
         values = self.quantities(x, responses)
-        return np.vstack([costs(values, self.wanted.objectives).T, overshoots(values, self.wanted).T]).T
+        return np.vstack([costs(values, self.wanted.objectives, firm).T, overshoots(values, self.wanted).T]).T
 
     def outlook(self, x: np.ndarray, bands: Bands) -> Outlook:
         """The responses' errors are taken to be independent."""
@@ -176,13 +228,15 @@ class Aims:
         responses = np.tile(value.T[:, None], (1, 1 + 2 * len(doubtful), 1))  # response, variant, row
         for place, k in enumerate(doubtful):
             responses[k, 2 * place + 1], responses[k, 2 * place + 2] = low[:, k], high[:, k]
-        found = self.badness(np.tile(x.T, responses.shape[1]).T, responses.reshape(len(responses), -1).T)
+        found = self.badness(
+            np.tile(x.T, responses.shape[1]).T, responses.reshape(len(responses), -1).T, False
+        )
         found = found.T.reshape(-1, *responses.shape[1:])
         with np.errstate(all="ignore"):
             at_low, at_high = (found[:, end::2] - found[:, :1] for end in (1, 2))
             gains, losses = np.fmin(np.fmin(at_low, at_high), 0), np.fmax(np.fmax(at_low, at_high), 0)
             better, worse = (np.sqrt((part * part).sum(axis=1)).clip(max=1e100).T for part in (gains, losses))
-        mean = found[:, 0].T
+        mean = self.badness(x, value) if self.horizons else found[:, 0].T
         return Outlook(mean, better, worse)
 
     @property

@@ -15,13 +15,15 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
 from tundish.analysis.aims import Bands
-from tundish.dataset import Dataset
+from tundish.dataset import Dataset, Variable
 from tundish.kernels.evaluation import mean_and_learnt
 from tundish.models.gaussian_process import Covariance, find_peak
 from tundish.models.intervals import HALF_WIDTH
 from tundish.models.scaling import Encoding, can_log, fit_encoding
 from tundish.models.terms import CHUNK
+from tundish.spans import Span
 
+PAST_HORIZON = (0.1, 1.0)  # the least and the most, as shares of a response's range
 FARTHEST = 50.0  # from the runs' logarithms, before exp could overflow
 
 
@@ -144,8 +146,19 @@ class Belief:
         return replace(self, boldness=boldness)
 
 
+def _process_of(data: Dataset, variable: Variable, y: np.ndarray) -> Process:
+    """A bound stands well past its horizon. At it, half of a plateau would seem to fall short of it."""
+    span = Span.of(y, variable.horizon)
+    if (bounds := span.is_open).any():
+        outward, step = np.where(np.isinf(span.high), 1, -1), np.ptp(y) or abs(y[0]) or 1.0
+        past = np.full(len(y), PAST_HORIZON[0])
+        if len(np.unique(y[~bounds])) > data.x.shape[1] + 1:  # as far as the other runs suggest
+            guess = fit_process(data.x[~bounds], y[~bounds], data.level_counts).bands(data.x, 0)[0]
+            past = (outward * (guess - y) / step).clip(*PAST_HORIZON)
+        y = y + bounds * outward * past * step
+    return fit_process(data.x, y, data.level_counts)
+
+
 def fit_belief(data: Dataset, needed: Collection[str]) -> Belief:
-    columns = zip(data.response_names, data.y.T, strict=True)
-    return Belief(
-        [fit_process(data.x, y, data.level_counts) if name in needed else None for name, y in columns]
-    )
+    columns = zip(data.responses, data.y.T, strict=True)
+    return Belief([_process_of(data, each, y) if each.name in needed else None for each, y in columns])

@@ -61,7 +61,7 @@ def promising_runs(
     if names_behind(study.optimise) & set(unskilled):
         return data.x[:0]
     aims, scatter = (
-        Aims(model.inputs, model.response_names, study.optimise),
+        Aims(model.inputs, model.response_names, study.optimise, model.horizons),
         Scatter(model.inputs, study.scatter),
     )
     space = space.restricted(model.inputs, study.optimise.catalogue | study.optimise.for_each)

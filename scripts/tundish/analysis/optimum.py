@@ -40,20 +40,21 @@ class Question:
 
     @cached_property
     def aims(self) -> Aims:
-        return Aims(self.model.inputs, self.model.response_names, self.wanted)
+        return Aims(self.model.inputs, self.model.response_names, self.wanted, self.model.horizons)
 
     def worst_cases(self, x: np.ndarray, prediction: Prediction) -> list[np.ndarray]:
         """For each column of `badness`, the responses at their intervals' worse ends for it."""
         value, low, high, _ = prediction
         own = np.eye(value.shape[1], dtype=bool)
         at_low, at_high = (
-            np.array([self.aims.badness(x, np.where(one, end, value)) for one in own]) for end in (low, high)
+            np.array([self.aims.badness(x, np.where(one, end, value), False) for one in own])
+            for end in (low, high)
         )
         return [np.where(worse.T, high, low) for worse in (at_high > at_low).transpose(2, 0, 1)]
 
     def _worst(self, x: np.ndarray, prediction: Prediction) -> np.ndarray:
         cases = enumerate(self.worst_cases(x, prediction))
-        return np.column_stack([self.aims.badness(x, ends)[:, k] for k, ends in cases])
+        return np.column_stack([self.aims.badness(x, ends, False)[:, k] for k, ends in cases])
 
     def anchored(self, x: np.ndarray) -> "Question":
         """With each limit's `probability` as it holds near this setting."""
@@ -88,9 +89,7 @@ class Question:
             values = self.aims.quantities(closest, worst)
             if aims.overshoots(values, self.wanted)[0, k] > 0:
                 missed.append(
-                    aims.against(
-                        limit, values[limit[0]][0], variables, " at the cautious end of its interval"
-                    )
+                    aims.against(limit, values, 0, variables, " at the cautious end of its interval")
                 )
         if not missed and self.aims.risks:
             return (

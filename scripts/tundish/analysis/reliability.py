@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, ndtr
 
-from tundish.analysis.aims import Aims, Forecast
+from tundish.analysis.aims import Aims, Forecast, Values
 from tundish.analysis.scatter import ENOUGH_BROKEN, MOST_DRAWS, Scatter, Trial, under_scatter
 from tundish.analysis.space import coded
-from tundish.dataset import Variable
+from tundish.dataset import Horizons, Variable
 from tundish.errors import TundishError
 from tundish.features import feature_advice
 from tundish.files import PathLike, read_runs_csv
 from tundish.models.intervals import HALF_WIDTH
+from tundish.spans import Span
 from tundish.study import Study
 from tundish.study.questions import Optimise
 
@@ -64,20 +65,31 @@ class Assessment(NamedTuple):
             ends = min(low, probability), max(high, probability)
             yield name, probability, *ends, limit.min, limit.max, self.aims.risks.get(name)
 
-    def _values(self, x: np.ndarray) -> dict[str, np.ndarray]:
-        values = self.aims.quantities(x, self.forecast(x).value)
-        return {name: values[name] for name in (*self.aims.responses, *self.aims.wanted.expressions)}
+    @property
+    def _names(self) -> list[str]:
+        return [*self.aims.responses, *self.aims.wanted.expressions]
+
+    def _values(self, x: np.ndarray) -> Values:
+        return self.aims.quantities(x, self.forecast(x).value)
 
     def spreads(self, x: np.ndarray) -> Iterator[tuple[Any, ...]]:
-        nominal = self._values(x[None])
-        for name, values in self._values(self.scatter.around(x, self.scatter.deviations(DRAWS))).items():
-            yield (
-                name,
-                nominal[name][0],
-                values.mean(),
-                values.std(),
-                *np.quantile(values, list(NAMED.values())),
-            )
+        """Where draws are only bounds, so is their mean, and they have no standard deviation."""
+        nominal, drawn = (
+            self._values(x[None]),
+            self._values(self.scatter.around(x, self.scatter.deviations(DRAWS))),
+        )
+        for name in self._names:
+            is_open = (span := drawn.span(name)).is_open.any()
+            method: Any = "nearest" if is_open else "linear"  # nothing lies halfway to infinity
+            with np.errstate(invalid="ignore"):
+                ends = Span(
+                    *(
+                        np.append(end.mean(), np.quantile(end, [*NAMED.values()], method=method))
+                        for end in span
+                    )
+                )
+            mean, *quantiles = ends.cells(ends.low)
+            yield name, nominal.cells(name)[0], mean, np.nan if is_open else drawn[name].std(), *quantiles
 
     def causes(self, x: np.ndarray) -> Iterator[tuple[Any, ...]]:
         """Total Sobol indices, by Jansen's formula."""
@@ -88,8 +100,9 @@ class Assessment(NamedTuple):
         )
         for k, cause in enumerate(self.scatter.spreads):
             redrawn = np.where(np.arange(deviations.shape[1]) == k, other, deviations)
-            for name, moved in self._values(self.scatter.around(x, redrawn)).items():
-                varies = np.ptp(values[name]) > 0
+            others = self._values(self.scatter.around(x, redrawn))
+            for name in (name for name in self._names if not values.span(name).is_open.any()):
+                moved, varies = others[name], np.ptp(values[name]) > 0
                 yield (
                     name,
                     cause,
@@ -100,7 +113,9 @@ class Assessment(NamedTuple):
         moved = self.scatter.around(x, self.scatter.deviations(DRAWS))
         quantiles = np.quantile(self.forecast(moved), SHARES, axis=1)
         for k, name in enumerate(self.aims.responses):
-            yield from ((name, share, *ends) for share, ends in zip(SHARES, quantiles[:, :, k], strict=True))
+            own = quantiles[:, :, k]
+            own[Span.of(own, self.aims.horizons.get(name, ())).is_open] = np.nan
+            yield from ((name, share, *ends) for share, ends in zip(SHARES, own, strict=True))
 
     def tables(self, settings: Mapping[str, np.ndarray]) -> dict[str, pd.DataFrame]:
         """By their names in COLUMNS. Only the first setting gets curves."""
@@ -118,12 +133,16 @@ class Assessment(NamedTuple):
 
 
 def assessment_of(
-    study: Study, inputs: Sequence[Variable], responses: Sequence[str], forecast: Forecast
+    study: Study,
+    inputs: Sequence[Variable],
+    responses: Sequence[str],
+    forecast: Forecast,
+    horizons: Horizons | None = None,
 ) -> Assessment:
     if not responses:
         raise TundishError(f"`scatter` works on single numbers. {feature_advice(next(iter(study.curves)))}")
     wanted = study.optimise or Optimise.model_construct(objectives={})
-    aims = Aims(inputs, responses, wanted)
+    aims = Aims(inputs, responses, wanted, horizons or {})
     return Assessment(aims, Scatter(inputs, study.scatter), forecast, exact=study.source != "table")
 
 

@@ -26,10 +26,10 @@ def _broken_promises(table: pd.DataFrame, data: Dataset, wanted: Optimise) -> It
     )
     objectives = list(wanted.objectives)
     cost, *bars = (aims.costs(values, wanted.objectives) for values in (found, allowed, predicted))
-    for row, k in np.argwhere(cost > np.maximum(*bars)):
+    for row, k in np.argwhere((cost > np.maximum(*bars)) | np.isposinf(cost)):
         name = objectives[k]
-        result = aims.stated(data.responses, name, "is", f"{found[name][row]:.4g}")
-        yield row, f"{result}, where {predicted[name][row]:.4g} was predicted"
+        result = aims.stated(data.responses, name, "is", found.text(name, row, "{:.4g}".format))
+        yield row, f"{result}, where {predicted.text(name, row, '{:.4g}'.format)} was predicted"
 
 
 def with_verdicts(table: pd.DataFrame, data: Dataset, wanted: Optimise, exact: bool) -> pd.DataFrame:
@@ -42,9 +42,7 @@ def with_verdicts(table: pd.DataFrame, data: Dataset, wanted: Optimise, exact: b
         values, limits = aims.quantities_in(table, "_simulated", data, wanted), aims.limits_of(wanted)
         for row, k in np.argwhere((aims.overshoots(values, wanted) > 0) & checked[:, None]):
             meets[row] = False
-            reasons[row].append(
-                aims.against(limits[k], values[limits[k][0]][row], [*data.inputs, *data.responses])
-            )
+            reasons[row].append(aims.against(limits[k], values, row, [*data.inputs, *data.responses]))
         for row, reason in _broken_promises(table, data, wanted):
             reasons[row].append(reason)
         for row in np.flatnonzero(~checked):

@@ -9,7 +9,7 @@ import argparse
 import gc
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import Any
@@ -45,6 +45,13 @@ def _paused_collector() -> Iterator[None]:
         gc.enable()
 
 
+def _bound_notes(horizons: Mapping[str, tuple[float, ...]], added: Mapping[str, Any]) -> Iterator[str]:
+    for name, (near, far) in horizons.items():
+        for end, past in ((near, added[f"{name}_low"] < near), (far, added[f"{name}_high"] > far)):
+            if past.any():
+                yield f"the runs end at {end:g}. Where the interval of {name} passes that, it may be never."
+
+
 def run(arguments: argparse.Namespace) -> int:
     # Here, so that `tundish --help` starts at once.
     from tundish.cli.predicted_csv import header_line, row_lines
@@ -71,6 +78,9 @@ def run(arguments: argparse.Namespace) -> int:
             if len(table):
                 stations = {v.name: table.numbers(v.name) for v in model.alongs if v.name in table}
                 added = model.predicted_columns(table_matrix(table, model.inputs), stations)
+                for note in set(_bound_notes(model.horizons, added)) - said:
+                    print(f"tundish: {note}", file=sys.stderr)
+                    said.add(note)
                 header = "" if held.tell() else header_line(table, added)
                 held.write((header + row_lines(table, numeric, added)).encode())
         held.seek(0)

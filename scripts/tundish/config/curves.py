@@ -1,10 +1,11 @@
 """Which of a study's responses are curves, and the numbers that it reads off them."""
 
+import re
+from difflib import get_close_matches
 from typing import Any
 
 from tundish.errors import ConfigError
-from tundish.expressions import names_in
-from tundish.features import Feature, feature_advice, features_in
+from tundish.features import Feature, curves_named, feature_advice, features_in
 from tundish.plugins import module_file, module_in, paper_folder
 from tundish.study import Study
 
@@ -37,7 +38,24 @@ def _offered(study: Study, declared: list[str], path: str) -> dict[str, str]:
         return {}
     if simulator and simulator.name and not (study.table and study.along):
         return _of_simulator(study, along, path)
-    return {name: along for name in declared if not _whole_feature(name, declared)}
+    names = [*declared, *_implied(study, declared)]
+    return {name: along for name in names if not _whole_feature(name, names)}
+
+
+def _implied(study: Study, declared: list[str]) -> list[str]:
+    """Curves that only their features name. HV(10) may be a number's name, if another can be the curve."""
+    found = [curve for name in declared for curve in curves_named(name) if _whole_feature(name, [curve])]
+    stations = [
+        match[1] for name in declared if (match := re.fullmatch(r"`?(.+?)`?\s*\([-+.\deE\s]+\)", name))
+    ]
+    if all(_whole_feature(name, [*found, *stations]) for name in declared):
+        found += stations
+    if wanted := study.optimise:
+        known = [name.casefold() for name in (*declared, *found, *study.inputs, *wanted.expressions)]
+        for text in (*wanted.objectives, *wanted.limits, *wanted.expressions.values()):
+            # What may be a slip for a known name is better refused now than after the runs.
+            found += [name for name in curves_named(text) if not get_close_matches(name.casefold(), known)]
+    return found
 
 
 def _whole_feature(text: str, curves: list[str]) -> Feature | None:
@@ -52,6 +70,8 @@ def _with_features(study: Study, curves: list[str]) -> Study:
     for name in (*wanted.objectives, *wanted.limits):
         features |= {name: feature} if (feature := _whole_feature(name, curves)) else {}
     for name, text in wanted.expressions.items():
+        for quoted in re.findall("`([^`]+)`", text):
+            features |= {quoted: feature} if (feature := _whole_feature(quoted, curves)) else {}
         if feature := _whole_feature(text, curves):
             features[name] = feature
             continue
@@ -60,6 +80,13 @@ def _with_features(study: Study, curves: list[str]) -> Study:
             text = text.replace(part, f"`{plain}`")
         expressions[name] = text
     return study.replacing(features=features, optimise=wanted.replacing(expressions=expressions))
+
+
+def _with_needs(study: Study) -> dict[str, Feature]:
+    named = {*(study.optimise.names if study.optimise else ()), *study.design.goals}
+    named |= {*(study.calibrate.noise if study.calibrate else ())}
+    everything = bool(study.sweep or study.comparisons or (study.scatter and not study.optimise))
+    return {name: each._replace(needed=everything or name in named) for name, each in study.features.items()}
 
 
 def _as_input(study: Study, along: str) -> Study:
@@ -81,8 +108,7 @@ def _check(study: Study, path: str) -> None:
         key = "replicates" if study.replicates else "physics"
         raise ConfigError(f"{path}.{key}", "this goes with single numbers, and the study has curves.")
     if (wanted := study.optimise) and study.solver and not study.along:
-        used = {*wanted.objectives, *wanted.limits}.union(*map(names_in, wanted.expressions.values()))
-        for name in filter(used.__contains__, study.curves):
+        for name in filter(wanted.names.__contains__, study.curves):
             raise ConfigError(f"{path}.optimise", f"{name!r} is a curve. {feature_advice(name)}")
 
 
@@ -103,6 +129,7 @@ def with_curves(study: Study, path: str) -> Study:
         responses=[name for name in declared if name not in offered and name not in features],
         curves={name: along for name, along in offered.items() if name in wanted},
         inputs=[name for name in study.inputs if name != study.along or study.factors],
+        features=_with_needs(study),
         written=written | {"curves": offered},
     )
     _check(study, path)

@@ -13,6 +13,7 @@ from tundish.limits import MAX_EXPERIMENTS
 from tundish.models.frames import refuse_other_units, table_matrix
 from tundish.models.surrogate import Surrogate
 from tundish.readers.table import Table, read_table
+from tundish.spans import Span
 from tundish.study import Study
 from tundish.traces import Trace, as_number
 from tundish.wording import counted, series
@@ -86,7 +87,12 @@ def _inside(model: Surrogate, records: list[Record], notes: list[str]) -> Iterat
     for record in records:
         name, trace = record.response, record.trace
         if name not in curves:
-            yield from (record._replace(trace=as_number(value)) for value in np.unique(trace.values))
+            values = np.unique(trace.values)
+            past = Span.of(values, model.horizons.get(name, ())).is_open
+            notes += [
+                f"{name} = {value:g} is past the end of the runs, and is left out." for value in values[past]
+            ]
+            yield from (record._replace(trace=as_number(value)) for value in values[~past])
         elif trace.is_number:
             raise TundishError(
                 f"{name} is a curve, so its measurements need a column {curves[name].along.name!r}."
@@ -116,7 +122,7 @@ def read_measurement(study: Study, model: Surrogate) -> Measurement:
                 study, table.source, "row", table.rows, name, own := without_codes(study, traces)
             )
             records += [
-                Record(experiment, setting, name, trace)
+                Record(experiment, setting, name, trace.rising())
                 for experiment, setting, trace in zip(_names(table, x), x, own, strict=True)
                 if len(trace.at)
             ]

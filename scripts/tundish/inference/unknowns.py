@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tundish.analysis.space import space_of
-from tundish.dataset import as_frame
+from tundish.dataset import Horizons, as_frame
 from tundish.errors import TundishError
 from tundish.inference.evidence import NUMBER, Evidence, Explanation
 from tundish.inference.findings import Findings, findings_of
@@ -17,6 +17,7 @@ from tundish.models.intervals import HALF_WIDTH
 from tundish.models.resampling import resampled
 from tundish.models.surrogate import Surrogate
 from tundish.seeds import stream
+from tundish.spans import Span
 from tundish.study import Study
 from tundish.wording import listed
 
@@ -118,13 +119,14 @@ class Unknowns:
         return table, runs[self.record]
 
 
-def simulated_at(fit: pd.DataFrame, batch: Batch) -> np.ndarray:
+def simulated_at(fit: pd.DataFrame, batch: Batch, horizons: Horizons) -> np.ndarray:
     """By measured point, what its confirming run gave. NaN where that failed, or ended sooner."""
     simulated = np.full(len(fit), np.nan)
     for (run, name), own in fit.groupby(["run", "response"]).indices.items():
         row, at = list(batch.table["run"]).index(run), fit["at"].to_numpy()[own]
         if name not in batch.traces:
-            simulated[own] = batch.table[name].iloc[row]
+            value = batch.table[name].iloc[row]
+            simulated[own] = np.nan if Span.of(value, horizons.get(name, ())).is_open else value
         elif len((trace := batch.traces[name][row]).at) > 1:
             simulated[own] = resampled(trace, at)
     return simulated

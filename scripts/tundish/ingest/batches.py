@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from tundish.dataset import Dataset
-from tundish.features import usual_end
 from tundish.files import PathLike
-from tundish.ingest.curves import numbers_of, without_codes
+from tundish.ingest.curves import as_they_ran, numbers_of
 from tundish.ingest.join import join_results, read_runs
 from tundish.readers.table import read_table
 from tundish.study import Study
@@ -29,14 +28,17 @@ def read_batch(
         join_results(read_runs(runs, study), table, study.responses, study.missing == "drop"),
         load_traces(curves) if curves else {},
     )
+    units = {curve.along.name: curve.along.unit for curve in planned.curves}
     traces = {
-        name: without_codes(study, [stored.get(name, {}).get(run, ABSENT) for run in joined["run"]])
+        name: as_they_ran(
+            study, name, [stored.get(name, {}).get(run, ABSENT) for run in joined["run"]], units
+        )
         for name in study.curves
     }
-    ends = {curve.variable.name: usual_end(curve.traces) for curve in planned.curves}
-    joined = joined.assign(**numbers_of(study, traces, ends))
-    for name in ends:
+    found = [curve.variable.name for curve in planned.curves]
+    joined = joined.assign(**numbers_of(study, traces, found, planned.horizons))
+    for name in found:
         joined.loc[np.array([len(trace.at) < 2 for trace in traces[name]], bool), planned.response_names] = (
             np.nan
         )
-    return Batch(joined, {name: traces[name] for name in ends})
+    return Batch(joined, {name: [trace.rising() for trace in traces[name]] for name in found})

@@ -13,7 +13,7 @@ from tundish.designs.run_sheet import RUN_SHEET
 from tundish.errors import TundishError
 from tundish.files import PathLike
 from tundish.ingest.counts import takes_whole_numbers
-from tundish.ingest.curves import curve_notes, curves_of, with_curves
+from tundish.ingest.curves import crossing_horizons, curve_notes, curves_of, set_aside_constants, with_curves
 from tundish.ingest.failure_codes import failure_notes
 from tundish.ingest.handed_out import HandedOut
 from tundish.ingest.join import rows_of_runs
@@ -61,7 +61,8 @@ def build_dataset(
         )
     study = study.replacing(responses=[name for name in study.outputs if name not in rows.traces])
     rows = _complete_rows(study, rows)
-    found = curves_of(study, rows)
+    found, horizons = curves_of(study, rows), crossing_horizons(study, rows.traces)
+    study, rows = set_aside_constants(study, rows, horizons)
     rows = replace(
         rows, values={name: column for name, column in rows.values.items() if name not in rows.traces}
     )
@@ -79,7 +80,7 @@ def build_dataset(
     data = Dataset(
         runs=rows.runs,
         inputs=[variables[name] for name in study.inputs],
-        responses=[variables[name] for name in study.responses],
+        responses=[replace(variables[name], horizon=horizons.get(name, ())) for name in study.responses],
         x=np.column_stack([coded[name] for name in study.inputs]),
         y=np.column_stack([np.empty((len(rows.runs), 0)), *(coded[name] for name in study.responses)]),
         marks=rows.marks,
@@ -88,7 +89,7 @@ def build_dataset(
     _refuse_broken_bounds(study, data)
     if not study.factors and not study.solver:
         refuse_restated(study, data, rows.source)
-    return replace(data, notes=[*rows.notes, *curve_notes(study, data), *data_notes(data)])
+    return replace(data, notes=[*rows.notes, *curve_notes(rows, data), *data_notes(data)])
 
 
 def _computed_rows(study: Study, design: PathLike, results: PathLike) -> Rows:
@@ -180,7 +181,8 @@ def _complete_rows(study: Study, rows: Rows) -> Rows:
 def _refuse_broken_bounds(study: Study, data: Dataset) -> None:
     for name in filter(study.bounds.__contains__, data.response_names):
         least, most = study.bounds[name]
-        for run, value in zip(data.runs, data.response(name), strict=True):
+        near, far = data.horizons.get(name, (-np.inf, np.inf))
+        for run, value in zip(data.runs, data.response(name).clip(near, far), strict=True):
             if not least <= value <= most:
                 raise TundishError(
                     f"Run {run} has {name} = {value:g}, outside its `bounds` of {least:g} to {most:g}."

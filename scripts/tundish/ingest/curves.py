@@ -1,39 +1,59 @@
 """A study's curves among its rows: the runs that lack one, and the numbers that are read off them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from tundish.dataset import Curve, Dataset, Variable
+from tundish.dataset import Curve, Dataset, Horizons, Variable
 from tundish.errors import Remediable, TundishError
-from tundish.features import usual_end
+from tundish.features import FAR, horizon_of
 from tundish.ingest.failure_codes import suspects
 from tundish.ingest.slips import slips
 from tundish.ingest.sources import Rows
+from tundish.messages import say
+from tundish.spans import Span
 from tundish.study import Study
 from tundish.traces import Trace
-from tundish.wording import counted, listed
+from tundish.wording import listed
+
+# What never runs backward, by its name or its unit. A log that has the newest row first still ends last.
+_CLOCK = re.compile(r"t|(?i:(.*[\W_])?(time|zeit|cycles?|days?|hours?|minutes?|seconds?|age)([\W_].*)?)")
+_TIME_UNITS = {"ms", "s", "sec", "min", "h", "hr", "d"}
 
 
 def without_codes(study: Study, traces: Sequence[Trace]) -> list[Trace]:
     return [t.taking(~np.isin(t.values, study.failure_codes)) if study.failure_codes else t for t in traces]
 
 
+def as_they_ran(study: Study, name: str, traces: Sequence[Trace], units: Mapping[str, str]) -> list[Trace]:
+    along, traces = study.curves.get(name, ""), without_codes(study, traces)
+    unit = units.get(along, "")
+    is_clock = unit in _TIME_UNITS or (_CLOCK.fullmatch(along) and not (along == "t" and unit))
+    return [trace.rising() for trace in traces] if is_clock else traces
+
+
 def numbers_of(
-    study: Study, traces: Mapping[str, Sequence[Trace]], ends: Mapping[str, float]
+    study: Study, traces: Mapping[str, Sequence[Trace]], curves: Collection[str], horizons: Horizons
 ) -> dict[str, np.ndarray]:
-    """By run: what is no curve after all, and the features. `ends` has the true curves."""
+    """By run: what is not among the true `curves` after all, and the features."""
     found = {
         name: np.array([trace.values[0] if trace.is_number else np.nan for trace in own])
         for name, own in traces.items()
-        if name not in ends
+        if name not in curves
     }
     for name, feature in study.features.items():
-        if feature.curve not in ends:
+        if feature.curve not in curves:
             raise TundishError(f"{name} needs a curve, and {feature.curve} is one number in each run.")
-        found[name] = np.array([feature.of(trace, ends[feature.curve]) for trace in traces[feature.curve]])
+        low, high = horizons.get(name, (-FAR, FAR))
+        found[name] = np.array([feature.of(t, low if t.falls else high) for t in traces[feature.curve]])
     return found
+
+
+def crossing_horizons(study: Study, curves: Mapping[str, Sequence[Trace]]) -> Horizons:
+    crossings = ((name, each.curve) for name, each in study.features.items() if each.is_crossing)
+    return {name: horizon_of(curves[curve]) for name, curve in crossings if curve in curves}
 
 
 def refuse_odd_values(
@@ -59,7 +79,7 @@ def refuse_odd_values(
 
 def with_curves(study: Study, rows: Rows, given: Mapping[str, Sequence[Trace]]) -> Rows:
     """A true curve's column holds each run's position among its traces."""
-    traces = {name: without_codes(study, own) for name, own in given.items()}
+    traces = {name: as_they_ran(study, name, own, rows.units | study.units) for name, own in given.items()}
     if study.source == "table" and not study.solved_elsewhere:
         for name, own in traces.items():
             refuse_odd_values(study, rows.source, rows.noun, rows.numbers, name, own)
@@ -67,7 +87,7 @@ def with_curves(study: Study, rows: Rows, given: Mapping[str, Sequence[Trace]]) 
     added = {
         name: np.array([k if len(trace.at) > 1 else np.nan for k, trace in enumerate(own)])
         for name, own in curves.items()
-    } | numbers_of(study, traces, {name: usual_end(own) for name, own in curves.items()})
+    } | numbers_of(study, traces, curves, crossing_horizons(study, curves))
     units = dict(rows.units)
     for name, feature in study.features.items():
         source = study.curves[feature.curve] if feature.is_station else feature.curve
@@ -94,7 +114,7 @@ def curves_of(study: Study, rows: Rows) -> list[Curve]:
     found = []
     for name, traces in rows.traces.items():
         curve = Curve(
-            variable(name), variable(study.curves[name]), [traces[int(k)] for k in rows.values[name]]
+            variable(name), variable(study.curves[name]), [traces[int(k)].rising() for k in rows.values[name]]
         )
         if len({np.array(trace).tobytes() for trace in curve.traces}) == 1:
             raise TundishError(
@@ -110,20 +130,40 @@ def curves_of(study: Study, rows: Rows) -> list[Curve]:
     return found
 
 
-def curve_notes(study: Study, data: Dataset) -> Iterator[str]:
-    ends = {}
+def curve_notes(rows: Rows, data: Dataset) -> Iterator[str]:
     for curve in data.curves:
-        name, along, ends[curve.variable.name] = curve.variable.name, curve.along, usual_end(curve.traces)
-        counts, last = np.array([(len(trace.at), trace.at[-1]) for trace in curve.traces]).T
-        points = " to ".join(dict.fromkeys(f"{count:,.0f}" for count in (counts.min(), counts.max())))
+        name, along = curve.variable.name, curve.along
+        traces = [trace for trace in rows.traces[name] if len(trace.at) > 1]
+        counts = [len(trace.at) for trace in curve.traces]
+        points = " to ".join(dict.fromkeys(f"{count:,}" for count in (min(counts), max(counts))))
         yield f"{name} is a curve along {along.name}, with {points} points a run."
-        if short := int((last < ends[name]).sum()):
+        if falling := sum(trace.falls for trace in traces):
+            which = "every run" if falling == len(traces) else f"{falling} of the {len(traces)} runs"
+            yield f"{along.name} falls in {which}. `last` and `when` follow each run in its own direction."
+        (low, high), last = horizon_of(traces), np.array([trace.at[-1] for trace in traces])
+        if short := sum(trace.at[-1] > low if trace.falls else trace.at[-1] < high for trace in traces):
             span = f"{last.min():g} to {last.max():g} {along.unit}".strip()
             yield f"Its runs end at {span}. None of the {short} shorter ones is continued past its end."
+
+
+def set_aside_constants(study: Study, rows: Rows, horizons: Horizons) -> tuple[Study, Rows]:
+    """A feature that is the same in every run is listed, and not modelled, unless more rests on it."""
     for name, feature in study.features.items():
-        if feature.is_crossing and (never := int((data.response(name) >= ends[feature.curve]).sum())):
-            yield (
-                f"In {counted(never, 'run')}, {feature.curve} never reaches {feature.number:g}. There "
-                f"{name} counts as {ends[feature.curve]:g}, the end of the runs, which stands for any later "
-                "value."
-            )
+        if np.ptp(values := rows.values[name]):
+            continue
+        span = Span.of(values, horizons.get(name, ()))
+        cell = str(span.cells(values)[0]) if span.is_open[0] else f"{values[0]:.15g}"
+        cause = f"{name} is {cell} in every run"
+        if span.is_open[0]:
+            cause += f", since {feature.curve} never reaches {feature.number:g}"
+        elif feature.is_crossing and all(
+            t.at[0] == values[0] for t in rows.traces[feature.curve] if len(t.at)
+        ):
+            cause += ", since that holds from the start"
+        if feature.needed:
+            raise TundishError(f"{rows.source}: {cause}, so there is nothing to model.")
+        say(note := f"{cause}, so it is not modelled.")
+        study = study.replacing(responses=[other for other in study.responses if other != name])
+        marks = rows.marks | {name: [cell] * len(values)}
+        rows = replace(rows, marks=marks, notes=[*rows.notes, note])
+    return study, rows

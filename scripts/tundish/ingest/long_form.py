@@ -10,7 +10,7 @@ from tundish.ingest.curve_files import Family
 from tundish.ingest.gathered import Gathered, Given
 from tundish.ingest.points import Key
 from tundish.ingest.specimens import BETWEEN, Specimens, occurrences
-from tundish.ingest.stations import repeats_of, trace_of_rows
+from tundish.ingest.stations import in_order, repeats_of, trace_of_rows
 from tundish.ingest.stretches import MOSTLY, Steps, carried, changes_of, is_held, numbered, wavering
 from tundish.readers.table_cells import Stored
 from tundish.traces import Trace
@@ -142,10 +142,11 @@ def read_long(
             ids = [f"{label}{BETWEEN}{k}" for label, k in zip(ids, occurrences(ids), strict=True)]
         given["run"] = Given(ids, places)
     heads = [family.parts[k].head for k in family.part[firsts]]
+    ordered = in_order(family.place, family.along, family.at, [*family.results.values()], runs)
     traces = {
         name: [
             trace_of_rows(head.source, family.along, family.at[points], column[points], family.rows[points])
-            for head, points in zip(heads, runs, strict=True)
+            for head, points in zip(heads, ordered, strict=True)
         ]
         for name, column in family.results.items()
     }

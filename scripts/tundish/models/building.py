@@ -1,10 +1,11 @@
 """A study's recommended model from its rows. The final model and each fold's all come from here."""
 
-import sys
+import math
 
 import numpy as np
 
 from tundish.dataset import Curve, Dataset
+from tundish.features import FAR
 from tundish.models.curve_fitting import fit_curve
 from tundish.models.curve_rows import CurveRows
 from tundish.models.domain import fit_domain
@@ -22,14 +23,18 @@ NEARLY_ZERO = 1e-3  # of the largest value
 def rows_of(data: Dataset, layout: Layout, study: Study, response: str) -> Rows:
     """With the config's bounds. Without any, a response that rests at zero is kept from going below it."""
     y = data.response(response)
-    floor = (0.0, sys.float_info.max) if y.min() == 0 else ()
-    return Rows(data.x, y, data.level_counts, layout, tuple(study.bounds.get(response, floor)))
+    floor = (0.0, FAR) if y.min() == 0 else ()
+    bounds = tuple(study.bounds.get(response, floor))
+    if horizon := data.horizons.get(response):  # no run can tell one later time from another
+        near, far = bounds or (-FAR, FAR)
+        bounds = max(near, math.nextafter(horizon[0], -FAR)), min(far, math.nextafter(horizon[1], FAR))
+    return Rows(data.x, y, data.level_counts, layout, bounds)
 
 
 def curve_rows_of(data: Dataset, layout: Layout, study: Study, curve: Curve) -> CurveRows:
     """A curve that only dies away toward zero rests there too."""
     values = np.concatenate([trace.values for trace in curve.traces])
-    floor = (0.0, sys.float_info.max) if 0 <= values.min() <= NEARLY_ZERO * values.max() else ()
+    floor = (0.0, FAR) if 0 <= values.min() <= NEARLY_ZERO * values.max() else ()
     bounds = tuple(study.bounds.get(curve.variable.name, floor))
     return CurveRows(data.x, curve, data.level_counts, layout, bounds, float(values.std()))
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tundish.dataset import Variable
+from tundish.dataset import Horizons, Variable, horizons_of
 from tundish.errors import TundishError
 from tundish.models.curves import CurveModel, Points
 from tundish.models.domain import Domain
@@ -33,6 +33,10 @@ class Surrogate:
     @property
     def response_names(self) -> list[str]:
         return [response.variable.name for response in self.responses]
+
+    @property
+    def horizons(self) -> Horizons:
+        return horizons_of(response.variable for response in self.responses)
 
     @property
     def alongs(self) -> list[Variable]:

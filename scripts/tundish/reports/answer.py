@@ -1,6 +1,7 @@
 """The optimum as a reader wants it: with units, each limit's margin, and which limits bind."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +25,11 @@ class Margin(NamedTuple):
     limit: float
     left: float  # negative if the limit is broken
     binds: bool
+    is_bound: bool  # the margin is at least this
 
     def text(self, results: Results) -> str:
+        if self.is_bound:
+            return f"{results.amount(self.name, self.left, 2)} or more" if self.left >= 0 else "not met"
         if not self.limit:
             return results.amount(self.name, self.left, 2)
         share = self.left / abs(self.limit)
@@ -57,9 +61,10 @@ def margins(results: Results) -> list[Margin]:
         [],
     )
     for name, side, limit in limits_of(results.wanted):
-        left = (limit - values[name][0]) * (1 if side == "max" else -1)
+        span = values.span(name)
+        left = limit - span.high[0] if side == "max" else span.low[0] - limit
         typical = abs(limit) or np.nanmedian(np.abs(runs[name])) / 4
-        found.append(Margin(name, side, limit, left, left <= BINDING * typical))
+        found.append(Margin(name, side, limit, left, left <= BINDING * typical, span.is_open[0]))
     if results.study.scatter:
         risks = results.table("reliability.csv", ["limit"]).query("high >= allowed / 2")
         for name in risks.loc[risks["run"] == results.optimum["run"][0], "limit"]:
@@ -68,19 +73,21 @@ def margins(results: Results) -> list[Margin]:
     return found
 
 
+def _amount(results: Results, values: Values, name: str, row: int, digits: int) -> str:
+    text = values.text(name, row, lambda value: number(value, digits))
+    return text if isinstance(values[name][row], str) else f"{text} {results.variable(name).unit}".strip()
+
+
 def listing(results: Results, values: Values, names: Iterable[str]) -> str:
-    cells = ((name, values[name][0]) for name in names)
-    return ", ".join(
-        f"{results.label(name)} = {cell if isinstance(cell, str) else results.amount(name, cell, 5)}"
-        for name, cell in cells
-    )
+    return ", ".join(f"{results.label(name)} = {_amount(results, values, name, 0, 5)}" for name in names)
 
 
 def objective_spans(results: Results) -> str:
     """Of several best settings."""
     values = _values(results)
     spans = [
-        f"{results.label(name)} {number(min(values[name]), 3)} to {results.amount(name, max(values[name]))}"
+        f"{results.label(name)} {values.text(name, int(values[name].argmin()), partial(number, digits=3))} "
+        f"to {_amount(results, values, name, int(values[name].argmax()), 3)}"
         for name in results.wanted.objectives
     ]
     return f"They span {series(spans)}."
@@ -110,7 +117,7 @@ def answer_sentences(results: Results) -> list[str]:
     if found := margins(results):
         parts = [
             f"{results.label(margin.name)} {margin.text(results)} "
-            f"({results.amount(margin.name, values[margin.name][0], 4)}, "
+            f"({_amount(results, values, margin.name, 0, 4)}, "
             f"{SIDES[margin.side]} {margin.limit:g})"
             for margin in found
         ]
@@ -127,22 +134,20 @@ def answer_sentences(results: Results) -> list[str]:
 
 def _one_optimum(results: Results) -> pd.DataFrame:
     optimum, values, found, rows = results.optimum, _values(results), margins(results), []
-    for name, (value, *_) in values.items():
+    for name in values:
         variable, own = results.variable(name), [margin for margin in found if margin.name == name]
         closest = min(own, key=lambda margin: margin.left, default=None)
-        ends = (
-            []
-            if was_run(results) or f"{name}_low" not in optimum
-            else [optimum[f"{name}_{end}"][0] for end in ("low", "high")]
-        )
+        has_interval = not was_run(results) and f"{name}_low" in optimum
+        ends = [
+            quantities_in(optimum, end, results.data, results.wanted).text(name, 0, partial(number, digits=4))
+            for end in ("_low", "_high") * has_interval
+        ]
         rows.append(
             {
                 "Quantity": variable.label or name,
                 "Unit": variable.unit,
-                "Value": value
-                if isinstance(value, str)
-                else number(value, 5 if name in results.data.input_names else 4),
-                "90% interval": " to ".join(number(end, 4) for end in ends),
+                "Value": values.text(name, 0, partial(number, digits=4 + (name in results.data.input_names))),
+                "90% interval": " to ".join(ends),
                 "Limit": ", ".join(
                     f"{'≤' if margin.side == 'max' else '≥'} {margin.limit:g}" for margin in own
                 ),
@@ -158,7 +163,8 @@ def add_optimum_table(results: Results, exhibits: Exhibits) -> None:
     if len(optimum) == 1:
         exhibits.table("optimum", _one_optimum(results), f"The optimum, run {optimum['run'][0]}, {basis}.")
         return
-    table = pd.DataFrame({"run": optimum["run"], **_values(results)})
+    values = _values(results)
+    table = pd.DataFrame({"run": optimum["run"], **{name: values.cells(name) for name in values}})
     if optimum["verdict"].nunique() > 1:
         table["verdict"] = optimum["verdict"]
     headings = {name: results.variable(name).title for name in table} | {"run": "Run", "verdict": "Verdict"}

@@ -1,5 +1,7 @@
 """The report's exhibits on curves."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from tundish.models.curves import CurveModel
@@ -7,6 +9,7 @@ from tundish.plots.curves import curve_families, held_out_curves, indices_along
 from tundish.plots.style import COLOURS
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import Results
+from tundish.spans import Span
 from tundish.wording import counted
 
 MOST_INPUTS = len(COLOURS)  # in one figure
@@ -17,6 +20,18 @@ def treatment_of(curve: CurveModel, inputs: int) -> str:
         return f"one model that takes {curve.along.name} as an input"
     basis = f"a mean and {counted(len(curve.parts), 'principal component')}, each with its own model"
     return basis + ", after a modelled shift and stretch of each curve" * bool(curve.clock)
+
+
+def bound_sentences(results: Results) -> Iterator[str]:
+    data = results.data
+    for name, horizon in data.horizons.items():
+        if (span := Span.of(values := data.response(name), horizon)).is_open.any():
+            feature, bounds = results.study.features[name], sorted(set(span.cells(values)[span.is_open]))
+            yield (
+                f"In {span.is_open.sum()} of the {len(values)} runs, {feature.curve} never reaches "
+                f"{feature.number:g}, so {name} is only known to be {' or '.join(bounds)}. Its model is "
+                "fitted and scored with those runs at that bound, so a prediction near it may mean never."
+            )
 
 
 def add_held_out_curves(results: Results, exhibits: Exhibits) -> None:

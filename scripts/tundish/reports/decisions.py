@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from moocore import hypervolume
 
-from tundish.analysis.aims import costs, limits_of, quantities_in
+from tundish.analysis.aims import Values, costs, limits_of, quantities_in
 from tundish.analysis.verdicts import CONFIRMED, DISPUTED, REFUTED, UNCHECKED
 from tundish.files import read_json
 from tundish.plots.optimum import against_simulation, best_by_case, trade_offs
@@ -13,6 +13,7 @@ from tundish.reports.exhibits import Exhibits
 from tundish.reports.formats import number, percent
 from tundish.reports.results import Results
 from tundish.reports.search import add_progress, search_sentence
+from tundish.spans import Span
 from tundish.study.questions import Target
 from tundish.wording import series
 
@@ -21,7 +22,9 @@ MOST_REASONS = 3
 
 
 def _quantities(table: pd.DataFrame, suffix: str, results: Results) -> pd.DataFrame:
-    return pd.DataFrame(quantities_in(table, suffix, results.data, results.wanted))
+    """To be drawn, and so without bounds."""
+    values = quantities_in(table, suffix, results.data, results.wanted)
+    return pd.DataFrame(values | {name: values.known(name) for name in values.spans})
 
 
 def aim_of(results: Results) -> str:
@@ -102,9 +105,16 @@ def _add_check(optimum: pd.DataFrame, results: Results, exhibits: Exhibits) -> N
         if results.study.physics
         else "the simulator"
     )
+    for name, horizon in results.data.horizons.items():
+        if (never := Span.of(optimum[f"{name}_simulated"].to_numpy(), horizon).is_open).any():
+            exhibits.text(f"{name} is only a bound in {never.sum()} of the {len(optimum)} check runs.")
+            optimum = optimum.assign(**{f"{name}_simulated": optimum[f"{name}_simulated"].mask(never)})
     for response in results.data.responses:
+        known = optimum.dropna(subset=f"{response.name}_simulated")
+        if known.empty:
+            continue
         simulated, predicted, low, high = (
-            optimum[f"{response.name}_{suffix}"] for suffix in ("simulated", "pred", "low", "high")
+            known[f"{response.name}_{suffix}"] for suffix in ("simulated", "pred", "low", "high")
         )
         gap = (predicted - simulated).abs()
         if (simulated > 0).all() or (simulated < 0).all():
@@ -114,7 +124,7 @@ def _add_check(optimum: pd.DataFrame, results: Results, exhibits: Exhibits) -> N
         exhibits.text(
             f"{response.label or response.name}: predicted within {median} (median; worst {worst})",
             f"of {checker}.",
-            f"{simulated.between(low, high).sum()} of {len(optimum)} lie inside their intervals.",
+            f"{simulated.between(low, high).sum()} of {len(known)} lie inside their intervals.",
         )
     caption = "The proposals' predictions, with 90% intervals, against their simulated values."
     exhibits.figure("optimum_check", against_simulation(optimum, results.data.responses), caption)
@@ -134,8 +144,8 @@ def _add_trade_offs(proposals: pd.DataFrame, simulated: bool, results: Results, 
         figure = best_by_case(proposals, next(iter(objectives)), list(wanted.for_each), titles)
         exhibits.figure("optimum", figure, "The best value in each case that can meet the limits.")
     if 1 < len(objectives) <= MOST_EXACT_OBJECTIVES and not wanted.limits:
-        before, after = (costs(dict(table.items()), objectives) for table in (runs, proposals))
-        if len(before) <= 2000 and np.isfinite(before).all():
+        before, after = (costs(Values(dict(table.items()), {}), objectives) for table in (runs, proposals))
+        if len(before) <= 2000 and np.isfinite(np.vstack([before, after])).all():
             volumes = [hypervolume(points, ref=before.max(axis=0)) for points in (before, after)]
             if volumes[0] > 0:
                 exhibits.text(

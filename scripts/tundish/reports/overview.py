@@ -8,6 +8,7 @@ from tundish.analysis.skill import headline_scores
 from tundish.plots.overview import overview
 from tundish.reports.answer import best_setting, objective_spans
 from tundish.reports.calibration import calibration_sentences
+from tundish.reports.curves import bound_sentences
 from tundish.reports.decisions import aim_of, optimum_sentences
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.formats import percent
@@ -104,7 +105,7 @@ def add_overview(results: Results, exhibits: Exhibits) -> None:
         exhibits.add("alarm", text=sentence)
     answers = [
         ("It predicts", "data-notes", [_predicts(results)]),
-        ("How wrong it is", "error", [_errors(results)]),
+        ("How wrong it is", "error", [_errors(results), *bound_sentences(results)]),
         ("What matters", "what-matters", list(_matters(results, shares))),
     ]
     if results.study.calibrate:

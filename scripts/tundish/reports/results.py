@@ -131,10 +131,7 @@ class Results:
         return read_csv(self.file(name), text)
 
     def runs(self, name: str) -> pd.DataFrame:
-        return read_runs_csv(
-            self.file(name),
-            [v.name for v in self.data.inputs if v.levels],
-        )
+        return self.data.read(read_runs_csv(self.file(name), [v.name for v in self.data.inputs if v.levels]))
 
     def file_name(self, stem: str, response: Variable) -> str:
         """The number keeps two responses apart even when their names reduce to the same letters."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tundish.analysis.aims import costs, limits_of
+from tundish.analysis.aims import costs, limits_of, quantities_in
 from tundish.plots.search import distributions, progress
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.formats import percent
@@ -30,13 +30,16 @@ def search_sentence(results: Results) -> str:
 
 def add_progress(results: Results, exhibits: Exhibits) -> None:
     runs, wanted = results.runs("search.csv"), results.wanted
+    values = quantities_in(runs, "", results.data, wanted)
+    runs = runs.assign(**{name: values.known(name) for name in wanted.objectives})
     counts = (runs["meets_limits"] & runs["allowed"]).to_numpy()
     ranked = np.where(
-        counts[:, None], np.nan_to_num(costs(dict(runs.items()), wanted.objectives), nan=np.inf), np.inf
+        counts[:, None], np.nan_to_num(costs(values, wanted.objectives), nan=np.inf, posinf=np.inf), np.inf
     )
     records = np.isfinite(ranked) & (ranked == np.minimum.accumulate(ranked))
-    best = runs[list(wanted.objectives)].where(records).ffill()
+    best = pd.DataFrame({name: values[name] for name in wanted.objectives}).where(records).ffill()
     caption = "Every run of the search, in order."
+    caption += " A run that gave only a bound has no mark." * bool(values.spans.keys() & wanted.objectives)
     caption += " The line is the best of all cases." * bool(wanted.for_each)
     caption += " Limits are judged here without scatter." * any(
         limit.probability for limit in wanted.limits.values()

@@ -3,6 +3,7 @@
 from tundish.analysis.verdicts import REFUTED
 from tundish.reports.accuracy import error_lead
 from tundish.reports.calibration import calibration_sentences
+from tundish.reports.curves import bound_sentences
 from tundish.reports.decisions import optimum_sentences, refutations
 from tundish.reports.design import design_sentences
 from tundish.reports.results import Results
@@ -21,7 +22,12 @@ def alarms(results: Results) -> list[str]:
 
 
 def summary_text(results: Results) -> str:
-    sentences = [*alarms(results), *error_lead(results), *design_sentences(results)]
+    sentences = [
+        *alarms(results),
+        *error_lead(results),
+        *bound_sentences(results),
+        *design_sentences(results),
+    ]
     if results.study.calibrate or results.study.physics:
         sentences += calibration_sentences(results)
     if results.study.optimise:

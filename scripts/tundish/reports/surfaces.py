@@ -81,8 +81,8 @@ def _overshoot(results: Results, x: np.ndarray) -> np.ndarray | None:
     for axis, column in zip(results.analyses[0].experiment.axes, x.T, strict=True):
         middle = axis.actual(0) if axis.numeric else axis.levels[0]
         values[axis.name] = axis.variable.values(np.nan_to_num(column, nan=middle))
-    values = with_expressions(values, results.wanted.expressions)
-    return overshoots(values, results.wanted).max(axis=1).reshape(GRID, GRID)
+    quantities = with_expressions(values, results.wanted.expressions, results.data.horizons)
+    return overshoots(quantities, results.wanted).max(axis=1).reshape(GRID, GRID)
 
 
 def _add_contours(results: Results, exhibits: Exhibits, analysis: Analysis) -> None:

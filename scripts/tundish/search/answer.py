@@ -25,11 +25,11 @@ def _refusal(state: State, in_case: np.ndarray) -> str:
             f"no run is sure to hold {series(list(state.aims.risks))} as often as asked, under the scatter."
         )
     if state.meets_limits[rows].any():
-        return "an objective has no value in any run that meets the limits."
+        return "an objective has no value, or only a bound, in every run that meets the limits."
     row = rows[state.overshoots[rows].clip(0).sum(axis=1).argmin()]
     values, limits = state.aims.quantities(state.made.x, state.made.y), aims.limits_of(wanted)
     missed = [
-        aims.against(limit, values[limit[0]][row], [*state.made.inputs, *state.made.responses])
+        aims.against(limit, values, row, [*state.made.inputs, *state.made.responses])
         for limit, over in zip(limits, state.overshoots[row], strict=True)
         if over > 0
     ]
@@ -58,6 +58,6 @@ def optimum_table(state: State, rows: np.ndarray, model: Surrogate) -> pd.DataFr
     made, values = state.made, state.aims.quantities(state.made.x[rows], state.made.y[rows])
     table = model.predict(as_frame(made.inputs, made.x[rows])).drop(columns="extrapolating")
     table.insert(0, "run", [made.runs[row] for row in rows])
-    added = {name: values[name] for name in state.aims.wanted.expressions}
+    added = {name: values.cells(name) for name in state.aims.wanted.expressions}
     added |= {f"{name}_simulated": values[name] for name in made.response_names}
-    return table.assign(**added, meets_limits=True, verdict=CONFIRMED, verdict_reason="")
+    return made.written(table.assign(**added, meets_limits=True, verdict=CONFIRMED, verdict_reason=""))

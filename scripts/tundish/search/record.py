@@ -63,7 +63,8 @@ def search_table(state: State) -> pd.DataFrame:
     """The content of search.csv."""
     made, values = state.made, state.aims.quantities(state.made.x, state.made.y)
     columns = {"run": made.runs, "round": list(map(int, made.marks["round"])), PURPOSE: made.marks[PURPOSE]}
-    return pd.DataFrame(columns | values | {"meets_limits": state.meets_limits, "allowed": state.allowed})
+    cells = {name: values.cells(name) for name in values}
+    return pd.DataFrame(columns | cells | {"meets_limits": state.meets_limits, "allowed": state.allowed})
 
 
 def with_search_runs(planned: Dataset, state: State) -> Dataset:

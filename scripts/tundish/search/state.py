@@ -23,7 +23,7 @@ class State:
     @cached_property
     def aims(self) -> Aims:
         assert self.study.optimise
-        return Aims(self.made.inputs, self.made.response_names, self.study.optimise)
+        return Aims(self.made.inputs, self.made.response_names, self.study.optimise, self.made.horizons)
 
     @cached_property
     def scatter(self) -> Scatter:

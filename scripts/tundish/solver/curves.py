@@ -1,5 +1,6 @@
 """From the blocks of an output file to a curve. Errors are worded to follow the file's name."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from tundish.errors import TundishError
 from tundish.readers.blocks import Block, Kind
+from tundish.solver.envelope import by_sections, is_sawtooth
 from tundish.solver.quantities import find_quantity, folded, offered
 from tundish.solver.reduction import FrameRows, frames_at, histories, rows_of
 from tundish.solver.selection import select, step_title
@@ -15,6 +17,13 @@ from tundish.traces import Trace, refuse_turning, trace_of
 
 CLOCKS = {"time": Kind.INCREMENT, "totaltime": Kind.INCREMENT, "frequency": Kind.HARMONIC}
 _SAME_PLACE = 1e-6  # of the curve's length, and of its values' size
+
+
+def _several(response: Response, where: str) -> TundishError:
+    return TundishError(
+        f"{response.quantity} has several values {where}. Narrow it with `place`, `node` or `element`, "
+        "or use `reduction: max` or `min`."
+    )
 
 
 def _one_each(keys: np.ndarray, values: np.ndarray, response: Response, where: str) -> np.ndarray:
@@ -27,10 +36,7 @@ def _one_each(keys: np.ndarray, values: np.ndarray, response: Response, where: s
     starts = np.unique(keys[order], return_index=True)[1]
     least, most = np.minimum.reduceat(values[order], starts), np.maximum.reduceat(values[order], starts)
     if response.reduction == "last" and (most - least > _SAME_PLACE * np.abs(values).max()).any():
-        raise TundishError(
-            f"{response.quantity} has several values {where}. Narrow it with `place`, `node` or `element`, "
-            "or use `reduction: max` or `min`."
-        )
+        raise _several(response, where)
     return least if response.reduction == "min" else most
 
 
@@ -76,6 +82,45 @@ def _positions(block: Block, others: Sequence[Block]) -> np.ndarray:
     )
 
 
+def _across(blocks: Sequence[Block], own: Sequence[Block], along: str) -> list[np.ndarray]:
+    """The other coordinates of these blocks' rows, as far as the file gives them."""
+    found = []
+    for name in (along[:-1] + axis for axis in _siblings(along)):
+        with suppress(TundishError):
+            others = _other_quantity(blocks, name)
+            found.append(np.concatenate([_positions(block, others) for block in own]))
+    return found
+
+
+def _siblings(along: str) -> list[str]:
+    """The endings of the other coordinates' names, if `along` is one such as x, COOR1 or COORD.Z."""
+    match = re.fullmatch(r"(?:.*[.\W_])?(?:(?:coord?)?([xyz])|coord?([123]))", folded(along))
+    return [axis for axis in ("xyz" if match[1] else "123") if axis != match[0][-1]] if match else []
+
+
+def _over_places(places: np.ndarray, across: np.ndarray, values: np.ndarray, response: Response) -> Trace:
+    """`across` has a row for each other coordinate."""
+    along, sign = response.along or "", -1 if response.reduction == "min" else 1
+    keys = (places / (_SAME_PLACE * np.ptp(places) or 1)).round()
+    _, first, station = np.unique(keys, return_index=True, return_inverse=True)
+    trace = Trace(places[first], _one_each(keys, values, response, f"at one {along}"))
+    if not _siblings(along):
+        return trace
+    jagged, found = is_sawtooth(trace.values), None
+    if len(across) and np.isfinite(across).all():
+        if jagged or response.reduction != "last":
+            found = by_sections(np.column_stack([trace.at[station], *across]), sign * values)
+        if found and response.reduction == "last":
+            raise _several(response, f"across the mesh at one {along}")
+    elif jagged and response.reduction != "last":
+        raise TundishError(
+            f"{response.quantity} jumps from one {along} to the next, as across an unstructured mesh. Write "
+            "the other coordinates too, so that it can be cut into sections. If the places lie on one line, "
+            "leave `reduction` out."
+        )
+    return Trace(found[0], sign * found[1]) if found else trace
+
+
 def _profile(blocks: Sequence[Block], picked: Sequence[Block], response: Response, along: str) -> Trace:
     """Over the places of the last frame, or at the response's `time`."""
     rows = rows_of(picked)
@@ -83,18 +128,14 @@ def _profile(blocks: Sequence[Block], picked: Sequence[Block], response: Respons
     by_label = all(folded(along) in block.labels for block in picked)
     others, traces = [] if by_label else _other_quantity(blocks, along), []
     for frame in weights:
-        at, values = [], []
-        for block in (block for block in picked if np.any(block.frame == frame)):
-            place = block.labels[folded(along)] if by_label else _positions(block, others)
-            own = np.broadcast_to(block.frame == frame, block.size) & ~np.isnan(
-                block.columns[response.quantity]
-            )
-            at.append(place[own].astype(float))
-            values.append(block.columns[response.quantity][own])
-        places = np.concatenate(at)
-        keys = (places / (_SAME_PLACE * np.ptp(places) or 1)).round()
-        distinct = places[np.unique(keys, return_index=True)[1]]
-        traces.append(Trace(distinct, _one_each(keys, np.concatenate(values), response, f"at one {along}")))
+        own = [block for block in picked if np.any(block.frame == frame)]
+        places = [block.labels[folded(along)] if by_label else _positions(block, others) for block in own]
+        values = [np.where(block.frame == frame, block.columns[response.quantity], np.nan) for block in own]
+        table = np.array(
+            [np.concatenate(places), np.concatenate(values), *_across(blocks, own, along)], float
+        )
+        table = table[:, ~np.isnan(table[1])]
+        traces.append(_over_places(table[0], table[2:], table[1], response))
     at_first = (
         weight * np.interp(traces[0].at, *trace)
         for weight, trace in zip(weights.values(), traces, strict=True)
@@ -115,7 +156,7 @@ def _history(blocks: Sequence[Block], picked: Sequence[Block], response: Respons
         zip(np.unique(other.frames), _one_each(other.frames, other.values, asked, "in a frame"), strict=True)
     )
     stations = np.array([at.get(frame, np.nan) for frame in frames])
-    refuse_turning(stations[~np.isnan(stations)], along)
+    refuse_turning(stations[known := ~np.isnan(stations)], along, values[known])
     return trace_of(stations, values)
 
 
@@ -129,6 +170,11 @@ def curve_in(blocks: Sequence[Block], response: Response, coordinates: Sequence[
     rows = rows_of(picked)
     if not len(rows.values):
         raise TundishError(f"{response.quantity} has no value.")
+    is_list = (
+        len(picked) == 1 and np.isnan(rows.times).all() and len(np.unique(rows.frames)) == len(rows.frames)
+    )
+    if is_list and _siblings(along) and response.reduction != "last":  # of places that have no labels
+        rows = rows_of(picked := [picked[0]._replace(frame=0)])
     over_places = response.time is not None or len(np.unique(rows.frames)) < len(rows.frames)
     if over_places and not (kind and np.isfinite(rows.times).all()):
         trace = _profile([*blocks, *coordinates], picked, response, along)

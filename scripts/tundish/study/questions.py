@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, StrictStr, model_validator
 
+from tundish.expressions import names_in
 from tundish.limits import MAX_BUDGET, MAX_CASES
 from tundish.study.fields import (
     BY_FORM,
@@ -114,6 +115,11 @@ class Optimise(Settings):
     run_solver: StrictBool = key(
         False, "Check the proposals with the study's outside solver. A `simulator` always checks them."
     )
+
+    @property
+    def names(self) -> set[str]:
+        """All that its objectives, limits and expressions mention."""
+        return {*self.objectives, *self.limits}.union(*map(names_in, self.expressions.values()))
 
     @model_validator(mode="after")
     def _few_cases(self) -> Self:

@@ -79,11 +79,17 @@ function loaded() {
 }
 loader.addEventListener("change", () => { if (loader.value) show(loaded().x); changed(); });
 
+// Past its horizon, a crossing is only a bound.
+function stated(r, value) {
+  const [near, far] = shown[r].variable.horizon;
+  return value > far ? `>${short(far)}` : value < near ? `<${short(near)}` : short(value);
+}
+
 function besideReading(r, now, before) {
-  const actual = loaded()?.actual?.[r], parts = actual == null ? [] : [`run ${loaded().run} gave ${short(actual)}`];
+  const actual = loaded()?.actual?.[r], parts = actual == null ? [] : [`run ${loaded().run} gave ${stated(r, actual)}`];
   if (before) {
     const change = now.value - before.value;
-    parts.push(`kept ${short(before.value)}, change ${change < 0 ? "−" : "+"}${short(Math.abs(change), 3)}`);
+    parts.push(`kept ${stated(r, before.value)}, change ${change < 0 ? "−" : "+"}${short(Math.abs(change), 3)}`);
   }
   return parts.join("; ");
 }
@@ -134,11 +140,11 @@ function update() {
     const { value, low, high } = usable ? now.responses[r] : {};
     for (const key of Object.keys(reading.dataset)) delete reading.dataset[key];
     reading.replaceChildren();
-    add(reading, "strong", {}, usable ? short(value) : "–");
+    add(reading, "strong", {}, usable ? stated(r, value) : "–");
     beside.textContent = usable ? besideReading(r, now.responses[r], before?.responses[r]) : "";
     if (!usable) return;
     Object.assign(reading.dataset, { value, low, high });
-    add(reading, "span", {}, ` (${short(low)} to ${short(high)})`);
+    add(reading, "span", {}, ` (${stated(r, low)} to ${stated(r, high)})`);
   });
   if (usable) {
     flag.textContent = why && `Extrapolating: ${why}`;
