@@ -386,6 +386,52 @@ def test_a_setting_above_a_curve_has_its_files_decimal_mark(init):
     assert data.input_names == ["Speed"] and data.x[:, 0].tolist() == [1000 * t for t in TEMPS]
 
 
+def test_a_clock_and_a_flat_second_signal_are_no_logged_conditions(init):
+    noise = np.random.default_rng(0).normal(0, 3e-4, 30)
+    rows = [
+        [3600 * (k // 6 * 2 % 5) + k, *row, round(1 / row[0] + noise[k], 5)] for k, row in enumerate(long())
+    ]
+    assert_as_made(init(write("log.csv", [["elapsed", "T", *HEAD, "tan d"], *sorted(rows)]), *ASKED))
+
+
+@pytest.mark.parametrize("layout", ["stacked", "side by side", "files"])
+def test_one_title_or_row_of_conditions_holds_for_its_replicates(init, layout):
+    blocks = [
+        [[f"Oven {t} C" * (not k), ""], [f"rep {k + 1}"], HEAD, *points(t, k)] for t in TEMPS for k in (0, 1)
+    ]
+    files = [write("all.csv", beside(blocks) if layout == "side by side" else [r for b in blocks for r in b])]
+    if layout == "files":
+        pairs = zip(NAMES, TEMPS, strict=True)
+        files = [write(f"{n}_{k + 1}.csv", [HEAD, *points(t, k)]) for n, t in pairs for k in (0, 1)]
+        files.append(write("list.csv", described(NAMES)))
+    assert_as_made(init(*files, *ASKED), repeats=2)
+
+
+def test_curves_side_by_side_at_different_heights_are_refused(init):
+    blocks = [[*[[]] * (t == 55), [f"{t} C"], HEAD, *points(t)] for t in TEMPS]
+    with pytest.raises(TundishError, match="headers in rows 2 and 3"):
+        init(write("all.csv", beside(blocks)), *ASKED)
+
+
+def test_of_two_columns_that_could_name_the_files_the_order_of_tests_is_not_taken(init):
+    files = [write(f"{k + 1}.csv", [HEAD, *points(t)]) for k, t in enumerate(TEMPS)]
+    rows = [*zip([3, 1, 2, 5, 4], range(1, 6), TEMPS, strict=True)]
+    assert_as_made(init(*files, write("list.csv", [["Order", "Specimen", "T"], *rows]), *ASKED))
+    with pytest.raises(TundishError, match="either 'Order' or 'No' could name the curves"):
+        init(*files, write("list.csv", [["Order", "No", "T"], *rows]), *ASKED)
+
+
+@pytest.mark.parametrize("layout", list(LAYOUTS)[::4])
+def test_a_plain_long_table_can_say_all_that_a_layout_does(init, layout):
+    data = init(*LAYOUTS[layout](), *ASKED)
+    runs = zip(data.runs, data.x[:, 0], data.curves[0].traces, strict=True)
+    rows = [[run, x, *point] for run, x, trace in runs for point in zip(*trace, strict=True)]
+    table = write("plain.csv", [["run", *data.input_names, *HEAD], *rows])
+    again = build_dataset(study_of(table=table, inputs=data.input_names, responses=["Force"], along="Time"))
+    assert_as_made(again)
+    assert again.runs == data.runs and again.x.tolist() == data.x.tolist()
+
+
 def changed(name, rows):
     files = [write(f"{n}.csv", [HEAD, *points(t)]) for n, t in zip(NAMES, TEMPS, strict=True)]
     return sorted({*files, write("list.csv", described(NAMES)), write(name, rows)})

@@ -105,7 +105,7 @@ def run(arguments: argparse.Namespace) -> int:
     from tundish.worksheet.bookkeeping import categorical_among
     from tundish.worksheet.config_text import config_text
     from tundish.worksheet.curves import read_curve_worksheet
-    from tundish.worksheet.roles import find_roles
+    from tundish.worksheet.roles import ASKED, find_roles
     from tundish.worksheet.study import decisions, read_worksheet
 
     if CONFIG.exists() or CONFIG.is_symlink():
@@ -124,7 +124,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(*curves.said, sep="\n")
     else:
         table, responses = read_worksheet(files[0], arguments.response, named, arguments.readings, options)
-    left_out = (curves.left_out if curves else {}) | dict.fromkeys(arguments.ignore, "as you asked")
+    left_out = (curves.left_out if curves else {}) | dict.fromkeys(arguments.ignore, ASKED)
     roles = find_roles(table, responses, [*left_out, *group], arguments.input)
     roles.left_out |= left_out
     if curves:

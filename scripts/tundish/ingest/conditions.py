@@ -12,6 +12,7 @@ from tundish.readers.table_cells import ID_NAME, as_label, spelling
 from tundish.wording import series
 
 _ENDING = re.compile(r"\.[a-z][a-z0-9_]+$", re.IGNORECASE)
+_SPECIMEN = re.compile("file|sheet|specimen|sample|curve|coupon|datei|probe", re.IGNORECASE)
 NAMING = re.compile(
     rf"{ID_NAME.pattern}|(data[\s_]?)?(file|sheet|curve|set|sweep|series|scan|datei|probe|coupon|label)s?"
     r"[\s_.-]*(name|id|no\.?|number|#)?|(specimen|sample|test|run)[\s_.-]*(name|label)",
@@ -41,16 +42,18 @@ class Join(NamedTuple):
     rows: list[list[int]]  # by curve, those that name it
 
     @property
-    def single(self) -> int:
-        return sum(len(own) == 1 for own in self.rows)
+    def merit(self) -> tuple[int, int, bool, bool]:
+        """Between columns that fit alike, as `Specimen` and `Order` may, their names decide."""
+        counts = list(map(len, self.rows))
+        called = bool(_SPECIMEN.search(self.column)), bool(NAMING.fullmatch(self.column))
+        return len(counts) - counts.count(0), counts.count(1), *called
 
 
 def _joins(table: Table, names: Mapping[str, Sequence[str]]) -> Iterator[Join]:
     """The most exact first. `Specimen_RawData_3` is also specimen 3 of a column that numbers them."""
-    columns = sorted(table.names, key=lambda name: not NAMING.fullmatch(name))
     for form in (str, _path_end(3), _path_end(2), file_stem, _last_number):
         keys = {kind: [form(as_label(name)) for name in own] for kind, own in names.items()}
-        for column in columns:
+        for column in table.names:
             cells, rows = table.text(column, gaps=True), defaultdict(list)
             is_naming = NAMING.fullmatch(column) or not table.header[table.names.index(column)]
             for row, cell in enumerate(cells):
@@ -66,9 +69,16 @@ def _joins(table: Table, names: Mapping[str, Sequence[str]]) -> Iterator[Join]:
 
 def join(table: Table, names: Mapping[str, Sequence[str]], labels: Sequence[str]) -> Join | None:
     """`names` has, for each kind of name, that of every curve. Most of them must be found."""
-    best = max(_joins(table, names), key=lambda own: (sum(map(bool, own.rows)), own.single), default=None)
-    if best is None or 2 * sum(map(bool, best.rows)) <= len(labels):
+    joins = list(_joins(table, names))
+    best = max(joins, key=lambda own: own.merit, default=None)
+    if best is None or 2 * best.merit[0] <= len(labels):
         return None
+    for rival in (own for own in joins if own.merit == best.merit and own.rows != best.rows):
+        if rival.column != best.column:
+            raise TundishError(
+                f"{table.source}: either {best.column!r} or {rival.column!r} could name the curves. "
+                "Call the right one `file` or `specimen`."
+            )
     if absent := [label for label, rows in zip(labels, best.rows, strict=True) if not rows]:
         raise TundishError(
             f"{table.source}, column {best.column!r}: no row names {series([*map(repr, absent)], most=5)}. "

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,9 @@ from tundish.readers.table_header import candidates
 from tundish.wording import listed, series
 
 BETWEEN = " / "  # the parts of a name
+POSITION = "position"  # the kind of name of curves that have no other
 ABOVE, IN_NAME = "above each curve", "in each curve's name"
+_REPLICATE = re.compile(r"[\s_-]+((r|rep)?\s?[0-9]{1,2}|[a-z])$", re.IGNORECASE)
 _DATED = re.compile(r"[0-9]:[0-9]{2}|[0-9]{1,4}([./-])[0-9]{1,2}\1[0-9]{2,4}")
 
 
@@ -66,27 +68,37 @@ def _settings(parts: Sequence[Part]) -> list[dict[str, Setting]]:
     return [{name: value for name, value in own.items() if 2 * uses[name] > len(parts)} for own in found]
 
 
-def _part_names(parts: Sequence[Part], settings: Sequence[dict[str, Setting]]) -> dict[str, list[str]]:
-    titles = [
+def _titles(parts: Sequence[Part], settings: Sequence[dict[str, Setting]]) -> list[list[str]]:
+    """By line, from the header upward: each part's title. One over every few parts holds for them all."""
+    own = [
         [
             line.text
-            for line in part.lines
-            if line.text and not line.settings.keys() & own.keys() and not _DATED.search(line.text)
+            for line in part.lines[::-1]
+            if line.text and not line.settings.keys() & given.keys() and not _DATED.search(line.text)
         ]
-        for part, own in zip(parts, settings, strict=True)
+        for part, given in zip(parts, settings, strict=True)
     ]
+    lines = []
+    for line in zip_longest(*own, fillvalue=""):
+        step = len(line) // sum(map(bool, line))
+        spread = [title for title in line[::step] for _ in range(step)]
+        lines.append(spread if all(spread) and len(line) == step * sum(map(bool, line)) else list(line))
+    return lines
+
+
+def _part_names(parts: Sequence[Part], titles: Sequence[list[str]]) -> dict[str, list[str]]:
     sheets = Counter(file for file, _ in {(part.file, part.sheet) for part in parts})
     names = {
         "folder": [part.file.parent.name for part in parts],
         "file": [without_ending(part.file.name) for part in parts],
         "sheet": [part.sheet * (sheets[part.file] > 1) for part in parts],
-        **{f"title {k}": [own[-k] for own in titles] for k in range(min(map(len, titles)), 0, -1)},
+        **{f"title {k}": line for k, line in enumerate(titles[::-1]) if all(line)},
         "column": [part.label for part in parts],
     }
     names = {kind: own for kind, own in names.items() if len(set(own)) > 1}
     whole = [tuple(own[k] for own in names.values()) for k in range(len(parts))]
     if len(set(whole)) < len(parts):
-        names["position"] = occurrences(whole)
+        names[POSITION] = occurrences(whole)
     return names
 
 
@@ -111,6 +123,7 @@ def _scope(family: Family, part: Sequence[int], other: Other) -> list[int]:
 def _join_tables(family: Family, part: Sequence[int], found: Specimens, above: dict[str, Given]) -> None:
     paths = [str(family.parts[k].file) for k in part]
     kinds = {"name": found.labels, **found.names, "path": paths} | {n: g.cells for n, g in above.items()}
+    kinds["series"] = [_REPLICATE.sub("", label) for label in found.labels]
     units: dict[str, tuple[str, str]] = {}
     for other in sorted(family.others, key=lambda other: other.is_above):
         scope, table = _scope(family, part, other), other.table
@@ -165,9 +178,10 @@ def specimens_of(family: Family, naming: Naming, wanted: Sequence[str]) -> Speci
         of_point, firsts = numbered(family.part, codes)
         own = {column: [as_label(key.cells[code]) for code in codes[firsts]]}
     part = family.part[firsts].tolist()
-    names = {kind: [cells[k] for k in part] for kind, cells in _part_names(parts, settings).items()}
+    titles = _titles(parts, settings)
+    names = {kind: [cells[k] for k in part] for kind, cells in _part_names(parts, titles).items()}
     if own and len(set(own[column])) == len(part):
-        names.pop("position", None)
+        names.pop(POSITION, None)
     names |= own
     labels = [BETWEEN.join(filter(None, (own[k] for own in names.values()))) for k in range(len(part))]
     found = Specimens(of_point, names, labels)
@@ -184,6 +198,8 @@ def specimens_of(family: Family, naming: Naming, wanted: Sequence[str]) -> Speci
                 found.notes.append(
                     f"{name} is given {first.origin}, and also {cells.origin}. The first counts."
                 )
+    if unread := [*dict.fromkeys(title for line in titles if not all(line) for title in line if title)]:
+        found.notes.append(f"Not read, since only some curves have such a title: {series(unread, most=3)}.")
     if len(parts) > 1:
         kinds = dict.fromkeys(re.sub(r"^title [0-9]+$", "title", kind) for kind in names)
         found.notes.insert(0, f"The curves are told apart by {series([*kinds])}: {series(labels, most=6)}.")

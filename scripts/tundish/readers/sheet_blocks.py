@@ -8,6 +8,7 @@ from itertools import chain, groupby, islice, pairwise, tee
 from operator import itemgetter
 from typing import NamedTuple
 
+from tundish.errors import TundishError
 from tundish.readers.sheet_columns import Names, side_by_side
 from tundish.readers.table_body import has_content
 from tundish.readers.table_cells import (
@@ -132,6 +133,12 @@ def _blocks(source: str, number: int, rows: Iterator[Row], names: Names) -> Iter
     above, header, below = top[:at], top[at][1], [cells for _, cells in top[at + 1 :]]
     found = names.in_header(header, next(iter(below), ()))
     if max(map(len, found.values())) > 1:
+        for other, cells in (row for row in top[at + 1 : at + 20] if row[1] != header):
+            if not all(is_number(cell) for cell in cells if cell) and names.in_header(cells):
+                raise TundishError(
+                    f"{source}: curves side by side have their headers in rows {number} and {other}. "
+                    "Put them in one row."
+                )
         top += rows
         columns = side_by_side(source, above, top[at:], found, names.along)
         told = {(own.label, *("".join(cells) for _, cells in own.above)) for own in columns}

@@ -14,7 +14,7 @@ from tundish.ingest.curve_files import Family, read_family
 from tundish.ingest.curve_tables import CurveTable, as_runs, read_curve_table, runs_of
 from tundish.ingest.gathered import Gathered
 from tundish.ingest.run_names import values_in
-from tundish.ingest.specimens import ABOVE, IN_NAME, Naming, Specimens, specimens_of
+from tundish.ingest.specimens import ABOVE, IN_NAME, POSITION, Naming, Specimens, specimens_of
 from tundish.ingest.wide_form import station_columns, with_stations_in_header
 from tundish.readers.table import Table
 from tundish.readers.table_cells import Stored
@@ -22,9 +22,9 @@ from tundish.readers.table_pieces import read_in_pieces
 from tundish.wording import counted, series
 from tundish.worksheet.columns import ID_ENDING, REPEAT
 from tundish.worksheet.held import ALONG, held_columns
-from tundish.worksheet.measured import measured
+from tundish.worksheet.measured import following, measured
 from tundish.worksheet.names import COUNTS, Pattern, pattern_of
-from tundish.worksheet.roles import Roles
+from tundish.worksheet.roles import ASKED, Roles
 
 _MOST_LISTED = 3  # settings that do not vary, with a line each
 _MEAN = "the mean of what was logged through each curve"
@@ -59,6 +59,11 @@ class CurveSheet:
         table = self.table
         spare = [name for name in roles.left_out if name in table and name not in unwanted]
         counts = {name: len(set(table.cells(name))) for name in spare}
+        logged = [name for name in roles.inputs if self.origins.get(name) == _MEAN]
+        for name in following(table, logged, [name for name in roles.inputs if name not in logged]):
+            if roles.inputs[name] != ASKED:
+                del roles.inputs[name]
+                roles.left_out[name] = "it was logged, and follows from what was set, so it is a result"
         column = self.naming.column
         if column and column in spare and _is_category(table, column, list(roles.inputs)):
             del roles.left_out[column]
@@ -126,7 +131,8 @@ def _pattern(
     is_described = any(own.origin != ABOVE and len(set(own.cells)) > 1 for own in specimens.given.values())
     if is_described or len(specimens.labels) < 2:
         return None
-    found = pattern_of(specimens.names.values(), [*taken, *family.keys, *specimens.given])
+    kinds = [own if kind != POSITION else None for kind, own in specimens.names.items()]
+    found = pattern_of(kinds, [*taken, *family.keys, *specimens.given])
     values = values_in(found.text, specimens.labels, family.source)
     if len(family.parts) == 1 and any(np.ptp(family.keys[name].codes) for name in held):
         single = [name for name, own in values.items() if 2 * len(set(own)) > len(own)]

@@ -54,6 +54,9 @@ def held_columns(family: Family) -> tuple[list[str], list[str]]:
         for n, key in family.keys.items()
         if n not in exact and key.numbers is not None
     }
+    others = {
+        name: own for name, own in others.items() if not (np.diff(own) > 0).all()
+    }  # no clock or counter
     if not others:
         return list(exact), []
     named = numbered(family.part, *exact.values())[0]

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from tundish.ingest.gathered import Gathered
-from tundish.ingest.restated import is_named_after, unexplained
+from tundish.ingest.restated import as_regressors, chance_of_fit, is_named_after, unexplained
 from tundish.ingest.specimens import ABOVE, IN_NAME
+from tundish.readers.table import Table
 from tundish.traces import Trace
+from tundish.worksheet.columns import column_of, side_by_side
 
 _MEASURED = re.compile(
     r"\b(max(imum)?|min(imum)?|peak|break|yield|ultimate|uts|modulus|strength|energy|elongation|result)\b",
@@ -67,6 +69,15 @@ def _readings(numbers: Mapping[str, np.ndarray], logged: Sequence[str]) -> Reaso
             is_near = other not in logged and np.abs(numbers[name] - target).max() < 0.1 * np.ptp(target)
             if is_near and unexplained(numbers[name], target) < 0.01:
                 yield name, f"it is the logged value of {other!r}"
+
+
+def following(table: Table, logged: Sequence[str], exact: Sequence[str]) -> Iterator[str]:
+    """The logged columns that the set ones explain, as they do a second signal that is flat."""
+    for name in logged if exact else ():
+        own, *others = (column_of(table, each).filled(len(table)) for each in (name, *exact))
+        p, explained = chance_of_fit(own.values, as_regressors(*side_by_side(others)))
+        if p < 0.01 and explained > 0.9:
+            yield name
 
 
 def measured(table: Gathered, traces: Mapping[str, list[Trace]], logged: Sequence[str]) -> dict[str, str]:

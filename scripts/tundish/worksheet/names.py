@@ -105,10 +105,10 @@ def _read(columns: list[tuple[str, ...]], taken: set[str], found: Pattern) -> It
         yield f"{{{name}}}"
 
 
-def pattern_of(kinds: Collection[Sequence[str]], taken: Collection[str]) -> Pattern:
-    """For names that are joined from these kinds. No field is called as one of the `taken` columns."""
+def pattern_of(kinds: Collection[Sequence[str] | None], taken: Collection[str]) -> Pattern:
+    """For names that are joined from these kinds, of which None is not read. No field's name is `taken`."""
     found, used = Pattern("", {}, []), {name.casefold() for name in (*taken, "run")}
-    if not all(all(names) for names in kinds):
+    if not all(all(names or ()) for names in kinds):
         return found._replace(text="{}")
-    parts = ("".join(_read(_aligned(names), used, found)) or "{}" for names in kinds)
+    parts = ("".join(_read(_aligned(names or ()), used, found)) or "{}" for names in kinds)
     return found._replace(text=BETWEEN.join(parts))

@@ -31,6 +31,7 @@ from tundish.worksheet.columns import (
 )
 
 _MOST_ROWS = 2_000  # that are compared
+ASKED = "as you asked"
 _VARIES = "it varies, and nothing marks it as a result"
 
 
@@ -185,5 +186,5 @@ def find_roles(table: Table, responses: dict[str, list[str]], taken: list[str], 
         reader.results()
     for column in reader.open:
         reader.roles.inputs.setdefault(column.name, _VARIES)
-    reader.roles.inputs |= dict.fromkeys(inputs, "as you asked")
+    reader.roles.inputs |= dict.fromkeys(inputs, ASKED)
     return reader.roles
