@@ -432,6 +432,22 @@ def test_a_plain_long_table_can_say_all_that_a_layout_does(init, layout):
     assert again.runs == data.runs and again.x.tolist() == data.x.tolist()
 
 
+def test_a_first_block_with_a_misspelt_header_is_not_passed_over(init):
+    rows = [
+        row for t in TEMPS for row in [[f"Oven at {t} C", ""], ["Disp", *HEAD], *([1, *p] for p in points(t))]
+    ]
+    rows[1] = ["Disp", "Tme (s)", "Force (N)"]
+    with pytest.raises(TundishError, match="row 2: this header lacks the 'Time"):
+        init(write("all.csv", rows), *ASKED)
+
+
+def test_a_later_block_of_another_quantity_is_not_read_under_the_first_header(init):
+    heads = {t: ["Time", "Strain" if t == 70 else "Force"] for t in TEMPS}
+    rows = [row for t in TEMPS for row in [[f"Oven at {t} C", ""], heads[t], *points(t)]]
+    with pytest.raises(TundishError, match="row 18: this header is not that of row 10"):
+        init(write("all.csv", rows), *ASKED)
+
+
 def changed(name, rows):
     files = [write(f"{n}.csv", [HEAD, *points(t)]) for n, t in zip(NAMES, TEMPS, strict=True)]
     return sorted({*files, write("list.csv", described(NAMES)), write(name, rows)})

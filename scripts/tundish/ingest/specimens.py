@@ -135,8 +135,8 @@ def _join_tables(family: Family, part: Sequence[int], found: Specimens, above: d
                     f"{other.source} has neither the columns {family.along!r} and "
                     f"{next(iter(family.results))!r}, nor one that names the curves, such as {labels[0]!r}."
                 )
-            if not other.is_above:
-                found.notes.append(f"Left out, since it neither holds curves nor names them: {other.source}.")
+            place = f"{other.source}, from row {table.rows[0]}" if table and other.is_above else other.source
+            found.notes.append(f"Left out, since it neither holds curves nor names them: {place}.")
             continue
         origin = ABOVE if other.is_above else f"in {other.source}"
         found.joined_by[other.source] = match.column

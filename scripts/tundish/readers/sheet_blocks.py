@@ -97,7 +97,9 @@ def _title_form(cells: Cells, header: Cells) -> str:
     return form if numbers else ""
 
 
-def _titled(above: list[Row], near: list[Row], rows: Iterator[Row], axis: int) -> Iterator[Block]:
+def _titled(
+    source: str, above: list[Row], near: list[Row], rows: Iterator[Row], axis: int
+) -> Iterator[Block]:
     """Under one header, titles of one form may each start a block. The first stands next to the header."""
     head = [next(rows)]
     header, top = head[0][1], list(islice(rows, 6))
@@ -120,10 +122,14 @@ def _titled(above: list[Row], near: list[Row], rows: Iterator[Row], axis: int) -
         return title[0]
 
     for k, (own, points) in enumerate(groupby(body, title_of)):
-        if k:
-            yield Block([own], chain(head, islice(points, 1, None)))
-        else:
+        if not k:
             yield Block([*above, *under], chain(near, head, points))
+            continue
+        start = list(islice((row for row in islice(points, 1, None) if has_content(row[1])), 1))
+        for number, cells in start:
+            if not any(map(is_number, cells)) and all(cells != known for _, known in head):
+                raise TundishError(f"{source}, row {number}: this header is not that of row {head[0][0]}.")
+        yield Block([own], chain(head, start, points))
 
 
 def _blocks(source: str, number: int, rows: Iterator[Row], names: Names) -> Iterator[Block]:
@@ -148,8 +154,20 @@ def _blocks(source: str, number: int, rows: Iterator[Row], names: Names) -> Iter
     if header[0] and not any(cell_at(cells, 0) for cells in below):  # a specimen's number, in the corner
         above = [*above, (number, header[:1])]
     yield from _titled(
-        above, top[max(at - _NEAR, 0) : at], chain(top[at:], rows), found[names.along][0].position
+        source, above, top[max(at - _NEAR, 0) : at], chain(top[at:], rows), found[names.along][0].position
     )
+
+
+def _refuse_misspelt(source: str, above: Sequence[Row], header: Row) -> None:
+    """The first of stacked curves would pass for a preamble if one of its names were spelt otherwise."""
+    names = {cell for cell in header[1] if cell and not is_number(cell)}
+    for k, (number, cells) in enumerate(above):
+        same = {cell for cell, own in zip(cells, header[1], strict=False) if cell == own}
+        points = sum(sum(map(is_number, own)) >= len(names) for _, own in above[k + 1 : k + 5])
+        if len(lacking := names - same) == 1 < len(names) and points > 2:
+            raise TundishError(
+                f"{source}, row {number}: this header lacks the {min(lacking)!r} of that in row {header[0]}."
+            )
 
 
 def blocks_of(source: str, rows: Iterator[Row], names: Names) -> Iterator[Block]:
@@ -157,6 +175,7 @@ def blocks_of(source: str, rows: Iterator[Row], names: Names) -> Iterator[Block]
     top = list(islice(rows, _TOP))
     for at, ((_, cells), (_, below)) in enumerate(pairwise(top)):
         if not all(is_number(cell) for cell in cells if cell) and (found := names.in_header(cells, below)):
+            _refuse_misspelt(source, top[:at], top[at])
             batches = _stacked(top, at, rows, found[names.along][0].position, names)
             for number, own in groupby(batches, itemgetter(0)):
                 yield from _blocks(source, number, chain.from_iterable(map(itemgetter(1), own)), names)

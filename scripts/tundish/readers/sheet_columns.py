@@ -104,8 +104,11 @@ class Names:
         return found if sum(map(bool, found.values())) > 1 else {}
 
 
-def _other_columns(header: Cells, curves: list[Curve], rows: Sequence[Row], shared: Curve) -> None:
-    """A column that every curve has goes to each. One that stands alone goes to all or to its neighbour."""
+def _other_columns(header: Cells, curves: list[Curve], rows: Sequence[Row], shared: Curve) -> set[int]:
+    """A column that every curve has goes to each. One that stands alone goes to all or to its neighbour.
+
+    Returns the positions of those that went to a neighbour.
+    """
     taken = {own.position for curve in (*curves, shared) for own in curve}
     labels = sorted({own.label for curve in curves for own in curve} - {""}, key=len, reverse=True)
     starts, alike = [min(curve).position for curve in curves], defaultdict(list)
@@ -115,13 +118,19 @@ def _other_columns(header: Cells, curves: list[Curve], rows: Sequence[Row], shar
             label = next((label for label in labels if bare.endswith(label) and bare != label), "")
             stem = bare.removesuffix(label).rstrip(_JOINS)
             alike[stem].append(Heading(position, f"{stem} [{unit}]" if unit else stem, label))
+    strays = set()
     for columns in alike.values():
         if len(columns) == len(curves):
             _deal(columns, curves)
             continue
         for own in columns:
             whole, left = Heading(own.position, header[own.position]), sum(s < own.position for s in starts)
-            (curves[left - 1] if left and not shared else shared).append(whole)
+            if left and not shared:
+                curves[left - 1].append(whole)
+                strays.add(own.position)
+            else:
+                shared.append(whole)
+    return strays
 
 
 def _deal(columns: Sequence[Heading], curves: list[Curve]) -> None:
@@ -170,13 +179,13 @@ def side_by_side(
         elif columns is not lead:
             _deal(columns, curves)
     first = next((k for k, (_, cells) in enumerate(rows) if is_number(cell_at(cells, axis[0].position))), 1)
-    _other_columns(header, curves, rows[first:], shared)
+    strays = _other_columns(header, curves, rows[first:], shared)
     under = {n: {cell_at(cells, own.position) for own in lead} - {""} for n, cells in rows[1:first]}
     labelling = {n for n, cells in under.items() if len(cells) > 1 and not all(map(is_unit, cells))}
     width, cut = max(len(cells) for _, cells in (*above, *rows[:first])), []
     for curve, span in zip(curves, _widened(curves, shared, header, width), strict=True):
         own, mine = sorted([*shared, *curve]), {each.position for each in curve}
-        titles = [(n, [cell_at(cells, i) for i in span]) for n, cells in above]
+        titles = [(n, [cell_at(cells, i) for i in span if i not in strays]) for n, cells in above]
         titles.append((number, [cell_at(header, i) for i in span if i not in {e.position for e in own}]))
         body = [(n, [cell_at(cells, each.position) for each in own]) for n, cells in rows[1:]]
         for n, cells in (row for row in body[: first - 1] if row[0] in labelling):

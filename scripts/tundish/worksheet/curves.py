@@ -99,7 +99,7 @@ def _wide(path: Path, responses: Sequence[str], along: str, options: Mapping[str
     stations = station_columns(first, responses, along, ())
     taken = {name.casefold() for name in (*responses, along, *first.beside)}
     taken |= {first.names[k].casefold() for own in stations.values() for k in own}
-    keys = [name for name in first.names if name.casefold() not in taken]
+    keys = [name for name in first.names if stations and name.casefold() not in taken]
     table, said = _with_means(
         read_curve_table(path, keys, [], responses, along, options), keys, responses, along
     )
