@@ -1,6 +1,7 @@
 """Put the optimum and the listed settings under scatter."""
 
 from tundish.analysis.aims import forecast_of
+from tundish.analysis.crossings import with_crossings_checked
 from tundish.analysis.reliability import assessment_of, settings_of
 from tundish.dataset import Dataset
 from tundish.files import write_csv
@@ -11,7 +12,7 @@ from tundish.search.state import State
 with step(globals()) as job:
     study = job.study
     if job.input.get("model"):
-        model = load(job.input.model)
+        model = with_crossings_checked(load(job.input.model), study.features)
         inputs, names, horizons = model.inputs, model.response_names, model.horizons
         forecast = forecast_of(model)
     else:

@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tundish.analysis.aims import Bands, costs, overshoots, quantities_in, refuse_unanswerable
+from tundish.analysis import optimum
+from tundish.analysis.aims import Bands, costs, forecast_of, overshoots, quantities_in, refuse_unanswerable
+from tundish.analysis.crossings import with_crossings_checked
 from tundish.analysis.reliability import assessment_of
+from tundish.analysis.space import space_of
 from tundish.analysis.verdicts import with_verdicts
 from tundish.config.studies import load_config
 from tundish.errors import TundishError
@@ -162,6 +165,20 @@ def test_a_model_keeps_its_horizon_and_opens_without_one(study_with):
         del variable["horizon"]
     write_json("earlier.json", stored | {"sha256": checksum(stored["model"])})
     assert load("earlier.json").horizons == {}
+
+
+def test_a_models_optimum_and_scatter_ask_the_curve_whether_it_crosses(study_with):
+    optimise = {"objectives": {"power": "minimise"}, "limits": {WHEN: {"max": 3600}}}
+    study, data = study_with(optimise=optimise, scatter={"power": {"uniform": 40}})
+    model = build_surrogate(data, scattered(data.x), study)
+    assert model.evaluate(np.c_[150:900:10.0]).high.max() == pytest.approx(3600)
+    checked = with_crossings_checked(model, study.features)
+    power = np.c_[155:900:10.0]
+    assert ((checked.evaluate(power).value > 3600) == (power < 300)).all()
+    best, _ = optimum.optimise(model, space_of(model, study), data, study, np.random.default_rng(0))
+    assert 300 <= best["power"].item() < 400
+    assessment = assessment_of(study, data.inputs, [WHEN], forecast_of(checked), model.horizons)
+    assert next(assessment.limits(np.array([250.0]), 1))[1] == pytest.approx(1, abs=0.06)
 
 
 @pytest.mark.slow

@@ -7,6 +7,7 @@ import numpy as np
 
 from tundish.analysis.aims import Aims, Bands, names_behind
 from tundish.analysis.belief import Process, fit_process
+from tundish.analysis.crossings import with_crossings_checked
 from tundish.analysis.improvement import NEGLIGIBLE, Prospects, Standing, best_of
 from tundish.analysis.scatter import Scatter, is_reliable, under_scatter
 from tundish.analysis.space import Space
@@ -60,6 +61,7 @@ def promising_runs(
     assert study.optimise
     if names_behind(study.optimise) & set(unskilled):
         return data.x[:0]
+    model = with_crossings_checked(model, study.features)
     aims, scatter = (
         Aims(model.inputs, model.response_names, study.optimise, model.horizons),
         Scatter(model.inputs, study.scatter),

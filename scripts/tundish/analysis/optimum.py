@@ -14,6 +14,7 @@ import pandas as pd
 
 from tundish.analysis import aims
 from tundish.analysis.aims import Aims, forecast_of
+from tundish.analysis.crossings import with_crossings_checked
 from tundish.analysis.pareto import evolve, spread_along_front
 from tundish.analysis.scatter import AS_PREDICTED, Scatter, deciding_deviations, is_reliable, under_scatter
 from tundish.analysis.space import Space
@@ -139,6 +140,7 @@ def optimise(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The proposals with their predictions, and a sentence for each case that has none."""
     assert study.optimise
+    model = with_crossings_checked(model, study.features)
     wanted, found, notes = study.optimise, [np.empty((0, len(model.inputs)))], []
     question = Question(model, wanted, Scatter(model.inputs, study.scatter))
     cases = list(product(*wanted.for_each.values()))

@@ -49,7 +49,7 @@ def _bound_notes(horizons: Mapping[str, tuple[float, ...]], added: Mapping[str, 
     for name, (near, far) in horizons.items():
         for end, past in ((near, added[f"{name}_low"] < near), (far, added[f"{name}_high"] > far)):
             if past.any():
-                yield f"the runs end at {end:g}. Where the interval of {name} passes that, it may be never."
+                yield f"the runs end at {end:g}. Where the interval of {name} reaches that, it may be never."
 
 
 def run(arguments: argparse.Namespace) -> int:
