@@ -1,7 +1,7 @@
 """A model that asks its own curves whether each crossing happens at all.
 
-A crossing's model is fitted with bounds at the end of the runs. It rounds that corner, and so gives times just
-before the end to settings that never get there. An optimiser would seek those out.
+A crossing's model is fitted with bounds at the end of the runs. It rounds that corner, and so gives times
+just before the end to settings that never get there. An optimiser would seek those out.
 """
 
 from collections.abc import Mapping

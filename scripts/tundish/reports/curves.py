@@ -9,7 +9,7 @@ from tundish.plots.curves import curve_families, held_out_curves, indices_along
 from tundish.plots.style import COLOURS
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import Results
-from tundish.spans import Span
+from tundish.spans import Span, as_text
 from tundish.wording import counted
 
 MOST_INPUTS = len(COLOURS)  # in one figure
@@ -25,11 +25,13 @@ def treatment_of(curve: CurveModel, inputs: int) -> str:
 def bound_sentences(results: Results) -> Iterator[str]:
     data = results.data
     for name, horizon in data.horizons.items():
-        if (span := Span.of(values := data.response(name), horizon)).is_open.any():
-            feature, bounds = results.study.features[name], sorted(set(span.cells(values)[span.is_open]))
+        if (bounds := (span := Span.of(data.response(name), horizon)).is_open).any():
+            feature, unit = results.study.features[name], results.variable(name).unit
+            texts = [as_text(*ends, "{:g}".format) for ends in np.unique(np.transpose(span)[bounds], axis=0)]
+            known = f"{' or '.join(texts)} {unit}".strip()
             yield (
-                f"In {span.is_open.sum()} of the {len(values)} runs, {feature.curve} never reaches "
-                f"{feature.number:g}, so {name} is only known to be {' or '.join(bounds)}. Its model is "
+                f"In {bounds.sum()} of the {len(bounds)} runs, {feature.curve} never reaches "
+                f"{feature.number:g}, so {name} is only known to be {known}. Its model is "
                 "fitted and scored with those runs at that bound, so a prediction near it may mean never."
             )
 
