@@ -16,8 +16,7 @@ def direction(at: np.ndarray) -> int:
 
 
 def is_monotonic(at: np.ndarray) -> bool:
-    steps = np.diff(at)
-    return bool((steps >= 0).all() or (steps <= 0).all())
+    return bool((at[1:] >= at[:-1]).all() or (at[1:] <= at[:-1]).all())
 
 
 def path_length(values: np.ndarray) -> float:
@@ -51,7 +50,8 @@ def first_turn(at: np.ndarray, *responses: np.ndarray) -> int | None:
     behind, length = retreat(at), np.ptp(at)
     fronts = np.append(np.flatnonzero(behind == 0), len(at))
     depths = np.maximum.reduceat(behind, fronts[:-1])
-    for k in np.flatnonzero(depths > np.clip(_jitter(at), INVISIBLE * length, NOISY * length)):
+    allowed = min(max(_jitter(at), INVISIBLE * length), NOISY * length)
+    for k in np.flatnonzero(depths > allowed):
         rows = slice(fronts[k], fronts[k + 1])
         if depths[k] > HARMLESS * length or not responses or any(_moves(own, rows) for own in responses):
             return int(fronts[k])

@@ -58,6 +58,8 @@ def trace_of(at: np.ndarray, values: np.ndarray) -> Trace:
     at, values = Trace(at, values).taking(~np.isnan(at) & ~np.isnan(values))
     if not len(at):
         return ABSENT
+    if (at[1:] > at[:-1]).all():
+        return Trace(at.astype(float), values.astype(float))
     sign = direction(at) if retreat(at).max() <= NOISY * np.ptp(at) else 1
     at, values = sign * at.astype(float), values.astype(float)
     if (np.diff(at) < 0).any():

@@ -36,7 +36,7 @@ def repeats_of(source: str, along: str, at: np.ndarray, rows: np.ndarray, named:
     """For rows with one setting, which repeat of the run each belongs to."""
     repeats, known = np.zeros(len(at), int), ~np.isnan(at)
     at, rows = at[known], rows[known]
-    if len(at) < 2 or _goes_both_ways(at):
+    if (at[1:] > at[:-1]).all() or _goes_both_ways(at):
         return repeats
     onward = direction(at) * at
     order = np.argsort(onward, kind="stable")
@@ -58,9 +58,11 @@ def repeats_of(source: str, along: str, at: np.ndarray, rows: np.ndarray, named:
     return repeats
 
 
-def _loop_among(at: np.ndarray, columns: Sequence[np.ndarray], runs: Sequence[np.ndarray]) -> int | None:
+def _loop_among(
+    at: np.ndarray, columns: Sequence[np.ndarray], runs: Sequence[np.ndarray], counts: np.ndarray
+) -> int | None:
     """Of runs that turn, the first that holds a loop. Misplaced rows jump back, and sorting mends them."""
-    turns, chances, both_ways = np.array([_turns(at[rows]) for rows in runs]).T
+    turns, chances, both_ways = counts.T
     if both_ways.any() and turns.sum() <= RECORDED * chances.sum():
         return int(both_ways.argmax())
     if any(all(is_monotonic(own[rows]) for rows in runs) and np.ptp(own[runs[0]]) for own in columns):
@@ -86,21 +88,19 @@ def in_order(
     """Each run's rows in the order of its curve. A few rows cannot show a shuffle, so all runs are asked."""
     placed, turned = [rows[~np.isnan(at[rows])] for rows in runs], {}
     for k, rows in enumerate(placed):
-        if (
-            not is_monotonic(at[rows])
-            and (turn := first_turn(at[rows], *(c[rows] for c in columns))) is not None
-        ):
+        if (turn := first_turn(at[rows], *(column[rows] for column in columns))) is not None:
             turned[k] = rows[turn]
     if not turned:
         return list(runs)
-    if (loop := _loop_among(at, columns, [placed[k] for k in turned])) is not None:
+    counts = np.array([_turns(at[rows]) for rows in placed])
+    if (loop := _loop_among(at, columns, [placed[k] for k in turned], counts[list(turned)])) is not None:
         row = list(turned.values())[loop]
         raise TundishError(
             f"{place(row)}: {turning(along, at[row])}. If it is a loop, name its "
             "branches in a column and list that among the `inputs`, or run along time. If the rows are "
             "only out of order, sort them."
         )
-    turns, chances, _ = np.array([_turns(at[rows]) for rows in placed]).sum(axis=0)
+    turns, chances, _ = counts.sum(axis=0)
     shuffled, steps = turns > RECORDED * chances, np.concatenate([np.diff(at[rows]) for rows in placed])
     sign = -1 if not shuffled and np.sign(steps).sum() < 0 else 1
     return [

@@ -27,7 +27,7 @@ def bound_sentences(results: Results) -> Iterator[str]:
     for name, horizon in data.horizons.items():
         if (bounds := (span := Span.of(data.response(name), horizon)).is_open).any():
             feature, unit = results.study.features[name], results.variable(name).unit
-            texts = [as_text(*ends, "{:g}".format) for ends in np.unique(np.transpose(span)[bounds], axis=0)]
+            texts = [as_text(a, b, "{:g}".format) for a, b in np.unique(np.transpose(span)[bounds], axis=0)]
             known = f"{' or '.join(texts)} {unit}".strip()
             yield (
                 f"In {bounds.sum()} of the {len(bounds)} runs, {feature.curve} never reaches "
