@@ -38,6 +38,14 @@ def _jitter(at: np.ndarray) -> float:
     return 5 * float(np.median(np.abs(np.diff(steps)[back])))  # about 11 standard deviations
 
 
+def _as_swept(at: np.ndarray) -> np.ndarray:
+    """Its logarithm, if it goes in even ratios. A whole decade is then no small share of it."""
+    if not 0 < 10 * at.min() < at.max():
+        return at
+    least, most = np.quantile(np.abs(np.diff(np.log(at))), [0.25, 0.75])
+    return np.log(at) if most < 1.5 * least else at
+
+
 def _moves(values: np.ndarray, rows: slice) -> bool:
     known, part = values[~np.isnan(values)], values[rows][~np.isnan(values[rows])]
     return bool(len(part) and np.ptp(part) > HARMLESS * np.ptp(known) + _widest(len(part)) * _noise(known))
@@ -47,6 +55,7 @@ def first_turn(at: np.ndarray, *responses: np.ndarray) -> int | None:
     """The reading after which the axis goes back by more than jitter."""
     if is_monotonic(at):
         return None
+    at = _as_swept(at)
     behind, length = retreat(at), np.ptp(at)
     fronts = np.append(np.flatnonzero(behind == 0), len(at))
     depths = np.maximum.reduceat(behind, fronts[:-1])

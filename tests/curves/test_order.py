@@ -120,6 +120,12 @@ def test_a_small_true_reversal_is_refused(source):
         source(lambda k: (at, k * (at - 100 * (np.maximum.accumulate(at) - at))), ["s"])
 
 
+def test_a_return_by_a_decade_on_a_logarithmic_sweep_is_a_turn(source):
+    at = np.r_[np.logspace(3, -1, 21), np.logspace(-0.8, 0, 5)]
+    with pytest.raises(TundishError, match=r"turns back after 0\.1,"):
+        source(lambda k: (at, k * np.arange(26.0)), ["s"])
+
+
 def test_jitter_at_the_start_is_no_turn(source):
     at = np.r_[30.0028, 29.9982, 29.9995, 30.0004, 29.9907, 30.0008, np.linspace(31, 500, 60)]
     data = source(lambda k: (at, 10 / (1 + np.exp((at - 300 * k**0.2) / 18))), ["s", "when(s <= 5)"])

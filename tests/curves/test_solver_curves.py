@@ -145,6 +145,15 @@ def test_a_structured_mesh_and_a_line_keep_their_nodes_values(tmp_path):
         assert np.array(read(path, "S", along="x", reduction="max")) == pytest.approx(expected, rel=1e-12)
 
 
+def test_graded_bricks_with_midside_nodes_keep_their_nodes_values(tmp_path):
+    i, j, k = np.array([p for p in np.ndindex(31, 9, 9) if sum(n % 2 for n in p) < 2]).T
+    x, y = np.interp(i / 2, np.arange(16), 10 * np.linspace(0, 1, 16) ** 2), j / 4 - 1
+    nodes = pd.DataFrame({"node": np.arange(len(i)) + 1, "x": x, "y": y, "z": k / 4, "S": field(x, y)})
+    nodes.to_csv(path := tmp_path / "out.csv", index=False)
+    trace = read(path, "S", along="x", reduction="max")
+    assert trace.values == pytest.approx(nodes.groupby("x")["S"].max().to_numpy(), rel=1e-12)
+
+
 def test_a_sawtooth_is_refused_where_no_envelope_can_be_taken(tmp_path):
     nodes = nodes_of("unstructured").query("0 < x < 10")
     nodes.to_csv(path := tmp_path / "out.csv", index=False)

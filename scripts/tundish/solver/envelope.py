@@ -10,6 +10,7 @@ from tundish.ordering import path_length
 STATIONS = 200
 NEIGHBOURS = 24  # enough to get round a node of a solid, or of a plate that is written as layers of nodes
 CLEAR = 0.75  # of a link's half-length: with another node so near its middle, it is no edge of an element
+WHOLE = 0.9  # of the width beside it
 PASSED_BY = 4  # edges for each node of a station: with more, those nodes are not its whole section
 LEAST_NODES = 24  # fewer stations do not show a sawtooth
 JAGGED = 0.3  # the share of a curve's ups and downs that are undone at the very next station
@@ -50,11 +51,23 @@ def _unswept(points: np.ndarray) -> np.ndarray:
     return points[:, [0, k]] if 4 * count <= len(points) else points
 
 
+def _lies_in_planes(points: np.ndarray) -> bool:
+    """Whether the nodes of every station reach about as far across the mesh as those beside them."""
+    points = points[np.argsort(points[:, 0], kind="stable")]
+    first, across = np.unique(points[:, 0], return_index=True)[1], points[:, 1:]
+    widths = (np.maximum.reduceat(across, first) - np.minimum.reduceat(across, first))[
+        :, np.ptp(across, axis=0) > 0
+    ]
+    return bool((widths[1:-1] > WHOLE * np.minimum(widths[:-2], widths[2:])).all())
+
+
 def by_sections(points: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     """Cut across the edges between nodes. `points` has the station, then the other coordinates.
 
     None if the nodes at each station are a whole section already, as in a structured mesh or along a line.
     """
+    if _lies_in_planes(points):
+        return None
     points, node = np.unique(_unswept(points), axis=0, return_inverse=True)  # which sorts them by station
     at, tops = points[:, 0], np.full(len(points), -np.inf)
     np.maximum.at(tops, node.ravel(), values)
