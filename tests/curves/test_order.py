@@ -196,6 +196,7 @@ def peaked(k):
         *(lambda table, seed=seed: table.sample(frac=1, random_state=seed) for seed in range(5)),
         lambda table: table.sort_values(["k", "s"]),
         lambda table: table.sort_values("T", key=lambda at: at.astype(str), kind="stable"),
+        lambda table: table.iloc[np.r_[:9, 10, 9, 11 : len(table)]],
         lambda table: pd.concat([table[table["T"] != 50], table[table["T"] == 50]]),
         lambda table: pd.concat([table[table["T"] >= 100], table[table["T"] < 100]]),
     ],
@@ -227,6 +228,20 @@ def test_short_shuffled_runs_all_rise(seed):
 def test_other_loops_in_a_table(run):
     with pytest.raises(TundishError, match=r"runs.csv, row \d+: T turns back after 2,"):
         from_table(run, ["s"])
+
+
+@pytest.mark.parametrize("digits", [2, 6])
+@pytest.mark.parametrize("cycles", [0.3, 1, 8])
+def test_a_loop_on_a_noisy_axis_is_no_shuffle(digits, cycles):
+    t, random = np.linspace(0, 2 * np.pi * cycles, 3000), np.random.default_rng(0)
+    with pytest.raises(TundishError, match="T turns back"):
+        from_table(lambda k: (random.normal(np.sin(t), 0.003).round(digits), k * np.sin(t + 0.05)), ["s"])
+
+
+def test_a_misplaced_row_in_a_noisy_falling_run_is_put_back():
+    at = np.random.default_rng(0).normal(np.linspace(800, 20, 2000), 0.5)[np.r_[:700, 701:2000, 700]]
+    data = from_table(lambda k: (at, k * (800 - at)), ["last(s)"])
+    assert data.y[:, 0] == pytest.approx(780 * K, rel=0.005)
 
 
 def test_named_branches_are_curves_of_their_own():

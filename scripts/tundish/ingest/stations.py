@@ -23,9 +23,23 @@ def _turns(at: np.ndarray) -> tuple[int, int, bool]:
     return len(steps[1:]) - len(onward), len(steps[1:]), bool(len(onward) and np.ptp(onward))
 
 
+def _creeps(at: np.ndarray) -> bool:
+    """Whether its steps are far shorter than a shuffle's, however often noise makes it turn."""
+    return len(at) > 20 and path_length(at) < path_length(np.random.default_rng(0).permutation(at)) / 4
+
+
+def _creeps_back(at: np.ndarray) -> bool:
+    """Farther than jitter, and than any one step takes it."""
+    if not _creeps(at) or first_turn(at) is None:
+        return False
+    steps = direction(at) * np.diff(at)
+    path = np.append(0, steps[np.abs(steps) < NOISY * np.ptp(at)].cumsum())
+    return bool((np.maximum.accumulate(path) - path).max() > -3 * np.diff(path).min(initial=0))
+
+
 def _goes_both_ways(at: np.ndarray) -> bool:
     turns, chances, both_ways = _turns(at)
-    return both_ways and turns <= RECORDED * chances
+    return (both_ways and turns <= RECORDED * chances) or _creeps_back(at)
 
 
 def _is_sorted_as_text(at: np.ndarray) -> bool:
@@ -67,6 +81,8 @@ def _loop_among(
         return int(both_ways.argmax())
     if any(all(is_monotonic(own[rows]) for rows in runs) and np.ptp(own[runs[0]]) for own in columns):
         return None  # they are sorted by a response
+    for k in (k for k, rows in enumerate(runs) if _creeps_back(at[rows])):
+        return k
     alike = len(runs) > 1 and len({np.sign(np.diff(at[rows])).tobytes() for rows in runs}) == 1
     if turns.sum() > SHUFFLED * chances.sum() and not alike:
         return None
@@ -101,7 +117,8 @@ def in_order(
             "only out of order, sort them."
         )
     turns, chances, _ = counts.sum(axis=0)
-    shuffled, steps = turns > RECORDED * chances, np.concatenate([np.diff(at[rows]) for rows in placed])
+    shuffled = turns > RECORDED * chances and not _creeps(at[max(placed, key=len)])
+    steps = np.concatenate([np.diff(at[rows]) for rows in placed])
     sign = -1 if not shuffled and np.sign(steps).sum() < 0 else 1
     return [
         rows[np.argsort(sign * at[rows], kind="stable")] if shuffled or k in turned else rows
