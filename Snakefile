@@ -13,9 +13,11 @@ from tundish.config.studies import load_config
 from tundish.errors import TundishError
 from tundish.locations import WORKFLOW
 from tundish.pipeline.interpreter import make_interpreter_callable, share_library
+from tundish.solver.project_tree import announce_call
 
 make_interpreter_callable()
 share_library()
+announce_call()
 
 # A user's config replaces the built-in studies.
 if "studies" not in config:

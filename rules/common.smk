@@ -7,7 +7,6 @@ from tundish.locations import STEPS
 from tundish.pipeline.code import code_hash, model_hash
 from tundish.pipeline.job import SNAKEMAKE_MB
 from tundish.pipeline.own_files import MARKER
-from tundish.search.schedule import round_sizes
 
 ENVIRONMENT = "../envs/tundish.yaml"
 DATASET = "results/{study}/work/dataset.npz"
@@ -19,7 +18,6 @@ MODEL = "results/{study}/model.json"
 VALIDATION = "results/{study}/validation.csv"
 FACTORS = ("factors", "categorical")
 BATCH = (*FACTORS, "responses", "curves", "features", "missing", "failure_codes")  # to read one's results
-ROUNDS = {name: round_sizes(study) for name, study in STUDIES.items()}
 ROUND = r"round\d+"
 
 
@@ -46,7 +44,8 @@ def step(name, *keys, reaches=lambda wildcards: ()):
 
     def code(wildcards):
         models = [getattr(study_of(wildcards), key) for key in ("simulator", "physics") if key in keys]
-        return [code_hash(STEPS / f"{name}.py", *reaches(wildcards)), *map(model_hash, filter(None, models))]
+        states = [model_hash(model, workflow.dryrun) for model in models if model]
+        return [code_hash(STEPS / f"{name}.py", *reaches(wildcards)), *states]
 
     return {"study": lambda wildcards: [study_of(wildcards).only("name", *keys)], "code": code}
 

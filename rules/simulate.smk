@@ -18,7 +18,7 @@ rule simulate:
     conda:
         ENVIRONMENT
     resources:
-        **needs(600, 60),
+        **needs(600, 60) | {"runtime": minutes_of_share},
     params:
         **step("simulate", *SIMULATED),
     script:

@@ -4,7 +4,7 @@
 include: "inputs/solver.smk"
 
 
-if SOLVERS and workflow.output_settings.dryrun:
+if workflow.output_settings.dryrun:
     say_solves_of_dry_run()
 
 
@@ -27,6 +27,7 @@ checkpoint write_decks:
     params:
         **step("write_decks", *DESIGN, *DECKS),
         stamps=lambda wildcards: str([stamp(file) for file in deck_sources(solver_of(wildcards))]),
+        read=lambda wildcards: outdated_decks(wildcards.study),
     script:
         "../scripts/steps/write_decks.py"
 

@@ -26,7 +26,6 @@ studies:
 
     solver:
       script: write_deck.py  # a script and not a template, because a thickness moves every node
-      script_needs: [wedge.py]
       solve: OMP_NUM_THREADS={threads} ccx {job}
       environment: builtin:calculix.yaml  # supplies ccx under `--sdm conda`
       minutes: 10

@@ -4,7 +4,7 @@ from tundish.files import write_csv
 from tundish.ingest.join import read_runs
 from tundish.messages import say
 from tundish.pipeline.job import step
-from tundish.simulators.batch import simulate_batch, simulate_curves
+from tundish.simulators.batch import REPEAT, repeats_in, simulate_batch, simulate_curves
 from tundish.simulators.finding import load_model
 from tundish.traces import save_traces
 
@@ -14,7 +14,8 @@ with step(globals()) as job:
     model = load_model(
         study.simulator, list(study.factors), study.responses, categorical_factors(study), study.curves
     )
-    runs = read_runs(job.input[0], study)[share - 1 :: shares]
+    batch = read_runs(job.input[0], study)
+    runs = batch.assign(**{REPEAT: repeats_in(batch[list(study.factors)])})[share - 1 :: shares]
     results, failures = simulate_batch(model, runs, study.simulator.properties)
     if failures:
         lines = [f"{study.name}: {len(failures)} run(s) failed; see {job.log}.", *[*failures.values()][:10]]

@@ -11,6 +11,7 @@ from tundish.pipeline.own_files import publish
 from tundish.solver.decks import unused_factors, write_decks
 from tundish.solver.leaving import adopt_design
 from tundish.solver.plan import write_plan
+from tundish.solver.reads import script_ledger
 
 with step(globals()) as job:
     study = job.study
@@ -21,7 +22,7 @@ with step(globals()) as job:
     table = read_runs_csv(job.input.runs, categorical_factors(study))[["run", *study.factors]]
     home, work = Path(job.output.decks).parent, Path(job.output.plan).parent
     with tempfile.TemporaryDirectory(dir=work) as scratch:
-        runs = write_decks(solver, table.to_dict("records"), Path(scratch), home)
+        runs = write_decks(solver, table.to_dict("records"), Path(scratch), home, script_ledger(study.name))
         if job.wildcards.batch == "design":
             adopt_design(study, solver, table, runs)
         publish(Path(scratch), home, work.parent, shutil.move)

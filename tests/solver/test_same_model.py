@@ -10,7 +10,7 @@ import yaml
 from tundish.errors import TundishError
 from tundish.solver.attempt import Attempt
 from tundish.solver.collection import collect
-from tundish.solver.project_files import project_files
+from tundish.solver.project_files import trail_of
 from tundish.solver.tickets import tickets
 
 SIMULATION = """import pathlib, helper
@@ -63,14 +63,109 @@ def test_an_edit_to_what_the_command_reads_solves_again_and_undoing_it_does_not(
         ("PYTHONPATH={project} python -m sim", ["sim.py"]),
         ("cd {project}/ && python sim.py", ["sim.py"]),
         ("abaqus user={project}/{job}.f; cp x {project}/results/x; {project}/.venv/python", ["job.f"]),
+        ("python {project}/.models/m.py", [".models/m.py"]),
+        ("python ../../../sim.py", ["sim.py"]),
+        ("python $PWD/sim.py 2> /dev/null", ["sim.py"]),
         ("python sim.py ${project}/sim.py", []),
     ],
 )
-def test_the_files_that_a_command_names_are_found(project, command, expected):
-    for name in ("a b.py", "sim.py", "log.txt", "job.f", "data/x.csv", "results/x", ".venv/python"):
+def test_the_files_that_a_command_names_are_found(project, command, expected, monkeypatch):
+    monkeypatch.setenv("PWD", str(project.folder))
+    for name in (
+        "a b.py",
+        "sim.py",
+        "log.txt",
+        "job.f",
+        "data/x.csv",
+        "results/x",
+        ".venv/python",
+        ".models/m.py",
+    ):
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).touch()
-    assert list(project_files(project.checked(), command)) == expected
+    Path(".venv/pyvenv.cfg").touch()
+    assert list(trail_of(project.checked(), command).files) == expected
+
+
+@pytest.fixture
+def put_together(project):
+    """A command whose words do not name the file that it reads."""
+    Path("data").mkdir()
+    for name, text in {
+        "data/steel.txt": "5",
+        "notes.md": "",
+        "run.sh": 'm=steel; echo heat; cat "$1"/data/$m.txt',
+    }.items():
+        Path(name).write_text(text)
+    project.solver.update(solve="bash {project}/run.sh {project} > out.csv", success=[])
+    return project
+
+
+def stored_solves():
+    return len(list(Path("store").glob("[rv]*/**/tundish-run.json")))
+
+
+def test_an_edit_to_a_file_that_the_command_may_read_is_asked_about_once(put_together):
+    assert heat(put_together) == 5
+    Path("data/steel.txt").write_text("7")
+    assert tickets(put_together.checked(), put_together.runs(), Path("tickets"), True) == []
+    with pytest.raises(TundishError, match="data/steel.txt changed since runs were stored") as stop:
+        heat(put_together)
+    put_together.solver |= yaml.safe_load(
+        next(line for line in str(stop.value).splitlines() if "reads:" in line)
+    )
+    assert (heat(put_together), stored_solves()) == (7, 2)
+    Path("notes.md").write_text("more"), Path("data/steel.txt").write_text("5")
+    assert (heat(put_together), stored_solves()) == (5, 2)
+
+
+@pytest.mark.parametrize("answer", [[], ["data"], ["data/*.txt"]])
+def test_the_answer_keeps_the_runs_if_their_own_files_are_unchanged(put_together, answer):
+    assert heat(put_together) == 5
+    Path("notes.md").write_text("more")
+    with pytest.raises(TundishError, match="notes.md changed"):
+        heat(put_together)
+    put_together.solver["reads"] = answer
+    assert (heat(put_together), stored_solves()) == (5, 1)
+
+
+def test_the_config_its_tables_logs_and_new_files_raise_no_question(put_together):
+    put_together.study["extra_runs"] = ["more.csv"]
+    put_together.save()
+    names = ["more.csv", "run.log", "slurm-1.out"]
+    for name in names:
+        Path(name).write_text("a,b")
+    assert heat(put_together) == 5
+    for name in (*names, "config.yaml", "predicted.csv"):
+        with Path(name).open("a") as file:
+            file.write("\n")
+    assert (heat(put_together), stored_solves()) == (5, 1)
+
+
+def test_a_command_that_stays_in_its_folder_is_never_asked_about(project):
+    project.solver.update(solve="echo heat > out.csv; cat mesh.inp >> out.csv", success=[])
+    Path("notes.md").write_text("1")
+    assert heat(project) == 0
+    Path("notes.md").write_text("2")
+    assert (heat(project), stored_solves()) == (0, 1)
+
+
+@pytest.mark.parametrize("place", ["my library/steel.inp", "../my library/steel.inp"])
+def test_a_file_that_the_deck_includes_by_its_absolute_path_counts(project, place):
+    (included := Path(place).resolve()).parent.mkdir()
+    included.write_text("5\n")
+    Path("deck.inp").write_text(f"{{{{ a }}}} {{{{ b }}}}\n*INCLUDE, INPUT={included}\n")
+    project.solver.update(solve='(echo heat; cat "$(sed -n s/.*INPUT=//p job.inp)") > out.csv', success=[])
+    assert heat(project) == 5
+    included.write_text("6\n")
+    assert heat(project) == 6
+
+
+def test_a_new_file_under_a_pattern_of_the_command_counts(put_together):
+    put_together.solver["solve"] = "(echo heat; cat {project}/data/*.txt | wc -c) > out.csv"
+    assert heat(put_together) == 1
+    Path("data/alu.txt").write_text("12")
+    assert heat(put_together) == 3
 
 
 def test_an_edit_to_what_extract_reads_extracts_again(project):

@@ -117,9 +117,12 @@ def run(arguments: argparse.Namespace) -> int:
         raise TundishError(
             "`run` needs Linux or macOS. On Windows, install Tundish inside WSL and run it there."
         )
+    from tundish.solver.project_tree import announce_call  # here, so that `tundish --help` starts at once
+
     words = _with_shipped_profile(arguments.arguments)
     studies, config = _studies(words)
     _use_a_writable_cache()
+    announce_call()
     cores = [] if any(map(CHOOSES_CORES.fullmatch, words)) else ["--cores", "all"]
     # These go first, and end on an option with one value, so that they swallow none of the user's words.
     start = [*config, *cores, "--snakefile", str(WORKFLOW / "Snakefile")]

@@ -6,6 +6,7 @@ from pathlib import Path
 from tundish.errors import ConfigError, TundishError, nearest_hint
 from tundish.expressions import check_names
 from tundish.locations import STEPS
+from tundish.solver.reads import declared_reads
 
 
 def reserved_names() -> set[str]:
@@ -17,6 +18,13 @@ def refuse_unknown(names: Iterable[str], known: Collection[str], path: str, kind
     for name in names:
         if name not in known:
             raise ConfigError(path, f"{name!r} is not {kind}. {nearest_hint(name, known)}")
+
+
+def refuse_unmatched(reads: Iterable[str] | None, path: str) -> None:
+    """A mistyped name would leave the file that was meant unwatched."""
+    for entry in reads or ():
+        if not declared_reads([entry]):
+            raise ConfigError(path, f"no file matches {entry} in {Path.cwd()}.")
 
 
 def checked_store(folder: str, path: str) -> str:

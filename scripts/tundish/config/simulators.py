@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TypeVar
 
-from tundish.config.names import checked_store, refuse_unknown
+from tundish.config.names import checked_store, refuse_unknown, refuse_unmatched
 from tundish.errors import ConfigError
 from tundish.simulators.finding import checked_properties, function_file
 from tundish.study import Study
@@ -17,6 +17,9 @@ def _completed(model: Model, study: Study, path: str) -> Model:
         return model.replacing(properties=checked_properties(model.name, model.properties, path))
     if not (file := function_file(model)).is_file():
         raise ConfigError(f"{path}.function", f"there is no file {file} in {Path.cwd()}.")
+    if not Path(model.folder).is_dir():
+        raise ConfigError(f"{path}.folder", f"there is no folder {model.folder} in {Path.cwd()}.")
+    refuse_unmatched(model.reads, f"{path}.reads")
     constants = model.constants if isinstance(model, Physics) else {}
     for name in sorted(
         {*model.properties, *constants} & {*study.inputs} | model.properties.keys() & constants

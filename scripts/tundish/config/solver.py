@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from tundish.config.names import check_expressions, checked_store, refuse_unknown
+from tundish.config.names import check_expressions, checked_store, refuse_unknown, refuse_unmatched
 from tundish.errors import ConfigError
 from tundish.locations import BUILT_IN, WORKFLOW
 from tundish.study import Study
@@ -28,6 +28,7 @@ def with_solver(study: Study, path: str) -> Study:
         _check_deck(solver, path)
         check_expressions(solver.expressions, study.factors, f"{path}.expressions", "a factor")
         _check_commands(solver, study.factors, path)
+    refuse_unmatched(solver.reads, f"{path}.reads")
     responses = {name: response for name, response in solver.responses.items() if name in wanted}
     solver = solver.replacing(
         responses={
@@ -56,7 +57,7 @@ def _check_folders(study: Study, solver: Solver, path: str) -> None:
         raise ConfigError(f"{path}.folders", "this names a column of the study's `table`, and there is none.")
     if solver.folders in study.inputs:
         raise ConfigError(f"{path}.folders", "this column is also listed under `inputs`.")
-    for key in ("template", "script", "script_needs", "expressions", "files", "solve", "extract"):
+    for key in ("template", "script", "script_needs", "expressions", "files", "solve", "reads", "extract"):
         if getattr(solver, key):
             raise ConfigError(f"{path}.{key}", "runs in `folders` are only read. Remove this key.")
 
@@ -64,6 +65,8 @@ def _check_folders(study: Study, solver: Solver, path: str) -> None:
 def _check_deck(solver: Solver, path: str) -> None:
     if bool(solver.template) == bool(solver.script):
         raise ConfigError(path, "give either a `template` of the deck or a `script` that writes it.")
+    if solver.python and not solver.script:
+        raise ConfigError(f"{path}.python", "there is no `script` for it to run.")
     if solver.script_needs and not solver.script:
         raise ConfigError(
             f"{path}.script_needs", "there is no `script`. What the deck includes goes in `files`."

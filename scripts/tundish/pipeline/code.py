@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from tundish.locations import LIBRARY
-from tundish.simulators.finding import function_file, simulator_file
+from tundish.plugins import paper_folder, shipped_papers
+from tundish.simulators.finding import simulator_file
 from tundish.simulators.function_runs import FunctionRuns
 from tundish.solver.plan import files_under
 from tundish.study.simulators import Simulator
@@ -18,6 +19,7 @@ _TYPES_ONLY = re.compile(r"^if TYPE_CHECKING:.*\n(    .*\n)+", re.MULTILINE)
 _NEUTRAL = {
     LIBRARY / name for name in ("__init__.py", "pipeline/job.py", "errors.py", "messages.py", "locks.py")
 }
+_NO_DATA = ("printed", "captions", "results", "store", "config.yaml")
 
 
 def _imported_by(source: Path) -> Iterator[Path]:
@@ -58,11 +60,22 @@ def code_hash(*roots: str | Path) -> str:
     return _hash(*(LIBRARY / root for root in roots))
 
 
-@cache
-def _model_hash(name: str | None, function: str | None, file: Path, store: str) -> str:
-    return _hash(simulator_file(name)) if name else FunctionRuns(store, function or "", file).fingerprint()
+def _simulator_hash(name: str) -> str:
+    """A folder of the user's may hold the simulator's data too."""
+    files = {} if name in shipped_papers() else files_under(paper_folder(name))
+    data = [
+        file
+        for own, file in files.items()
+        if file.suffix not in (".py", ".md", ".log", ".zip") and own.partition("/")[0] not in _NO_DATA
+    ]
+    return _hash(simulator_file(name), *data)
 
 
-def model_hash(model: Simulator) -> str:
+_MODELS: dict[str, str] = {}
+
+
+def model_hash(model: Simulator, only_looking: bool) -> str:
     """The same for a paper's simulator or the user's function. It holds for the length of a run."""
-    return _model_hash(model.name, model.function, function_file(model), model.store)
+    if (key := repr(model)) not in _MODELS:
+        _MODELS[key] = _simulator_hash(model.name) if model.name else FunctionRuns(model).state(only_looking)
+    return _MODELS[key]

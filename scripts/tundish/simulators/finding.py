@@ -41,7 +41,7 @@ def load_model(
     if not settings.name:
         from tundish.simulators.function import Function  # the Snakefile is spared numpy
 
-        return Function(settings, function_file(settings), inputs, responses, curves)
+        return Function(settings, inputs, responses, curves)
     model, title = (
         cast(Model, module_in(paper_folder(settings.name), "simulator")),
         f"The {settings.name} simulator",

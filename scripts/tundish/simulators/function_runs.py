@@ -1,65 +1,143 @@
-"""A function's finished runs, in the store: functions/<name>/<id>.jsonl, one file for each job that made any.
+"""A function's finished runs, in the store under functions/<name>/.
 
-A line is either a run's key and results, or the checksums of the project's files for the runs below it.
-Lines are only appended, so a kill loses at most the one that was being written.
+<id>.jsonl    a line for each run of one job. Lines are only appended, so a kill loses at most the last
+<id>.reads    for a file of an earlier release, whose lines name no entry, the entry that stands for them all
+ledger/       the entries: each state of the user's files in which runs were made
+id            tells this folder from one that was deleted
 """
 
 import json
+import math
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tundish.errors import TundishError
+from tundish.files import write_text
+from tundish.simulators.finding import function_file
 from tundish.solver.plan import as_file_name, key_of
-from tundish.solver.project_files import files_behind, files_read
+from tundish.solver.project_files import likely_read
+from tundish.solver.project_tree import digest_of, name_of
+from tundish.solver.reads import Changes, Ledger, Reads, ask_about, fingerprint, take_snapshot, with_declared
 from tundish.solver.store import Store
+from tundish.study.simulators import Simulator
 
 Results = dict[str, float | np.ndarray]
 
 
+def call_key(values: Mapping[str, Any], repeat: int = 0) -> str:
+    """Every store depends on this staying as it is. `repeat` counts the equal runs before this one."""
+    texts = {name: json.dumps(float(v) if type(v) is int else v, default=str) for name, v in values.items()}
+    return key_of(texts) + f"-{repeat + 1}" * (repeat > 0)
+
+
+class Stored(NamedTuple):
+    """By key."""
+
+    runs: dict[str, Results | str]  # or why it failed
+    outdated: dict[str, Changes]
+
+
+def _lines(path: Path) -> Iterator[dict[str, Any]]:
+    with path.open("rb") as handle:
+        for line in handle:
+            with suppress(ValueError):
+                yield json.loads(line)
+
+
 class FunctionRuns:
-    def __init__(self, store: str, function: str, file: Path) -> None:
-        self.store, self.file = Store(store), file
-        self.home = self.store.root / "functions" / as_file_name(function)[-100:]
+    def __init__(self, settings: Simulator) -> None:
+        self.settings, self.store, self.file = settings, Store(settings.store), function_file(settings)
+        self.home = self.store.root / "functions" / as_file_name(settings.function or "")[-100:]
         self.own = self.home / f"{uuid.uuid4().hex}.jsonl"
-        self.files = files_behind([file], self.store.root)
-        self.recorded: dict[str, str | None] | None = None
+        self.ledger = Ledger(self.home / "ledger", settings.reads)
+        self.setting = fingerprint([settings.function, settings.properties, settings.folder])
+        self.last: tuple[Reads, str] | None = None
 
-    def _lines(self, path: Path) -> Iterator[dict]:
-        with path.open("rb") as handle:
-            for line in handle:
-                with suppress(ValueError):
-                    yield json.loads(line)
+    def _earlier_reads(self, path: Path) -> Reads | None:
+        """Earlier releases went by the function's words. If those files are unchanged, so are all others."""
+        first, *runs = _lines(path)
+        known = first.get("reads")
+        if known is None or any(
+            then and digest_of(Path(name)) not in (then, "") for name, then in known.items()
+        ):
+            return None
+        values = [
+            *self.settings.properties.values(),
+            *(v for run in runs for v in run.get("values", {}).values()),
+        ]
+        likely = likely_read([self.file], sorted({str(v) for v in values if not isinstance(v, int | float)}))
+        files: dict[str, str | None] = {name: digest_of(Path(name)) for name in likely}
+        files |= {name: then for name, then in known.items() if then is None}
+        guessed = [name for name in files if name != name_of(self.file)]
+        return with_declared(Reads(files, guessed), self.settings.reads)
 
-    def _is_current(self, reads: dict[str, str | None]) -> bool:
-        return all(reads.get(path) in (None, file.digest) for path, file in self.files.items())
-
-    def stored(self) -> dict[str, Results]:
-        found: dict[str, Results] = {}
+    def _unadopted(self) -> Iterator[tuple[Path, Reads]]:
         for path in sorted(self.home.glob("*.jsonl")):
-            for line in self._lines(path):
-                if "reads" in line and not self._is_current(line["reads"]):
-                    break
-                if "key" in line:
-                    found[line["key"]] = {
+            is_earlier = "reads" in next(_lines(path), {}) and not path.with_suffix(".reads").exists()
+            if is_earlier and (reads := self._earlier_reads(path)):
+                yield path, reads
+
+    def adopt_earlier(self) -> None:
+        self.store.create()
+        for path, reads in self._unadopted():
+            snapshot = take_snapshot(self.ledger.home, math.inf, reads.files)
+            entry = self.ledger.add(Reads(reads.files, reads.guessed, snapshot=snapshot), self.setting)
+            write_text(path.with_suffix(".reads"), entry)
+
+    def _changes(self, entry: str, folder: str) -> Changes | None:
+        """None for a run of another function whose folder in the store has the same name."""
+        reads = self.ledger.entries.get(entry)
+        is_ours = reads and name_of(self.file) in reads.files and folder == self.settings.folder
+        return self.ledger.changes[entry] if is_ours else None
+
+    def stored(self) -> Stored:
+        found, unadopted = Stored({}, {}), dict(self._unadopted())
+        for path in sorted(self.home.glob("*.jsonl")):
+            shared = pointer.read_text() if (pointer := path.with_suffix(".reads")).exists() else ""
+            for line in _lines(path):
+                if "key" not in line or line.get("minutes", math.inf) < self.settings.minutes:
+                    continue
+                entry, folder = line.get("entry", shared), line.get("folder", ".")
+                changes = Changes() if path in unadopted else self._changes(entry, folder)
+                if changes:
+                    # Of two stored versions, the one that may still count is asked about.
+                    if not changes.edited or line["key"] not in found.outdated:
+                        found.outdated[line["key"]] = changes
+                elif changes is not None and ("results" in line or line["key"] not in found.runs):
+                    found.runs[line["key"]] = line.get("failure") or {
                         name: np.array(value) if isinstance(value, list) else value
                         for name, value in line["results"].items()
                     }
         return found
 
-    def add(self, key: str, values: object, results: Results) -> None:
-        self.store.create()
-        self.home.mkdir(parents=True, exist_ok=True)
-        with self.own.open("a", encoding="utf-8") as handle:
-            if self.recorded is None:
-                self.recorded = files_read(self.files, files_behind([self.file], self.store.root))
-                print(json.dumps({"reads": self.recorded}), file=handle)
-            print(json.dumps({"key": key, "values": values, "results": results}, default=list), file=handle)
+    def refuse_doubts(self, stored: Stored, keys: Iterable[str]) -> None:
+        changes = (stored.outdated[key] for key in keys if key in stored.outdated)
+        if doubted := sorted({name for each in changes if not each.edited for name in each.doubted}):
+            part = "physics" if hasattr(self.settings, "constants") else "simulator"
+            raise TundishError(ask_about(doubted, self.settings.title, part))
 
-    def fingerprint(self) -> str:
-        """Changes with an edit to the function's files, but not with those that it is known to write."""
-        headers = [next(self._lines(path), {}).get("reads", {}) for path in self.home.glob("*.jsonl")]
-        written = {path for reads in headers for path, digest in reads.items() if digest is None}
-        return key_of({path: file.digest for path, file in self.files.items() if path not in written})
+    def entry_for(self, reads: Reads) -> str:
+        if not self.last or self.last[0] is not reads:
+            self.last = reads, self.ledger.add(reads, self.setting)
+        return self.last[1]
+
+    def add(self, key: str, entry: str, values: object, outcome: Results | str) -> None:
+        """A run that passed its time limit is kept too, since it would cost as much again."""
+        line = {"key": key, "entry": entry, "folder": self.settings.folder, "values": values}
+        failed = isinstance(outcome, str)
+        line |= {"failure": outcome, "minutes": self.settings.minutes} if failed else {"results": outcome}
+        with self.own.open("a", encoding="utf-8") as handle:
+            print(json.dumps(line, default=list), file=handle)
+
+    def state(self, only_looking: bool) -> str:
+        """Changes when stored runs no longer stand. Only the store can tell, so its loss counts too."""
+        if not (mark := self.home / "id").exists() and not only_looking:
+            self.store.create()
+            write_text(mark, uuid.uuid4().hex)
+        identity = mark.read_text() if mark.exists() else ""
+        return fingerprint([identity, digest_of(self.file), self.ledger.outdated()])

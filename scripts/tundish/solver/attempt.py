@@ -8,10 +8,13 @@ from pathlib import Path
 from tundish.solver.plan import Run, declared_files, files_under, lay_out, refuse_absent, stamp
 from tundish.solver.process import run_guarded, shell_text
 from tundish.solver.progress import Progress, Survey, conditions, output_file
-from tundish.solver.project_files import files_read, project_files
+from tundish.solver.project_files import files_read, trail_of
+from tundish.solver.reads import Reads, matching, take_snapshot, with_declared
 from tundish.solver.store import RECORD, Store, read_record
 from tundish.solver.success import failure_in, response_files, unwritten
 from tundish.study.solver import Solver
+
+TICK_SECONDS = 0.011  # of the clock that dates files, so that all that a command writes is later than its log
 
 
 class Attempt:
@@ -44,10 +47,26 @@ class Attempt:
         }
         text = shell_text(command, fields, self.solver.modules)
         print(f"In {folder}:\n{text}", flush=True)
-        before = project_files(self.solver, command)
-        ending = run_guarded(text, folder / f"{stage}.log", self.threads, self.deadline - time.monotonic())
-        reads = files_read(before, project_files(self.solver, command))
-        return ending, {"command": command, "reads": reads, "ended": f"{datetime.now(UTC):%FT%TZ}"}
+        laid_out = [
+            folder / name
+            for name in (self.run.digests if stage == "solve" else declared_files(self.solver.extract_needs))
+        ]
+        before = trail_of(self.solver, command, laid_out)
+        declared = with_declared(Reads(), self.solver.reads if stage == "solve" else None).files
+        listed = {pattern: matching(pattern) for pattern in before.patterns}
+        (log := folder / f"{stage}.log").touch()
+        began = log.stat().st_ctime_ns
+        time.sleep(TICK_SECONDS)
+        ending = run_guarded(text, log, self.threads, self.deadline - time.monotonic())
+        reads = files_read(before.files, trail_of(self.solver, command, laid_out).files) | declared
+        return ending, {
+            "command": command,
+            "reads": reads,
+            "declared": list(declared),
+            "listed": {pattern: names for pattern, names in listed.items() if names == matching(pattern)},
+            "snapshot": take_snapshot(self.store.seen, began, reads) if before.is_open else "",
+            "ended": f"{datetime.now(UTC):%FT%TZ}",
+        }
 
     def _keep(self, folder: Path, goal: Path, **facts: object) -> None:
         home = self.store.new_version(goal)
@@ -64,9 +83,8 @@ class Attempt:
 
     def _take_over(self, goal: Path) -> None:
         record = read_record(failed := self.store.failed(goal))
-        self._keep(
-            failed, goal, **{key: record[key] for key in ("command", "reads", "ended") if key in record}
-        )
+        kept = ("command", "reads", "declared", "listed", "snapshot", "ended")
+        self._keep(failed, goal, **{key: record[key] for key in kept if key in record})
 
     def _solve(self, goal: Path) -> None:
         folder = self.store.new_attempt(self.run.key)

@@ -48,11 +48,10 @@ def collect(study: str, solver: Solver, runs: Sequence[Run]) -> list[Outcome]:
     found = [survey.of(run) for run in runs]
     if asked := question(study, solver, found):
         raise TundishError(asked)
-    for progress in found:
-        for files, folder in zip(survey.files.values(), progress.folders, strict=False):
-            digests = {path: file.digest for path, file in files.items() if file.is_named or file.is_script}
-            if digests and not survey.store.is_by_hand(folder):
-                survey.store.note_files(folder, digests)
+    for run, progress in zip(runs, found, strict=True):
+        for stage, folder in zip(("solve", "extract"), progress.folders, strict=False):
+            if not survey.store.is_by_hand(folder):
+                survey.adopt(stage, run, folder)
     return [_outcome(solver, run, progress) for run, progress in zip(runs, found, strict=True)]
 
 

@@ -3,10 +3,12 @@
 import math
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +16,13 @@ from tundish.errors import TundishError
 from tundish.expressions import evaluate
 from tundish.files import file_digest, write_bytes, write_json
 from tundish.locations import LIBRARY
+from tundish.solver import watch
 from tundish.solver.keyword_decks import refuse_wide_numbers
 from tundish.solver.plan import Run, as_file_name, declared_files, files_under, key_of, refuse_absent
-from tundish.solver.project_files import project_files
+from tundish.solver.project_files import trail_of
+from tundish.solver.reads import Ledger
 from tundish.solver.template import Template, Value
+from tundish.solver.watched import Watched, note_own, note_unseen
 from tundish.study.solver import Solver
 
 
@@ -39,7 +44,7 @@ def deck_values(run: str, factors: Mapping[str, Any], expressions: Mapping[str, 
 
 
 def _is_calculix(solver: Solver) -> bool:
-    scripts = [path for path, file in project_files(solver, solver.solve).items() if file.is_script]
+    scripts = [path for path, file in trail_of(solver, solver.solve).files.items() if file.is_script]
     texts = [solver.solve or "", *(Path(path).read_text(errors="replace") for path in scripts)]
     return any(re.search(r"(?<![a-z])ccx(?![a-z])", text, re.IGNORECASE) for text in texts)
 
@@ -59,14 +64,42 @@ def unused_factors(solver: Solver, factors: Iterable[str]) -> list[str]:
     return [name for name in factors if not is_used(name)]
 
 
-def _run_script(solver: Solver, run: str, values: Mapping[str, Value], folder: Path) -> None:
-    script = Path(solver.writer).resolve()
-    program = [sys.executable, script] if script.suffix == ".py" else [script]
-    library = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(LIBRARY.parent)]))
+@cache
+def _can_be_watched(python: tuple[str, ...]) -> bool:
+    try:
+        probe = subprocess.run(
+            [*python, "-c", "import sys; sys.addaudithook"], stdin=subprocess.DEVNULL, capture_output=True
+        )
+    except OSError as error:
+        raise TundishError(
+            f"The solver's `python`, {python[0]}, cannot be started: {error.strerror}."
+        ) from None
+    return not probe.returncode
+
+
+def _interpreter(solver: Solver) -> tuple[tuple[str, ...], str]:
+    """The words before the script, and its PYTHONPATH. Another Python must not find our packages first."""
+    paths = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
+    if not solver.python:
+        return (sys.executable,) * solver.writer.endswith(".py"), os.pathsep.join(
+            [*paths, str(LIBRARY.parent)]
+        )
+    program, *options = [solver.python] if Path(solver.python).is_file() else shlex.split(solver.python)
+    program = str(Path(program).expanduser().absolute()) if "/" in program else program
+    return (program, *options), os.pathsep.join(path for path in paths if Path(path) != LIBRARY.parent)
+
+
+def _run_script(solver: Solver, run: str, values: Mapping[str, Value], folder: Path, notes: Path) -> None:
+    python, library = _interpreter(solver)
+    if python and (not solver.python or _can_be_watched(python)):
+        python += (watch.__file__, str(notes), str(Path.cwd()))
+    else:
+        note_unseen(notes)
     with tempfile.TemporaryDirectory() as scratch:
-        write_json(Path(scratch, "values.json"), values)
+        write_json(given := Path(scratch, "values.json"), values)
+        note_own(notes, Path(scratch), folder)
         done = subprocess.run(
-            [*map(str, program), str(Path(scratch, "values.json")), solver.deck],
+            [*python, str(Path(solver.writer).resolve()), str(given), solver.deck],
             cwd=folder,
             # A fixed hash seed keeps a script that loops over a set to one order, and so to one key.
             env={**os.environ, "PYTHONPATH": library, "PYTHONHASHSEED": "0"},
@@ -84,9 +117,16 @@ def _run_script(solver: Solver, run: str, values: Mapping[str, Value], folder: P
 
 
 def write_decks(
-    solver: Solver, rows: Iterable[Mapping[str, Any]], home: Path, shown: Path | None = None
+    solver: Solver,
+    rows: Iterable[Mapping[str, Any]],
+    home: Path,
+    shown: Path | None = None,
+    ledger: Ledger | None = None,
 ) -> list[Run]:
-    """Write home/<run>/<deck> for each row of `run` and the factors. They will be moved to `shown`."""
+    """Write home/<run>/<deck> for each row of `run` and the factors. They will be moved to `shown`.
+
+    The `ledger` is told what the script has read.
+    """
     shared = declared_files(solver.files)
     writer = Path(solver.writer)
     refuse_absent([writer, *shared.values(), *declared_files(solver.script_needs).values()])
@@ -108,7 +148,7 @@ def write_decks(
         if template:
             write_bytes(folder / solver.deck, template.filled(values))
         else:
-            _run_script(solver, run, values, folder)
+            _run_script(solver, run, values, folder, notes)
         own = files_under(folder)
         for name, path in own.items():
             if not template and path.suffix.lower() in included:
@@ -121,12 +161,15 @@ def write_decks(
         return Run(run, key_of(digests), sources, digests, values)
 
     home.mkdir(parents=True, exist_ok=True)
-    runs = [written(row, home) for row in rows]
-    if runs and not template:
-        with tempfile.TemporaryDirectory() as elsewhere:
-            if written(rows[0], Path(elsewhere)).key != runs[0].key:
-                raise TundishError(
-                    f"{writer} wrote two different decks for the same values, so finished runs would not be "
-                    "recognised. Leave dates, random numbers and the folder's path out of what it writes."
-                )
+    with tempfile.TemporaryDirectory() as elsewhere:
+        (notes := Path(elsewhere, ".notes")).touch()
+        watched = Watched(notes, writer, ledger, None) if ledger and not template else None
+        runs = [written(row, home) for row in rows]
+        if runs and not template and written(rows[0], Path(elsewhere)).key != runs[0].key:
+            raise TundishError(
+                f"{writer} wrote two different decks for the same values, so finished runs would not be "
+                "recognised. Leave dates, random numbers and the folder's path out of what it writes."
+            )
+        if ledger and watched:
+            ledger.add(watched.so_far({value for run in runs for value in run.values.values()}))
     return runs

@@ -6,14 +6,16 @@ from pathlib import Path
 
 from tundish.solver.plan import Run
 from tundish.solver.progress import Progress, Survey
+from tundish.solver.reads import ask_about
 from tundish.study.solver import Solver
 
 
 def question(study: str, solver: Solver, found: Sequence[Progress]) -> str:
-    """Empty unless stored runs were solved by another command, which only the user can judge."""
+    """Empty unless something has changed for stored runs, which only the user can judge."""
     asked = [progress.other_command for progress in found if progress.other_command]
     if not asked:
-        return ""
+        doubted = sorted({name for progress in found for name in progress.doubted})
+        return f"{study}: {ask_about(doubted, '`solve`', 'solver')}" if doubted else ""
     earlier = list(dict.fromkeys(asked))
     stores = (f"{solver.store}-{number}" for number in range(2, 10_000))
     fresh = next(store for store in stores if not Path(store).exists())

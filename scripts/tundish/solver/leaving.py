@@ -26,7 +26,7 @@ _KEY = "deck key"
 def _is_finished(survey: Survey, run: Run) -> bool:
     with suppress(TundishError):
         progress = survey.solving(run)
-        return progress.state == "done" or bool(progress.other_command)
+        return progress.state == "done" or progress.in_doubt
     return False
 
 

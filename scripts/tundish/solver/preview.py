@@ -11,6 +11,7 @@ from tundish.solver.decks import deck_values, write_decks
 from tundish.solver.forecast import solves_to_come
 from tundish.solver.leaving import leaving_runs
 from tundish.solver.plan import Run, deck_sources, read_plan
+from tundish.solver.reads import script_ledger
 from tundish.study import Study
 from tundish.study.solver import Solver
 
@@ -30,28 +31,26 @@ def _last_plan_if_current(study: Study, solver: Solver) -> list[Run]:
     with suppress(OSError, TundishError):
         runs = read_plan(plan)
         unedited = all(file.stat().st_ctime_ns < plan.stat().st_mtime_ns for file in deck_sources(solver))
+        unedited &= script_ledger(study.name).is_as_last_seen()
         if unedited and [run.values for run in runs] == values and solver.deck in runs[0].digests:
             return runs
     return []
 
 
-def preview(study: Study, solver: Solver) -> str:
-    """For a dry run, which must not start the user's script."""
+def preview(study: Study, solver: Solver) -> tuple[int, str, bool]:
+    """The design's solves at most, the same in words, and whether the decks are known.
+
+    It is for a dry run, which must not start the user's script.
+    """
     name = study.name
-    try:
-        runs = planned_runs(study, solver) if solver.template else _last_plan_if_current(study, solver)
-    except TundishError as error:
-        return f"{name}: the number of solves cannot be known yet. {error}"
+    runs = planned_runs(study, solver) if solver.template else _last_plan_if_current(study, solver)
     if not runs:
-        return (
-            f"{name}: the number of solves cannot be known yet, since {solver.script} has to write the "
-            f"decks first. It is at most {len(_rows(study))}; `tundish runs {name}` finds out."
+        text = (
+            f"{name}: the number of solves cannot be known yet, since {solver.script} has to write the decks "
+            f"first (`tundish runs {name}` finds out). The design needs at most {len(_rows(study))}."
         )
-    text = solves_to_come(name, solver, runs, study.missing == "stop")[1]
+        return len(_rows(study)), text, False
+    count, text = solves_to_come(name, solver, runs, study.missing == "stop")
     if solver.template and (leaving := len(leaving_runs(study, solver, runs))):
         text += f" {leaving} finished run(s) would leave the dataset, so a real call stops first."
-    if study.searches and study.optimise and study.optimise.budget:
-        text += f" The search then makes up to {max(study.optimise.budget - len(runs), 0)} runs."
-    if study.checks_proposals:
-        text += " How many checks of the optimum follow cannot be known yet."
-    return text
+    return count, text, True

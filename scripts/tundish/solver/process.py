@@ -26,7 +26,7 @@ def shell_text(command: str, fields: Mapping[str, str], modules: Sequence[str]) 
     return "\n".join([*loads, "set -e -o pipefail", filled])
 
 
-def _signal_group(group: int, number: int) -> bool:
+def signal_group(group: int, number: int) -> bool:
     try:
         os.killpg(group, number)
     except (ProcessLookupError, PermissionError):
@@ -44,17 +44,20 @@ def _has_detached(mark: str, folder: Path) -> bool:
     return False
 
 
+def guard_of_group() -> subprocess.Popen[bytes]:
+    """The leader of a new process group. It kills the group once its input is closed."""
+    guard = subprocess.Popen(
+        ["bash", "-c", _GUARD], stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0
+    )
+    assert guard.stdout is not None
+    guard.stdout.readline()  # its trap is set
+    return guard
+
+
 def run_guarded(text: str, log: Path, threads: int, seconds: float) -> str | None:
     """Run shell `text` in the log's folder. Returns what went wrong, in words that follow its name."""
     mark = uuid.uuid4().hex
-    with (
-        log.open("wb") as output,
-        subprocess.Popen(
-            ["bash", "-c", _GUARD], stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0
-        ) as guard,
-    ):
-        assert guard.stdout is not None
-        guard.stdout.readline()  # its trap is set
+    with log.open("wb") as output, guard_of_group() as guard:
         command = subprocess.Popen(
             ["bash", "-c", text],
             cwd=log.parent,
@@ -67,16 +70,16 @@ def run_guarded(text: str, log: Path, threads: int, seconds: float) -> str | Non
         try:
             code = command.wait(seconds)
         except BaseException as interruption:
-            _signal_group(guard.pid, signal.SIGTERM)
+            signal_group(guard.pid, signal.SIGTERM)
             with suppress(subprocess.TimeoutExpired):
                 command.wait(GRACE_SECONDS)
-            _signal_group(guard.pid, signal.SIGKILL)
+            signal_group(guard.pid, signal.SIGKILL)
             command.wait()
             if isinstance(interruption, subprocess.TimeoutExpired):
                 return "passed its time limit (`minutes`) and was stopped"
             raise
         guard.communicate(b"\n")
-        left_processes = _signal_group(guard.pid, signal.SIGKILL)
+        left_processes = signal_group(guard.pid, signal.SIGKILL)
     if code:
         return f"was killed by signal {-code}" if code < 0 else f"ended with exit code {code}"
     if left_processes or _has_detached(mark, log.parent.resolve()):

@@ -1,18 +1,23 @@
-"""How far a run has got. This only looks at the store, and never changes it."""
+"""How far a run has got. It follows from the store, and from the files that its commands read."""
 
 import hashlib
-import json
+import math
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from tundish.errors import TundishError
 from tundish.files import file_digest
-from tundish.solver.plan import Run, declared_files, file_named, files_under, stamp
-from tundish.solver.project_files import project_files
+from tundish.solver.plan import Run, deck_sources, declared_files, file_named, files_under, stamp
+from tundish.solver.project_files import Trail, trail_of
+from tundish.solver.project_tree import name_of
+from tundish.solver.reads import Changes, Inspection, Reads, fingerprint, take_snapshot
 from tundish.solver.store import Store, read_record
 from tundish.solver.success import failure_in, response_files, unwritten
 from tundish.study.solver import Solver
+from tundish.wording import series
 
 
 class Progress(NamedTuple):
@@ -24,14 +29,16 @@ class Progress(NamedTuple):
     recoverable: bool = False  # only a mistyped check or file name stood against it
     other_command: str = ""  # it was solved by this one, which may or may not be the same model
     edited: tuple[str, ...] = ()  # it was solved before these files of the project changed
+    doubted: tuple[str, ...] = ()  # or these, which the command may or may not read
+
+    @property
+    def in_doubt(self) -> bool:
+        """Only the user can say whether its stored solve still counts."""
+        return bool(self.other_command or self.doubted)
 
     @property
     def needs_solve(self) -> bool:
         return self.goal is not None and not self.folders and not self.recoverable
-
-
-def _fingerprint(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def conditions(solver: Solver) -> str:
@@ -39,7 +46,7 @@ def conditions(solver: Solver) -> str:
     keys = ("solve", "success", "threads", "memory_mb", "minutes", "retries", "modules", "environment")
     given = solver.model_dump(include=set(keys), exclude_none=True)
     extracted = response_files(solver) if solver.extract else []
-    return _fingerprint([[given.get(key) for key in keys], extracted])
+    return fingerprint([[given.get(key) for key in keys], extracted])
 
 
 def awaited_files(solver: Solver) -> list[str]:
@@ -71,7 +78,11 @@ class Survey:
 
     def __init__(self, solver: Solver) -> None:
         self.solver, self.store = solver, Store(solver.store)
-        self.files = {stage: project_files(solver, getattr(solver, stage)) for stage in ("solve", "extract")}
+        self.trails: dict[str | None, Trail] = {}
+        self.now = {
+            "solve": Inspection(self.store.seen, solver.reads),
+            "extract": Inspection(self.store.seen, None),
+        }
 
     def of(self, run: Run) -> Progress:
         try:
@@ -79,11 +90,46 @@ class Survey:
         except TundishError as error:  # one damaged record must not hold up the other runs
             return Progress("failed", str(error))
 
-    def _edited(self, stage: str, folder: Path) -> list[str]:
-        known = self.store.files_read(folder) if self.files[stage] else {}
-        return [
-            path for path, file in self.files[stage].items() if known.get(path) not in (None, file.digest)
-        ]
+    def trail(self, command: str | None) -> Trail:
+        if command not in self.trails:
+            self.trails[command] = trail_of(self.solver, command)
+        return self.trails[command]
+
+    @cached_property
+    def _in_other_roles(self) -> set[str]:
+        copied = [*deck_sources(self.solver), *declared_files(self.solver.extract_needs).values()]
+        return {*map(name_of, copied), *self.trail(self.solver.extract).files}
+
+    def _changes(self, stage: str, folder: Path) -> Changes:
+        (reads, is_whole), now = self.store.made_from(folder), self.now[stage]
+        command, then = getattr(self.solver, stage), read_record(folder).get("command")
+        files = self.trail(command).files
+        if then != command:  # what only the earlier command led to is no part of this model
+            gone = {name for name in reads.guessed if name in self.trail(then).files or not now.digest(name)}
+            kept = {name: digest for name, digest in reads.files.items() if name in files or name not in gone}
+            reads = replace(reads, files=kept, listed={})
+        if not is_whole:
+            reads = replace(reads, files={name: now.digest(name) for name in now.declared} | reads.files)
+        edited, doubted = now.changes(reads, files if is_whole and then == command else ())
+        return Changes(
+            edited, tuple(name for name in doubted if stage != "solve" or name not in self._in_other_roles)
+        )
+
+    def adopt(self, stage: str, run: Run, folder: Path) -> None:
+        """Note the files that a folder's record lacks, as they are now. Only this writes to the store."""
+        (reads, is_whole), now, command = (
+            self.store.made_from(folder),
+            self.now[stage],
+            getattr(self.solver, stage),
+        )
+        if is_whole and read_record(folder).get("command") == command:
+            return
+        trail = trail_of(self.solver, command, [folder / name for name in run.digests if not is_whole])
+        names = [name for name, file in trail.files.items() if file.is_named or file.is_script]
+        files: dict[str, str | None] = {name: now.digest(name) for name in [*names, *now.declared]}
+        lacks = trail.is_open and not reads.snapshot
+        snapshot = take_snapshot(self.store.seen, math.inf, reads.files | files) if lacks else ""
+        self.store.note(folder, Reads(files, snapshot=snapshot))
 
     def _other_command(self, folder: Path) -> str:
         command = read_record(folder).get("command", "")
@@ -93,7 +139,7 @@ class Survey:
     def _unfinished(self, run: Run, goal: Path, folders: tuple[Path, ...]) -> Progress:
         stage = "extract" if folders else "solve"
         if (failed := self.store.failed(goal)).exists():
-            record, unedited = read_record(failed), not self._edited(stage, failed)
+            record, unedited = read_record(failed), not self._changes(stage, failed)
             if (
                 stage == "solve"
                 and record.get("exited_cleanly")
@@ -116,9 +162,9 @@ class Survey:
 
     def solving(self, run: Run) -> Progress:
         solver, home = self.solver, self.store.solved(run.key)
-        edits = {folder: self._edited("solve", folder) for folder in self.store.versions(home)}
-        commands = {folder: self._other_command(folder) for folder, edited in edits.items() if not edited}
-        for folder in (folder for folder, other in commands.items() if not other):
+        changes = {folder: self._changes("solve", folder) for folder in self.store.versions(home)}
+        commands = {folder: self._other_command(folder) for folder in changes if not changes[folder].edited}
+        for folder in (folder for folder, other in commands.items() if not other and not changes[folder]):
             if problem := failure_in(solver, folder, run.digests):  # the check may be newer than the run
                 return Progress("failed", f"{problem}, in {folder}; delete that folder to solve it again")
             return Progress("done", str(folder), (folder,))
@@ -128,9 +174,13 @@ class Survey:
             return done[0]
         for folder, other in commands.items():
             if self._is_usable(run, folder):
-                return Progress("waiting", f"solved by another command, in {folder}", other_command=other)
+                doubted = () if other else changes[folder].doubted
+                note = "by another command" if other else f"before {series(doubted, 3)} changed"
+                return Progress(
+                    "waiting", f"solved {note}, in {folder}", other_command=other, doubted=doubted
+                )
         if solver.solve:
-            edited = tuple(sorted({path for paths in edits.values() for path in paths}))
+            edited = tuple(sorted({path for each in changes.values() for path in each.edited}))
             return self._unfinished(run, home, ())._replace(edited=edited)
         return (
             by_hand[0] if by_hand else Progress("waiting", "its folder is laid out by the next `tundish run`")
@@ -144,7 +194,7 @@ class Survey:
             results = {name: stamp(path) for name, path in files_under(folder).items()}
         else:
             results = read_record(folder)["id"]
-        return _fingerprint([self.solver.extract, scripts, results])
+        return fingerprint([self.solver.extract, scripts, results])
 
     def _extracting(self, run: Run) -> Progress:
         solving = self.solving(run)
@@ -153,7 +203,7 @@ class Survey:
         (folder,) = solving.folders
         home = self.store.extracted(run.key, self._recipe(folder))
         for extracted in self.store.versions(home):
-            if not self._edited("extract", extracted):
+            if not self._changes("extract", extracted):
                 return solving._replace(folders=(folder, extracted))
         return self._unfinished(run, home, solving.folders)
 
@@ -167,4 +217,4 @@ def state_of_results(solver: Solver, runs: list[Run]) -> str:
     """Changes whenever reading these runs could give something else."""
     names, found = response_files(solver), map(Survey(solver).of, runs)
     files = [[output_file(e.folders, name) for name in names] if e.state == "done" else [] for e in found]
-    return _fingerprint([[path and (str(path), stamp(path)) for path in paths] for paths in files])
+    return fingerprint([[path and (str(path), stamp(path)) for path in paths] for paths in files])

@@ -4,6 +4,7 @@ runs/<key>/                      a finished solve; it appears by one rename and 
 extracts/<key>-<recipe>/         what one extract command made of it
 variants/<name>/<id>/            the same for that folder's name, after an edit to the project's scripts
 seen/<name>.<id>.json            the project's files that a folder's record lacks, as first seen
+seen/project.<id>.json           the project's other files, for runs that may have read any
 functions/<name>/                the runs of a Python function
 designs/<study>.csv              the design that was last adopted
 failed/<key>[-<recipe>]/         the last failed attempt
@@ -15,7 +16,7 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,8 @@ from tundish.errors import TundishError
 from tundish.files import read_json, write_json, write_text
 from tundish.locks import locked
 from tundish.solver.plan import Run, as_file_name, files_under, lay_out
+from tundish.solver.project_tree import STORE_MARK
+from tundish.solver.reads import Reads
 
 FORMAT = 1
 RECORD = "tundish-run.json"
@@ -57,21 +60,33 @@ class Store:
     def new_version(self, home: Path) -> Path:
         return self.root / "variants" / home.name / uuid.uuid4().hex[:8] if home.exists() else home
 
-    def _seen(self, folder: Path) -> Path:
-        return self.root / "seen" / f"{folder.name}.{read_record(folder)['id']}.json"
+    @property
+    def seen(self) -> Path:
+        return self.root / "seen"
 
-    def files_read(self, folder: Path) -> dict[str, str | None]:
-        """The checksums of the project's files that went into a folder."""
-        seen = self._seen(folder)
+    def _notes(self, folder: Path) -> tuple[Path, Path]:
+        name = f"{folder.name}.{read_record(folder)['id']}"
+        return self.seen / f"{name}.json", self.seen / f"{name}.snapshot"
+
+    def made_from(self, folder: Path) -> tuple[Reads, bool]:
+        """The user's files that went into a folder, and whether that is the whole account."""
+        (files, pointer), record = self._notes(folder), read_record(folder)
         try:
-            return (read_json(seen) if seen.exists() else {}) | read_record(folder).get("reads", {})
+            digests = (read_json(files) if files.exists() else {}) | record.get("reads", {})
         except (ValueError, TypeError):
-            raise TundishError(f"{seen} is damaged. Delete it.") from None
+            raise TundishError(f"{files} is damaged. Delete it.") from None
+        snapshot = record.get("snapshot") or (pointer.read_text() if pointer.exists() else "")
+        guessed = [name for name in digests if name not in record.get("declared", [])]
+        reads = Reads(digests, guessed, record.get("listed", {}), snapshot)
+        return reads, "snapshot" in record or pointer.exists()
 
-    def note_files(self, folder: Path, digests: Mapping[str, str]) -> None:
-        """A run of 0.1.0, or of another command, has no record of them. From now on an edit shows."""
-        if digests.keys() - (known := self.files_read(folder)).keys():
-            write_json(self._seen(folder), {**digests, **known})
+    def note(self, folder: Path, reads: Reads) -> None:
+        """A run of an earlier release, or of another command, lacks some. From now on an edit shows."""
+        (files, pointer), (known, is_whole) = self._notes(folder), self.made_from(folder)
+        if reads.files.keys() - known.files.keys():
+            write_json(files, reads.files | known.files)
+        if not is_whole or (reads.snapshot and not known.snapshot):
+            write_text(pointer, reads.snapshot)
 
     def design(self, study: str) -> Path:
         return self.root / "designs" / f"{study.replace('/work/', '.')}.csv"
@@ -93,6 +108,8 @@ class Store:
     def create(self) -> None:
         if not self.root.exists():
             write_text(self.root / ".gitignore", "*\n")
+        if not (self.root / STORE_MARK).exists():
+            write_text(self.root / STORE_MARK, "")
 
     def new_attempt(self, key: str) -> Path:
         """A folder that no earlier process knows, so that a stray solver cannot write into it."""

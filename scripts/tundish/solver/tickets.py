@@ -27,7 +27,7 @@ def tickets(solver: Solver, runs: Iterable[Run], folder: Path, retry_failed: boo
     for run in runs:
         first.setdefault(run.key, run)  # runs with the same deck share one solve
     found = [survey.of(run) for run in first.values()]
-    in_doubt = any(progress.other_command for progress in found)  # collect_runs asks about it
+    in_doubt = any(progress.in_doubt for progress in found)  # collect_runs asks about it
     for run, progress in zip(first.values(), found, strict=True):
         stem = f"{as_file_name(run.name)}.{run.key}"
         needs_job = not in_doubt and progress.goal is not None and (retry_failed or not progress.given_up)

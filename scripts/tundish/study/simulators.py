@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import model_validator
 
-from tundish.study.fields import Interval, Refused, Settings, Text, Whole, key, matching
+from tundish.study.fields import Distinct, Interval, Positive, Refused, Settings, Text, Whole, key, matching
 
 
 class Simulator(Settings):
@@ -21,6 +21,15 @@ class Simulator(Settings):
         "What one simulation's curves run along. A function then returns sequences, this one among them. "
         "Under `physics` it is one of the inputs.",
     )
+    minutes: Positive = key(
+        1440, "The time limit of one call to the function. One that passes it has failed."
+    )
+    reads: Distinct[Text] | None = key(
+        None,
+        "The files, folders and patterns that the function reads through another program or a compiled "
+        "library. What it opens in Python is seen without this.",
+    )
+    folder: Text = key(".", "The folder in which the function is called.")
     store: Text = key("store", "The folder that keeps a function's finished runs.")
 
     @model_validator(mode="after")

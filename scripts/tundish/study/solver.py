@@ -145,12 +145,15 @@ class Solver(Settings):
         None,
         "In place of `template`: a program that writes the deck. It is called as `SCRIPT VALUES DECK` in the "
         "run's folder, where VALUES is a JSON file of the factors and expressions by name. A .py file is run "
-        "by Tundish's Python.",
+        "by Tundish's Python, unless `python` names another.",
+    )
+    python: Text | None = key(
+        None, "The Python that runs `script`: its path, or a command such as `conda run -n mesh python`."
     )
     script_needs: Distinct[Text] = key(
         [],
-        "Modules and data that `script` reads. An edit rewrites the decks, and only a deck that changes is "
-        "solved again.",
+        "Files that `script` reads, where Tundish cannot see that for itself. An edit rewrites the decks, "
+        "and only a deck that changes is solved again.",
     )
     deck: Annotated[
         Text, matching(r"\w[\w.+-]*", "The deck's file name takes letters, digits and _ . + -.")
@@ -170,6 +173,11 @@ class Solver(Settings):
         "The shell command that solves the deck, in the run's folder. It may use {deck}, {job} (the deck's "
         "name without its ending), {threads}, {memory_mb} and {project} (the folder that you run in). "
         "Leave it out to run the decks by hand.",
+    )
+    reads: Distinct[Text] | None = key(
+        None,
+        "The files, folders and patterns that `solve` reads where they lie. An edit to one solves every run "
+        "again. Unset, Tundish asks when a file changes that the command might have read.",
     )
     same_model_as: Distinct[Text] = key(
         [], "Earlier `solve` commands that solve the same model, so that their stored runs still count."

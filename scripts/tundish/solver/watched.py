@@ -1,0 +1,98 @@
+"""From the notes of a watched Python process to what its runs were made from."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from numbers import Real
+from pathlib import Path
+
+from tundish.solver.project_files import likely_read
+from tundish.solver.project_tree import digest_of, name_of
+from tundish.solver.reads import Ledger, Reads, as_listing, take_snapshot, with_declared
+from tundish.solver.watch import LISTED, READ, UNSEEN, WRITTEN
+
+
+def _add_note(notes: Path, kind: str, subject: str) -> None:
+    with notes.open("a") as handle:
+        print(json.dumps([kind, subject, None]), file=handle)
+
+
+def note_unseen(notes: Path) -> None:
+    """For a program that is no Python, or too old a one."""
+    _add_note(notes, UNSEEN, "")
+
+
+def note_own(notes: Path, *folders: Path) -> None:
+    """What the workflow makes for a run is none of the user's files."""
+    for folder in folders:
+        _add_note(notes, WRITTEN, str(folder.absolute()))
+
+
+class Watched:
+    """All that a process has read counts for each later run, since it may have kept it in memory."""
+
+    def __init__(self, notes: Path, script: Path, ledger: Ledger, declared: Sequence[str] | None) -> None:
+        notes.touch()
+        self.notes, self.position, self.began = notes, 0, notes.stat().st_ctime_ns
+        self.ledger, self.script = ledger, script
+        self.given = with_declared(Reads({name_of(script): digest_of(script)}), declared).files
+        self.read: dict[str, str] = {}
+        self.listed: dict[str, list[str]] = {}
+        self.written: set[str] = set()
+        self.unseen: set[str] = set()  # commands that it started, and "" for a compiled library
+        self.guessed: dict[str, str] = {}
+        self.reads: Reads | None = None
+
+    def _is_output(self, name: str) -> bool:
+        return not self.written.isdisjoint([name, *map(Path.as_posix, Path(name).parents)])
+
+    def _is_fresh(self, name: str) -> bool:
+        return not Path(name).exists() or Path(name).stat().st_ctime_ns > self.began
+
+    def _take_in(self) -> bool:
+        """Whether there were new notes."""
+        if self.notes.stat().st_size == self.position:
+            return False
+        with self.notes.open("rb") as handle:
+            handle.seek(self.position)
+            lines = handle.read().rpartition(b"\n")[0].splitlines()
+        self.position += sum(len(line) + 1 for line in lines)
+        for kind, subject, facts in map(json.loads, lines):
+            name = name_of(subject)
+            if kind == UNSEEN:
+                self.unseen.add(subject)
+            elif kind == WRITTEN or (kind == READ and self.unseen and facts > self.began):
+                self.written.add(name)
+            elif kind == LISTED:
+                self.listed.setdefault(name, as_listing(facts))
+            elif name not in self.read:
+                is_as_opened = Path(name).exists() and Path(name).stat().st_ctime_ns == facts
+                self.read[name] = digest_of(Path(name)) if is_as_opened else "changed while it was in use"
+        return True
+
+    def _with_guesses(self, reads: Reads, values: Iterable[object]) -> Reads:
+        scripts = [self.script, *(Path(name) for name in reads.files if name.endswith(".py"))]
+        for name in likely_read(
+            scripts, [*self.unseen, *(str(value) for value in values if not isinstance(value, Real))]
+        ):
+            if name not in self.guessed and not self._is_fresh(name):
+                self.guessed[name] = digest_of(Path(name))
+        guessed = {n: d for n, d in self.guessed.items() if n not in reads.files and not self._is_output(n)}
+        made = {name: None for names in reads.listed.values() for name in names if self._is_fresh(name)}
+        files = made | guessed | reads.files
+        snapshot = take_snapshot(self.ledger.home, self.began, {*files, *self.written})
+        return replace(reads, files=files, guessed=sorted(guessed), snapshot=snapshot)
+
+    def so_far(self, values: Iterable[object] = ()) -> Reads:
+        """`values` are what the code was given, which may name files."""
+        if self._take_in() or self.reads is None:
+            listed = {
+                pattern: names for pattern, names in self.listed.items() if not self._is_output(pattern)
+            }
+            files: dict[str, str | None] = {n: d for n, d in self.read.items() if not self._is_output(n)}
+            if listed:
+                files |= {name: None for name in self.written if Path(name).exists()}
+            self.reads = Reads(dict(sorted((files | self.given).items())), [], dict(sorted(listed.items())))
+            if self.unseen:
+                self.reads = self._with_guesses(self.reads, values)
+        return self.reads
