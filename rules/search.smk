@@ -12,10 +12,31 @@ use rule ingest as ingest_design with:
         study=studies_with("searches"),
 
 
-checkpoint propose_round:
-    """Choose a round's runs. It has none once nothing more is to be gained."""
+rule recall_search:
+    """Settle which runs of the study's earlier searches this one starts from."""
     input:
-        unpack(lambda wildcards: batch_files(wildcards.study, rounds_before(wildcards))),
+        planned=DATASET,
+        runs="results/{study}/design.csv",
+    output:
+        RECALLED,
+    log:
+        "results/{study}/logs/recall_search.log",
+    wildcard_constraints:
+        study=studies_with(keeps_history),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        **step("recall_search", *SEARCHED),
+        edition=lambda wildcards: edition_of_history(wildcards.study),
+    script:
+        "../scripts/steps/recall_search.py"
+
+
+checkpoint propose_round:
+    """Choose a round's runs. It has none once the budget is spent, or nothing more is to be gained."""
+    input:
+        unpack(round_inputs),
     output:
         "results/{study}/work/{batch}_runs.csv",
     log:
@@ -29,8 +50,8 @@ checkpoint propose_round:
     resources:
         **needs(600, 30),
     params:
-        **step("propose_round", *SEARCHED, "recorded"),
-        runs=lambda wildcards: ROUNDS[wildcards.study][wildcards.batch],
+        **step("propose_round", *PROPOSED, "simulator"),
+        budget=lambda wildcards: budget_after(wildcards.study, wildcards.batch),
     script:
         "../scripts/steps/propose_round.py"
 

@@ -1,11 +1,24 @@
 # The inputs and parameters of the rules in search.smk.
 
-from itertools import takewhile
+from functools import cache
+from itertools import count
+
+from tundish.search.schedule import budget_by_round, history_edition, is_empty, keeps_history
 
 # Without the budget, so that a larger one makes no round again.
 AIMS = [f"optimise.{key}" for key in ("objectives", "expressions", "limits", "catalogue", "for_each")]
 SEARCHED = ("seed", *BATCH, *AIMS, "scatter", "scatter_at")
+PROPOSED = (*SEARCHED, "optimise.runs_per_round", "recorded")
 MADE = "results/{study}/work/search.npz"
+RECALLED = "results/{study}/work/recalled.txt"
+
+# These hold for the length of a run.
+edition_of_history = cache(history_edition)
+
+
+@cache
+def budget_after(study, batch):
+    return budget_by_round(STUDIES[study], batch)
 
 
 def batch_files(study, rounds):
@@ -15,23 +28,23 @@ def batch_files(study, rounds):
     }
 
 
-def rounds_before(wildcards):
-    return takewhile(wildcards.batch.__ne__, ROUNDS[wildcards.study])
+def round_inputs(wildcards):
+    before = [f"round{number}" for number in range(1, int(wildcards.batch.removeprefix("round")))]
+    recalled = RECALLED.format(study=wildcards.study) if keeps_history(study_of(wildcards)) else []
+    return batch_files(wildcards.study, before) | {"recalled": recalled}
 
 
 def search_files(wildcards):
     """Up to the first round without runs. Each is known only once those before it are solved."""
-    rounds, empty = [], []
-    for batch in ROUNDS[wildcards.study]:
+    rounds = []
+    for batch in (f"round{number}" for number in count(1)):
         runs = checkpoints.propose_round.get(study=wildcards.study, batch=batch).output[0]
-        if Path(runs).is_file() and Path(runs).read_bytes().count(b"\n") == 1:
-            empty.append(runs)
-            break
+        if is_empty(Path(runs)) or not Path(runs).exists():
+            return batch_files(wildcards.study, rounds) | {"empty": [runs]}
         if study_of(wildcards).has_decks:
             # On resuming, Snakemake follows a chain of finished checkpoints only if one job asks for them all.
             checkpoints.write_decks.get(study=wildcards.study, batch=batch)
         rounds.append(batch)
-    return batch_files(wildcards.study, rounds) | {"empty": empty}
 
 
 def scatter_inputs(wildcards):

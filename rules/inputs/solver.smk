@@ -2,10 +2,12 @@
 
 import atexit
 import math
+from functools import cache
 
 from tundish.messages import say
 from tundish.solver.forecast import solves_to_come
 from tundish.solver.plan import deck_sources, read_plan, stamp
+from tundish.solver.reads import script_ledger
 from tundish.solver.progress import state_of_results
 from tundish.solver.tickets import TICKET, tickets
 
@@ -13,13 +15,25 @@ SOLVERS = {name: study.solver for name, study in STUDIES.items() if study.has_de
 ANNOUNCED = set()
 LICENCES = {f"{each.licences.pool}_licences": each.licences for each in SOLVERS.values() if each.licences}
 DECKS = [
-    f"solver.{key}" for key in ("template", "script", "script_needs", "deck", "expressions", "files", "store")
+    f"solver.{key}"
+    for key in ("template", "script", "python", "script_needs", "deck", "expressions", "files", "store")
 ]
 # What decides whether a stored run is this model's, and finished. Resources and queues do not.
 READING = [
     f"solver.{key}"
-    for key in ("deck", "solve", "same_model_as", "extract", "extract_needs", "success", "responses", "store")
+    for key in (
+        "deck",
+        "solve",
+        "same_model_as",
+        "reads",
+        "extract",
+        "extract_needs",
+        "success",
+        "responses",
+        "store",
+    )
 ]
+READING += ["solver.template", "solver.script", "solver.script_needs", "solver.files"]
 
 # The cap holds with no flag. `--resources solver_licences=N` overrides it.
 for pool_name, pool in LICENCES.items():
@@ -29,6 +43,12 @@ for pool_name, pool in LICENCES.items():
 
 def solver_of(wildcards):
     return SOLVERS[wildcards.study]
+
+
+@cache
+def outdated_decks(study):
+    """It holds for the length of a run."""
+    return script_ledger(study).outdated()
 
 
 def runs_in(plan):
@@ -50,17 +70,23 @@ def announce(study, plan, retry_failed):
 
 def say_solves_of_dry_run():
     """After Snakemake's own list of jobs, which ends where the decks are yet to be written."""
-    from tundish.solver.preview import preview  # other calls are spared pandas
+    costly = [
+        s
+        for s in STUDIES.values()
+        if s.source != "table" and not (s.recorded or s.simulator and s.simulator.name)
+    ]
+    if not costly:
+        return
+    from tundish.search.spending import solves_of_dry_run  # other calls are spared pandas
 
-    previews = {
-        name: preview(STUDIES[name], SOLVERS[name]) for name in SOLVERS if STUDIES[name].source == "solver"
-    }
+    previews = {study.name: solves_of_dry_run(study) for study in costly}
 
     @atexit.register
     def say_previews():
         targets = [str(target) for target in getattr(workflow.dag_settings, "targets", [])] or ["all"]
         for name, text in previews.items():
-            if any(target in ("all", name) or target.startswith(f"results/{name}/") for target in targets):
+            whole = ("all", name.partition("/")[0])  # an open choice goes with its study
+            if any(target in whole or target.startswith(f"results/{name}/") for target in targets):
                 say(text)
             elif f"{name}_pilot" in targets:
                 say(f"{name}: the pilot is one solve at most.")

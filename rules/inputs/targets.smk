@@ -8,6 +8,7 @@ from itertools import product
 from tundish.designs.earlier import keep_earlier_design
 from tundish.pipeline.head_start import start_compiling
 from tundish.pipeline.own_files import remove_stale
+from tundish.search.schedule import rounds_made
 from tundish.solver.store import Store
 
 
@@ -54,4 +55,4 @@ def tidy_results(study):
     remembered = study.source == "solver" and Store(study.solver.store).design(study.name).exists()
     if study.factors and (study.solver or study.table) and not (remembered or study.recorded):
         keep_earlier_design(study.name)
-    remove_stale(Path("results", study.name), study_files(study, ROUNDS[study.name]))
+    remove_stale(Path("results", study.name), study_files(study, [*rounds_made(study)]))

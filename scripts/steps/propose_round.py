@@ -1,26 +1,27 @@
 """Choose the runs of one round of a search."""
 
-from itertools import islice
-
 from tundish.analysis.aims import refuse_unanswerable
 from tundish.dataset import Dataset
 from tundish.files import write_csv
-from tundish.ingest.join import read_runs
-from tundish.ingest.recorded import recorded_file
+from tundish.ingest.recorded import recorded_round
 from tundish.messages import say
 from tundish.pipeline.job import step
+from tundish.search.continuing import chosen_round
+from tundish.search.history import History, search_id
 from tundish.search.progress import progress_line
 from tundish.search.record import read_made, round_table
-from tundish.search.rounds import next_round
 from tundish.search.state import State
 
 with step(globals()) as job:
     study, planned = job.study, Dataset.load(job.input.planned)
+    assert study.optimise
     refuse_unanswerable(study, planned)
     state = State(study, read_made(study, planned, job.input.runs, job.input.results, job.input.curves))
     if study.recorded:  # only those runs have results
-        table = read_runs(recorded_file(study, f"work/{job.wildcards.batch}_runs.csv"), study)
+        table, recalled = recorded_round(study, job.wildcards.batch, round_table(state, [])), 0
     else:
-        table = round_table(state, islice(next_round(state), job.params.runs))
+        history = History(study) if job.input.recalled else None
+        most, search = study.optimise.runs_per_round, search_id(study, planned)
+        table, recalled = chosen_round(state, job.params.budget, most, history, search)
     write_csv(job.output[0], table)
-    say(progress_line(state, len(table)))
+    say(progress_line(state, len(table), recalled, len(state.made.runs) >= job.params.budget))

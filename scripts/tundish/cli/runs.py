@@ -33,7 +33,7 @@ def _studies(path: Path, wanted: str | None) -> dict[str, Study]:
 
 def run(arguments: argparse.Namespace) -> int:
     # Here, so that the other commands start without pandas.
-    from tundish.search.schedule import round_sizes
+    from tundish.search.schedule import rounds_made
     from tundish.solver.collection import outcomes_of, tally
     from tundish.solver.folders import folder_outcomes, folder_table
     from tundish.solver.plan import read_plan
@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
         else:  # the decks are written afresh, so that the list follows the config and not the last run
             batches = {name: outcomes_of(solver, planned_runs(study, solver))}
         later = {"check": "checks of the optimum"} if study.checks_proposals else {}
-        for batch, title in (later | {b: b.replace("round", "round ") for b in round_sizes(study)}).items():
+        for batch, title in (later | {b: b.replace("round", "round ") for b in rounds_made(study)}).items():
             if (plan := Path("results", name, "work", f"{batch}_plan.json")).exists():
                 batches[f"{name}, {title}"] = outcomes_of(solver, read_plan(plan))
         for title, outcomes in batches.items():

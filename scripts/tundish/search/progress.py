@@ -1,19 +1,27 @@
 """What the terminal is told after each round."""
 
 from tundish.analysis.aims import listing
+from tundish.search.schedule import history_file
 from tundish.search.state import State
 from tundish.wording import counted
 
 
-def progress_line(state: State, coming: int) -> str:
+def progress_line(state: State, coming: int, recalled: int, is_spent: bool) -> str:
     made, best, objectives = state.made, state.best, state.aims.wanted.objectives
     if len(best) == 1:
         found = f"the best has {listing(state.aims.quantities(made.x, made.y), objectives, best[0])}"
     else:
         found = f"{len(best)} are among the best" if len(best) else "none meets the limits yet"
-    then = (
-        f"Round {int(made.marks['round'][-1]) + 1} makes {coming} more"
-        if coming
-        else "No further run promises a gain"
-    )
+    number = int(made.marks["round"][-1]) + 1
+    if recalled:
+        then = f"Round {number} takes {recalled} from {history_file(state.study.name)}"
+        then += f", and makes {coming - recalled} more" * (coming > recalled)
+    elif coming:
+        then = f"Round {number} makes {coming} more"
+    else:
+        then = (
+            "The `budget` is spent; a larger one goes on from here"
+            if is_spent
+            else "No further run promises a gain"
+        )
     return f"{state.study.name}: after {counted(len(made.runs), 'run')}, {found}. {then}."

@@ -1,0 +1,18 @@
+"""Settle which runs of the study's earlier searches this one starts from."""
+
+from tundish.config.studies import load_config
+from tundish.dataset import Dataset
+from tundish.files import write_text
+from tundish.ingest.join import read_runs
+from tundish.pipeline.job import step
+from tundish.search.history import History, search_id
+
+with step(globals()) as job:
+    # Whole, to tell which runs are finished. The design's results change whenever that could.
+    study = load_config(job.config).studies[job.study.name]
+    history = History(study)
+    history.recall(read_runs(job.input.runs, study), search_id(study, Dataset.load(job.input.planned)))
+    history.save(job.params.edition)
+    write_text(
+        job.output[0], f"{len(history.in_use)} of {len(history.rows)} runs of {history.path} are in use.\n"
+    )
