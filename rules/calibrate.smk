@@ -65,7 +65,7 @@ rule find_unknowns:
     resources:
         **needs(800, 30),
     params:
-        **step("find_unknowns", *MEASURED),
+        **step("find_unknowns", *MEASURED, "recorded"),
         measured=lambda wildcards: digests([study_of(wildcards).calibrate.measured]),
     script:
         "../scripts/steps/find_unknowns.py"

@@ -3,6 +3,7 @@
 from tundish.files import write_csv, write_json
 from tundish.inference.measurement import read_measurement
 from tundish.inference.unknowns import Unknowns
+from tundish.ingest.recorded import recorded_notes
 from tundish.models.storage import load
 from tundish.pipeline.job import step
 
@@ -15,5 +16,5 @@ with step(globals()) as job:
     write_csv(job.output.constants, findings.values)
     write_csv(job.output.correlations, findings.correlations)
     write_csv(job.output.fit, findings.fit.assign(run=by_point))
-    write_json(job.output.notes, [*findings.warnings, *notes])
+    write_json(job.output.notes, recorded_notes(job.study, job.output.notes) or [*findings.warnings, *notes])
     write_csv(job.output.runs, runs)

@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 from tundish.files import write_csv
 from tundish.ingest.build import build_dataset
 from tundish.ingest.handed_out import HandedOut
+from tundish.ingest.recorded import recorded_notes
 from tundish.pipeline.job import step
 
 with step(globals()) as job:
     study, design = job.study, job.input.get("design")
     handed_out = design and HandedOut(study, design)
     data = build_dataset(study, design, job.input.get("results"), handed_out, job.input.get("curves"))
+    data = replace(data, notes=recorded_notes(study, "dataset.npz") or data.notes)
     print(*data.notes, sep="\n")
     write_csv(job.output.table, data.written(data.frame()))
     data.save(job.output.arrays)

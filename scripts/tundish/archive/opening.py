@@ -1,9 +1,9 @@
 """Unpacking an archive from anyone. Nothing lands outside its own folders, and nothing in it is run."""
 
+import errno
 import json
 import shutil
 import zipfile
-from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -13,10 +13,8 @@ from tundish.archive import ARCHIVED, CONFIG, FORMAT, INPUTS, MANIFEST
 from tundish.config.file import read_config
 from tundish.errors import TundishError
 from tundish.files import file_digest
-from tundish.locations import BUILT_IN
 from tundish.plugins import shipped_papers
-
-_READ_KEYS = {"table", "extra_runs", "measured", "function", "template", "script", "script_needs", "files"}
+from tundish.study.paths import Kind, with_paths
 
 
 class Opened(NamedTuple):
@@ -45,8 +43,13 @@ def unpack(path: Path, folder: Path) -> Opened:
                 raise TundishError(f"{path} does not fit in {folder} once it is unpacked.")
             archive.extractall(folder, names)
             sums, _ = dict(manifest["sha256"]), (manifest["study"], manifest["packages"].items())
-    except (zipfile.BadZipFile, LookupError, ValueError, TypeError, AttributeError) as error:
-        raise TundishError(f"{path} is damaged, or is not a Tundish archive: {error}") from None
+    except TundishError:
+        raise
+    except Exception as error:  # damage shows as whatever the place that it hit can raise
+        if isinstance(error, OSError) and (error.errno == errno.ENOSPC or error.filename == str(path)):
+            raise
+        cause = " ".join(str(error).split())[:200] or "it ends too soon"
+        raise TundishError(f"{path} is damaged, or is not a Tundish archive: {cause}") from None
     edited = [
         name
         for name in sorted({*sums, *names})
@@ -55,24 +58,10 @@ def unpack(path: Path, folder: Path) -> Opened:
     return Opened(manifest, edited)
 
 
-def _paths_in(value: Any, key: str = "") -> Iterator[str]:
-    if isinstance(value, Mapping):
-        for name, item in value.items():
-            if name not in (
-                "labels",
-                "units",
-                "properties",
-                "expressions",
-                "known",
-                "scatter_at",
-                "confirmed",
-            ):
-                yield from _paths_in(item, name if key not in ("catalogue", "for_each", "goals") else "")
-    elif isinstance(value, list):
-        for item in value:
-            yield from _paths_in(item, key)
-    elif isinstance(value, str) and key in _READ_KEYS and not value.startswith(BUILT_IN):
-        yield value
+def _refuse_outside(kind: Kind, path: str) -> str:
+    if kind in ("file", "read", "store") and path not in (INPUTS, "store") and not _is_inside(path, INPUTS):
+        raise TundishError(f"The archive's {CONFIG} names {path}, which lies outside the archive.")
+    return path
 
 
 def prepare(folder: Path, study: str, allow_code: bool) -> list[str]:
@@ -81,9 +70,9 @@ def prepare(folder: Path, study: str, allow_code: bool) -> list[str]:
     settings = config.get("studies", {}).get(study) if isinstance(config.get("studies"), dict) else None
     if not isinstance(settings, dict):
         raise TundishError(f"The archive's {CONFIG} has no study {study!r}.")
-    for path in _paths_in(settings):
-        if not _is_inside(path, INPUTS):
-            raise TundishError(f"The archive's {CONFIG} names {path}, which lies outside the archive.")
+    if isinstance(solver := settings.get("solver"), dict):
+        solver.pop("environment", None)  # no solver runs, and earlier releases left the file out
+    with_paths(settings, _refuse_outside)
     skipped = []
     if not allow_code and settings.get("paper") not in (None, *shipped_papers()):
         del settings["paper"]

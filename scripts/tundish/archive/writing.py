@@ -4,6 +4,7 @@ import hashlib
 import json
 import platform
 import zipfile
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from importlib.metadata import distributions
 from pathlib import Path
@@ -12,69 +13,31 @@ from typing import Any
 import yaml
 
 from tundish import __version__
-from tundish.archive import ARCHIVED, CONFIG, FORMAT, INPUTS, MANIFEST
+from tundish.archive import ARCHIVED, CONFIG, FORMAT, MANIFEST
+from tundish.archive.inputs import Inputs
 from tundish.config.studies import Config
 from tundish.errors import TundishError
-from tundish.locations import PAPERS
 from tundish.pipeline.job import checksum_files, is_as_written
-from tundish.plugins import paper_folder
-from tundish.simulators.finding import function_file
+from tundish.search.schedule import rounds_made
 from tundish.solver.plan import files_under
-from tundish.solver.project_files import files_behind
 from tundish.study import Study
-
-# Of work/: what a solver or a search gave, which nothing else could make again.
-RECORDED = ("*_results.csv", "*_curves.npz", "*_runs.csv", "dataset.npz")
-_PATH_KEYS = {
-    "table",
-    "extra_runs",
-    "measured",
-    "paper",
-    "name",
-    "function",
-    "template",
-    "script",
-    "script_needs",
-    "files",
-    "extract_needs",
-}
+from tundish.wording import counted, series
 
 
-def _users_paths(study: Study) -> Iterator[Path]:
-    measured = study.calibrate.measured if study.calibrate else None
-    yield from map(Path, filter(None, [study.table, *study.extra_runs, measured]))
-    models = [model for model in (study.simulator, study.physics) if model]
-    yield from map(paper_folder, filter(None, [study.paper, *(model.name for model in models)]))
-    for model in (model for model in models if model.function):
-        yield from map(Path, files_behind([function_file(model)], Path(model.store)))
-    if (solver := study.solver) and not solver.folders:
-        yield from map(Path, [solver.writer, *solver.script_needs, *solver.files, *solver.extract_needs])
-
-
-def _place(path: Path) -> str:
-    """In the archive. One from outside the project keeps only its name and a mark of its folder."""
-    if (whole := path.resolve()).is_relative_to(Path.cwd()) and whole != Path.cwd():
-        return f"{INPUTS}/{whole.relative_to(Path.cwd()).as_posix()}"
-    return f"{INPUTS}/{hashlib.sha256(bytes(whole.parent)).hexdigest()[:8]}/{whole.name}"
-
-
-def _relocated(value: Any, places: Mapping[Path, str], key: str = "") -> Any:
-    if isinstance(value, Mapping):
-        unused = "store" if key in ("simulator", "physics", "solver") else None
-        return {name: _relocated(item, places, name) for name, item in value.items() if name != unused}
-    if isinstance(value, list):
-        return [_relocated(item, places, key) for item in value]
-    if not isinstance(value, str) or key not in _PATH_KEYS:
-        return value
-    path, colon, function = value.rpartition(":") if key == "function" else (value, "", "")
-    return places.get(Path(path).expanduser().resolve(), path) + colon + function
+def _recorded(study: Study) -> Iterator[Path]:
+    """Of work/: what a solver or a search gave, which nothing else could make again."""
+    batches = ["design"] * (not study.table) + [*rounds_made(study)]
+    batches += ["check"] * study.checks_proposals + ["confirm"] * study.confirms_calibration
+    names = [f"{batch}_{part}" for batch in batches for part in ("runs.csv", "results.csv", "curves.npz")]
+    names += ["dataset.npz", *["calibration_notes.json"] * bool(study.calibrate)]
+    yield from filter(Path.is_file, (Path("results", study.name, "work", name) for name in names))
 
 
 def _results(studies: list[Study]) -> Iterator[Path]:
     """The workflow's own files, and none that the user keeps among them."""
     for study in studies:
-        folder = Path("results", study.name)
-        yield from (file for pattern in RECORDED for file in sorted((folder / "work").glob(pattern)))
+        yield from _recorded(study)
+    yield from (Path("results", study.name, "design.csv") for study in studies[1:] if study.factors)
     folder = Path("results", studies[0].name)
     for name, file in files_under(folder).items():
         if name.partition("/")[0] in ("work", "logs", "decks") or file.name.startswith("."):
@@ -87,39 +50,42 @@ def _results(studies: list[Study]) -> Iterator[Path]:
             )
 
 
-def write_archive(path: Path, name: str, given: Mapping[str, Any], config: Config) -> None:
+def _contents(name: str, inputs: Inputs, results: list[Path]) -> Iterator[str]:
+    yield f"{CONFIG}: the study {name} alone"
+    for place, entry in sorted(inputs.entries.items()):
+        yield place + f": {entry.remark}" * bool(entry.remark)
+    parts = [file.relative_to(Path("results", name)).parts for file in results]
+    folders = Counter(own[0] for own in parts if len(own) > 1)
+    listed = [own[0] for own in parts if len(own) == 1]
+    listed += [f"{counted(count, 'file')} in {folder}/" for folder, count in folders.items()]
+    yield f"{ARCHIVED}/{name}/: {series(listed, len(listed))}"
+    yield f"{MANIFEST}: checksums, and the versions of the installed packages"
+    if inputs.unsure:
+        yield f"Left out, since no run was seen to read them: {series(inputs.unsure)}."
+        yield "List under `reads` any that belongs in it."
+
+
+def write_archive(path: Path, name: str, given: Mapping[str, Any], config: Config) -> list[str]:
+    """Returns what it holds, in lines for the user."""
     studies = [config.studies[name], *(s for s in config.derived.values() if s.name.startswith(f"{name}/"))]
-    paths = {
-        p.resolve(): _place(p)
-        for study in studies
-        for p in _users_paths(study)
-        if p.exists() and not p.resolve().is_relative_to(PAPERS)
+    inputs, results = Inputs(given["studies"][name], studies), list(_results(studies))
+    settings = {"seed": studies[0].seed, "studies": {name: inputs.settings}}
+    files = {CONFIG: yaml.safe_dump(settings, sort_keys=False, allow_unicode=True).encode()}
+    files |= {place: entry.content for place, entry in inputs.entries.items()}
+    files |= {f"{ARCHIVED}/{file.relative_to('results').as_posix()}": file.read_bytes() for file in results}
+    manifest = {
+        "format": FORMAT,
+        "study": name,
+        "tundish": __version__,
+        "python": platform.python_version(),
+        "platform": f"{platform.system()} {platform.machine()}",
+        "packages": dict(sorted((each.name, each.version) for each in distributions())),
+        "sha256": {place: hashlib.sha256(content).hexdigest() for place, content in files.items()},
     }
-    files = {f"{ARCHIVED}/{file.relative_to('results').as_posix()}": file for file in _results(studies)}
-    for source, place in paths.items():
-        inside = files_under(source) if source.is_dir() else {}
-        files |= {
-            f"{place}/{own}": file
-            for own, file in inside.items()
-            if not {"results", "store", "__pycache__"} & {*Path(own).parts}
-        }
-        files |= {place: source} if source.is_file() else {}
-    settings = {"seed": studies[0].seed, "studies": {name: _relocated(given["studies"][name], paths)}}
-    sums, partial = {}, path.with_name(f".{path.name}.partial")
-    with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
-        for place in (CONFIG, *files):
-            text = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True) if place == CONFIG else ""
-            content = text.encode() or files[place].read_bytes()
+    files[MANIFEST] = json.dumps(manifest, indent=1, ensure_ascii=False).encode()
+    partial = path.with_name(f".{path.name}.partial")
+    with zipfile.ZipFile(partial, "w") as archive:
+        for place, content in files.items():
             archive.writestr(zipfile.ZipInfo(place), content, zipfile.ZIP_DEFLATED)
-            sums[place] = hashlib.sha256(content).hexdigest()
-        manifest = {
-            "format": FORMAT,
-            "study": name,
-            "tundish": __version__,
-            "python": platform.python_version(),
-            "platform": f"{platform.system()} {platform.machine()}",
-            "packages": dict(sorted((each.name, each.version) for each in distributions())),
-            "sha256": sums,
-        }
-        archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, indent=1, ensure_ascii=False))
     partial.replace(path)
+    return list(_contents(name, inputs, results))

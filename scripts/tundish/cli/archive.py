@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise TundishError(
             f"The results of {name} are unfinished or out of date. Type first: tundish run {name}"
         )
-    write_archive(path, name, given, config)
+    print("It holds:", *write_archive(path, name, given, config), sep="\n  ")
     print(
         f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB). Anyone can check it with: tundish verify {path}"
     )

@@ -35,7 +35,7 @@ class Measurement(NamedTuple):
     notes: list[str]
 
 
-def _tables(study: Study, model: Surrogate) -> Iterator[tuple[Table, dict[str, list[Trace]]]]:
+def measured_tables(study: Study, model: Surrogate) -> Iterator[tuple[Table, dict[str, list[Trace]]]]:
     assert study.calibrate
     wanted, curves = study.calibrate, {curve.variable.name: curve.along.name for curve in model.curves}
     keys = [name for name in (*model.input_names, *NAMING) if name not in wanted.unknowns]
@@ -112,7 +112,7 @@ def read_measurement(study: Study, model: Surrogate) -> Measurement:
     assert study.calibrate
     outputs = [each.variable for each in (*model.responses, *model.curves)]  # type: ignore[attr-defined]
     records, notes = [], list[str]()
-    for table, found in _tables(study, model):
+    for table, found in measured_tables(study, model):
         if not found:
             continue
         refuse_other_units(table, [*model.inputs, *model.alongs, *outputs])

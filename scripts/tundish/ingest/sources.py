@@ -116,7 +116,7 @@ def gaps_in(column: np.ndarray) -> np.ndarray:
     return column == "" if column.dtype == object else np.isnan(column)
 
 
-def _run_ids(table: Table) -> tuple[list[str], list[str]]:
+def run_ids(table: Table) -> tuple[list[str], list[str]]:
     counted = [str(number) for number in range(1, len(table) + 1)]
     if "run" not in table:
         return counted, []
@@ -139,7 +139,7 @@ def _spelling_notes(table: Table, values: dict[str, np.ndarray]) -> Iterator[str
 def rows_from_table(study: Study, table: Table) -> Rows:
     values = {name: _input_column(study, table, name) for name in study.inputs}
     values |= {name: table.numbers(name, gaps=True) for name in study.responses}
-    runs, notes = _run_ids(table)
+    runs, notes = run_ids(table)
     notes += _spelling_notes(table, values)
     for name in study.marks:
         if name not in table:

@@ -13,11 +13,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tundish import __version__
 from tundish.files import file_digest
-from tundish.locations import BUILT_IN, PAPERS
+from tundish.locations import BUILT_IN, PAPERS, WORKFLOW
 from tundish.models.storage import as_plain
 from tundish.models.surrogate import Surrogate
 from tundish.reports.sections import OVERVIEW, PANEL, PAPER_FIGURES, PAPER_TABLES, SECTIONS
 from tundish.study import Study, StudySettings
+from tundish.study.paths import Kind, portable, with_paths
 
 MEDIA = {
     "png": "image/png",
@@ -51,15 +52,17 @@ def _embedded(stem: str, suffix: str) -> str:
     return f"data:{MEDIA[suffix]};base64,{base64.b64encode(Path(f'{stem}.{suffix}').read_bytes()).decode()}"
 
 
-def _portable(path: str) -> str:
-    return BUILT_IN + Path(path).name if Path(path).parent.parent == PAPERS else path
+def _portable(kind: Kind, path: str) -> str:
+    is_shipped = kind == "file" and Path(path).parent in (WORKFLOW / "envs", *PAPERS.iterdir())
+    return BUILT_IN + Path(path).name if is_shipped else portable(kind, path)
 
 
 def _config_text(study: Study) -> str:
     """With its defaults filled in, and ready to be run again."""
     given = study.model_dump(include=set(StudySettings.model_fields), by_alias=True, exclude_none=True)
     given |= {key: value for key, value in study.written.items() if key in given}
-    stated = {key: _portable(value) if key == "table" else value for key, value in given.items() if value}
+    given |= {"table": study.table_files} if study.further_tables else {}
+    stated = with_paths({key: value for key, value in given.items() if value}, _portable)
     if not study.factors:
         del stated["design"]
     config = {"seed": study.seed, "studies": {study.name: stated}}
@@ -91,6 +94,6 @@ def render(
         embedded=_embedded,
         seed=study.seed,
         versions=versions,
-        hashes={_portable(path): file_digest(Path(path)) for path in hashed},
+        hashes={_portable("file", path): file_digest(Path(path)) for path in hashed},
         config=_config_text(study),
     )

@@ -1,0 +1,189 @@
+"""An archive's inputs: the files that the study read, and a config that leads to them alone."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tundish.archive import INPUTS
+from tundish.archive.tables import LAYOUT_KEYS, Copy, copy_of_extra_runs, copy_of_measurement, copy_of_table
+from tundish.locations import LIBRARY, WORKFLOW
+from tundish.plugins import paper_folder
+from tundish.simulators.finding import function_file
+from tundish.simulators.function_runs import FunctionRuns
+from tundish.solver.plan import deck_sources, declared_files, files_under
+from tundish.solver.project_files import trail_of, with_imports
+from tundish.solver.project_tree import is_workflows, name_of
+from tundish.solver.reads import Reads, declared_reads, script_ledger
+from tundish.solver.store import Store
+from tundish.study import Study
+from tundish.study.paths import Kind, in_command, is_absolute, portable, with_paths
+from tundish.study.solver import Solver
+
+
+class Entry(NamedTuple):
+    content: bytes
+    remark: str = ""
+
+
+def _watched(study: Study) -> Iterator[Reads]:
+    for model in (study.simulator, study.physics):
+        if model and model.function:
+            runs = FunctionRuns(model)
+            yield from runs.ledger.current(runs.setting)
+    if study.solver and study.solver.script:
+        yield from script_ledger(study.name).current()
+
+
+def _papers_files(folder: Path, study: Study) -> Iterator[Path]:
+    """Not the config or the study's own tables, where they lie in the paper's folder too."""
+    measured = [study.calibrate.measured] if study.calibrate else []
+    others = set(map(name_of, [*study.table_files, *study.extra_runs, *measured]))
+    for file in files_under(folder).values():
+        is_ours = file.name.endswith(("config.yaml", ".tundish.zip")) or any(map(is_workflows, file.parents))
+        yield from [file] * (not is_ours and name_of(file) not in others)
+
+
+def _files_read(study: Study) -> Iterator[Path | str]:
+    yield from (name for reads in _watched(study) for name in reads.certain)
+    models = [model for model in (study.simulator, study.physics) if model]
+    for model in (model for model in models if model.function):
+        yield function_file(model)
+        yield from declared_reads(model.reads)
+    for name in filter(None, [study.paper, *(model.name for model in models)]):
+        yield from _papers_files(paper_folder(name), study)
+    if (solver := study.solver) and not solver.folders:
+        laid_out = [*deck_sources(solver), *declared_files(solver.extract_needs).values()]
+        yield from laid_out
+        yield from filter(None, [*declared_reads(solver.reads), solver.environment])
+        written = _outputs(solver)
+        for command in (solver.solve, solver.extract):
+            files = trail_of(solver, command, filter(Path.is_file, laid_out)).files
+            named = [Path(name) for name, file in files.items() if file.is_named and name not in written]
+            yield from with_imports(named)
+
+
+def _outputs(solver: Solver) -> set[str]:
+    """What a solver's command names in order to write it."""
+    store = Store(solver.store)
+    folders = [*store.root.glob("runs/*"), *store.root.glob("extracts/*")]
+    return {name for folder in folders for name, then in store.made_from(folder)[0].files.items() if not then}
+
+
+def _mark(folder: Path) -> str:
+    return hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]
+
+
+def _whole(path: Path | str) -> Path:
+    return Path(os.path.normpath(Path(path).expanduser().absolute()))
+
+
+class Inputs:
+    def __init__(self, given: Mapping[str, Any], studies: list[Study]) -> None:
+        """`studies` are the one of these settings, and those of its open choices."""
+        self.entries: dict[str, Entry] = {}
+        read = {_whole(file) for study in studies for file in _files_read(study)}
+        shipped = (LIBRARY, WORKFLOW / "envs")
+        files = sorted(file for file in read if file.is_file() and not any(map(file.is_relative_to, shipped)))
+        # Outside the project, what lies in one folder of the config, or below a script, stays together.
+        self.roots = {file.parent: file.parent for file in files if file.suffix == ".py"}
+        with_paths(given, self._note_root)
+        self.outside = [file for file in files if not file.is_relative_to(Path.cwd())]
+        for file in files:
+            self.entries[self.place(file)] = self._without_places(file.read_bytes())
+        guessed = {name for study in studies for reads in _watched(study) for name in reads.guessed}
+        self.unsure = sorted(portable("file", name) for name in guessed if _whole(name) not in read)
+        self.settings = self._relocated(given, studies)
+
+    def _note_root(self, kind: Kind, text: str) -> str:
+        if kind in ("file", "read", "property") and text and "\0" not in text and os.path.isdir(_whole(text)):  # noqa: PTH112
+            self.roots[_whole(text)] = _whole(text).parent
+        return text
+
+    def place(self, path: Path | str) -> str:
+        """In the archive. One from outside the project keeps only its name and a mark of its folder."""
+        whole = _whole(path)
+        for inside in (each for each in (whole, whole.resolve()) if each.is_relative_to(Path.cwd())):
+            return Path(INPUTS, inside.relative_to(Path.cwd())).as_posix()
+        tops = (top for folder, top in self.roots.items() if whole.is_relative_to(folder))
+        root = min(tops, key=lambda top: len(top.parts), default=whole.parent)
+        return Path(INPUTS, _mark(root), whole.relative_to(root)).as_posix()
+
+    def _without_places(self, content: bytes) -> Entry:
+        """A script or a deck may spell out where the project lies."""
+        if b"\0" in content[:8192]:
+            return Entry(content)
+        places = {str(file): os.path.relpath(self.place(file), INPUTS) for file in self.outside}
+        places |= {str(Path.cwd()): ".", str(Path.home()): "~"}
+        changed = content
+        for whole, short in places.items():
+            if whole != "/":
+                pattern = rb"(?<![\w./-])%s(?![\w.-])" % re.escape(os.fsencode(whole))
+                changed = re.sub(pattern, os.fsencode(short), changed)
+        return Entry(changed, "with its absolute paths made relative" * (changed != content))
+
+    def _add(self, copy: Copy) -> str:
+        entry, stem = (
+            Entry(copy.text.encode(), f"the columns {', '.join(copy.columns)}"),
+            Path(copy.source).stem,
+        )
+        places = (f"{INPUTS}/{stem}{f'-{k}' * (k > 1)}.csv" for k in count(1))
+        return next(place for place in places if self.entries.setdefault(place, entry) == entry)
+
+    def _tables(self, study: Study) -> dict[str, Any]:
+        """The keys that lead to the copies."""
+        keys: dict[str, Any] = {
+            "extra_runs": [self._add(copy_of_extra_runs(study, path)) for path in study.extra_runs]
+        }
+        if study.table and not Path(study.table).is_relative_to(LIBRARY):
+            keys["table"] = self._add(copy_of_table(study))
+        return keys
+
+    def _moved(self, kind: Kind, text: str, folder: str) -> str:
+        if kind == "command":
+            command = in_command(text, self._in_command)
+            return re.sub(rf"(?<!\$)\{{project\}}(?!/{INPUTS}/)", f"{{project}}/{INPUTS}", command)
+        if kind == "store":
+            return "store"
+        if kind != "property":
+            return self.place(text)
+        leaves = is_absolute(text) or text.startswith("../")
+        return (
+            os.path.relpath(self.place(Path(folder, Path(text).expanduser())), self.place(folder))
+            if leaves
+            else text
+        )
+
+    def _in_command(self, path: str) -> str:
+        return f"{{project}}/{self.place(path)}" if self.place(path) in self.entries else Path(path).name
+
+    def _relocated(self, given: Mapping[str, Any], studies: list[Study]) -> dict[str, Any]:
+        study, *derived = studies
+        folder = next((model.folder for model in (study.physics, study.simulator) if model), ".")
+        settings = with_paths(given, lambda kind, text: self._moved(kind, text, folder))
+        choices = (settings.get("open_choices") or {}).get("choices") or {}
+        alternatives = [keys for alternatives in choices.values() for keys in alternatives.values()]
+        for keys in (settings, *alternatives):
+            for key in LAYOUT_KEYS:
+                keys.pop(key, None)
+        own = self._tables(study)
+        settings |= {key: value for key, value in own.items() if value}
+        for other in derived:
+            keys = alternatives[int(other.name.rpartition("choice")[2]) - 1]
+            keys |= {
+                key: value
+                for key, value in self._tables(other).items()
+                if value != own.get(key) or key in keys or not keys
+            }
+        if study.calibrate:
+            calibrate = {key: value for key, value in settings["calibrate"].items() if key not in LAYOUT_KEYS}
+            settings["calibrate"] = calibrate | {"measured": self._add(copy_of_measurement(study))}
+        for key in ("simulator", "physics"):
+            if (model := getattr(study, key)) and model.function:
+                settings[key]["folder"] = home = self.place(model.folder)
+                if not any(place.startswith(f"{home}/") for place in self.entries):
+                    self.entries[f"{home}/.keep"] = Entry(b"")
+        return settings

@@ -1,0 +1,100 @@
+"""The user's tables as the study read them: the used columns of the used sheets, as plain CSV."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tundish.designs.factors import categorical_factors
+from tundish.files import csv_text
+from tundish.inference.measurement import NAMING, measured_tables
+from tundish.ingest.readings import as_columns
+from tundish.ingest.sources import read_users_curves, read_users_table, run_ids
+from tundish.models.storage import load
+from tundish.readers.table import Table, read_table
+from tundish.study import Study
+from tundish.traces import Trace
+
+# How the user's own files are laid out. A copy needs none of them.
+LAYOUT_KEYS = ("sheet", "decimal", "encoding", "run_column", "run_names")
+
+
+class Copy(NamedTuple):
+    source: str  # the file that it is named after
+    text: str
+    columns: list[str]
+
+
+def _columns(study: Study, table: Table, names: Iterable[str]) -> pd.DataFrame:
+    texts: Collection[str] = {*study.categorical, *categorical_factors(study), *NAMING, "array"}
+    texts = {*texts, *(name for name in study.marks if name not in (*study.inputs, *study.outputs))}
+
+    def cells(name: str) -> Sequence[object]:
+        if name in texts or table.kind(name) != "numeric":
+            return table.text(name, gaps=True)
+        return list(table.numbers(name, gaps=True))
+
+    return pd.DataFrame({name: cells(name) for name in names if name in table}, range(len(table)))
+
+
+def _points(along: str, traces: Mapping[str, Trace]) -> pd.DataFrame:
+    """One run's rows, in its own order. A single number stands in all of them."""
+    curves = {name: trace for name, trace in traces.items() if len(trace.at) and not trace.is_number}
+    columns = {name: pd.Series(trace.values, trace.at) for name, trace in curves.items()}
+    rises = all(trace.at[0] <= trace.at[-1] for trace in curves.values())
+    points = pd.DataFrame(columns, None if columns else [np.nan]).sort_index(ascending=rises)
+    numbers = {name: trace.values[0] for name, trace in traces.items() if trace.is_number}
+    return points.assign(**numbers).reset_index(names=along)
+
+
+def _long(runs: pd.DataFrame, along: str, traces: Mapping[str, Sequence[Trace]]) -> pd.DataFrame:
+    points = [_points(along, {name: own[k] for name, own in traces.items()}) for k in range(len(runs))]
+    settings = runs.drop(columns=[name for name in (along, *traces) if name in runs])
+    repeated = settings.loc[np.repeat(settings.index, [len(own) for own in points])].reset_index(drop=True)
+    return repeated.join(pd.concat(points, ignore_index=True).reindex(columns=[along, *traces]))
+
+
+def _copy(source: str, frame: pd.DataFrame, units: Mapping[str, str]) -> Copy:
+    headed = frame.rename(columns={name: f"{name} [{unit}]" for name, unit in units.items() if unit})
+    return Copy(source, csv_text(headed), list(frame))
+
+
+def copy_of_table(study: Study) -> Copy:
+    assert study.table
+    is_long = bool(study.curves) and not study.solved_elsewhere
+    table, traces = read_users_curves(study) if is_long else (read_users_table(as_columns(study)), {})
+    frame = _columns(study, table, [*study.inputs, *study.result_columns, "array", *study.marks])
+    # With their ids, the runs stay what they are whichever rows were left out.
+    frame = frame.drop(columns="run", errors="ignore")
+    frame.insert(0, "run", run_ids(table)[0])
+    if solver := study.solved_elsewhere:
+        frame[solver.folders] = [
+            PureWindowsPath(cell).name for cell in table.text(solver.folders or "", gaps=True)
+        ]
+    if is_long:
+        frame = _long(frame, next(iter(study.curves.values())), traces)
+    return _copy(study.name.partition("/")[0] if study.further_tables else study.table, frame, table.units)
+
+
+def copy_of_extra_runs(study: Study, path: str) -> Copy:
+    table = read_table(path, list(study.factors), keep="complete")
+    return _copy(path, _columns(study, table, study.factors), table.units)
+
+
+def copy_of_measurement(study: Study) -> Copy:
+    assert study.calibrate
+    model, frames, units = load(Path("results", study.name, "model.json")), [], dict[str, str]()
+    known = [name for name in (*NAMING, *study.inputs) if name not in study.calibrate.unknowns]
+    alongs = [along.name for along in model.alongs] or [""]
+    for along, (table, traces) in zip(alongs, measured_tables(study, model), strict=True):
+        if traces:
+            has_curves = any(
+                len(trace.at) and not trace.is_number for own in traces.values() for trace in own
+            )
+            numbers = {name: [next(iter(t.values), np.nan) for t in own] for name, own in traces.items()}
+            runs = _columns(study, table, known)
+            frames.append(_long(runs, along, traces) if has_curves else runs.assign(**numbers))
+            units |= table.units
+    return _copy(study.calibrate.measured, pd.concat(frames, ignore_index=True), units)
