@@ -50,7 +50,7 @@ checkpoint propose_round:
     resources:
         **needs(600, 30),
     params:
-        **step("propose_round", *PROPOSED, "simulator"),
+        **step("propose_round", *PROPOSED, "simulator", "solver.solve"),
         budget=lambda wildcards: budget_after(wildcards.study, wildcards.batch),
     script:
         "../scripts/steps/propose_round.py"

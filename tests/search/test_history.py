@@ -80,6 +80,12 @@ def test_a_run_that_was_chosen_and_never_made_goes_with_its_aims(name):
     assert (recalled(name, "then"), recalled(name, "now")) == ([*first, (5, 50)], first)
 
 
+def test_another_command_with_a_store_of_its_own_is_another_model():
+    assert len(recalled("solved")) == 2
+    edit("config.yaml", "solve.sh", "solve.sh --fine\n      store: store-2")
+    assert recalled("solved") == []
+
+
 def test_a_damaged_history_is_named():
     recalled("called")
     edit("searched/called.csv", "in use", "")

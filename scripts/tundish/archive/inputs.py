@@ -15,7 +15,7 @@ from tundish.plugins import paper_folder
 from tundish.simulators.finding import function_file
 from tundish.simulators.function_runs import FunctionRuns
 from tundish.solver.plan import deck_sources, declared_files, files_under
-from tundish.solver.project_files import trail_of, with_imports
+from tundish.solver.project_files import is_script, trail_of, with_imports
 from tundish.solver.project_tree import is_workflows, name_of
 from tundish.solver.reads import Reads, declared_reads, script_ledger
 from tundish.solver.store import Store
@@ -60,8 +60,9 @@ def _files_read(study: Study) -> Iterator[Path | str]:
         yield from laid_out
         yield from filter(None, [*declared_reads(solver.reads), solver.environment])
         written = _outputs(solver)
+        decks = [file for file in laid_out if not is_script(file)]  # a script may only mention a path
         for command in (solver.solve, solver.extract):
-            files = trail_of(solver, command, filter(Path.is_file, laid_out)).files
+            files = trail_of(solver, command, decks).files
             named = [Path(name) for name, file in files.items() if file.is_named and name not in written]
             yield from with_imports(named)
 

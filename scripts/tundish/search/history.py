@@ -27,6 +27,7 @@ from tundish.solver.progress import Survey
 from tundish.solver.project_tree import digest_of
 from tundish.solver.reads import fingerprint
 from tundish.study import Study
+from tundish.study.solver import Solver
 
 ROUND, SEARCH, KEY, IN_USE = "round", "search id", "run key", "in use"
 Row = dict[str, Any]
@@ -58,6 +59,11 @@ def _function_key(runs: FunctionRuns, setting: Row) -> tuple[str, str]:
     return key, fingerprint([key, digest_of(runs.file)])
 
 
+def _deck_key(solver: Solver, run: Run) -> str:
+    """With the command, since another one may be another model."""
+    return f"{run.key}-{fingerprint((solver.solve or '').split())[:4]}"
+
+
 def _decks(study: Study, settings: list[Row]) -> list[Run | None]:
     assert study.solver
     with tempfile.TemporaryDirectory() as scratch, suppress(TundishError):
@@ -74,14 +80,18 @@ def _standings(study: Study, settings: list[Row], keys: list[str] | None) -> lis
         both = (_function_key(runs, setting) for setting in settings)
         return [Standing(own, key in stored.runs, key in stored.outdated) for key, own in both]
     assert study.solver
-    survey = Survey(study.solver)
+    solver, survey = study.solver, Survey(study.solver)
 
     def standing(run: Run) -> Standing:
         progress = survey.solving(run)
         finished = progress.state == "done" or progress.in_doubt or progress.given_up
-        return Standing(run.key, finished, bool(progress.edited))
+        return Standing(_deck_key(solver, run), finished, bool(progress.edited))
 
-    decks = _decks(study, settings) if keys is None else [Run("", key, {}, {}, {}) for key in keys]
+    decks = (
+        _decks(study, settings)
+        if keys is None
+        else [Run("", key.partition("-")[0], {}, {}, {}) for key in keys]
+    )
     return [run and standing(run) for run in decks]
 
 
@@ -158,10 +168,11 @@ class History:
             runs = FunctionRuns(self.study.simulator)
             keys = [_function_key(runs, self._setting(row) or {})[1] for row in self.in_use[:count]]
         else:
+            assert self.study.solver
             plans = (
                 round_file(self.study.name, k).with_name(f"round{k}_plan.json") for k in range(1, rounds + 1)
             )
-            keys = [run.key for plan in plans for run in read_plan(plan)]
+            keys = [_deck_key(self.study.solver, run) for plan in plans for run in read_plan(plan)]
         for row, key in zip(self.in_use, keys, strict=False):
             row[KEY] = key
 

@@ -37,7 +37,6 @@ class Function:
         self.stored = self.runs.stored()
         self.known: dict[str, Results | str] = dict(self.stored.runs)  # or why it failed
         self.caller = Caller(settings, self.runs.ledger)
-        self.runs.entry_for(self.caller.reads(settings.properties))
         self.CURVES, self.along = dict.fromkeys(curves, ""), next(iter(curves.values()), None)
         if isinstance(settings, Physics) and not _takes(self.caller.signature, settings.along):
             self.along = settings.along  # it gives whole curves, which are read at the table's rows

@@ -20,7 +20,7 @@ from tundish.errors import TundishError
 from tundish.files import write_text
 from tundish.simulators.finding import function_file
 from tundish.solver.plan import as_file_name, key_of
-from tundish.solver.project_files import likely_read
+from tundish.solver.project_files import likely_read, with_imports
 from tundish.solver.project_tree import digest_of, name_of
 from tundish.solver.reads import Changes, Ledger, Reads, ask_about, fingerprint, take_snapshot, with_declared
 from tundish.solver.store import Store
@@ -70,10 +70,12 @@ class FunctionRuns:
             *self.settings.properties.values(),
             *(v for run in runs for v in run.get("values", {}).values()),
         ]
-        likely = likely_read([self.file], sorted({str(v) for v in values if not isinstance(v, int | float)}))
+        texts = sorted({str(v) for v in values if not isinstance(v, int | float)})
+        likely = likely_read([self.file], texts)
         files: dict[str, str | None] = {name: digest_of(Path(name)) for name in likely}
         files |= {name: then for name, then in known.items() if then is None}
-        guessed = [name for name in files if name != name_of(self.file)]
+        certain = {*map(name_of, with_imports([self.file])), *(name_of(text) for text in texts)}
+        guessed = [name for name in files if name not in certain]
         return with_declared(Reads(files, guessed), self.settings.reads)
 
     def _unadopted(self) -> Iterator[tuple[Path, Reads]]:

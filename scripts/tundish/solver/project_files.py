@@ -44,7 +44,7 @@ def _code_of(script: Path) -> str:
     return re.sub(r"(?m)^[ \t]*#.*", "", script.read_text(errors="replace"))
 
 
-def _is_script(path: Path) -> bool:
+def is_script(path: Path) -> bool:
     if not path.is_file() or path.stat().st_size > LARGE:
         return False
     return path.suffix.lower() in _SCRIPTS or path.read_bytes().startswith(b"#!")
@@ -138,7 +138,7 @@ def _counts(path: Path) -> bool:
     ):
         return False
     is_program = name.is_absolute() and path.is_file() and os.access(path, os.X_OK) and not _is_text(path)
-    is_program |= name.is_relative_to("/opt") and _is_script(path)
+    is_program |= name.is_relative_to("/opt") and is_script(path)
     return not is_program and (path.is_dir() or (path.is_file() and os.access(path, os.R_OK)))
 
 
@@ -150,7 +150,7 @@ def _files_behind(named: Sequence[Path], store: Path) -> dict[str, ProjectFile]:
         path = waiting.pop()
         if (name := name_of(path)) not in found and _counts(path):
             stamps = list(map(stamp, files_under(path).values() if path.is_dir() else [path]))
-            found[name] = ProjectFile(digest_of(path), stamps, _is_script(path), name in names)
+            found[name] = ProjectFile(digest_of(path), stamps, is_script(path), name in names)
             waiting += _mentioned_in(path) if found[name].is_script else []
             waiting += [match for each in _led_to_by(path, store) for match in _matches(each)]
     return dict(sorted(found.items()))

@@ -19,6 +19,7 @@ from tundish.study.paths import Kind, with_paths
 MOST_FILES = 10_000  # those nearest to the project's top
 LARGE = 1_000_000  # bytes
 STORE_MARK = ".tundish-store"
+_LONGEST_TICK_SECONDS = 2
 _CALL = "TUNDISH_CALL"
 _OWN_FOLDERS = ("results", "searched", "handed_out")
 _LOGS = (".log", ".out", ".err", ".tundish.zip")
@@ -43,16 +44,16 @@ def name_of(path: Path | str) -> str:
     return (whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else whole).as_posix()
 
 
-@lru_cache(maxsize=4096)
-def _large_digest(path: Path, *_: int) -> str:
+@lru_cache(maxsize=2 * MOST_FILES)
+def _settled_digest(path: Path, *_: int) -> str:
     return file_digest(path)
 
 
 def _digest(path: Path) -> str:
-    status = path.stat()
-    if status.st_size < LARGE:
+    """A second edit within one tick of the file system's clock would leave no trace in the dates."""
+    if time.time() - (status := path.stat()).st_ctime < _LONGEST_TICK_SECONDS:
         return file_digest(path)
-    return _large_digest(path.absolute(), status.st_ino, status.st_size, status.st_ctime_ns)
+    return _settled_digest(path.absolute(), status.st_ino, status.st_size, status.st_ctime_ns)
 
 
 def digest_of(path: Path) -> str:

@@ -39,7 +39,8 @@ class Watched:
         self.read: dict[str, str] = {}
         self.listed: dict[str, list[str]] = {}
         self.written: set[str] = set()
-        self.unseen: set[str] = set()  # commands that it started, and "" for a compiled library
+        self.unseen = False  # it has started a program, or loaded a compiled library
+        self.commands: list[str] = []  # that are yet to be searched for files
         self.guessed: dict[str, str] = {}
         self.reads: Reads | None = None
 
@@ -60,7 +61,8 @@ class Watched:
         for kind, subject, facts in map(json.loads, lines):
             name = name_of(subject)
             if kind == UNSEEN:
-                self.unseen.add(subject)
+                self.unseen = True
+                self.commands.append(subject)
             elif kind == WRITTEN or (kind == READ and self.unseen and facts > self.began):
                 self.written.add(name)
             elif kind == LISTED:
@@ -72,9 +74,8 @@ class Watched:
 
     def _with_guesses(self, reads: Reads, values: Iterable[object]) -> Reads:
         scripts = [self.script, *(Path(name) for name in reads.files if name.endswith(".py"))]
-        for name in likely_read(
-            scripts, [*self.unseen, *(str(value) for value in values if not isinstance(value, Real))]
-        ):
+        texts, self.commands = [*self.commands, *(str(v) for v in values if not isinstance(v, Real))], []
+        for name in likely_read(scripts, texts):
             if name not in self.guessed and not self._is_fresh(name):
                 self.guessed[name] = digest_of(Path(name))
         guessed = {n: d for n, d in self.guessed.items() if n not in reads.files and not self._is_output(n)}

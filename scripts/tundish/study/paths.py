@@ -50,7 +50,8 @@ def with_paths(settings: Any, change: Change, kinds: Any = _KINDS) -> Any:
 
 
 def is_absolute(text: str) -> bool:
-    return text.startswith(("/", "~/"))
+    """Not a unit such as `/s`."""
+    return bool(re.match(r"~/|/[^/]+/.", text))
 
 
 def in_command(command: str, change: Callable[[str], str]) -> str:
@@ -69,7 +70,7 @@ def portable(kind: Kind, text: str) -> str:
     """A file of the project goes by its place there, and any other by its name."""
     if kind == "command":
         return in_command(text, lambda path: Path(path).name)
-    if not is_absolute(text):
+    if not (is_absolute(text) or (kind != "property" and text.startswith("/"))):
         return text
     whole = Path(text).expanduser()
     inside = next((path for path in (whole, whole.resolve()) if path.is_relative_to(Path.cwd())), None)
