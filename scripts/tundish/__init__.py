@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from tundish.models.regressor import NetworkRegressor
     from tundish.models.storage import load
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.3.0.dev0"
 __all__ = ["NetworkRegressor", "TundishError", "load"]
 
 # Imported on first use, since every job imports this package and few need these.
