@@ -56,6 +56,49 @@ def test_parameters_that_leave_the_model_alone_do_not(solve, tmp_path):
     assert sign_of_failure(tmp_path) is None
 
 
+@pytest.mark.parametrize(
+    ("cards", "request_", "sign"),
+    [
+        ("*NSET,NSET=A\n17,200\n", "", "value 200 in set A > nk"),
+        ("*ELSET,ELSET=A\n1,40\n", "", "value 40 in set A > ne"),
+        ("", "*NODE PRINT,NSET=TIP,GLOBL=YES\nU\n", "GLOBL=YES"),
+        ("", "*EL PRINT,ELSET=EAL\nS\n", "EAL does not exist"),
+        ("", "*NODE PRINT,NSET=TOP\nU\n", "TOP does not exist"),
+        ("*PREPRINT,ECHO=NO\n*NSET,NSET=A,INTERNAL,GENERATE\n17,200,1\n", "*OUTPUT,FIELD\n", None),
+    ],
+)
+def test_only_warnings_that_change_a_value_fail_the_run(solve, tmp_path, cards, request_, sign):
+    solve(BAR + cards + PULLED.format(f"{request_}*NODE FILE\nU"))
+    found = sign_of_failure(tmp_path)
+    assert sign in found if sign else found is None
+
+
+@pytest.mark.parametrize(("kind", "elements"), [("B31", "1,1,2\n2,2,3"), ("B32", "1,1,2,3")])
+def test_section_forces_give_no_equivalent_stress(solve, kind, elements):
+    deck = (
+        f"*NODE\n1,0,0,0\n2,50,0,0\n3,100,0,0\n*ELEMENT,TYPE={kind},ELSET=EALL\n{elements}\n"
+        "*MATERIAL,NAME=M\n*ELASTIC\n210000.,.3\n*BEAM SECTION,ELSET=EALL,MATERIAL=M,SECTION=RECT\n10,10\n"
+        "0,0,1\n*BOUNDARY\n1,1,6\n*STEP\n*STATIC\n*CLOAD\n3,1,100.\n"
+        "*EL FILE,SECTION FORCES,OUTPUT=2D\nS\n*END STEP\n"
+    )
+    read = solve(deck)
+    assert read("frd", "SZZ", node=3) == pytest.approx(100, rel=0.1)
+    with pytest.raises(TundishError, match="not known in beams"):
+        read("frd", "mises", **MAX)
+    assert solve(deck.replace(",SECTION FORCES,OUTPUT=2D", ""))("frd", "mises", **MAX) == pytest.approx(
+        1, rel=0.3
+    )
+
+
+def test_steps_are_not_renumbered_without_the_status_file(solve, tmp_path):
+    read = solve(BAR + PULLED.format("") + f"*STEP\n*FREQUENCY\n2\n{BOTH}" * 2)
+    assert read("dat", "frequency", step=3, mode=1) == pytest.approx(read("frd", "frequency", step=3, mode=1))
+    (tmp_path / "job.sta").unlink()
+    if "S T E P" not in (tmp_path / "job.dat").read_text():
+        with pytest.raises(TundishError, match="prints no step numbers"):
+            read("dat", "frequency", step=2, mode=1)
+
+
 def test_a_complex_frequency_step_has_modes(solve):
     read = solve(
         f"{BAR}*STEP,NLGEOM\n*STATIC\n*DLOAD\nEALL,CENTRIF,1e6,0,2,1.5,1,0,0\n*END STEP\n"

@@ -18,7 +18,23 @@ def history(header, row):
 
 CENTRE = "# Forces\n# CofR        : (0 0 0)\n"
 POINTS = "# Probe 0 (0.1 0 0)\n# Probe 1 (0.2 0 0)\n"
+REPORT = '"t-rfile"\n("Time Step" "t" "flow-time")\n1 300 0.1\n2 310 0.2\n3 999 0.3\n'
+ZONES = (
+    "Forces (n)   Coefficients\nZone   Pressure Viscous Total   Pressure Viscous Total\n{}-----  -----\n{}"
+)
 FILES = {
+    "cases": "# Time \tpatch\tQ [W]\tq [W/m^2]\n1\twall\t50\t5\n1\tWall\t70\t7\n",
+    "motion": "# Time\tcentre\n1\t(1 2 3)\n2\t(4 5 6)\n",
+    "joined": "# Time \tp\n1\t5\n2\t999\n# Time \tp\n2\t6\n3\t999\n4\t999\n3\t8\n3\t7\n",
+    "restarted": REPORT + "2 311 0.2\n3 320 0.3\n",
+    "reordered": REPORT + '"t-rfile"\n("Time Step" "flow-time" "t")\n3 0.3 320\n4 0.4 315\n',
+    "wings": "Forces\n"
+    + ZONES.format("wing" + " (1 2 3)" * 6 + "\n", "Net" + " (4 5 6)" * 6 + "\n")
+    + "".join(
+        f"\nForces - Direction Vector ({along})\n"
+        + ZONES.format(f"wing 1 2 {total} 4 5 6\n", "Net 1 2 3 4 5 6\n")
+        for along, total in [("1 0 0", 12), ("0 1 0", 80)]
+    ),
     "forces": history(
         f"{CENTRE}# Time        forces(pressure viscous)\tmoments(pressure viscous)\n",
         "(({0}.25 4 0) (1.5 0.02 0)) ((0 0 {0}.5) (0 0 0.01))",
@@ -69,6 +85,15 @@ FILES = {
     ),
 }
 VALUES = [
+    ("cases", "Q", {"place": "wall"}, 50),
+    ("cases", "q", {"place": "Wall"}, 7),
+    ("motion", "centre_y", {}, 5),
+    ("joined", "p", MAX, 8),
+    ("restarted", "t", MAX, 320),
+    ("restarted", "t", {"time": 0.2}, 311),
+    ("reordered", "t", MAX, 320),
+    ("wings", "Forces Total_y", {"place": "Net"}, 5),
+    ("wings", "Forces Total (1 0 0)", {"place": "wing"}, 12),
     ("forces", "force_pressure_x", {}, 3.25),
     ("forces", "force_total_x", {"time": 1.5}, 3.25),
     ("forces", "moment_viscous_z", {}, 0.01),
@@ -125,6 +150,10 @@ def test_curves_run_along_time_or_a_position(read):
 @pytest.mark.parametrize(
     ("text", "quantity", "message"),
     [
+        (REPORT + '("Time Step" "u")\n4 1\n', "t", "missing after a restart"),
+        (FILES["joined"] + "# Time \tT\n4\t1\n", "p", "not those of the rows above"),
+        (FILES["wings"], "Forces Total", "no quantity"),
+        ("# Time \tCd\tCD\n1\t2\t3\n", "cd", "could be any of: Cd, CD"),
         (FILES["outside"], "probe1", "outside the mesh"),
         (FILES["walls"], "Q", "2 values in the last frame.*`place`"),
         (FILES["xy"], "Static Temperature", "5 values"),
@@ -141,6 +170,18 @@ def test_curves_run_along_time_or_a_position(read):
 def test_what_has_no_one_value_is_refused(read, text, quantity, message):
     with pytest.raises(TundishError, match=message):
         read("out", text, quantity)
+
+
+@pytest.mark.parametrize("sequel", ["2.5/force.dat", "0/force_0.dat"])
+def test_the_first_part_of_a_restarted_history_is_refused(tmp_path, sequel):
+    first, second = (tmp_path / "postProcessing" / "forces" / name for name in ("0/force.dat", sequel))
+    for path in (first, second):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(FILES["force"])
+    wanted = {"y": Response(file="force.dat", quantity="total_x")}
+    assert read_file(second, wanted) == {"y": 3}
+    with pytest.raises(TundishError, match=f"goes on in {sequel}"):
+        read_file(first, wanted)
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -107,6 +107,18 @@ EXPORTS = {
         "# t heat gap\n" + body("{:e}\t{:e}\t{:e}"),
         ["t", "heat", "gap"],
     ),
+    "TA with flags": (
+        "Sig1\tTime (min)\nSig2\tTemperature (°C)\nSig3\tHeat Flow (mW)\nStartOfData\n-3.000000\t1.0\t0\n"
+        + TABS.replace("\n", "\n-1.000000\t1.0\t0\n", 2),
+        ["Time", "Temperature", "Heat Flow"],
+    ),
+    "Bluehill": ("1,Time,Load,Gap\n,(s),(kN),(mm)\n" + body(',"{}","{}","{}"'), ["Time", "Load", "Gap"]),
+    "LabVIEW": (
+        "Channels\t2\t\t\nY_Unit_Label\tVolts\tVolts\t\nX0\t0.0\t0.0\t\nDelta_X\t0.1\t0.1\t\n"
+        "***End_of_Header***\t\t\t\nX_Value\tV_0\tV_1\tComment\n" + TABS,
+        ["X_Value", "V_0", "V_1"],
+    ),
+    "a remark under the names": ("# t heat gap\n# sampled every second\n" + SPACES, ["t", "heat", "gap"]),
     "remarks in no row": ("t,heat,gap,notes\n" + body("{},{},{}"), ["t", "heat", "gap"]),
 }
 
@@ -150,6 +162,7 @@ def test_units_and_names_as_written_are_kept(table):
         ("Flow time heat gap\n" + SPACES, "heat"),
         ('VARIABLES = "t" "T"\n0 300 1 5\n1 310 2 6\n2 320 3 7\n', "T"),
         ("# t heat gap\n" + body("{k} {} {} {}"), "heat"),
+        ("t\theat\tgap\t\n" + body("{k}\t{}\t{}\t{}"), "heat"),
         ("Time / Length\n" + SPACES, "Length"),
         ("time,Heat, wall,gap\n" + body("{},{},{}"), "wall"),
         ("Iteration heat gap\n" + body("{k} {} {} {}"), "heat"),
@@ -160,6 +173,23 @@ def test_names_that_do_not_match_the_columns_are_refused(table, text, name):
     for asked in (None, [name]):
         with pytest.raises(TundishError, match=r"row \d: the names .* do not match the \d columns"):
             table(text, asked, keep="all")
+
+
+def test_an_unused_last_name_needs_no_column_where_no_name_can_have_been_split(table):
+    text = "a,b,y,z\n" + body("{},{},{}")
+    for asked in (["a", "b", "y"], ["a", "y"], ["b", "y"]):
+        assert table(text, asked).numbers("y")[-1] == 4.5
+    for asked in (["y"], ["a", "b", "y", "z"]):
+        with pytest.raises(TundishError, match="do not match"):
+            table(text, asked)
+
+
+def test_text_among_a_programs_rows_is_named(read):
+    for name in ("MTS", "remarks in no row"):
+        with pytest.raises(TundishError, match="the header comes again under a title"):
+            read("out.txt", "Part 2\n".join([EXPORTS[name][0]] * 2), EXPORTS[name][1][1])
+    with pytest.raises(TundishError, match="only text, 'Results:'"):
+        read("out.txt", "t\theat\tgap\n" + TABS + "Results:\n", "heat")
 
 
 def test_random_aligned_names_give_their_column_or_a_message(table):

@@ -134,6 +134,22 @@ def test_a_harmonic_measure_is_its_peak_over_the_cycle(quantity, names, measure)
         assert peak == pytest.approx(measure((values * phases).real).max(), rel=1e-7)
 
 
+def test_rows_that_a_text_column_tells_apart_are_places(read):
+    by_time = "time,wall,heat\n1,hot,90\n1,cold,5\n2,hot,30\n2,cold,10\n"
+    by_wall = "time,wall,heat\n1,hot,90\n2,hot,30\n1,cold,5\n2,cold,10\n"
+    for table in (by_time, by_wall, "wall,heat\nhot,30\ncold,10\n"):
+        assert read("out.csv", table, "heat", place="hot") == read("out.csv", table, "heat", **LAST_MAX) == 30
+        with pytest.raises(TundishError, match="2 values in the last frame"):
+            read("out.csv", table, "heat")
+    np.testing.assert_equal(read("out.csv", by_time, "heat", place="cold", along="time").values, [5, 10])
+    for history in (
+        "time,stage,heat\n0,up,1\n1,up,2\n2,up,9\n0,down,8\n1,down,7\n",
+        "state,heat\nrunning,1\nrunning,9\ndone,7\n",
+        "clock,heat\n10:01,1\n10:02,9\n10:03,7\n",
+    ):
+        assert (read("out.csv", history, "heat"), read("out.csv", history, "heat", **MAX)) == (7, 9)
+
+
 def test_the_last_row_of_a_plain_field_is_not_its_last_frame(read):
     table = "time,node,heat\n1,1,90\n1,2,5\n2,1,30\n2,2,10\n"
     assert read("out.csv", table, "heat", **LAST_MAX) == 30
@@ -180,6 +196,7 @@ def test_a_harmonic_report_gives_amplitudes_or_a_message(read, in_frame):
     for text, quantity, message in [
         (real, "U1", "`Complex: Real`, and so holds no amplitudes.*Magnitude"),
         (unmarked, "U1", "has negative values"),
+        (harmonic_report("", 3, 0, 0) + harmonic_report("", 4, 0, 0), "U1", "reported twice"),
         (magnitude, "U.magnitude", "needs the phases"),
     ]:
         with pytest.raises(TundishError, match=message):
@@ -194,6 +211,7 @@ def test_printed_amplitudes_keep_their_phases(read):
     )
     found = [read("job.dat", text, name) for name in ("PU2", "PU.magnitude", "POR")]
     assert found == pytest.approx([4, 4, 10])  # the node goes round an ellipse
+    assert read("job.dat", text + text.replace("30.0", "40.0"), "POR", time=30) == 10  # with no footer
 
 
 def test_eigenvalues_in_other_columns_are_refused(read):

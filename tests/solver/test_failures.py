@@ -12,6 +12,7 @@ from tundish.solver.signs import sign_of_failure
 
 DECKS = Path(__file__).with_name("decks")
 CCX = "CalculiX Version 2.23\n{}\n Job finished\n"
+OUTSIDE = CCX.format(" *WARNING reading *NSET/ELSET: value      200\n      in set TIP > {}")
 STATUS = " Abaqus/Standard 2023   DATE 05-Jan-2026\n SUMMARY OF JOB INFORMATION:\n   1     1   1\n{}"
 
 
@@ -44,7 +45,12 @@ def solved(project):
         ({"a.log": CCX.format(" *WARNING reading *RIGID BODY: node set TIPN  \n  does not exist")}, "TIPN"),
         ({"a.log": ignored("in modaldynamics:", "SUMMARY=NO", "NODE PRINT")}, None),
         ({"a.log": ignored("in modaldynamics:", "SUMMARY=NO", "NODE PRINT").replace("\n", "\r\n")}, None),
-        ({"a.log": ignored("reading *NODE/EL/CONTACT FILE:\n    ", "X", "NODE FILE/OUTPUT")}, None),
+        ({"a.log": ignored("reading *NODE/EL/CONTACT FILE:\n    ", "FIELD", "NODE FILE/OUTPUT")}, None),
+        ({"a.log": ignored("in modaldynamics:", "GLOBL=YES", "NODE PRINT")}, "GLOBL=YES"),
+        ({"a.log": ignored("reading *NSET/ELSET:", "INTERNAL", "NSET")}, None),
+        ({"a.log": OUTSIDE.format("nk")}, "value 200 in set TIP > nk"),
+        ({"a.log": OUTSIDE.format("ne;"), "job.inp": "*SUBMODEL,GLOBAL ELSET=TIP2\n"}, "TIP > ne"),
+        ({"a.log": OUTSIDE.format("ne;"), "job.inp": "*Submodel, global elset=Tip, type=node\n"}, None),
         ({"a.log": ignored("in headings:", "X", "HEADING")}, None),
         ({"a.log": ignored("in restarts:", "X", "RESTART")}, None),
         ({"a.log": ignored("in controlss:", "ANALYSIS=DISCONTINUOUS", "CONTROLS")}, None),
@@ -60,7 +66,7 @@ def solved(project):
         ({"solve.log": "Abaqus/Analysis exited with errors\n"}, "exited with errors"),
         ({"job.lck": "", "job.odb": ""}, "still running"),
         ({"solve.log": CCX.format(" *WARNING reading *STEP: parameter not recognized:\n  NAME=A")}, None),
-        ({"solve.log": CCX.format(" *WARNING reading *NODE PRINT: parameter not recognized:\n  X")}, None),
+        ({"solve.log": CCX.format(" *WARNING reading *NODE PRINT: parameter not recognized:\n  X")}, ": X"),
         ({"job.sta": STATUS.format(" THE ANALYSIS HAS COMPLETED SUCCESSFULLY\n")}, None),
         ({"job.msg": "     0  ERROR MESSAGES\n ***WARNING: distorted\n", "notes.txt": "*ERROR"}, None),
     ],
@@ -81,6 +87,7 @@ def test_a_card_that_calculix_does_not_understand_fails_the_run(project):
     outcome = solved(project)
     assert outcome.state == "failed"
     assert "*CLAOD" in outcome.note
+    assert "`success`" in outcome.note
 
 
 @pytest.mark.parametrize("start", ["sleep 3 &", "setsid sleep 3 & sleep 0.2"])

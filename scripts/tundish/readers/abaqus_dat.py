@@ -33,6 +33,8 @@ def _body(lines: list[str], start: int) -> tuple[list[int], dict[str, int]]:
         cells = lines[index].split()
         if not cells or cells[0] == "NOTE":
             continue
+        if _HARMONIC.match(lines[index]):
+            break
         if (found := _FOOTER.fullmatch(lines[index])) and all(map(is_value, found[2].split())):
             footer[found[1]] = index
         elif (

@@ -89,6 +89,16 @@ def _amplitudes(forms: dict[str, Block], signed: bool) -> Block:
     )
 
 
+def _written_twice(first: Block, second: Block) -> Block:
+    """Two unmarked reports of one harmonic frame may be its real and its imaginary part."""
+    if all(np.array_equal(first.columns[n], column, equal_nan=True) for n, column in second.columns.items()):
+        return first
+    return second._replace(
+        damage="this harmonic frame is reported twice with different values, as its real and imaginary parts "
+        "would be. Set the complex form to Magnitude, and write the report to a new file."
+    )
+
+
 def _is_signed(table: Reported) -> bool:
     columns = table.block.columns.items()
     return any((column < 0).any() for name, column in columns if not _COORDINATE.match(name))
@@ -106,7 +116,10 @@ def in_order(file: Lines, tables: Sequence[Reported]) -> list[Block]:
     frames: dict[Source, dict[object, dict[str, Block]]] = {source: {} for source in sources}
     for source, location, block, form in tables:
         key = location, block.place, *block.columns, np.array([*block.labels.values()]).tobytes()
-        frames[source].setdefault(key, {})[form.casefold() * source.is_harmonic] = block
+        forms = frames[source].setdefault(key, {})
+        if source.is_harmonic and not form and "" in forms:
+            block = _written_twice(forms[""], block)
+        forms[form.casefold() * source.is_harmonic] = block
     signed = {t.source.step for t in tables if t.source.is_harmonic and not t.form and _is_signed(t)}
     return [
         block._replace(frame=ranks[source], step=steps[source.step])

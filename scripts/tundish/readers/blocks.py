@@ -31,7 +31,7 @@ class Block(NamedTuple):
     """Rows for one place. NaN stands for no value, infinity for one that the solver could not compute."""
 
     columns: dict[str, np.ndarray]  # complex in a harmonic response
-    labels: Mapping[str, np.ndarray] = {}  # each row's `node`, `element`, `mode` or `nodal_diameter`
+    labels: Mapping[str, np.ndarray] = {}  # each row's `node`, `element`, `mode`, `nodal_diameter` or `beam`
     place: str = ""
     part: str = ""
     kind: Kind = Kind.INCREMENT
@@ -96,6 +96,13 @@ def named(names: Sequence[str], columns: Sequence[np.ndarray]) -> dict[str, np.n
         f"{name} #{names[: i + 1].count(name)}" if names.count(name) > 1 else name: column
         for i, (name, column) in enumerate(zip(names, columns, strict=True))
     }
+
+
+def not_superseded(clock: Sequence[float], fresh: Sequence[bool]) -> np.ndarray:
+    """The rows that no restart computed again. One shows by the clock going back, or by a `fresh` header."""
+    times = np.array(clock, float)
+    restarts = np.where(np.array(fresh) | (times < np.r_[-np.inf, times[:-1]]), times, np.inf)
+    return ~np.isfinite(times) | (times < np.r_[np.minimum.accumulate(restarts[::-1])[::-1][1:], np.inf])
 
 
 def refuse_lost_rows(file: Lines, blocks: Sequence[Block]) -> None:

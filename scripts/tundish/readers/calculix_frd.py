@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
+import numpy as np
+
 from tundish.errors import TundishError
 from tundish.readers.blocks import Block, Kind, Step, from_polar, named, spectrum
 from tundish.readers.lines import Lines
@@ -96,6 +98,26 @@ def _with_imaginary_parts(fields: list[tuple[str, Block]]) -> tuple[list[Block],
     return list(joined.values()), harmonic
 
 
+def _beam_nodes(file: Lines) -> list[int]:
+    """Of beams that were not expanded. A line of two nodes may be a spring on a solid."""
+    start = next((k for k, line in enumerate(file.lines) if line.startswith("    3C")), len(file.lines)) + 1
+    cells: dict[str, list[str]] = {"11": [], "12": [], "other": []}  # by the type of element
+    own = cells["other"]
+    for line in takewhile(lambda line: not line.startswith(" -3"), file.lines[start:]):
+        if line.startswith(" -1"):
+            own = cells.get("".join(line[3:].split()[1:2]), cells["other"])
+        else:
+            own += line[3:].split()
+    return [
+        int(node) for node in {*cells["11"]}.difference(cells["other"]) | {*cells["12"]} if node.isdecimal()
+    ]
+
+
+def _with_beams(block: Block, nodes: list[int]) -> Block:
+    loaded = np.any([column != 0 for column in block.columns.values()], axis=0)
+    return block._replace(labels={**block.labels, "beam": np.isin(block.labels["node"], nodes) & loaded})
+
+
 def read_frd(file: Lines) -> list[Block]:
     if any(
         line.startswith(("    2C", "  100C")) and line[73:75].strip() in ("2", "3") for line in file.lines
@@ -105,8 +127,10 @@ def read_frd(file: Lines) -> list[Block]:
         raise file.cut_short()
     blocks: list[Block] = []
     step, known, modes = Step(-1, 0, total_time=True), None, 0
+    beams = _beam_nodes(file)
     for frame, (header, group) in enumerate(groupby(_fields(file), key=lambda field: field[0])):
         fields, harmonic = _with_imaginary_parts([field[1:] for field in group])
+        fields = [_with_beams(field, beams) for field in fields] if beams else fields
         buckling = header.analysis == _BUCKLING
         reference = buckling and not header.value
         # Up to 2.20, a buckling step carries the number of the step before it.

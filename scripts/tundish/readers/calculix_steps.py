@@ -61,4 +61,8 @@ def steps_of(frames: Sequence[Frame], status: Path) -> list[Step]:
         else:
             numbers.append(min(set(range(number + 1, number + len(taken) + 2)) - taken))
         rank_of.append(len(numbers) - 1)
+    # Without the .sta file, only the clock shows that no earlier step ran and printed nothing.
+    start = next((frame.time for frame in frames if frame.kind is not Kind.SPECTRUM), math.nan)
+    if len(numbers) > 1 and not status.is_file() and start not in (0, 1):
+        numbers = [None] * len(numbers)
     return [Step(rank, numbers[rank], total_time=True) for rank in rank_of]

@@ -1,4 +1,4 @@
-"""Fluent's XY plot files: a list of points for each surface. Its report files are plain tables."""
+"""Fluent's XY plot files: a list of points for each surface."""
 
 import re
 
@@ -10,7 +10,7 @@ from tundish.readers.lines import Lines
 
 _LABELS = re.compile(r'\(labels\s+"([^"]*)"\s+"([^"]*)"\s*\)')
 _CURVE = re.compile(r'\(\(xy/key/label\s+"([^"]*)"\s*\)')
-_CLOCKS = ("time", "flow time", "flow-time")
+CLOCKS = ("time", "flow time", "flow-time")
 _COUNTERS = ("iteration", "iterations", "time step")
 
 
@@ -18,8 +18,8 @@ def _curve(file: Lines, names: list[str], place: str, rows: list[int]) -> Block:
     """Points along a position are one frame. Along time or iterations, each is a frame."""
     table = file.numbers(rows, [file.lines[index].split() for index in rows], 2).T
     block = Block(named(names, list(table)), place=place)
-    if (axis := names[0].casefold()) in _CLOCKS + _COUNTERS:
-        return block._replace(frame=np.arange(len(rows)), time=table[0] if axis in _CLOCKS else np.nan)
+    if (axis := names[0].casefold()) in CLOCKS + _COUNTERS:
+        return block._replace(frame=np.arange(len(rows)), time=table[0] if axis in CLOCKS else np.nan)
     return block
 
 

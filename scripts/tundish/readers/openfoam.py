@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, named
+from tundish.readers.blocks import Block, named, not_superseded
 from tundish.readers.lines import Lines
 
 _VALUE = re.compile(r"\([^()]*\)|[^\s(),]+")  # a number, a word, or the innermost brackets
@@ -15,6 +17,7 @@ _UNIT = re.compile(r" \[[^\]]*\]")
 _PROBE = re.compile(r"#\s*Probe (\d+) \(")
 _TIME = re.compile(r"#\s*Time\b(.*)")
 _NUMBERED = re.compile(r"#\s*(?:Probe|Time)((?:\s+\d+)+)\s*")
+_FOLDER = re.compile(r"\d+(\.\d+)?(e[-+]\d+)?")  # named after the time at which the solver started
 _PLACES = ("patch", "field")  # columns that tell apart the rows of one time
 _COMPONENTS = {
     3: "x y z",
@@ -90,7 +93,40 @@ def _blocks(file: Lines, columns: dict[str, np.ndarray], rows: Block) -> Iterato
         yield rows._replace(columns={name: columns[name] for name in lost}, damage=cause)
 
 
+def is_in_time_folder(path: Path) -> bool:
+    return "postProcessing" in path.parts[-5:-3] and bool(_FOLDER.fullmatch(path.parent.name))
+
+
+def _refuse_continued(path: Path) -> None:
+    """A restart writes to a folder of its own start time or, if that has the file, under a longer name."""
+    start = path.parent
+    later = [start / f"{path.stem}_{start.name}{path.suffix}"] + [
+        folder / path.name
+        for folder in sorted(start.parent.iterdir())
+        if _FOLDER.fullmatch(folder.name) and float(folder.name) > float(start.name)
+    ]
+    if sequel := next((other for other in later if other.is_file()), None):
+        raise TundishError(
+            f"{path}: the solver was restarted, and this history goes on in "
+            f"{sequel.relative_to(start.parent)}. Join the files end to end with `extract`, and read that."
+        )
+
+
+def _restarts(file: Lines, filled: Sequence[int], heads: Sequence[str]) -> list[int]:
+    """The rows that have a header of their own, as in files that were joined."""
+    found = []
+    for before, index in pairwise(filled):
+        comments = [line.strip() for line in file.lines[before + 1 : index]]
+        if any(map(_TIME.match, comments)):
+            if _heads(file, comments) != heads:
+                raise file.error(index, "the columns from here on are not those of the rows above.")
+            found.append(index)
+    return found
+
+
 def read_openfoam(file: Lines) -> list[Block]:
+    if is_in_time_folder(file.path):
+        _refuse_continued(file.path)
     filled = [index for index, line in enumerate(file.lines) if line.strip() and line.lstrip()[0] != "#"]
     if not filled:
         raise TundishError(f"{file.path} holds no results under its header.")
@@ -110,10 +146,14 @@ def read_openfoam(file: Lines) -> list[Block]:
         place = "" if at is None else cells[at].replace("[", "(").replace("]", ")")
         by_place.setdefault(place, {})[index] = cells
     blocks: list[Block] = []
+    restarts = _restarts(file, filled, heads[1:])
     for place, rows in by_place.items():
         columns = _columns(file, heads, rows)
         if "Time" not in columns:
             raise file.error(min(rows), "this row does not start with a time.")
-        frames = Block({}, place=place, frame=np.arange(len(rows)), time=columns["Time"])
+        fresh = np.diff(np.searchsorted(restarts, [*rows], side="right"), prepend=0) > 0
+        kept = not_superseded(columns["Time"].tolist(), fresh.tolist())
+        columns = {name: column[kept] for name, column in columns.items()}
+        frames = Block({}, place=place, frame=np.arange(kept.sum()), time=columns["Time"])
         blocks += _blocks(file, columns, frames)
     return blocks

@@ -13,10 +13,12 @@ from tundish.readers.abaqus_xy import read_abaqus_xy
 from tundish.readers.blocks import Block
 from tundish.readers.calculix import read_calculix
 from tundish.readers.calculix_frd import read_frd
+from tundish.readers.fluent_forces import HEADER, read_fluent_forces
 from tundish.readers.fluent_integrals import RULE, read_fluent_integrals
+from tundish.readers.fluent_reports import read_fluent_report
 from tundish.readers.fluent_xy import read_fluent_xy
 from tundish.readers.lines import Lines
-from tundish.readers.openfoam import read_openfoam
+from tundish.readers.openfoam import is_in_time_folder, read_openfoam
 
 TABLE = "table"
 _LINES_SEARCHED = 5000  # rows of numbers aside
@@ -51,7 +53,7 @@ FORMATS = {
     "openfoam": Format(
         "an OpenFOAM history",
         r"^#\s*(Probe \d+ \(|CofR\b)|^# (Faces|Cells) *: *\d+\n(#.*\n)*# Time|"
-        r"^# Time( {2,}\t|.*\(pressure[ ,_])|^# +z .*\n# +Time *$",
+        r"^# Time( +\t|\s+(patch|field)\s|.*\(pressure[ ,_])|^# +z .*\n# +Time *$",
         read_openfoam,
     ),
     "fluent_integrals": Format(
@@ -59,9 +61,21 @@ FORMATS = {
         rf'^ *"(Flux|\w+ Integral) Report"\s*\n(.*\n){{1,2}}{RULE}',
         read_fluent_integrals,
     ),
+    "fluent_forces": Format("a Fluent report of forces", rf"^ *{HEADER}", read_fluent_forces),
+    "fluent_report": Format(
+        "a Fluent report file",
+        r'^\("(Iteration|Time Step|flow-time)" ".*"\)\s*$|\A"Convergence history .*\n"[^"]*" +"',
+        read_fluent_report,
+    ),
     "fluent_xy": Format("a Fluent XY plot file", r"^\s*\(\(xy/key/label", read_fluent_xy),
     "abaqus_xy": Format("an Abaqus XY report", r"^ {8,}X {3,}\S.*\n( {12,}\S.*\n)* *\n", read_abaqus_xy),
 }
+
+
+def _is_openfoam(file: Lines) -> bool:
+    """Where the header could be any table's: by a vector in the first row, or by the folder."""
+    first = re.search(r"^# Time\s.*\n(?:#.*\n)*(.*)", "\n".join(file.lines[:100]), re.MULTILINE)
+    return bool(first and (re.search(r"\s\(+-?\d", first[1]) or is_in_time_folder(file.path)))
 
 
 def format_of(file: Lines) -> str:
@@ -72,6 +86,8 @@ def format_of(file: Lines) -> str:
             f"{file.path} is an Abaqus probe report, which is not read. Write a field report or an XY report."
         )
     found = next((name for name, form in FORMATS.items() if re.search(form.sign, text, re.MULTILINE)), TABLE)
+    if found == TABLE and _is_openfoam(file):
+        return "openfoam"
     # An XY report has little to know it by, and a script may write one with other spacing.
     plain_xy = file.path.suffix.lower() == ".rpt" and re.search(r"^ *X ", text, re.MULTILINE)
     return "abaqus_xy" if found == TABLE and plain_xy else found

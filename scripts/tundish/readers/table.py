@@ -10,11 +10,7 @@ from tundish.files import PathLike
 from tundish.readers.table_body import Body, check_names, check_widths, lacks_index_name
 from tundish.readers.table_cells import Row, as_unit, is_loose
 from tundish.readers.table_columns import Table
-from tundish.readers.table_header import (
-    is_units_row,
-    match_columns,
-    split_unit,
-)
+from tundish.readers.table_header import candidates, is_units_row, match_columns, split_unit
 from tundish.readers.table_heads import Head, as_asked
 from tundish.readers.table_rows import columns_beside, is_marked
 from tundish.readers.table_sheet import Keep, Request, Sheet, opened, with_content
@@ -66,7 +62,8 @@ def table_of(sheet: Sheet, later: Iterable[Row], request: Request) -> Table:
     if not ragged and lacks_index_name([head.text for head in heads], body.rows, written[0]):
         heads, unit_cells = [Head(""), *heads], ["", *unit_cells]
     elif not ragged:
-        check_names(place, sheet.top[sheet.start - 1][1], body.rows)
+        used = chain(*candidates(as_asked(heads, request.wanted), request.wanted).values())
+        check_names(place, sheet.top[sheet.start - 1][1], body.rows, set(used))
 
     header = as_asked(heads, request.wanted)
     beside = columns_beside(header, body.rows, request.wanted) if request.keep != "all" else set()
@@ -74,6 +71,11 @@ def table_of(sheet: Sheet, later: Iterable[Row], request: Request) -> Table:
     matched = match_columns(ours, request.columns, request.optional, place, doubt)
     if request.keep != "all":
         body.trim(ours, matched, beside, keep_complete=request.keep == "complete")
+    elif body.titled:
+        raise TundishError(
+            f"{sheet.source}, row {min(body.titled)}: the header comes again under a title, so the file "
+            "holds several tables. Keep one, or delete the rows between them."
+        )
     body.check_count(request.min_rows)
     if not ragged:
         check_widths(sheet.source, ours, body.within(beside), max(matched, default=len(header)))

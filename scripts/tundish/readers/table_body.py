@@ -36,12 +36,13 @@ class Body:
         self._leave_out(runs, "commented out")
         self.rows = [row for row in self.rows if row[0] not in comments]
         # After a title, the same header may start another table.
-        titled = {
+        self.titled = {
             n
-            for (_, last), (n, _) in pairwise(self.rows)
-            if sum(map(bool, last)) < min(2, len(header[0]) - 1)
+            for (_, last), (n, cells) in pairwise(self.rows)
+            if cells == header[0]
+            and (sum(map(bool, last)) < min(2, len(cells) - 1) or any(last[len(cells) :]))
         }
-        self.rows = [(n, cells) for n, cells in self.rows if cells not in header or n in titled]
+        self.rows = [(n, cells) for n, cells in self.rows if cells not in header or n in self.titled]
         self._leave_out([n for n, _ in self.rows if n < stale], f"invalidated, as row {stale} says")
 
     def _leave_out(self, numbers: Collection[int], why: str) -> None:
@@ -82,7 +83,7 @@ def lacks_index_name(header: Cells, rows: Sequence[Row], written: Cells) -> bool
     """R leaves the row names out of the header. Any other row that is too long has lost its place."""
     if len(rows) < 3 or not all(header) or ID_NAME.fullmatch(header[0]) or _COUNTER.fullmatch(header[0]):
         return False
-    if any(len(cells) != len(header) + 1 for _, cells in rows) or not all(cells[-1] for _, cells in rows):
+    if any(len(cells) != len(header) + 1 or not cells[-1] for _, cells in rows):
         return False
     names = {cells[0] for _, cells in rows}
     if is_marked(written) or (is_loose(written) and "0" in names):  # R writes no mark, and counts from 1
@@ -91,11 +92,17 @@ def lacks_index_name(header: Cells, rows: Sequence[Row], written: Cells) -> bool
     return len(names) == len(rows) and (are_numbers or not any(map(is_number, names)))
 
 
-def check_names(place: str, header: Cells, rows: Sequence[Row]) -> None:
-    """Refuse names that may have slid over other columns. Only remarks may have no cell in any row."""
+def check_names(place: str, header: Cells, rows: Sequence[Row], used: Collection[int]) -> None:
+    """Refuse names that may have slid over the `used` columns, or over any if none is asked for."""
     width = max((len(cells) for _, cells in rows), default=len(header))
-    spare = header[width:]
-    if not all(map(_REMARKS.fullmatch, spare)) or (is_loose(header) and not spare):
+    if all(map(_REMARKS.fullmatch, spare := header[width:])):
+        # A last column of numbers has no name, and the first one counts the rows.
+        unnamed = not header[-1] and all(is_number(cells[0]) and is_number(cells[-1]) for _, cells in rows)
+        slid = (is_loose(header) and not spare) or (unnamed and lacks_index_name(header[:-1], rows, header))
+    else:  # two names in a row may be the halves of one, unless either is asked for
+        last = max(used, default=width)
+        slid = is_loose(header) or last >= width or any(not {i, i + 1} & {*used} for i in range(last - 1))
+    if slid:
         raise TundishError(
             f"{place}: the names {', '.join(map(quoted, filter(None, header)))} do not match the "
             f"{counted(width, 'column')} below them one to one. Give each column one name, in quotation "

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from tundish.errors import TundishError, nearest_hint
 from tundish.readers.table_cells import Cells, as_unit, cell_at, is_gap, is_loose, is_number, is_unit
@@ -100,14 +100,19 @@ def header_by_shape(rows: Sequence[Cells]) -> int | None:
         2 * count >= usual and 2 * filled > width and (count > 1 or leads or not numbered or usual == 1)
         for count, filled, leads in shapes
     ]
-    for last in range(len(rows) - 1):
-        if not is_data[last] and all(is_data[last + 1 : last + 3]):
-            above = rows[last - 1] if last else []
-            named_above = _filled(above) >= max(_filled(rows[last]), width - 1) and not _numbers(above)
-            if named_above and is_units_row(rows[last], rows[last + 1 :], certain=True):
-                return last - 1
-            if 2 * _filled(rows[last]) > width:
-                return last
+    ends = [at for at in range(len(rows) - 1) if not is_data[at] and all(is_data[at + 1 : at + 3])]
+
+    def heads_settings(at: int) -> bool:
+        below = takewhile(is_data.__getitem__, range(at + 1, len(rows)))
+        return numbered and not any(shapes[k][2] for k in below)
+
+    for last in sorted(ends, key=lambda at: heads_settings(at) or shapes[at][2] and at > ends[0]):
+        above = rows[last - 1] if last else []
+        named_above = _filled(above) >= max(_filled(rows[last]), width - 1, 2 * _numbers(above) + 1)
+        if named_above and is_units_row(rows[last], rows[last + 1 :], certain=True):
+            return last - 1
+        if 2 * _filled(rows[last]) > width:
+            return last
     return None
 
 

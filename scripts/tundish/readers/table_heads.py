@@ -2,10 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from tundish.readers.table_cells import Cells, Row, as_unit, cell_at, is_gap, is_loose, is_number, is_unit
+from tundish.readers.table_cells import (
+    Cells,
+    Loose,
+    Row,
+    as_unit,
+    cell_at,
+    is_gap,
+    is_loose,
+    is_number,
+    is_unit,
+)
 from tundish.readers.table_header import candidates, split_unit
 from tundish.readers.table_rows import is_marked
 
@@ -13,6 +23,7 @@ _NUMBERED = re.compile(r".*?([0-9]|\b[IV]{1,3})\)?|[0-9].*")  # R1, Trial II, 3r
 _PARAMETER = re.compile(r"\b(P[0-9]+) - (.+?)(?=(?<=\]),|[\s,]*(?:\bP[0-9]+ - |$))")  # Workbench's legend
 _AT_A_POINT = re.compile(r"(.+?) (\([^,]*\)), (.+)")  # COMSOL's `Temperature (K), Point: 1`
 _OVER_UNIT = re.compile(r"(?:##)?(.+?)(?:/\(?(.+?)\)?)?")  # Netzsch's `##Temp./°C` and `DSC/(mW/mg)`
+_FLAG = re.compile(r"-[1-9]([.,]0*)?")
 _LISTED = re.compile(r"[#% ]*(?:sig(?:nal)?|col(?:umn)?) ?([0-9]+)[ :=]+(.+)", re.IGNORECASE)
 
 
@@ -107,7 +118,14 @@ def with_listed_names(rows: list[Row]) -> list[Row]:
     number, above = rows[start - 1]
     if sum(map(bool, above)) == len(entries) and not is_loose(above) and not _LISTED.match(" ".join(above)):
         return rows
-    return [(number, [entry[2] for entry in entries]), *rows[start:]]
+    as_cell = str if len(entries) <= len(rows[start][1]) else Loose
+    return [(number, [as_cell(entry[2]) for entry in entries]), *rows[start:]]
+
+
+def flags_as_comments(rows: Iterable[Row]) -> Iterator[Row]:
+    """TA's instruments flag the end of a segment by a row whose time is -1, -2 or the like."""
+    for number, cells in rows:
+        yield number, [f"# {cells[0]}", *cells[1:]] if cells and _FLAG.fullmatch(cells[0]) else cells
 
 
 def heads_at(rows: Sequence[Row], at: int) -> tuple[list[Head], int]:

@@ -12,12 +12,13 @@ from tundish.files import from_spreadsheet_text
 from tundish.readers.table_body import has_content
 from tundish.readers.table_cells import Row, narrowed
 from tundish.readers.table_header import candidates, header_by_names, header_by_shape
-from tundish.readers.table_heads import as_asked, heads_at, with_listed_names
+from tundish.readers.table_heads import as_asked, flags_as_comments, heads_at, with_listed_names
 from tundish.readers.table_rows import comments_among
 from tundish.readers.table_text import ENCODING_ADVICE, text_rows
 from tundish.readers.table_workbook import workbook_sheets
 
 _TOP = 200  # rows in which the header is looked for
+_PROSE = {"the", "every", "each", "by", "from", "with"}  # words of a remark, and of no name
 
 # Which rows make the table: a worksheet's runs; all that can be predicted; or all, as a program wrote them.
 Keep = Literal["runs", "complete", "all"]
@@ -45,7 +46,10 @@ class Sheet:
     ) -> None:
         """`ragged` rows leave out their empty cells at the end, as a workbook's do."""
         self.source, self.rest, self.doubt, self.ragged = source, rows, doubt, ragged
-        self.top = with_listed_names(list(islice(with_content(rows), _TOP)))
+        top = list(islice(with_content(rows), _TOP))
+        self.top = with_listed_names(top)
+        if any(cells[:2] == ["Sig1", "Time (min)"] for _, cells in top):
+            self.top, self.rest = list(flags_as_comments(self.top)), flags_as_comments(rows)
         self.at = _header_position(self.top, request.wanted)
         self.heads, self.start = heads_at(self.top, self.at) if self.at is not None else ([], 0)
         # How well the sheet suits: -1 without a header, else the number of wanted columns that it has.
@@ -58,7 +62,7 @@ def _header_position(top: Sequence[Row], wanted: Sequence[str]) -> int | None:
     if (at := header_by_names([cells for _, cells in top], wanted)) is not None:
         return at
     comments = comments_among(top)
-    leading = [number for number, _ in takewhile(lambda row: row[0] in comments, top)]
+    leading = [n for n, cells in takewhile(lambda row: row[0] in comments, top) if _PROSE.isdisjoint(cells)]
     for passed_over in (comments, comments - {*leading[-1:]}):  # some programs write the header as a comment
         kept = [at for at, (number, _) in enumerate(top) if number not in passed_over]
         if (at := header_by_shape([top[at][1] for at in kept])) is not None:

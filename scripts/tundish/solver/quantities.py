@@ -26,9 +26,13 @@ _TENSORS = ("sxx syy szz sxy sxz syz", "sxx syy szz sxy szx syz", "s11 s22 s33 s
 _DIVIDER = re.compile(r"\.|(?<=[A-Za-z])-(?=[A-Za-z])")  # S.Mises in a report is S-Mises in its CSV form
 
 
-def folded(name: str) -> str:
+def unspaced(name: str) -> str:
     """Wrapped headers lose or gain spaces."""
-    return _DIVIDER.sub(".", "".join(name.split())).casefold()
+    return _DIVIDER.sub(".", "".join(name.split()))
+
+
+def folded(name: str) -> str:
+    return unspaced(name).casefold()
 
 
 def _halves(name: str) -> tuple[str, str]:
@@ -55,6 +59,11 @@ def _peak(measure: Measure, table: np.ndarray) -> np.ndarray:
 
 
 def _derived(name: str, components: Sequence[str], block: Block) -> np.ndarray:
+    if name != "magnitude" and np.any(block.labels.get("beam", False)):
+        raise TundishError(
+            f"{name} is not known in beams, whose STRESS holds section forces or the section's mean. Take a "
+            "component, or write *EL FILE with neither SECTION FORCES nor OUTPUT=2D."
+        )
     measure: Measure = _length if name == "magnitude" else partial(_stress, name)
     table = np.column_stack([block.columns[component] for component in components])
     if np.iscomplexobj(table):
@@ -117,20 +126,26 @@ def find_quantity(quantity: str, blocks: Iterable[Block], where: str) -> list[tu
     listed = [(block, name) for block in blocks for name in offered(block)]
     names, wanted = list(dict.fromkeys(name for _, name in listed)), folded(quantity)
     spellings: list[Callable[[str], bool]] = [
-        lambda name: name == quantity,
+        lambda name: unspaced(name) == unspaced(quantity),
         lambda name: folded(name) == wanted,
         lambda name: folded(_halves(name)[1]) == wanted,
         lambda name: folded(_halves(name)[0]) == wanted,
     ]
     for spelling in spellings:
         if matches := list(filter(spelling, names)):
-            # A file may give S.Mises for one part and only the components for another.
             alike = set(map(folded, matches))
-            if len(alike) > 1:
+            written = {unspaced(name) for block, name in listed if name in matches and name in block.columns}
+            if len(alike) > 1 or len(written) > 1:
                 raise TundishError(
                     f"{quantity!r} could be any of: {', '.join(matches)}. Give the whole name."
                 )
-            return [(block, name) for block, name in listed if folded(name) in alike]
+            # Q and q are two columns. But one part may have S.Mises, and another only the components.
+            return [
+                (block, name)
+                for block, name in listed
+                if folded(name) in alike
+                and (not written or unspaced(name) in written or name not in block.columns)
+            ]
     if (measure := _halves(wanted)[1]) in STRESS_MEASURES:
         raise TundishError(f"{quantity} needs all six stress components{where}, or a plane model's four.")
     if measure == "magnitude":

@@ -38,14 +38,18 @@ def _at_place(blocks: Sequence[Block], key: str, name: str) -> list[Block]:
         raise TundishError(
             f"its columns have no {key}s. Name the column in `quantity`, and leave `{key}` out."
         )
-    meant = {place for place in known if folded(name) in map(folded, _names_of(place))}
+    exact = {place for place in known if name in _names_of(place)}
+    meant = exact or {place for place in known if folded(name) in map(folded, _names_of(place))}
+    if len(set(map(folded, meant))) < len(meant) and not exact:
+        raise TundishError(f"{name!r} could be any of: {', '.join(sorted(meant))}. Spell it exactly.")
     if not meant:
         raise TundishError(f"it has no {key} {name!r}. {nearest_hint(name, known)}")
     return [block for block in blocks if getattr(block, key) in meant]
 
 
 def _in_step(blocks: Sequence[Block], step: int | str, quantity: str) -> list[Block]:
-    if found := [b for b in blocks if step == b.step.number or folded(str(step)) == folded(b.step.name)]:
+    alike = [b for b in blocks if step == b.step.number or folded(str(step)) == folded(b.step.name)]
+    if found := [block for block in alike if block.step.name == step] or alike:
         return found
     if all(block.step == Step() for block in blocks):
         raise TundishError(f"it gives no step for {quantity}. Leave `step` out.")

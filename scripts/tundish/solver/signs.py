@@ -10,19 +10,29 @@ from tundish.solver.plan import stamp
 _LOGS = re.compile(r"\.(log|out|err|txt|stdout|stderr|sta|msg|[oe]\d+)|", re.IGNORECASE)
 _HEAD = 4096  # bytes in which a program names itself
 _ABAQUS = re.compile(rb"^ *Abaqus[ /]", re.MULTILINE | re.IGNORECASE)
-# Cards that leave the model as it is. A warning names its card in its first line, or in a second warning.
-_NO_EFFECT = rb"(?i:PRINT|FILE|OUTPUT|HEADING|RESTART|CONTROLS|REFINE MESH)"
+# What leaves the results as they are, mostly left over from Abaqus. The log has them without spaces.
+_IDLE_CARD = rb"\*(?:PREPRINT|PRINT|MONITOR|FILEFORMAT)\b"
+_IDLE_PARAMETER = (
+    rb"(?:NAME|INTERNAL|UNSORTED|FIELD|HISTORY|VARIABLE|SUMMARY|(?:LAST)?MODE|DIRECTIONS|TIMEMARKS|"
+    rb"(?:NUMBER|TIME)INTERVAL)\b"
+)
+# Cards with no other parameters. A warning names its card in its first line, or in a second warning.
+_NO_EFFECT = rb"(?i:HEADING|RESTART|CONTROLS|REFINE MESH)"
 _FAILURES = [
     rb" *\*(?:\*\*)?ERROR.*",
     rb" *(?:Abaqus Error:|Abaqus/.* exited with (?:an )?error|THE ANALYSIS HAS NOT BEEN COMPLETED).*",
     # CalculiX goes on without a card, a parameter, a constraint or a load that it cannot use.
-    rb" *\*WARNING.*Card image cannot be\s*inter.*(?:\n *\*WARNING.*)?\n.*",
-    rb" *\*WARNING(?!.*%s).*(?:\n *)?parameter not rec(?:og)?nized:\s*\n(?! *NAME=).*$" % _NO_EFFECT
+    rb" *\*WARNING.*Card image cannot be\s*inter.*(?:\n *\*WARNING.*)?+\n(?! *%s).*" % _IDLE_CARD,
+    rb" *\*WARNING(?!.*%s).*(?:\n *)?parameter not rec(?:og)?nized:\s*\n *+(?!%s).*$"
+    % (_NO_EFFECT, _IDLE_PARAMETER)
     + rb"(?!\n *\*WARNING.*%s.*Card image)" % _NO_EFFECT,
+    rb" *\*WARNING reading \*NSET/ELSET: value +\d+\s+in set +\S+\s+> n[ke]",
+    rb" *\*WARNING reading \*[A-Z ]+: (?:node|element) ?set +\S+\s+does not exist",
     rb" *\*WARNING reading \*RIGID BODY: (?:no set defined|(?:node|element) set.*\n.*)",
     rb" *\*WARNING.*body loads are not allowed.*\n.*\n.*",
 ]
 _FAILURE = re.compile(rb"^(?:" + b"|".join(_FAILURES) + rb")", re.MULTILINE)
+_GLOBAL_SET = re.compile(rb"GLOBAL *ELSET *= *([^\s,]+)", re.IGNORECASE)
 
 
 def _head(path: Path) -> bytes:
@@ -34,6 +44,15 @@ def _is_closed(frd: Path) -> bool:
     with frd.open("rb") as handle:
         handle.seek(max(frd.stat().st_size - 64, 0))
         return handle.read().rstrip().endswith(b"9999")
+
+
+def _first_failure(log: bytes, folder: Path) -> bytes:
+    """A submodel lists elements of the global model, which its own mesh does not have."""
+    signs: list[bytes] = _FAILURE.findall(log)
+    decks = folder.glob("*.inp") if signs else ()
+    names = [name.upper() for deck in decks for name in _GLOBAL_SET.findall(deck.read_bytes())]
+    excused = [[name, b">", b"ne"] for name in names]
+    return next((sign for sign in signs if sign.split()[-3:] not in excused), b"")
 
 
 @lru_cache(maxsize=100_000)
@@ -51,8 +70,7 @@ def _signs_in(path: Path, _stamp: object) -> tuple[str, str]:
         lacking = "'Job finished'"
     elif suffix == ".sta" and _ABAQUS.search(text[:_HEAD]) and b"COMPLETED SUCCESSFULLY" not in text:
         lacking = "'THE ANALYSIS HAS COMPLETED SUCCESSFULLY'"
-    found = _FAILURE.search(text)
-    return " ".join(found[0].decode(errors="replace").split())[:300] if found else "", lacking
+    return " ".join(_first_failure(text, path.parent).decode(errors="replace").split())[:300], lacking
 
 
 def sign_of_failure(folder: Path, given: Collection[str] = ()) -> str | None:

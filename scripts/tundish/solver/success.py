@@ -30,8 +30,11 @@ def _unmet(checks: Iterable[Check], folder: Path) -> str | None:
 
 
 def failure_in(solver: Solver, folder: Path, given: Collection[str] = ()) -> str | None:
+    if not solver.success:
+        sign = sign_of_failure(folder, given)
+        return f"{sign} (to accept this warning, give `success`)" if sign and '"*WARNING' in sign else sign
     try:
-        return _unmet(solver.success, folder) if solver.success else sign_of_failure(folder, given)
+        return _unmet(solver.success, folder)
     except TundishError as error:  # a check that fits several files must not cost the run
         return str(error).rstrip(".")
 

@@ -28,6 +28,8 @@ Format = Literal[
     "calculix_frd",
     "openfoam",
     "fluent_xy",
+    "fluent_report",
+    "fluent_forces",
     "fluent_integrals",
     "table",
 ]
