@@ -64,6 +64,7 @@ def test_parameters_that_leave_the_model_alone_do_not(solve, tmp_path):
         ("", "*NODE PRINT,NSET=TIP,GLOBL=YES\nU\n", "GLOBL=YES"),
         ("", "*EL PRINT,ELSET=EAL\nS\n", "EAL does not exist"),
         ("", "*NODE PRINT,NSET=TOP\nU\n", "TOP does not exist"),
+        ("", "*EL FILE,POSITION=AVERAGED AT NODES\nS\n", None),
         ("*PREPRINT,ECHO=NO\n*NSET,NSET=A,INTERNAL,GENERATE\n17,200,1\n", "*OUTPUT,FIELD\n", None),
     ],
 )

@@ -23,6 +23,7 @@ ZONES = (
     "Forces (n)   Coefficients\nZone   Pressure Viscous Total   Pressure Viscous Total\n{}-----  -----\n{}"
 )
 FILES = {
+    "typed": "# Time \tMax force (N)\n1\t2\n2\t3\n",
     "cases": "# Time \tpatch\tQ [W]\tq [W/m^2]\n1\twall\t50\t5\n1\tWall\t70\t7\n",
     "motion": "# Time\tcentre\n1\t(1 2 3)\n2\t(4 5 6)\n",
     "joined": "# Time \tp\n1\t5\n2\t999\n# Time \tp\n2\t6\n3\t999\n4\t999\n3\t8\n3\t7\n",
@@ -85,6 +86,7 @@ FILES = {
     ),
 }
 VALUES = [
+    ("typed", "Max force", {}, 3),
     ("cases", "Q", {"place": "wall"}, 50),
     ("cases", "q", {"place": "Wall"}, 7),
     ("motion", "centre_y", {}, 5),

@@ -53,7 +53,8 @@ FORMATS = {
     "openfoam": Format(
         "an OpenFOAM history",
         r"^#\s*(Probe \d+ \(|CofR\b)|^# (Faces|Cells) *: *\d+\n(#.*\n)*# Time|"
-        r"^# Time( +\t|\s+(patch|field)\s|.*\(pressure[ ,_])|^# +z .*\n# +Time *$",
+        r"^# Time( {2,}\t| \t(?!.*\S [^\s\[])|\s+(patch|field)\s|.*\(pressure[ ,_])|"
+        r"^# +z .*\n# +Time *$",
         read_openfoam,
     ),
     "fluent_integrals": Format(

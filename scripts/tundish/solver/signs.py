@@ -14,7 +14,7 @@ _ABAQUS = re.compile(rb"^ *Abaqus[ /]", re.MULTILINE | re.IGNORECASE)
 _IDLE_CARD = rb"\*(?:PREPRINT|PRINT|MONITOR|FILEFORMAT)\b"
 _IDLE_PARAMETER = (
     rb"(?:NAME|INTERNAL|UNSORTED|FIELD|HISTORY|VARIABLE|SUMMARY|(?:LAST)?MODE|DIRECTIONS|TIMEMARKS|"
-    rb"(?:NUMBER|TIME)INTERVAL)\b"
+    rb"(?:NUMBER|TIME)INTERVAL|POSITION=\w*NODES(?=\s+\*WARNING.*FILE))\b"
 )
 # Cards with no other parameters. A warning names its card in its first line, or in a second warning.
 _NO_EFFECT = rb"(?i:HEADING|RESTART|CONTROLS|REFINE MESH)"
