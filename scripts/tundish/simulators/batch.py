@@ -62,11 +62,13 @@ def simulate_batch(
 def simulate_curves(
     model: Any, runs: pd.DataFrame, properties: Mapping[str, Any], names: Collection[str]
 ) -> Traces:
-    """Of runs that are known not to fail."""
+    """A run that fails is a TundishError."""
     if runs.empty or not names:
         return {name: {} for name in names}
     if getattr(model, "calls_each_run", False):
         outcomes = dict(zip(runs["run"], _outcomes(model, runs, properties), strict=True))
+        for cause in (each for each in outcomes.values() if isinstance(each, str)):
+            raise TundishError(cause)
         return {name: {run: model.trace(each, name) for run, each in outcomes.items()} for name in names}
     found = model.simulate_curves({name: runs[name].to_numpy() for name in model.INPUTS}, properties)
     traces = {name: [trace_of(*each) for each in found[name]] for name in names}
