@@ -78,6 +78,7 @@ def test_a_fault_fails_its_own_run_by_name(odd, cause):
         "os.chdir(tempfile.mkdtemp(dir='.'))",
         "print('hello\\x00\\xff' * 99999); sys.stdout.close()",
         "y = np.array([y])",
+        "import pandas; return pandas.Series({'y': y})",
         "y = np.float32(y)",
         "y = decimal.Decimal(y)",
         "y = 8 + multiprocessing.Pool(1).apply(square, [2])",

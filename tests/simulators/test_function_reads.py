@@ -3,8 +3,8 @@
 import importlib.util
 import os
 import py_compile
-import sqlite3
-from contextlib import closing
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -78,6 +78,11 @@ def state(**keys):
         ("k.txt", "subprocess.check_output(['cat', 'k.txt'])", ""),
         ("k.txt", "os.popen(f'cat {HERE.name and grade}.txt').read()", ""),
         ("k.txt", "open('k.txt', 'r+').read()", ""),
+        (
+            "k.txt",
+            "__import__('multiprocessing').get_context('spawn').Pool(1).apply(k)",
+            "def k():\n    return open('k.txt').read()",
+        ),
     ],
 )
 def test_an_edit_to_a_file_that_it_reads_makes_the_runs_again_and_undoing_it_does_not(file, value, top):
@@ -141,18 +146,54 @@ def test_a_file_that_appears_where_it_looked_counts(value):
     assert results() == ([2, 2], 4)
 
 
-def test_a_database_counts():
-    def put(value):
-        with closing(sqlite3.connect("k.db")) as database, database:
-            (
-                database.execute("create table if not exists t (k)"),
-                database.execute(f"insert into t values ({value})"),
-            )
-
-    model("sqlite3.connect('k.db').execute('select max(k) from t').fetchone()[0]"), put(1)
+def test_a_module_that_it_tried_to_import_counts_once_it_is_there():
+    model("K", "try:\n    from local_settings import K\nexcept ImportError:\n    K = 1")
     assert results() == ([1, 1], 2)
-    put(5)
-    assert results() == ([5, 5], 4)
+    write("local_settings.py", "K = 2")
+    assert results() == ([2, 2], 4)
+
+
+def test_a_file_whose_date_it_looked_at_counts():
+    model("open(max(glob.glob('d/*'), key=os.path.getmtime)).read()"), write("d/a", "5"), write("d/b", "1")
+    os.utime("d/a", (0, 0))
+    assert results() == ([1, 1], 2)
+    write("d/a", "2")
+    assert results() == ([2, 2], 4)
+
+
+def test_an_edit_to_a_file_that_it_updates_itself_is_asked_about():
+    top = (
+        "def case(x):\n    c = json.load(open('case.json')) | {'x': x}\n"
+        "    Path('case.json').write_text(json.dumps(c))\n    return c['v']"
+    )
+    model("case(x)", top), write("case.json", '{"v": 1}')
+    assert (results(), results()) == (([1, 1], 2), ([1, 1], 2))
+    write("case.json", '{"v": 2}')
+    with pytest.raises(TundishError, match="case.json changed"):
+        results()
+    assert results(reads=["case.json"]) == ([2, 2], 4)
+
+
+def execute(database, statements, ending="db.close()"):
+    code = (
+        f"import os, sqlite3; db = sqlite3.connect({database!r}); db.executescript({statements!r}); {ending}"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_an_attached_database_counts_and_so_does_a_change_that_is_not_yet_in_the_main_file():
+    top = (
+        "def k():\n    db = sqlite3.connect('a.db'); db.execute(\"attach 'b.db' as b\")\n"
+        "    return db.execute('select k + j from t, u').fetchone()[0]"
+    )
+    model("k()", top)
+    execute("a.db", "pragma journal_mode = wal; create table t (k); insert into t values (1)")
+    execute("b.db", "create table u (j); insert into u values (0)")
+    assert results() == ([1, 1], 2)
+    execute("b.db", "update u set j = 1")
+    assert results() == ([2, 2], 4)
+    execute("a.db", "update t set k = 2", "os._exit(0)")
+    assert results() == ([3, 3], 6)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The store never answers for another model, and what it holds is never solved again unasked."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -159,6 +160,21 @@ def test_a_file_that_the_deck_includes_by_its_absolute_path_counts(project, plac
     assert heat(project) == 5
     included.write_text("6\n")
     assert heat(project) == 6
+
+
+@pytest.mark.parametrize("folder", ["bin", "../tools"])
+@pytest.mark.parametrize("by_name", [True, False])
+def test_a_script_of_the_users_is_followed_wherever_it_lies(project, monkeypatch, folder, by_name):
+    (home := Path(folder).resolve()).mkdir()
+    (home / "steel").write_text("5")
+    (home / "my-solve").write_text('#!/bin/sh\necho heat; cat "$(dirname "$0")"/st*l')
+    (home / "my-solve").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{home}:{os.environ['PATH']}")
+    project.solver.update(solve=("my-solve" if by_name else f"'{home}/my-solve'") + " > out.csv", success=[])
+    assert heat(project) == 5
+    (home / "steel").write_text("6")
+    with pytest.raises(TundishError, match="steel changed"):
+        heat(project)
 
 
 def test_a_new_file_under_a_pattern_of_the_command_counts(put_together):

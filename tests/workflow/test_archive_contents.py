@@ -17,6 +17,7 @@ from tundish.config.studies import load_config
 from tundish.errors import TundishError
 from tundish.ingest.build import build_dataset
 from tundish.models.storage import load
+from tundish.simulators.finding import load_model
 from workflows import ROOT, run_tundish, write_config
 
 RELEASED = ROOT / "tests/released"
@@ -153,6 +154,32 @@ def test_a_solvers_files_go_in_without_their_places():
         b"secret"
         not in b"".join(e.content for e in inputs.entries.values()) + yaml.safe_dump(inputs.settings).encode()
     )
+
+
+def test_what_a_function_read_goes_in_without_secrets_and_is_found_there():
+    (client := Path.cwd().parent / "clients" / "ACME").joinpath("a").mkdir(parents=True)
+    (client / "a" / "k.txt").write_text("3")
+    Path(".env").write_text("confidential")
+    workbook("laws.xlsx", "used", pd.DataFrame({"c": [2]}))
+    Path("model.py").write_text(
+        f"import pathlib, openpyxl  # from /home/secret/old.py\nBASE = pathlib.Path('{client}')\n"
+        "def f(x):\n    c = openpyxl.load_workbook('laws.xlsx')['used']['A2'].value\n"
+        "    pathlib.Path('.env').exists() and open('.env').read()\n"
+        "    return {'y': c * x * float((BASE / 'a' / 'k.txt').read_text())}"
+    )
+    given = {"factors": {"x": {"range": [1, 2]}}, "responses": ["y"], "simulator": {"function": "model.py:f"}}
+
+    def called(config):
+        return (
+            load_model(config.studies["s"].simulator, ["x"], ["y"], []).simulate({"x": [1]}, {})["y"].item()
+        )
+
+    assert called(load_config({"studies": {"s": given}})) == 6
+    _, copy, inputs = unpacked_inputs(given)
+    shutil.rmtree(client)
+    assert called(copy) == 6 and inputs.left_out == [".env"]
+    assert openpyxl.load_workbook("inputs/laws.xlsx").sheetnames == ["used"]
+    assert not any(word in Path("inputs/model.py").read_text() for word in ("secret", "clients"))
 
 
 def test_any_damage_to_a_zip_gets_one_line(tmp_path, capsys):

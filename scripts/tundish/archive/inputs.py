@@ -1,12 +1,17 @@
 """An archive's inputs: the files that the study read, and a config that leads to them alone."""
 
 import hashlib
+import io
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
+from zipfile import BadZipFile
+
+import openpyxl
 
 from tundish.archive import INPUTS
 from tundish.archive.tables import LAYOUT_KEYS, Copy, copy_of_extra_runs, copy_of_measurement, copy_of_table
@@ -19,9 +24,11 @@ from tundish.solver.project_files import is_script, trail_of, with_imports
 from tundish.solver.project_tree import is_workflows, name_of
 from tundish.solver.reads import Reads, declared_reads, script_ledger
 from tundish.solver.store import Store
+from tundish.solver.watch import is_users
 from tundish.study import Study
-from tundish.study.paths import Kind, in_command, is_absolute, portable, with_paths
+from tundish.study.paths import Kind, in_command, is_absolute, portable, with_absolute_paths, with_paths
 from tundish.study.solver import Solver
+from tundish.wording import listed
 
 
 class Entry(NamedTuple):
@@ -74,6 +81,24 @@ def _outputs(solver: Solver) -> set[str]:
     return {name for folder in folders for name, then in store.made_from(folder)[0].files.items() if not then}
 
 
+def _text_of(file: Path) -> str | None:
+    return None if b"\0" in (content := file.read_bytes())[:8192] else os.fsdecode(content)
+
+
+def _without_hidden_sheets(file: Path) -> Entry:
+    """Of a workbook that the user's code reads. Formulas may lead to those, so their values replace them."""
+    with suppress(BadZipFile, KeyError):
+        book = openpyxl.load_workbook(file, data_only=True)
+        if hidden := [sheet for sheet in book if sheet.sheet_state != "visible"]:
+            for sheet in hidden:
+                book.remove(sheet)
+            book.save(content := io.BytesIO())
+            return Entry(
+                content.getvalue(), f"without the hidden {listed('sheet', [s.title for s in hidden])}"
+            )
+    return Entry(file.read_bytes(), "with all its sheets and columns, since your own code reads it")
+
+
 def _mark(folder: Path) -> str:
     return hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]
 
@@ -85,18 +110,20 @@ def _whole(path: Path | str) -> Path:
 class Inputs:
     def __init__(self, given: Mapping[str, Any], studies: list[Study]) -> None:
         """`studies` are the one of these settings, and those of its open choices."""
-        self.entries: dict[str, Entry] = {}
         read = {_whole(file) for study in studies for file in _files_read(study)}
         shipped = (LIBRARY, WORKFLOW / "envs")
-        files = sorted(file for file in read if file.is_file() and not any(map(file.is_relative_to, shipped)))
-        # Outside the project, what lies in one folder of the config, or below a script, stays together.
-        self.roots = {file.parent: file.parent for file in files if file.suffix == ".py"}
+        read = {file for file in read if file.is_file() and not any(map(file.is_relative_to, shipped))}
+        self.files = sorted(file for file in read if not file.name.startswith("."))  # such as .env
+        # Outside the project, what lies in a folder that is named, or below a script, stays together.
+        self.roots = {file.parent: file.parent for file in self.files if file.suffix == ".py"}
         with_paths(given, self._note_root)
-        self.outside = [file for file in files if not file.is_relative_to(Path.cwd())]
-        for file in files:
-            self.entries[self.place(file)] = self._without_places(file.read_bytes())
-        guessed = {name for study in studies for reads in _watched(study) for name in reads.guessed}
-        self.unsure = sorted(portable("file", name) for name in guessed if _whole(name) not in read)
+        for script in filter(is_script, self.files):
+            with_absolute_paths(_text_of(script) or "", lambda path: self._note_root("file", path))
+        self.entries = {self.place(file): self._entry(file) for file in self.files}
+        guessed = {_whole(name) for study in studies for reads in _watched(study) for name in reads.guessed}
+        self.left_out = sorted(
+            portable("file", str(file)) for file in (guessed | read).difference(self.files)
+        )
         self.settings = self._relocated(given, studies)
 
     def _note_root(self, kind: Kind, text: str) -> str:
@@ -113,18 +140,33 @@ class Inputs:
         root = min(tops, key=lambda top: len(top.parts), default=whole.parent)
         return Path(INPUTS, _mark(root), whole.relative_to(root)).as_posix()
 
-    def _without_places(self, content: bytes) -> Entry:
-        """A script or a deck may spell out where the project lies."""
-        if b"\0" in content[:8192]:
-            return Entry(content)
-        places = {str(file): os.path.relpath(self.place(file), INPUTS) for file in self.outside}
-        places |= {str(Path.cwd()): ".", str(Path.home()): "~"}
-        changed = content
-        for whole, short in places.items():
-            if whole != "/":
-                pattern = rb"(?<![\w./-])%s(?![\w.-])" % re.escape(os.fsencode(whole))
-                changed = re.sub(pattern, os.fsencode(short), changed)
-        return Entry(changed, "with its absolute paths made relative" * (changed != content))
+    def _relative(self, path: str) -> str:
+        """For a path in a script or a deck: to its copy, or else its bare name."""
+        whole = _whole(path)
+        if not is_users(whole, Path.cwd()) or not (
+            Path(*whole.parts[:2]).is_dir() or whole.parts[1] == "Users"
+        ):
+            return path
+        is_packed = whole.is_relative_to(Path.cwd()) or any(file.is_relative_to(whole) for file in self.files)
+        return (
+            os.path.relpath(self.place(whole), INPUTS) + "/" * path.endswith("/") if is_packed else whole.name
+        )
+
+    def _entry(self, file: Path) -> Entry:
+        if file.suffix.lower() in (".xlsx", ".xlsm"):
+            return _without_hidden_sheets(file)
+        if (text := _text_of(file)) is None:
+            return Entry(file.read_bytes())
+        changed = text
+        for whole in (*(str(file) for file in self.files), str(Path.cwd())):  # these may hold spaces
+            if whole != "/" and whole in changed:
+                changed = re.sub(
+                    rf"(?<![\w./-]){re.escape(whole)}(?![\w.-])",
+                    lambda found: self._relative(found[0]),
+                    changed,
+                )
+        changed = with_absolute_paths(changed, self._relative)
+        return Entry(os.fsencode(changed), "with its absolute paths made relative" * (changed != text))
 
     def _add(self, copy: Copy) -> str:
         entry, stem = (

@@ -60,9 +60,8 @@ def _contents(name: str, inputs: Inputs, results: list[Path]) -> Iterator[str]:
     listed += [f"{counted(count, 'file')} in {folder}/" for folder, count in folders.items()]
     yield f"{ARCHIVED}/{name}/: {series(listed, len(listed))}"
     yield f"{MANIFEST}: checksums, and the versions of the installed packages"
-    if inputs.unsure:
-        yield f"Left out, since no run was seen to read them: {series(inputs.unsure)}."
-        yield "List under `reads` any that belongs in it."
+    if inputs.left_out:
+        yield f"Left out, since they are hidden or no run was seen to read them: {series(inputs.left_out)}."
 
 
 def write_archive(path: Path, name: str, given: Mapping[str, Any], config: Config) -> list[str]:

@@ -10,7 +10,7 @@ import reprlib
 import signal
 import sys
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from decimal import Decimal
 from importlib.util import module_from_spec, spec_from_file_location
 from multiprocessing.connection import Connection
@@ -39,7 +39,8 @@ def _cause(error: BaseException, file: Path) -> str:
 
 def _imported(file: Path, name: str) -> Callable[..., Any]:
     sys.path.insert(0, str(file.parent))
-    spec = spec_from_file_location(f"users_{file.stem}", file)
+    # Under its own name where that is free, so that the processes which it spawns can import it too.
+    spec = spec_from_file_location(f"users_{file.stem}" if file.stem in sys.modules else file.stem, file)
     assert spec and spec.loader
     module = sys.modules[spec.name] = module_from_spec(spec)
     try:
@@ -63,6 +64,10 @@ def _signature(function: Callable[..., Any]) -> inspect.Signature:
     )
 
 
+def _shown(value: Any) -> str:
+    return " ".join(reprlib.repr(value).split())
+
+
 def _numbers(value: Any) -> float | np.ndarray | str:
     with contextlib.suppress(Exception):
         if isinstance(value, (float, Real, Decimal)):  # noqa: UP038, since the first is much quicker
@@ -73,7 +78,7 @@ def _numbers(value: Any) -> float | np.ndarray | str:
         row = np.squeeze(np.asarray(value))
         if row.dtype.kind in "fiub" and row.ndim <= 1 and row.size and np.isfinite(row).all():
             return row.astype(float) if row.ndim else float(row)
-    return " ".join(reprlib.repr(value).split())
+    return _shown(value)
 
 
 def _call(function: Callable[..., Any], arguments: bytes, file: Path) -> Returned | str:
@@ -83,8 +88,8 @@ def _call(function: Callable[..., Any], arguments: bytes, file: Path) -> Returne
     except BaseException as error:
         print(f"With {pickle.loads(arguments)}:", file=sys.stderr)
         return _cause(error, file)
-    if not isinstance(returned, Mapping):
-        return f"it returned {reprlib.repr(returned)}, and not {{response: number}}"
+    if not hasattr(returned, "items"):
+        return f"it returned {_shown(returned)}, and not {{response: number}}"
     return {str(name): _numbers(value) for name, value in returned.items()}
 
 

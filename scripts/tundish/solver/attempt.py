@@ -64,7 +64,7 @@ class Attempt:
             "reads": reads,
             "declared": list(declared),
             "listed": {pattern: names for pattern, names in listed.items() if names == matching(pattern)},
-            "snapshot": take_snapshot(self.store.seen, began, reads) if before.is_open else "",
+            "snapshot": take_snapshot(self.store.seen, began, reads, before.beyond) if before.is_open else "",
             "ended": f"{datetime.now(UTC):%FT%TZ}",
         }
 

@@ -128,7 +128,9 @@ class Survey:
         names = [name for name, file in trail.files.items() if file.is_named or file.is_script]
         files: dict[str, str | None] = {name: now.digest(name) for name in [*names, *now.declared]}
         lacks = trail.is_open and not reads.snapshot
-        snapshot = take_snapshot(self.store.seen, math.inf, reads.files | files) if lacks else ""
+        snapshot = (
+            take_snapshot(self.store.seen, math.inf, reads.files | files, trail.beyond) if lacks else ""
+        )
         self.store.note(folder, Reads(files, snapshot=snapshot))
 
     def _other_command(self, folder: Path) -> str:

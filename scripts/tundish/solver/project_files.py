@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -33,6 +34,7 @@ class Trail(NamedTuple):
     files: dict[str, ProjectFile]
     patterns: list[str]
     is_open: bool  # it gets into the project, where it may read more than it names
+    beyond: list[Path]  # the folders of the user's scripts that lie outside the project
 
 
 def _is_text(path: Path) -> bool:
@@ -164,10 +166,16 @@ def trail_of(solver: Solver, command: str | None, laid_out: Iterable[Path] = ())
     patterns = [name for name in names if "*" in name]
     names += [name for file in laid_out for name in _led_to_by(file, store)]
     named = [path for name in names for path in _matches(name)] + [*(_words_in(text) if "." in names else ())]
-    files = _files_behind(named, store)
+    programs = [
+        Path(found) for word in set(_WORD.findall(text)) if "/" not in word and (found := shutil.which(word))
+    ]
+    programs = [path for path in programs if _counts(path)]
+    files = _files_behind(named + [path for path in programs if path.is_relative_to(Path.cwd())], store)
+    scripts = [*programs, *(Path(name) for name, file in files.items() if file.is_script)]
+    beyond = sorted({path.parent for path in scripts if Path(name_of(path)).is_absolute()})
     # An empty file, such as a lock, leads nowhere.
     inside = [name for name in files if not Path(name).is_absolute() and Path(name).stat().st_size]
-    return Trail(files, patterns, bool(inside) or "." in names)
+    return Trail(files, patterns, bool(inside or beyond) or "." in names, beyond)
 
 
 def likely_read(scripts: Sequence[Path], texts: Sequence[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -71,8 +71,8 @@ def is_workflows(folder: Path) -> bool:
     return folder != Path() and (is_store or name_of(folder) in _OWN_FOLDERS)
 
 
-def _walk() -> Iterator[Path]:
-    waiting = deque([Path()])
+def _walk(top: Path) -> Iterator[Path]:
+    waiting = deque([top])
     while waiting:
         with suppress(OSError):
             for path in sorted(waiting.popleft().iterdir()):
@@ -102,9 +102,10 @@ def _in_other_roles(files: list[Path]) -> set[Path]:
     return found
 
 
-def project_tree() -> dict[str, os.stat_result]:
-    """Without logs, and without what is hidden, installed, or the workflow's own."""
-    files, found = [*islice(_walk(), MOST_FILES)], {}
+def project_tree(beyond: Sequence[Path] = ()) -> dict[str, os.stat_result]:
+    """Without logs, and without what is hidden, installed, or the workflow's own. `beyond` adds folders."""
+    files = [Path(name_of(file)) for top in (Path(), *beyond) for file in islice(_walk(top), MOST_FILES)]
+    found = {}
     other, outputs = _in_other_roles(files), os.environ.get(_CALL, "").split()[1:]
     for file in files:
         with suppress(OSError):

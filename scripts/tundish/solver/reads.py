@@ -19,6 +19,8 @@ from tundish.solver.plan import files_under
 from tundish.solver.project_tree import LARGE, call_began, digest_of, is_workflows, name_of, project_tree
 from tundish.wording import series
 
+_LEFT = "left.txt"
+
 
 @dataclass(frozen=True)
 class Reads:
@@ -26,6 +28,7 @@ class Reads:
     guessed: list[str] = field(default_factory=list)  # those of them that were only mentioned
     listed: dict[str, list[str]] = field(default_factory=dict)  # what each pattern matched
     snapshot: str = ""  # of the project's other files, if it may have read those too
+    updated: list[str] = field(default_factory=list)  # files that it read and then wrote
 
     @property
     def certain(self) -> list[str]:
@@ -68,11 +71,11 @@ def with_declared(reads: Reads, declared: Sequence[str] | None) -> Reads:
     return replace(reads, files=reads.files | files, guessed=sorted({*reads.guessed} - files.keys()))
 
 
-def take_snapshot(home: Path, since: float, known: Collection[str]) -> str:
+def take_snapshot(home: Path, since: float, known: Collection[str], beyond: Sequence[Path] = ()) -> str:
     """Keep the state of the project's other files in `home`. One that changed `since` is a run's output."""
     stamps = {
         name: [status.st_size, status.st_mtime_ns]
-        for name, status in project_tree().items()
+        for name, status in project_tree(beyond).items()
         if name not in known and status.st_ctime_ns <= since
     }
     # Stamps alone would miss an edit that keeps a file's size and date.
@@ -114,6 +117,11 @@ class Inspection:
                 self.snapshots[snapshot] = {name: self._is_same(name, *then) for name, then in files.items()}
         return self.snapshots[snapshot]
 
+    @cached_property
+    def _left(self) -> set[str]:
+        """The states in which runs have left the files that they update. Any other is the user's edit."""
+        return {"", *((self.home / _LEFT).read_text().split() if (self.home / _LEFT).exists() else ())}
+
     def changes(self, reads: Reads, new: Iterable[str] = ()) -> Changes:
         """`new` are files that would be guessed now."""
         others = self._unchanged(reads.snapshot)
@@ -129,6 +137,7 @@ class Inspection:
             return Changes(tuple(sorted(edited)))
         doubted = {name for name, same in others.items() if not same}
         doubted |= {name for name in new if name not in reads.files and name not in others}
+        doubted |= {name for name in reads.updated if self.digest(name) not in self._left}
         # What changes during a call waits for the next one, or a log could stop the call that writes it.
         doubted = {name for name in doubted if Path(name).stat().st_ctime_ns < call_began()}
         return Changes(tuple(sorted(edited)), tuple(sorted(doubted | gone)))
@@ -156,6 +165,12 @@ class Ledger:
         path = self.home / f"reads.{setting}.{fingerprint(asdict(reads))}.json"
         write_text(path, json.dumps(asdict(reads)))
         return path.name
+
+    def note_left(self, updated: Collection[str]) -> None:
+        if updated:
+            self.home.mkdir(parents=True, exist_ok=True)
+            with (self.home / _LEFT).open("a") as handle:
+                print(*(digest_of(Path(name)) for name in updated), file=handle)
 
     @cached_property
     def entries(self) -> Mapping[str, Reads]:

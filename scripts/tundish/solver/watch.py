@@ -21,7 +21,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, Callable  # noqa: UP035, for older Pythons
 
-READ, WRITTEN, LISTED, UNSEEN = "read", "written", "listed", "unseen"
+READ, MEASURED, WRITTEN, LISTED, UNSEEN = "read", "measured", "written", "listed", "unseen"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/dev", "/proc", "/sys", "/run")
 _LIBRARY = Path(__file__).resolve().parents[1]
 # Their compiled parts leave files to Python. Any other compiled library may open one out of its sight.
@@ -30,7 +30,7 @@ _TRANSPARENT = {
     *("PIL", "charset_normalizer", "contourpy", "kiwisolver", "llvmlite", "markupsafe", "orjson"),
     *("psutil", "pydantic_core", "threadpoolctl"),
 }
-_STARTS = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn")
+_STARTS = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "fork_exec")
 
 
 def is_environment(folder: Path) -> bool:
@@ -64,6 +64,7 @@ class _Watch:
         self.handlers: dict[str, Callable[..., None]] = {
             "open": self.opened,
             "import": self.imported,
+            "import failed": self.missed,
             "os.stat": self.looked_for,
             "os.listdir": self.listed,
             "os.scandir": self.listed,
@@ -72,7 +73,7 @@ class _Watch:
             "glob.glob": lambda frame, pattern, *_: self.matched(frame, ".", pattern),
             "pathlib.Path.glob": self.matched,
             "pathlib.Path.rglob": lambda frame, folder, name: self.matched(frame, folder, f"**/{name}"),
-            "sqlite3.connect": lambda frame, name: self.read(str(name).partition("?")[0].split("file:")[-1]),
+            "sqlite3.connect": self.connected,
             "ctypes.dlopen": lambda frame, name: self.read(name) if name else None,
             "ctypes.dlsym": lambda frame, *_: self.left_python(frame, ""),
             **dict.fromkeys(_STARTS, self.started),
@@ -141,6 +142,25 @@ class _Watch:
     def looked_for(self, frame: FrameType, name: Any) -> None:
         if self.is_by_user(frame, ("genericpath", "pathlib").__contains__):
             self.list(Path(name).parent, glob.escape(Path(name).name))
+            asker = frame.f_back if frame.f_code.co_name == "stat" else frame
+            wants_more = frame.f_code.co_name.startswith("get") or self.is_by_user(asker, lambda _: False)
+            if wants_more and Path(name).is_file():  # its size or its date
+                self.note(MEASURED, name)
+
+    def missed(self, frame: FrameType, module: str, folders: Any) -> None:
+        if self.is_by_user(frame, lambda package: "importlib" in package):
+            for folder in folders or sys.path:
+                for ending in ("", ".py"):
+                    self.list(folder, module.rpartition(".")[2] + ending)
+
+    def connected(self, frame: FrameType, name: Any) -> None:
+        """SQLite keeps recent changes in a second file, and may attach further ones."""
+        self.read(path := os.fsdecode(name).partition("?")[0].split("file:")[-1])
+        if (recent := Path(f"{path}-wal")).is_file() and recent.stat().st_size:
+            self.read(recent)
+        else:
+            self.note(LISTED, glob.escape(str(recent)), lambda _: [])
+        self.left_python(frame, "")
 
     def listed(self, frame: FrameType, folder: Any) -> None:
         walks = frame.f_code.co_name in ("iterdir", "walk", "_walk")
@@ -168,15 +188,29 @@ class _Watch:
 
 def watch(notes: str, project: Path) -> None:
     """From now on, append notes to the file `notes`."""
-    hook, real = _Watch(notes, project), os.stat
+    import _posixsubprocess  # Windows lacks it, and imports this file for `is_users`
 
-    def stat(path: Any, *arguments: Any, **options: Any) -> os.stat_result:
-        hook("os.stat", (path,), 2)
-        return real(path, *arguments, **options)
+    hook = _Watch(notes, project)
 
+    def audited(event: str, real: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any, **options: Any) -> Any:
+            hook(event, arguments[:1], 2)
+            return real(*arguments, **options)
+
+        return call
+
+    class LastFinder:
+        @staticmethod
+        def find_spec(module: str, folders: Any = None, target: Any = None) -> None:
+            hook("import failed", (module, folders), 2)
+
+    # Python has no audit event for these three.
+    os.stat = audited("os.stat", os.stat)
+    _posixsubprocess.fork_exec = audited("fork_exec", _posixsubprocess.fork_exec)
+    sys.meta_path.append(LastFinder)
     for abilities in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
-        abilities.add(stat)
-    os.stat, sys.dont_write_bytecode = stat, True  # Python has no audit event for it
+        abilities.add(os.stat)
+    sys.dont_write_bytecode = True
     sys.addaudithook(hook)
 
 

@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 
 from tundish.solver.project_files import likely_read
 from tundish.solver.project_tree import digest_of, name_of
 from tundish.solver.reads import Ledger, Reads, as_listing, take_snapshot, with_declared
-from tundish.solver.watch import LISTED, READ, UNSEEN, WRITTEN
+from tundish.solver.watch import LISTED, MEASURED, READ, UNSEEN, WRITTEN
 
 
 def _add_note(notes: Path, kind: str, subject: str) -> None:
@@ -39,6 +38,7 @@ class Watched:
         self.read: dict[str, str] = {}
         self.listed: dict[str, list[str]] = {}
         self.written: set[str] = set()
+        self.updated: set[str] = set()  # read, and then written
         self.unseen = False  # it has started a program, or loaded a compiled library
         self.commands: list[str] = []  # that are yet to be searched for files
         self.guessed: dict[str, str] = {}
@@ -64,7 +64,10 @@ class Watched:
                 self.unseen = True
                 self.commands.append(subject)
             elif kind == WRITTEN or (kind == READ and self.unseen and facts > self.began):
+                self.updated |= {name} & self.read.keys() - self.written
                 self.written.add(name)
+            elif kind == MEASURED:
+                self.guessed.setdefault(name, digest_of(Path(name)))
             elif kind == LISTED:
                 self.listed.setdefault(name, as_listing(facts))
             elif name not in self.read:
@@ -72,28 +75,32 @@ class Watched:
                 self.read[name] = digest_of(Path(name)) if is_as_opened else "changed while it was in use"
         return True
 
-    def _with_guesses(self, reads: Reads, values: Iterable[object]) -> Reads:
-        scripts = [self.script, *(Path(name) for name in reads.files if name.endswith(".py"))]
+    def _guess(self, values: Iterable[object]) -> None:
+        scripts = [self.script, *(Path(name) for name in self.read if name.endswith(".py"))]
         texts, self.commands = [*self.commands, *(str(v) for v in values if not isinstance(v, Real))], []
         for name in likely_read(scripts, texts):
             if name not in self.guessed and not self._is_fresh(name):
                 self.guessed[name] = digest_of(Path(name))
-        guessed = {n: d for n, d in self.guessed.items() if n not in reads.files and not self._is_output(n)}
-        made = {name: None for names in reads.listed.values() for name in names if self._is_fresh(name)}
-        files = made | guessed | reads.files
-        snapshot = take_snapshot(self.ledger.home, self.began, {*files, *self.written})
-        return replace(reads, files=files, guessed=sorted(guessed), snapshot=snapshot)
+
+    def _reads(self) -> Reads:
+        listed = {pattern: names for pattern, names in self.listed.items() if not self._is_output(pattern)}
+        read = {name: digest for name, digest in self.read.items() if not self._is_output(name)} | self.given
+        guessed = {
+            name: d for name, d in self.guessed.items() if name not in read and not self._is_output(name)
+        }
+        outputs = [name for name in self.written if listed and Path(name).exists()]
+        outputs += [
+            name for names in listed.values() for name in names if self.unseen and self._is_fresh(name)
+        ]
+        files = dict(sorted((dict.fromkeys(outputs) | guessed | read).items()))
+        snapshot = take_snapshot(self.ledger.home, self.began, {*files, *self.written}) if self.unseen else ""
+        return Reads(files, sorted(guessed), dict(sorted(listed.items())), snapshot, sorted(self.updated))
 
     def so_far(self, values: Iterable[object] = ()) -> Reads:
-        """`values` are what the code was given, which may name files."""
+        """After a run. `values` are what the code was given, which may name files."""
         if self._take_in() or self.reads is None:
-            listed = {
-                pattern: names for pattern, names in self.listed.items() if not self._is_output(pattern)
-            }
-            files: dict[str, str | None] = {n: d for n, d in self.read.items() if not self._is_output(n)}
-            if listed:
-                files |= {name: None for name in self.written if Path(name).exists()}
-            self.reads = Reads(dict(sorted((files | self.given).items())), [], dict(sorted(listed.items())))
             if self.unseen:
-                self.reads = self._with_guesses(self.reads, values)
+                self._guess(values)
+            self.reads = self._reads()
+        self.ledger.note_left(self.updated)
         return self.reads

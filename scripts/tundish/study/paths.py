@@ -26,7 +26,7 @@ _KINDS: dict[str, Any] = dict.fromkeys(("table", "extra_runs", "paper"), "file")
     "solver": _SOLVER,
 }
 _KINDS["open_choices"] = {"choices": {None: {None: _KINDS}}}  # None stands for any key
-_ABSOLUTE = re.compile(r"""(["'])~?/[^"'\s][^"']*\1|(?<![\w./}~:])(?!/dev/)~?(?:/[\w.@+*-]+){2,}""")
+_ABSOLUTE = re.compile(r"""(["'])~?/[^"'\s/]+/[^"'\n]*\1|(?<![\w./}~:])(?!/dev/)~?(?:/[\w.@+*-]+){2,}""")
 
 
 def with_paths(settings: Any, change: Change, kinds: Any = _KINDS) -> Any:
@@ -54,16 +54,20 @@ def is_absolute(text: str) -> bool:
     return bool(re.match(r"~/|/[^/]+/.", text))
 
 
-def in_command(command: str, change: Callable[[str], str]) -> str:
-    """With `change` made to each absolute path."""
+def with_absolute_paths(text: str, change: Callable[[str], str]) -> str:
+    """With `change` made to each of them."""
 
     def changed(found: re.Match[str]) -> str:
         quote = found[1] or ""
         return quote + change(found[0].strip(quote)) + quote
 
-    return _ABSOLUTE.sub(
-        changed, command.replace(str(Path.cwd()), "{project}") if Path.cwd().name else command
-    )
+    return _ABSOLUTE.sub(changed, text)
+
+
+def in_command(command: str, change: Callable[[str], str]) -> str:
+    """The same, with the project's own folder as {project}."""
+    project = re.escape(str(Path.cwd())) if Path.cwd().name else "(?!)"
+    return with_absolute_paths(re.sub(rf"(?<![\w./-]){project}(?![\w.-])", "{project}", command), change)
 
 
 def portable(kind: Kind, text: str) -> str:
