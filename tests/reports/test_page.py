@@ -5,13 +5,17 @@ import re
 import subprocess
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from browsers import DESKTOP, PHONE, chromium, firefox
 from exact import exact_model
+from families import Family
 from functions import plain_study
 from tundish.dataset import Variable
+from tundish.models.building import build_surrogate
+from tundish.models.layout import scattered
 from tundish.plots.style import panels
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.page import render
@@ -55,6 +59,20 @@ def address(tmp_path_factory):
         render(plain_study(3), exhibits.entries, model, [], "A paper.", "10.1/x")
     )
     return (folder / "report.html").as_uri()
+
+
+@pytest.fixture(scope="module")
+def wall(tmp_path_factory):
+    """Of a page for a curve, 100 (1 + x1) t, after many numbers, x1 + 10 x2. The first is known up to 6."""
+    family = Family(lambda x, t: 100 * (1 + x[:, :1]) * t, [0] * 3, [1] * 3, np.linspace(0, 1, 11), 20)
+    data = family.dataset(family.design(1))
+    curves = build_surrogate(data, scattered(data.x), plain_study(3)).curves
+    model = exact_model(lambda a, b, c: a + 10 * b)[0]
+    variables = [Variable("time", horizon=(0, 6)), *(Variable(f"A long name, {k}") for k in range(11))]
+    responses = [replace(model.responses[0], variable=variable) for variable in variables]
+    file = tmp_path_factory.mktemp("wall") / "report.html"
+    file.write_text(render(plain_study(3), [], replace(model, responses=responses, curves=curves), []))
+    return file.as_uri()
 
 
 @pytest.fixture(
@@ -110,9 +128,8 @@ def test_a_run_is_loaded_compared_and_kept_in_the_address(page):
     assert reading(page) == pytest.approx(1.2) and page.of(".beside") == "run r1 gave 1.25"
     page.click("#keep")
     page.choose("#load", "r2")
-    assert (
-        page.of(".beside") == "kept 1.2, change +8.5" and page.of("#note0") == "runs cover 0 to 1; kept 0.2"
-    )
+    assert page.of(".beside") == "kept 1.2 (1.1 to 1.3), change +8.5"
+    assert page.of("#note0") == "runs cover 0 to 1; kept 0.2"
     page.click("dt a")
     page.open(page.js("location.href"))
     assert (
@@ -130,6 +147,67 @@ def test_the_flag_names_the_input_at_fault(page):
     page.fill("#input0", "1,5")
     assert page.of("#flag") == "Extrapolating: outside the data's range of Wall & roof (0 to 1 mm)."
     assert page.count("[aria-invalid='true']") == 1 and page.of("#input0", "ariaInvalid") == "true"
+
+
+CURVE = "#values > :last-child"
+
+
+def kept_and_change(page):
+    found = re.fullmatch(r"kept (\S+) \((\S+) to (\S+)\), change (\S+)", page.of(f"{CURVE} .beside"))
+    return [float(number.replace("−", "-")) for number in found.groups()]
+
+
+def test_two_settings_are_compared_at_the_station_on_the_screen(browser, wall):
+    browser.open(wall)
+    browser.fill("#input0", "0.8")
+    browser.fill("#input3", "0.9")
+    own = [float(browser.of(f"{CURVE} output", f"dataset.{key}")) for key in ("value", "low", "high")]
+    browser.fill("#input3", "0.2")
+    browser.click("#keep")
+    browser.fill("#input0", "0.3")
+    browser.fill("#input3", "0.9")
+    for _ in range(2):
+        *kept, change = kept_and_change(browser)
+        assert kept == pytest.approx(own, abs=0.05) and [kept[0], change] == pytest.approx(
+            [162, -45], abs=0.5
+        )
+        assert "kept" not in browser.of("#note3") and "0.9" in browser.of(f"{CURVE} small")
+        browser.open(browser.js("location.href"))
+    browser.click("#swap")
+    assert [browser.of(f"#input{k}", "value") for k in (0, 3)] == ["0.8", "0.9"]
+    assert kept_and_change(browser)[-1] == pytest.approx(45, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("kept", "now", "change"), [(0.2, 0.9, ">+3.5"), (0.9, 0.2, "<−3.5"), (0.8, 0.9, "unknown")]
+)
+def test_a_change_to_or_from_a_bound_is_a_bound(browser, wall, kept, now, change):
+    browser.open(f"{wall}#what-if?x1=0.5&x2={now}&~x1=0.5&~x2={kept}")
+    assert browser.of(".beside").endswith(f"change {change}")
+
+
+def in_sight(page, selector):
+    """Whether it is what a finger would touch at its top and at its bottom."""
+    return page.js(
+        f"((e, box = e.getBoundingClientRect()) => [box.top + 2, box.bottom - 2]"
+        f".every((y) => document.elementFromPoint(box.left + 5, y) === e))"
+        f"(document.querySelector({selector!r}))"
+    )
+
+
+def test_a_kept_setting_keeps_its_flag_and_both_flags_stay_in_sight(browser, wall):
+    browser.open(wall)
+    browser.fill("#input0", "1.5")
+    browser.click("#keep")
+    browser.fill("#input0", "0.5")
+    assert not browser.of("#flag")
+    assert browser.of("#kept-flag") == "Kept setting. Extrapolating: outside the data's range of x1 (0 to 1)."
+    browser.fill("#input2", "-1")
+    for control in ("#input0", "#input2", "#input3"):
+        browser.of(control, "scrollIntoView()")
+        assert all(in_sight(browser, selector) for selector in ("#flag", "#kept-flag", control))
+    browser.click("#forget")
+    assert "x3" in browser.of("#flag") and not browser.of("#kept-flag")
 
 
 def test_claims_are_filtered(page):

@@ -21,8 +21,9 @@ function draw(svg, { k, variable, lines, marks, scale: [least, most] }) {
   // Nothing lies between two levels, so each gets a piece of its own.
   const reach = 0.25 / lines[0].length;
   const pieces = (line) => (isNumber[k] ? [line] : line.map((point) => [-reach, reach].map((by) => ({ ...point, share: point.share + by }))));
-  for (const piece of pieces(lines[0])) add(svg, "polygon", { points: [...path(piece, "low"), ...path(piece, "high").reverse()].join(" ") });
   lines.forEach((line, i) => {
+    const band = (piece) => [...path(piece, "low"), ...path(piece, "high").reverse()].join(" ");
+    for (const piece of pieces(line)) add(svg, "polygon", { points: band(piece), class: i ? "kept" : "" });
     for (const piece of pieces(line)) add(svg, "polyline", { points: path(piece, "value").join(" "), class: i ? "kept" : "" });
   });
   marks.forEach(({ share, value }, i) => add(svg, "circle", { cx: across(share), cy: up(value), r: 3, class: i ? "kept" : "" }));

@@ -78,14 +78,16 @@ function parse(text) {
 
 function whyFlagged({ excess, ties, fractions, rare, unreached }, setting) {
   const { encoding, anchors, rarity } = model.domain, point = featuresOf(encoding, setting);
-  const names = (chosen) => chosen.map((k) => labelOf(inputs[k])).join(", ");
+  // A flag has to fit on a phone. Every input at fault is ringed all the same.
+  const few = (parts) => parts.slice(0, 3).join(", ") + (parts.length > 3 ? ` and ${parts.length - 3} more` : "");
+  const names = (chosen) => few(chosen.map((k) => labelOf(inputs[k])));
   const atFault = (amounts) => amounts.flatMap((amount, k) => (amount > 1e-9 ? [k] : []));
   const tie = model.domain.ties[atFault(ties)[0]];
   if (atFault(fractions).length) return [atFault(fractions), `whole numbers only for ${names(atFault(fractions))}.`];
   if (tie) return [tiedTo(tie), `${names(tiedTo(tie))} ${tie.total ? `add up to ${tie.total}` : "move together"} in the data.`];
   if (atFault(excess).length) {
     const ranges = atFault(excess).map((k) => `${names([k])} (${`${short(lows[k])} to ${short(highs[k])} ${inputs[k].unit}`.trim()})`);
-    return [atFault(excess), `outside the data's range of ${ranges.join(", ")}.`];
+    return [atFault(excess), `outside the data's range of ${few(ranges)}.`];
   }
   if (unreached.length) {
     const k = inputs.findIndex(({ name }) => name === unreached[0].along.name);

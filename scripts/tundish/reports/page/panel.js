@@ -8,7 +8,7 @@ const grids = inputs.map((variable, k) => {
   const even = Array.from({ length }, (_, i) => valueAt(k, i / (length - 1)));
   return variable.count ? [...new Set(even.map(Math.round))] : even;
 });
-let kept = null;
+let kept = null; // its inputs alone: it is always read at the stations on the screen
 
 const tools = add(byId("panel"), "div", { id: "tools" });
 const loader = add(add(tools, "label", {}, "Load "), "select", { id: "load", autocomplete: "off" });
@@ -20,18 +20,20 @@ loadable.forEach(({ title, runs }, g) => {
 const button = (id, text, act) => {
   add(tools, "button", { id, type: "button" }, text).addEventListener("click", () => { act(); changed(); });
 };
-button("keep", "Keep to compare", () => { kept = onScreen(); });
-button("swap", "Swap with kept", () => { const now = onScreen(); show(kept); kept = now; });
+button("keep", "Keep to compare", () => { kept = inputsOf(onScreen()); });
+button("swap", "Swap with kept", () => { const now = inputsOf(onScreen()); show(kept); kept = now; });
 button("forget", "Forget kept", () => { kept = null; byId("keep").focus(); });
 button("reset", "Reset", () => show(start()));
 
 const readings = add(byId("panel"), "div", { id: "readings" });
-const outputs = shown.map(({ variable, along }) => {
-  const box = add(readings, "div");
-  add(box, "small", {}, titleOf(variable) + (along ? `, at this ${labelOf(along)}` : ""));
-  return { reading: add(box, "output"), beside: add(box, "small", { class: "beside" }) };
+// The values may have to scroll. The flags stand outside them, so that they are always in sight.
+const values = add(readings, "div", { id: "values" });
+const outputs = shown.map(() => {
+  const box = add(values, "div");
+  return { title: add(box, "small"), reading: add(box, "output"), beside: add(box, "small", { class: "beside" }) };
 });
-const flag = add(readings, "div", { id: "flag", role: "status" });
+const flags = add(readings, "div", { id: "flags", role: "status" });
+const flag = add(flags, "div", { id: "flag" }), keptFlag = add(flags, "div", { id: "kept-flag" });
 const controls = add(byId("panel"), "div", { id: "controls" });
 const fields = [], sliders = [], notes = [];
 const charts = inputs.map((variable, k) => {
@@ -56,6 +58,7 @@ const charts = inputs.map((variable, k) => {
 });
 
 const onScreen = () => fields.map((field) => parse(field.value));
+const inputsOf = (setting) => setting.slice(0, model.inputs.length);
 const isWhole = (setting) => setting.every(Number.isFinite);
 const show = (setting) => setting.forEach((value, k) => { fields[k].value = value; });
 const written = (value, k) => (isNumber[k] ? String(value) : inputs[k].levels[value]);
@@ -79,23 +82,41 @@ function loaded() {
 }
 loader.addEventListener("change", () => { if (loader.value) show(loaded().x); changed(); });
 
-// Past its horizon, a crossing is only a bound.
-function stated(r, value) {
+// The least and the most that a value can be. Past its horizon, a crossing is only a bound.
+function spanOf(r, value) {
   const [near, far] = shown[r].variable.horizon;
-  return value > far ? `>${short(far)}` : value < near ? `<${short(near)}` : short(value);
+  return value > far ? [far, Infinity] : value < near ? [-Infinity, near] : [value, value];
+}
+
+function stated(r, value) {
+  const [least, most] = spanOf(r, value);
+  return least === most ? short(value) : most === Infinity ? `>${short(least)}` : `<${short(most)}`;
+}
+const statedInterval = (r, { low, high }) => `(${stated(r, low)} to ${stated(r, high)})`;
+
+function statedChange(r, from, to) {
+  const [a, b] = [spanOf(r, from), spanOf(r, to)], least = b[0] - a[1], most = b[1] - a[0];
+  const signed = (change) => `${change < 0 ? "−" : "+"}${short(Math.abs(change), 3)}`;
+  if (least === most) return signed(least);
+  return least > -Infinity ? `>${signed(least)}` : most < Infinity ? `<${signed(most)}` : "unknown";
 }
 
 function besideReading(r, now, before) {
   const actual = loaded()?.actual?.[r], parts = actual == null ? [] : [`run ${loaded().run} gave ${stated(r, actual)}`];
   if (before) {
-    const change = now.value - before.value;
-    parts.push(`kept ${stated(r, before.value)}, change ${change < 0 ? "−" : "+"}${short(Math.abs(change), 3)}`);
+    parts.push(`kept ${stated(r, before.value)} ${statedInterval(r, before)}, change ${statedChange(r, before.value, now.value)}`);
   }
   return parts.join("; ");
 }
 
+function titleAt({ variable, along }, setting) {
+  if (!along) return titleOf(variable);
+  const at = setting[inputs.findIndex(({ name }) => name === along.name)];
+  return `${titleOf(variable)}, at ${Number.isFinite(at) ? `${labelOf(along)} ${at} ${along.unit}`.trim() : `this ${labelOf(along)}`}`;
+}
+
 function sweep(setting, k) {
-  const shares = grids[k].map((value) => shareOf(k, value)), x = setting.slice(0, model.inputs.length);
+  const shares = grids[k].map((value) => shareOf(k, value)), x = inputsOf(setting);
   const withShares = (points) => points && points.map((point, i) => ({ ...point, share: shares[i] }));
   if (k >= model.inputs.length) {
     return shown.map((each, r) => withShares(charts[k][r] && predictCurve(model, each, x, grids[k])));
@@ -107,52 +128,59 @@ function sweep(setting, k) {
   return shown.map((_, r) => withShares(found.map((responses) => responses[r])));
 }
 
-function drawAll(settings, predictions) {
-  const sweeps = settings.map((setting) => inputs.map((_, k) => sweep(setting, k)));
+function drawAll(cases) {
+  const sweeps = cases.map(({ setting }) => inputs.map((_, k) => sweep(setting, k)));
   const scaleOf = (points) => [Math.min(...points.map((p) => p.low)), Math.max(...points.map((p) => p.high))];
   shown.forEach(({ variable }, r) => {
     const linesOf = (k) => sweeps.map((own) => own[k][r]), shared = scaleOf(model.inputs.flatMap((_, k) => linesOf(k).flat()));
     inputs.forEach((_, k) => {
-      const marks = settings.map((setting, i) => ({ share: shareOf(k, setting[k]), value: predictions[i].responses[r].value }));
+      const marks = cases.map(({ setting, responses }) => ({ share: shareOf(k, setting[k]), value: responses[r].value }));
       const lines = linesOf(k), scale = () => (k < model.inputs.length ? shared : scaleOf(lines.flat()));
       if (charts[k][r]) draw(charts[k][r], { k, variable, lines, marks, scale: scale() });
     });
   });
 }
 
+// A setting with its responses, if it has any; the inputs at fault; and what is wrong with it.
+function assessed(setting) {
+  const unread = setting.findIndex((value) => typeof value === "string");
+  if (unread >= 0) return { faulty: [], why: `${titleOf(inputs[unread])} ${setting[unread]}` };
+  const { responses, extrapolating, faults } = predict(model, setting);
+  if (!responses.every(({ low, high }) => Number.isFinite(high - low))) return { faulty: [], why: "This setting is too far from the data." };
+  const [faulty, why] = extrapolating ? whyFlagged(faults, setting) : [[], ""];
+  return { setting, responses, faulty, why: why && `Extrapolating: ${why}` };
+}
+
 let drawing = 0;
 function update() {
-  const setting = onScreen(), unread = setting.findIndex((value) => typeof value === "string");
+  const setting = onScreen(), stations = setting.slice(model.inputs.length);
   cancelAnimationFrame(drawing);
   if (loader.value && loaded().x.some((value, k) => value !== setting[k])) loader.value = "";
-  const now = unread < 0 ? predict(model, setting) : null, before = kept && predict(model, kept);
-  const usable = Boolean(now?.responses.every(({ low, high }) => Number.isFinite(high - low)));
-  const [faulty, why] = usable && now.extrapolating ? whyFlagged(now.faults, setting) : [[], ""];
+  const now = assessed(setting), before = kept && isWhole(stations) ? assessed([...kept, ...stations]) : null;
+  const usable = Boolean(now.responses);
   setting.forEach((value, k) => {
-    fields[k].setAttribute("aria-invalid", typeof value === "string" || faulty.includes(k));
-    const range = isNumber[k] ? [`runs cover ${short(lows[k])} to ${short(highs[k])}`] : [];
-    notes[k].textContent = [...range, ...(kept && kept[k] !== value ? [`kept ${written(kept[k], k)}`] : [])].join("; ");
+    fields[k].setAttribute("aria-invalid", typeof value === "string" || now.faulty.includes(k));
+    const range = isNumber[k] ? [`runs cover ${short(lows[k])} to ${short(highs[k])}`] : [], other = kept?.[k] ?? value;
+    notes[k].textContent = [...range, ...(other !== value ? [`kept ${written(other, k)}`] : [])].join("; ");
     if (sliders[k] && typeof value === "number") sliders[k].value = shareOf(k, value);
     sliders[k]?.setAttribute("aria-valuetext", fields[k].value);
   });
   [byId("keep").disabled, byId("swap").disabled, byId("forget").disabled] = [!usable, !usable || !kept, !kept];
-  outputs.forEach(({ reading, beside }, r) => {
-    const { value, low, high } = usable ? now.responses[r] : {};
+  outputs.forEach(({ title, reading, beside }, r) => {
+    const own = now.responses?.[r];
+    title.textContent = titleAt(shown[r], setting);
     for (const key of Object.keys(reading.dataset)) delete reading.dataset[key];
     reading.replaceChildren();
-    add(reading, "strong", {}, usable ? stated(r, value) : "–");
-    beside.textContent = usable ? besideReading(r, now.responses[r], before?.responses[r]) : "";
-    if (!usable) return;
-    Object.assign(reading.dataset, { value, low, high });
-    add(reading, "span", {}, ` (${stated(r, low)} to ${stated(r, high)})`);
+    add(reading, "strong", {}, own ? stated(r, own.value) : "–");
+    beside.textContent = own ? besideReading(r, own, before?.responses?.[r]) : "";
+    if (!own) return;
+    Object.assign(reading.dataset, { value: own.value, low: own.low, high: own.high });
+    add(reading, "span", {}, ` ${statedInterval(r, own)}`);
   });
-  if (usable) {
-    flag.textContent = why && `Extrapolating: ${why}`;
-    drawing = requestAnimationFrame(() => drawAll(kept ? [setting, kept] : [setting], [now, before]));
-  } else {
-    for (const svg of charts.flat().filter(Boolean)) svg.replaceChildren();
-    flag.textContent = now ? "This setting is too far from the data." : `${titleOf(inputs[unread])} ${setting[unread]}`;
-  }
+  flag.textContent = now.why;
+  keptFlag.textContent = !before?.why ? "" : before.why === now.why ? "The same holds for the kept setting." : `Kept setting. ${before.why}`;
+  if (usable) drawing = requestAnimationFrame(() => drawAll(before?.responses ? [now, before] : [now]));
+  else for (const svg of charts.flat().filter(Boolean)) svg.replaceChildren();
   return usable;
 }
 
@@ -171,7 +199,7 @@ function fromAddress() {
   });
   if (query.size || !fields[0].dataset.started) show(settingOf(""));
   if (query.size) {
-    const other = settingOf("~").map((value) => parse(String(value)));
+    const other = inputsOf(settingOf("~")).map((value) => parse(String(value)));
     kept = query.has(`~${inputs[0].name}`) && other.every((value, k) => Number.isFinite(value) && (isNumber[k] || value >= 0)) ? other : null;
   }
   fields[0].dataset.started = true;
