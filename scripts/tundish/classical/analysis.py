@@ -6,17 +6,19 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from tundish.classical import contributions, levels
 from tundish.classical.aliases import aliases
-from tundish.classical.equation import Stationary, regression_table, stationary_point
+from tundish.classical.equation import Stationary, curved_numbers, regression_table, stationary_point
 from tundish.classical.experiment import Experiment, experiment_of
 from tundish.classical.fit import Fit, anova_table, standing_out
-from tundish.classical.model import Model, choose_model, equation_terms
+from tundish.classical.model import Model, choose_model, equation_terms, runs_for_slopes
 from tundish.classical.taguchi import Additive, Runs, additive, best_levels, runs_of
-from tundish.classical.terms import Term
+from tundish.classical.terms import Term, is_beyond_second_order
 from tundish.dataset import Dataset, Variable
 from tundish.designs.goals import goals_of
+from tundish.spans import Span
 from tundish.study import Study
 from tundish.study.design import Anova
 
@@ -27,6 +29,28 @@ class Analysis:
     response: Variable
     goal: str | None
     settings: Anova
+
+    @cached_property
+    def bounds(self) -> int:
+        """How many runs have only a bound for the response."""
+        values = self.experiment.data.response(self.response.name)
+        return int(Span.of(values, self.response.horizon).is_open.sum())
+
+    @cached_property
+    def runs_lacking(self) -> int:
+        experiment = self.experiment
+        return experiment.is_hypercube * max(runs_for_slopes(experiment) - len(experiment.settings), 0)
+
+    @property
+    def supported(self) -> bool:
+        """If not, none of what follows may be shown."""
+        return not self.bounds and not self.runs_lacking
+
+    def is_unlike_the_runs(self, values: ArrayLike) -> bool:
+        """Whether one of these has a sign that no run had, by more than rounding."""
+        y, values = self._rows[1], np.asarray(values)
+        slack = 1e-9 * np.ptp(y)
+        return bool((y.min() >= 0 and values.min() < -slack) or (y.max() <= 0 and values.max() > slack))
 
     @cached_property
     def _rows(self) -> tuple[np.ndarray, np.ndarray]:
@@ -64,7 +88,13 @@ class Analysis:
 
     @cached_property
     def equation(self) -> Fit:
-        return Fit(equation_terms(self.experiment, self.model), self.experiment.axes, *self._rows)
+        """A curved surface is of second order, unless its higher products are needed or asked for."""
+        whole = Fit(equation_terms(self.experiment, self.model), self.experiment.axes, *self._rows)
+        kept = [term for term in whole.terms if not is_beyond_second_order(term)]
+        if kept == whole.terms or not curved_numbers(whole) or self.settings.interactions is not None:
+            return whole
+        simpler = Fit(kept, whole.axes, *self._rows)
+        return whole if whole.beats(simpler) else simpler
 
     @cached_property
     def regression(self) -> pd.DataFrame:
@@ -104,6 +134,16 @@ class Analysis:
         return levels.level_table(self.experiment, self.fit, self.ratios and self.ratios.whole, self.goal)
 
     @cached_property
+    def means_hold(self) -> bool:
+        """Between scattered runs, a polynomial can swing to values that the response never takes."""
+        return not self.experiment.scattered or not self.is_unlike_the_runs(self.levels["mean"])
+
+    @property
+    def shown_levels(self) -> pd.DataFrame:
+        hidden = () if self.means_hold else ("mean", "mean_low", "mean_high")
+        return self.levels.assign(**dict.fromkeys(hidden, np.nan))
+
+    @cached_property
     def best(self) -> np.ndarray | None:
         """By the ratios, or by the means where a negative value leaves no ratio."""
         by = self.ratios or (self.means if self.goal in ("larger", "smaller") else None)
@@ -122,14 +162,19 @@ class Analysis:
         return table.assign(goal=self.goal)[["factor", "goal", "delta", "rank"]]
 
 
-def analyses_of(study: Study, data: Dataset, goals: dict[str, str] | None = None) -> list[Analysis]:
-    """One for each response, or none if the table is no design."""
+def candidates_of(study: Study, data: Dataset, goals: dict[str, str] | None = None) -> list[Analysis]:
+    """One for each response, supported or not; or none if the table is no design."""
     if not data.responses or not (experiment := experiment_of(study, data)):
         return []
     goals = goals_of(study) if goals is None else goals
     return [
         Analysis(experiment, response, goals.get(response.name), study.anova) for response in data.responses
     ]
+
+
+def analyses_of(study: Study, data: Dataset, goals: dict[str, str] | None = None) -> list[Analysis]:
+    """Those that the runs support."""
+    return [analysis for analysis in candidates_of(study, data, goals) if analysis.supported]
 
 
 def joined(analyses: Sequence[Analysis], table: Callable[[Analysis], pd.DataFrame | None]) -> pd.DataFrame:
@@ -143,12 +188,12 @@ def joined(analyses: Sequence[Analysis], table: Callable[[Analysis], pd.DataFram
 
 
 def tables_of(analyses: Sequence[Analysis]) -> dict[str, pd.DataFrame]:
-    """For a table that is no design, they have their main columns and no rows."""
+    """Without an analysis, they have their main columns and no rows."""
     tables = {
         "contributions": (joined(analyses, Analysis.shares), contributions.COLUMNS),
         "table": (joined(analyses, lambda a: a.anova), ["source", "df", "ss", "ms", "f", "p"]),
         "regression": (joined(analyses, lambda a: a.regression), ["term", "coefficient", "p"]),
-        "effects": (joined(analyses, lambda a: a.levels), levels.COLUMNS),
+        "effects": (joined(analyses, lambda a: a.shown_levels), levels.COLUMNS),
         "ratios": (joined(analyses, Analysis.deltas), ["factor", "goal", "delta", "rank"]),
     }
     return {

@@ -1,7 +1,7 @@
 """A fitted polynomial: its coefficients in coded and in actual units, and where it is flat."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import stdtr
 
 from tundish.classical.fit import Fit
-from tundish.classical.terms import CURVATURE, Part, Term
+from tundish.classical.terms import CURVATURE, Part, Term, is_beyond_second_order
 
 INTERCEPT = "Intercept"
 
@@ -56,7 +56,7 @@ def actual_coefficients(fit: Fit) -> dict[str, float]:
 def regression_table(fit: Fit) -> pd.DataFrame:
     errors = fit.result.bse if fit.error else np.full(len(fit.coefficients), np.nan)
     t, actual = fit.coefficients / errors, actual_coefficients(fit)
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "term": [_name(fit, *column) for column in _columns(fit)],
             "coefficient": fit.coefficients,
@@ -64,9 +64,13 @@ def regression_table(fit: Fit) -> pd.DataFrame:
             "t": t,
             "p": 2 * stdtr(fit.spare, -np.abs(t)),
             "actual_term": [_name(fit, *column, True) for column in _columns(fit)],
-            "actual": [actual[_name(fit, *column, True)] for column in _columns(fit)],
         }
     )
+    # Written out in actual units, a product also has the lesser products within it.
+    lesser = [name for name in actual if name not in {*table["actual_term"]}]
+    if lesser:
+        table = pd.concat([table, pd.DataFrame({"term": lesser, "actual_term": lesser, "coefficient": 0.0})])
+    return table.assign(actual=table["actual_term"].map(actual)).reset_index(drop=True)
 
 
 class Stationary(NamedTuple):
@@ -74,29 +78,47 @@ class Stationary(NamedTuple):
     value: float
     nature: str  # maximum, minimum or saddle
     eigenvalues: np.ndarray  # in coded units, largest first
+    margins: np.ndarray  # half the confidence interval of each
     inside: bool  # of the region that the runs span
 
+    @property
+    def may_be_a_ridge(self) -> bool:
+        """Whether the error leaves its nature open. One sure bend of each sign makes a saddle."""
+        signs = np.sign(self.eigenvalues) * ~(np.abs(self.eigenvalues) <= self.margins)
+        return not signs.all() and not {-1, 1} <= {*signs}
 
-def stationary_point(fit: Fit) -> Stationary | None:
-    """None unless the equation has every square and product of the numbers, and is curved every way."""
+
+def curved_numbers(fit: Fit) -> list[int]:
+    """The inputs that are numbers, if the equation has the square of each and the product of every two."""
     numbers = [
         term.inputs[0] for term in fit.terms if len(term.parts) == 1 and term.parts[0].basis == "linear"
     ]
+    return numbers if all(term in fit.places for term in _bending(numbers).values()) else []
+
+
+def _bending(numbers: Sequence[int]) -> dict[tuple[int, int], Term]:
+    """The squares and products, by their place in the matrix of second derivatives."""
     linear = [Part(k, "linear") for k in numbers]
-    needed = [*(Term((Part(k, "square"),)) for k in numbers), *map(Term, combinations(linear, 2))]
-    if not numbers or not all(term in fit.places for term in needed):
+    squares = {(i, i): Term((Part(k, "square"),)) for i, k in enumerate(numbers)}
+    return squares | {(i, j): Term((linear[i], linear[j])) for i, j in combinations(range(len(numbers)), 2)}
+
+
+def stationary_point(fit: Fit) -> Stationary | None:
+    """None unless the equation is a whole one of second order in the numbers, and is curved every way."""
+    if not (numbers := curved_numbers(fit)) or any(map(is_beyond_second_order, fit.terms)):
         return None
-
-    def weight(*parts: Part) -> float:
-        return float(fit.coefficients[fit.places[Term(parts)][0]])
-
-    bends = np.diag([weight(Part(k, "square")) for k in numbers])
-    for i, j in combinations(range(len(numbers)), 2):
-        bends[i, j] = bends[j, i] = weight(linear[i], linear[j]) / 2
-    eigenvalues = np.linalg.eigvalsh(bends)[::-1]
+    # How each coefficient enters the matrix.
+    shares = np.zeros((len(numbers), len(numbers), len(fit.coefficients)))
+    for (i, j), term in _bending(numbers).items():
+        shares[i, j, fit.places[term]] = shares[j, i, fit.places[term]] = 1 if i == j else 0.5
+    bends = shares @ fit.coefficients
+    eigenvalues, directions = (each[..., ::-1] for each in np.linalg.eigh(bends))
     if np.abs(eigenvalues).min() <= 1e-9 * np.ptp(fit.y):
         return None
-    coded = np.linalg.solve(bends, [-weight(part) / 2 for part in linear])
+    # Along a fixed direction, the bend is a weighted sum of the coefficients.
+    margins = np.array([fit.margin(np.einsum("i,j,ijc->c", way, way, shares)) for way in directions.T])
+    slopes = fit.coefficients[[fit.places[Term((Part(k, "linear"),))][0] for k in numbers]]
+    coded = np.linalg.solve(bends, -slopes / 2)
     runs = np.column_stack([fit.axes[k].coded(fit.x[:, k]) for k in numbers])
     inside = (runs.min(axis=0) <= coded).all() and (coded <= runs.max(axis=0)).all()
     inside &= np.linalg.norm(coded) <= np.linalg.norm(runs, axis=1).max()
@@ -105,4 +127,4 @@ def stationary_point(fit: Fit) -> Stationary | None:
         x[numbers] = [fit.axes[k].actual(z) for k, z in zip(numbers, coded, strict=True)]
         value = float(fit(x[None])[0])
     nature = "maximum" if eigenvalues[0] < 0 else "minimum" if eigenvalues[-1] > 0 else "saddle"
-    return Stationary(x, value, nature, eigenvalues, bool(inside))
+    return Stationary(x, value, nature, eigenvalues, margins, bool(inside))

@@ -51,8 +51,9 @@ class Axis:
     def scale(self) -> str:
         return "log" if self.log else "linear"
 
-    def grid(self, count: int) -> np.ndarray:
-        return (np.geomspace if self.log else np.linspace)(self.levels[0], self.levels[-1], count)
+    def grid(self, count: int, ends: tuple[float, float] | None = None) -> np.ndarray:
+        low, high = ends or self.levels[[0, -1]]
+        return (np.geomspace if self.log else np.linspace)(low, high, count)
 
     def label(self, value: float) -> str | float:
         return float(value) if self.numeric else self.variable.levels[int(value)]
@@ -87,6 +88,19 @@ class Experiment:
         names = np.array(self.data.marks.get("array", [""] * len(self.data.runs)))
         return [np.flatnonzero(names == name) for name in dict.fromkeys(names)]
 
+    @cached_property
+    def scattered(self) -> bool:
+        """Whether the runs fill a space, as hypercubes and interleaved arrays do, and share no few levels."""
+        most = max((len(self.axes[k].levels) for k in self.factors), default=0)
+        recurring = most <= _FEW_LEVELS and _recur(most, len(self.settings))
+        return not self.pattern and not (recurring and len(self.arrays) == 1)
+
+    @property
+    def is_hypercube(self) -> bool:
+        """Nothing balances its factors against one another but the number of runs."""
+        numbers = (self.axes[k] for k in self.factors if self.axes[k].numeric)
+        return self.scattered and not all(_recur(len(axis.levels), len(self.settings)) for axis in numbers)
+
     def observations(self, response: str) -> tuple[np.ndarray, np.ndarray]:
         """Each once. Repeats that all agree exactly are copies, as from a solver or a merged cell."""
         x, y, rows = self.data.x, self.data.response(response), np.arange(len(self.data.runs))
@@ -98,6 +112,10 @@ class Experiment:
         if (y[rows] == y[rows][first]).all():
             rows = rows[np.unique(first)]
         return x[rows], y[rows]
+
+
+def _recur(levels: int, settings: int) -> bool:
+    return levels - 1 < 0.6 * settings
 
 
 def _cube(column: np.ndarray, pattern: Pattern | None) -> tuple[float, float]:
@@ -123,7 +141,7 @@ def _pattern(data: Dataset, factors: Sequence[int]) -> Pattern | None:
 def _is_small_design(x: np.ndarray) -> bool:
     """Not where inputs are tied, as a mixture's are: none then has an effect of its own."""
     codes = np.unique(level_numbers(x), axis=0)
-    few = len(codes) <= _FEW_SETTINGS and codes.max() < min(_FEW_LEVELS, 0.6 * len(codes))
+    few = len(codes) <= _FEW_SETTINGS and codes.max() < _FEW_LEVELS and _recur(codes.max() + 1, len(codes))
     return bool(few and np.linalg.eigvalsh(np.atleast_2d(np.corrcoef(x.T)))[0] > 0.01)
 
 

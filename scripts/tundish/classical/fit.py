@@ -14,6 +14,7 @@ from tundish.classical.terms import Term, matrix_of
 from tundish.grouping import group_means, setting_numbers
 
 ERROR, LACK_OF_FIT, PURE_ERROR, TOTAL = "Error", "Lack of fit", "Pure error", "Total"
+SIGNIFICANT, CONFIDENCE = 0.05, 0.95  # as such studies print them
 _ROUNDING = 1e-20  # a share of the total sum of squares that is rounding error alone
 
 
@@ -27,7 +28,7 @@ class Fit:
         self.total = float(np.sum((y - self.mean) ** 2))
         self.spare = round(self.result.df_resid)
         self.error = self._cleaned(self.result.ssr) if self.spare else 0.0
-        widths = [term.columns(axes, x[:1]).shape[1] for term in terms]
+        widths = [term.width(axes) for term in terms]
         self.places = dict(
             zip(terms, np.split(np.arange(1, sum(widths) + 1), np.cumsum(widths)), strict=False)
         )
@@ -41,6 +42,18 @@ class Fit:
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         return matrix_of(self.terms, self.axes, x) @ self.coefficients
+
+    def margin(self, weights: np.ndarray) -> float:
+        """Half the confidence interval of a weighted sum of the coefficients. NaN if there is no error."""
+        if not self.spare:
+            return np.nan
+        variance = weights @ self.result.normalized_cov_params @ weights * self.error / self.spare
+        return float(stdtrit(self.spare, (1 + CONFIDENCE) / 2) * np.sqrt(variance))
+
+    def beats(self, simpler: "Fit") -> bool:
+        """Whether the terms that the other lacks are significant together."""
+        gain = _row("", simpler.spare - self.spare, simpler.error - self.error, (self.spare, self.error))
+        return bool(gain["p"] < SIGNIFICANT) if self.error else simpler.error > 0
 
     def squares(self, term: Term) -> float:
         """What the fit would lose without the term."""
@@ -128,3 +141,10 @@ def anova_table(fit: Fit, pooled: Sequence[Term] = ()) -> pd.DataFrame:
     table = pd.DataFrame([*rows, *({"term": "", "pooled": False} | row for row in _error_rows(fit))])
     table.insert(6, "contribution", table["ss"] / fit.total if fit.total else 0.0)
     return table
+
+
+def accounted_for(table: pd.DataFrame) -> float:
+    """The contributions of an ANOVA's terms and error together: 1 if the terms are orthogonal."""
+    is_term = table["term"] != ""
+    counted = (is_term & ~table["pooled"]) | (~is_term & (table["source"] == ERROR))
+    return float(table.loc[counted, "contribution"].sum())

@@ -9,8 +9,9 @@ import pandas as pd
 from tundish.classical.experiment import Experiment
 from tundish.classical.fit import Fit
 from tundish.classical.taguchi import signal_to_noise
+from tundish.classical.terms import matrix_of
 
-COLUMNS = ["factor", "level", "mean", "sn", "n", "over"]
+COLUMNS = ["factor", "level", "mean", "sn", "n", "over", "mean_low", "mean_high"]
 _MOST_LEVELS = 12  # beyond this, a factor's values are taken as continuous
 _BANDS = 4
 
@@ -30,11 +31,15 @@ def _level_numbers(experiment: Experiment, k: int, column: np.ndarray) -> np.nda
     return numbers * (per_array if per_array <= _MOST_LEVELS else _BANDS) // len(axis.levels)
 
 
-def at_values(fit: Fit, inputs: list[int], values: np.ndarray) -> np.ndarray:
-    """The fit with these inputs at each row of `values`, and the others at their middle."""
+def _rows_at(fit: Fit, inputs: list[int], values: np.ndarray) -> np.ndarray:
     x = np.full((len(values), len(fit.axes)), np.nan)
     x[:, inputs] = values.reshape(len(values), -1)
-    return fit(x)
+    return matrix_of(fit.terms, fit.axes, x)
+
+
+def at_values(fit: Fit, inputs: list[int], values: np.ndarray) -> np.ndarray:
+    """The fit with these inputs at each row of `values`, and the others at their middle."""
+    return _rows_at(fit, inputs, values) @ fit.coefficients
 
 
 def _levels(
@@ -58,14 +63,10 @@ def _levels(
                 ratio = signal_to_noise(
                     fit.y[number == level], np.zeros((number == level).sum(), int), "nominal"
                 )[0]
-            row = (
-                axis.name,
-                axis.label(middle),
-                at_values(fit, [k], at).mean(),
-                ratio,
-                (number == level).sum(),
-                over,
-            )
+            weights = _rows_at(fit, [k], at).mean(axis=0)
+            mean, margin = weights @ fit.coefficients, fit.margin(weights)
+            count = (number == level).sum()
+            row = (axis.name, axis.label(middle), mean, ratio, count, over, mean - margin, mean + margin)
             yield dict(zip(COLUMNS, row, strict=True))
 
 

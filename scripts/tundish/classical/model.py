@@ -3,16 +3,18 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
-from tundish.classical.experiment import Experiment
+from tundish.classical.experiment import Axis, Experiment
 from tundish.classical.span import NOTHING, Span
-from tundish.classical.terms import Part, Term, matrix_of
+from tundish.classical.terms import Part, Term
 from tundish.errors import TundishError
 
 _MOST_TRIED, _MOST_COLUMNS = 800, 300  # interactions; and the whole model
 _MOST_CELLS = 4_000_000  # of its matrix, before interactions are left out
 _HIGHEST_ORDER = 4
+# Scattered runs balance nothing. With fewer for each coefficient, a polynomial follows its own misfit.
+_RUNS_A_COEFFICIENT = 5
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,15 @@ def _singly(parts: Iterable[Part]) -> list[Term]:
     return [Term((part,)) for part in parts]
 
 
+def _chosen_terms(axes: Sequence[Axis], parts: Sequence[Part], chosen: Sequence[Sequence[str]]) -> list[Term]:
+    return [Term(tuple(part for part in parts if axes[part.input].name in names)) for names in chosen]
+
+
 def _add_interactions(
     span: Span, parts: Sequence[Part], chosen: Sequence[Sequence[str]] | None, order: int, overlap: float
 ) -> None:
     if chosen is not None:
-        for names in chosen:
-            term = Term(tuple(part for part in parts if span.axes[part.input].name in names))
+        for names, term in zip(chosen, _chosen_terms(span.axes, parts, chosen), strict=True):
             if len(term.parts) < len(names) or not span.add(term):
                 raise TundishError(
                     f"The design cannot tell the interaction of {' and '.join(names)} from the other terms. "
@@ -62,8 +67,7 @@ def _add_interactions(
         for term in crossed_terms(parts, size):
             # An interaction comes only after all those within it.
             within = {*combinations(term.inputs, size - 1)} <= {known.inputs for known in span.terms}
-            levels = (len(span.axes[k].levels) - 1 if basis == "levels" else 1 for k, basis in term.parts)
-            if within and span.basis.shape[1] + math.prod(levels) <= room:
+            if within and span.basis.shape[1] + term.width(span.axes) <= room:
                 span.add(term, overlap)
 
 
@@ -113,20 +117,56 @@ def _surface_model(experiment: Experiment, chosen: Sequence[Sequence[str]] | Non
     return Model(span.terms, surface=True) if full or experiment.pattern else None
 
 
+def _main_terms(experiment: Experiment, basis: str) -> list[Term]:
+    return [*_blocks(experiment), *_singly(main_parts(experiment, basis))]
+
+
+def _width(experiment: Experiment, terms: Iterable[Term]) -> int:
+    """The number of coefficients, with the intercept."""
+    return 1 + sum(term.width(experiment.axes) for term in terms)
+
+
+def runs_for_slopes(experiment: Experiment) -> int:
+    """The fewest scattered runs that support any analysis."""
+    return _RUNS_A_COEFFICIENT * _width(experiment, _main_terms(experiment, "linear"))
+
+
+def _scattered_model(experiment: Experiment, chosen: Sequence[Sequence[str]] | None) -> Model:
+    """The richest model that the runs can afford, or else slopes. Squares go first, and then products."""
+    slopes = main_parts(experiment, "linear")
+    most = min(len(experiment.settings) / _RUNS_A_COEFFICIENT, _MOST_COLUMNS)
+    products = (
+        [*crossed_terms(slopes, 2)] if chosen is None else _chosen_terms(experiment.axes, slopes, chosen)
+    )
+    curved = ("levels", "cubic", "quadratic")
+    for basis, crossed in (
+        *product(curved, [True]),
+        *product(curved, [chosen is not None]),
+        ("linear", True),
+    ):
+        terms = _main_terms(experiment, basis)
+        if _width(experiment, terms + products * crossed) <= most and (span := Span(experiment, terms)).whole:
+            break
+    else:
+        span, crossed = Span(experiment, _main_terms(experiment, "linear")), chosen is not None
+    if crossed:
+        _add_interactions(span, slopes, chosen, 2, 0.5)
+    return Model(span.terms)
+
+
 def main_effects_model(experiment: Experiment) -> Model:
     """An effect per level where the runs tell them apart, else the highest polynomial that leaves error."""
-    rows = len(experiment.settings)
-    counts = [len(experiment.axes[k].levels) for k in experiment.factors]
-    # A hypercube has a level for each run, and effects by level would fit anything.
-    room = rows if max(counts, default=0) <= 7 else min(rows / 2, _MOST_COLUMNS)
-    for basis in ("levels", "cubic", "quadratic", "linear")[sum(counts) - len(counts) >= room :]:
-        span = Span(experiment, [*_blocks(experiment), *_singly(main_parts(experiment, basis))])
-        if span.whole and (basis == "levels" or span.spare >= rows / 4):
+    if experiment.scattered:
+        return _scattered_model(experiment, [])
+    for basis in ("levels", "cubic", "quadratic", "linear"):
+        span = Span(experiment, _main_terms(experiment, basis))
+        if span.whole and (basis == "levels" or span.spare >= len(span.x) / 4):
             break
     return Model(span.terms)
 
 
-def _scattered_model(experiment: Experiment, chosen: Sequence[Sequence[str]] | None) -> Model:
+def _damaged_model(experiment: Experiment, chosen: Sequence[Sequence[str]] | None) -> Model:
+    """For an array that has lost too many runs for an effect per level."""
     span = Span(experiment, (plain := main_effects_model(experiment)).terms)
     _add_interactions(span, main_parts(experiment, "linear"), chosen, 2, 0.5)
     return Model(span.terms) if chosen is not None or span.spare >= len(span.x) / 2 else plain
@@ -136,7 +176,8 @@ def choose_model(
     experiment: Experiment, replicated: bool, rows: int, chosen: Sequence[Sequence[str]] | None
 ) -> Model:
     pattern, levels = experiment.pattern, [len(experiment.axes[k].levels) for k in experiment.factors]
-    model = None
+    if experiment.scattered:
+        return _scattered_model(experiment, chosen)
     if pattern:
         is_array = pattern.kind == "array"
         model = (
@@ -144,7 +185,7 @@ def choose_model(
             if is_array
             else _surface_model(experiment, chosen)
         )
-    elif max(levels) <= 7 and len(experiment.arrays) == 1:
+    else:
         curved = any(
             experiment.axes[k].numeric and count > 2
             for k, count in zip(experiment.factors, levels, strict=True)
@@ -152,7 +193,7 @@ def choose_model(
         model = (_surface_model(experiment, chosen) if curved else None) or _array_model(
             experiment, replicated, rows, chosen
         )
-    return model or _scattered_model(experiment, chosen)
+    return model or _damaged_model(experiment, chosen)
 
 
 def equation_terms(experiment: Experiment, model: Model) -> list[Term]:
@@ -162,9 +203,7 @@ def equation_terms(experiment: Experiment, model: Model) -> list[Term]:
     parts, terms = _second_order(experiment)
     crossed = [term.inputs for term in model.terms if term.kind(experiment.axes) == "interaction"]
     # A pair that serves as the error by level still leaves some as a product of two slopes.
-    wide = [
-        t.inputs for t in model.pooled if matrix_of([t], experiment.axes, experiment.settings).shape[1] > 2
-    ]
+    wide = [term.inputs for term in model.pooled if term.width(experiment.axes) > 1]
     products = [Term(tuple(part for part in parts if part.input in inputs)) for inputs in (*crossed, *wide)]
     curvature = [term for term in model.terms if term.kind(experiment.axes) == "curvature"]
     return Span(experiment, [*terms, *curvature, *products]).terms

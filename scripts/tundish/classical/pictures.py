@@ -24,9 +24,15 @@ def effects_of(analysis: Analysis, column: str) -> Iterator[Effect]:
         axis = fit.axes[k]
         rows = analysis.levels[analysis.levels["factor"] == axis.name]
         places = [level if axis.numeric else axis.variable.levels.index(level) for level in rows["level"]]
-        between = axis.grid(GRID)
-        curve = (between, at_values(fit, [k], between)) if k in curved and column == "mean" else None
-        yield Effect(axis.variable, np.array(places, float), rows[column].to_numpy(), curve, axis.scale)
+        curve = None
+        if k in curved and column == "mean":
+            # Beyond its outer bands a hypercube has few runs, and a polynomial swings.
+            between = axis.grid(GRID, (places[0], places[-1]))
+            curve = between, at_values(fit, [k], between)
+        margins = (rows["mean_high"] - rows["mean"]).to_numpy() if column == "mean" else None
+        yield Effect(
+            axis.variable, np.array(places, float), rows[column].to_numpy(), curve, axis.scale, margins
+        )
 
 
 def interactions_of(analysis: Analysis) -> Iterator[tuple[Variable, Variable, pd.DataFrame]]:

@@ -8,11 +8,9 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from tundish.classical.experiment import Axis
-from tundish.classical.fit import Fit
+from tundish.classical.fit import CONFIDENCE, Fit
 from tundish.classical.terms import Term, matrix_of
 from tundish.designs.ratios import decibels
-
-CONFIDENCE = 0.95  # as such studies print it
 
 
 def signal_to_noise(y: np.ndarray, groups: np.ndarray, goal: str) -> np.ndarray:

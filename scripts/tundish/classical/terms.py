@@ -3,6 +3,7 @@
 A factor that is NaN is left at its middle: a number at its centre, and levels averaged with equal weights.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -59,6 +60,13 @@ class Term:
             return CURVATURE
         return ":".join(axes[k].name + "^2" * (basis == "square") for k, basis in self.parts)
 
+    def width(self, axes: Sequence[Axis]) -> int:
+        """The number of its columns."""
+        return math.prod(
+            len(axes[k].levels) - 1 if basis == "levels" else _DEGREES.get(basis, 1)
+            for k, basis in self.parts
+        )
+
     def columns(self, axes: Sequence[Axis], x: np.ndarray) -> np.ndarray:
         return reduce(_row_products, (_columns(axes[k], basis, x[:, k]) for k, basis in self.parts))
 
@@ -74,6 +82,11 @@ class Term:
                 )
             )
         )
+
+
+def is_beyond_second_order(term: Term) -> bool:
+    """A product of three numbers or more."""
+    return sum(part.basis == "linear" for part in term.parts) > 2
 
 
 def matrix_of(terms: Sequence[Term], axes: Sequence[Axis], x: np.ndarray) -> np.ndarray:

@@ -12,8 +12,6 @@ from matplotlib.ticker import LogFormatter, MaxNLocator
 from tundish.dataset import Variable
 from tundish.plots.style import BLUE, COLOURS, GREY, MARKERS, VERMILION, panels, shared_legend, wrapped
 
-SIGNIFICANT = 0.05
-
 
 def _set_scale(ax: Axes, which: str, scale: str) -> None:
     """With plain numbers: the usual powers of ten need mathematical text, which the style turns off."""
@@ -39,6 +37,7 @@ class Effect(NamedTuple):
     values: np.ndarray
     curve: tuple[np.ndarray, np.ndarray] | None = None  # where the model has one between the levels
     scale: str = "linear"
+    margins: np.ndarray | None = None  # half the interval of each value
 
 
 def main_effects(effects: Sequence[Effect], label: str, mean: float) -> Figure:
@@ -46,7 +45,7 @@ def main_effects(effects: Sequence[Effect], label: str, mean: float) -> Figure:
     figure, axes = panels(len(effects), 5, (1.9, 2.1), sharey=True)
     for k, (ax, effect) in enumerate(zip(axes, effects, strict=True)):
         ax.plot(*(effect.curve or (effect.levels, effect.values)), color=BLUE)
-        ax.plot(effect.levels, effect.values, "o", color=BLUE)
+        ax.errorbar(effect.levels, effect.values, effect.margins, fmt="o", color=BLUE, elinewidth=0.8)
         ax.axhline(mean, color=GREY, linestyle="--", linewidth=0.8)
         _set_scale(ax, "x", effect.scale)
         _level_axis(ax, effect.factor, effect.levels)
@@ -69,12 +68,12 @@ def interactions(pairs: Sequence[tuple[Variable, Variable, pd.DataFrame]], label
     return figure
 
 
-def ranked_effects(terms: pd.DataFrame, title: str) -> Figure:
-    """`terms` are rows of an ANOVA table, largest first."""
+def ranked_effects(terms: pd.DataFrame, title: str, level: float) -> Figure:
+    """`terms` are rows of an ANOVA table, largest first. `level` is that of significance."""
     figure, (ax,) = panels(1, size=(5, max(1.8, 0.24 * len(terms) + 1)))
     kinds = (
-        (terms["p"] < SIGNIFICANT, VERMILION, f"p < {SIGNIFICANT}"),
-        (terms["p"] >= SIGNIFICANT, BLUE, f"p ≥ {SIGNIFICANT}"),
+        (terms["p"] < level, VERMILION, f"p < {level}"),
+        (terms["p"] >= level, BLUE, f"p ≥ {level}"),
         (terms["p"].isna(), GREY, "Not tested"),
     )
     for chosen, colour, label in kinds:

@@ -9,21 +9,22 @@ from matplotlib.figure import Figure
 
 from tundish.analysis.guideline import FITTED_PF
 from tundish.classical.analysis import Analysis, joined
-from tundish.classical.fit import LACK_OF_FIT
+from tundish.classical.fit import CONFIDENCE, LACK_OF_FIT, SIGNIFICANT
 from tundish.classical.pictures import effects_of, interactions_of, normal_scores
 from tundish.plots import classical
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.formats import labelled, number, percent
 from tundish.reports.results import HEADINGS, Results
 from tundish.reports.surfaces import add_equations, stationary_sentences
-from tundish.reports.taguchi import add_taguchi, anova_exhibit, best_sentences
+from tundish.reports.taguchi import add_taguchi, anova_exhibit, best_sentences, overlap_sentences
 from tundish.wording import counted, listed, series
 
 MOST_FACTORS = 20  # in one figure
+NOTICEABLE = 0.05  # a gap in the sum of the contributions that the summary mentions too
 
 
 def _naming(results: Results) -> str:
-    experiment = results.analyses[0].experiment
+    experiment = results.candidate_analyses[0].experiment
     pattern, count = experiment.pattern, max(experiment.readings.values(), default=1)
     if not pattern:
         return "" if results.study.factors else "The table is a small experiment of no standard design."
@@ -52,22 +53,44 @@ def _goal_request(analyses: Sequence[Analysis]) -> Iterator[str]:
         )
 
 
+def _refusals(results: Results) -> Iterator[str]:
+    first = results.candidate_analyses[0]
+    if first.runs_lacking:
+        count = len(first.experiment.settings)
+        yield (
+            f"There is no ANOVA. The runs are scattered, with no levels in common, and {count} such runs are "
+            f"too few: even a straight line in each factor needs {count + first.runs_lacking}. "
+            "“What matters” has the effects by the recommended model."
+        )
+        return
+    for analysis in results.candidate_analyses:
+        if analysis.bounds:
+            yield (
+                f"{results.label(analysis.response.name)} has no ANOVA, level means or equation, since "
+                f"it is only a bound in {analysis.bounds} of {len(analysis.experiment.data.runs)} runs. "
+                "Taken for values, bounds would distort every effect."
+            )
+
+
 def design_sentences(results: Results) -> Iterator[str]:
     """For the summary too."""
-    if not results.analyses or not (naming := _naming(results)):
+    if not results.candidate_analyses or not (naming := _naming(results)):
         return
     yield naming
-    if added := results.analyses[0].experiment.added:
+    experiment = results.candidate_analyses[0].experiment
+    if added := experiment.added:
         yield f"It ends before {listed('run', added)}, which only the recommended model takes in."
+    yield from _refusals(results)
     for analysis in results.analyses:
         shares = [
             f"{labelled(row.source, results.variables)} {percent(row.contribution, 3)}"
             for row in _leading(analysis).head(3).itertuples()
         ]
         yield f"The largest contributions to {results.label(analysis.response.name)}: {', '.join(shares)}."
+        yield from overlap_sentences(results, analysis.response.name, analysis.anova, NOTICEABLE)
         yield from stationary_sentences(results, analysis)
         yield from best_sentences(results, analysis)
-    if results.analyses[0].experiment.pattern:
+    if experiment.pattern:
         yield from _goal_request(results.analyses)
 
 
@@ -85,10 +108,16 @@ def _cautions(results: Results) -> Iterator[str]:
     if results.units.layout.groups is not None:
         yield "The rows come in curves or groups. Those of one are not independent, so p is too small."
     for analysis in results.analyses:
+        if not analysis.means_hold:
+            yield (
+                f"No level means of {results.label(analysis.response.name)} are shown. The ANOVA's "
+                "polynomial follows it so poorly that some have a sign that no run had. "
+                "Go by “What matters”."
+            )
         misfit = analysis.anova.loc[
             (analysis.anova["source"] == LACK_OF_FIT) & (analysis.anova["term"] == ""), "p"
         ]
-        if len(misfit) and misfit.iloc[0] < classical.SIGNIFICANT:
+        if len(misfit) and misfit.iloc[0] < SIGNIFICANT:
             yield (
                 f"The model of {analysis.response.name} lacks fit (p = {number(misfit.iloc[0], 2)}): repeats "
                 "agree better with one another than with it."
@@ -102,9 +131,11 @@ def _add_figures(results: Results, exhibits: Exhibits, analysis: Analysis) -> No
     def add(stem: str, figure: Figure, caption: str) -> None:
         exhibits.figure(results.file_name(stem, response), figure, f"{name}: {caption}")
 
-    effects = list(effects_of(analysis, "mean"))[:MOST_FACTORS]
-    caption = "the fitted mean at each level, with the other factors averaged or at their centre."
-    add("main_effects", classical.main_effects(effects, response.title, fit.mean), caption)
+    if analysis.means_hold:
+        effects = list(effects_of(analysis, "mean"))[:MOST_FACTORS]
+        caption = "the fitted mean at each level, with the other factors averaged or at their centre."
+        caption += f" The bars are {CONFIDENCE:.0%} confidence intervals." * bool(fit.spare)
+        add("main_effects", classical.main_effects(effects, response.title, fit.mean), caption)
     if analysis.levels["sn"].notna().all():
         effects = list(effects_of(analysis, "sn"))
         figure = classical.main_effects(
@@ -117,7 +148,7 @@ def _add_figures(results: Results, exhibits: Exhibits, analysis: Analysis) -> No
     caption = "each term's sum of squares over the total."
     terms = _leading(analysis).head(MOST_FACTORS)
     terms["source"] = [labelled(source, results.variables) for source in terms["source"]]
-    add("effects_ranked", classical.ranked_effects(terms, name), caption)
+    add("effects_ranked", classical.ranked_effects(terms, name, SIGNIFICANT), caption)
     if pairs := list(interactions_of(analysis)):
         caption = (
             f"fitted means for {counted(len(pairs), 'pair')} of factors. Parallel lines mean no interaction."
@@ -150,12 +181,16 @@ def _add_guideline(results: Results, exhibits: Exhibits) -> None:
 
 
 def add_design(results: Results, exhibits: Exhibits) -> None:
+    if not results.candidate_analyses:
+        return
+    for sentence in design_sentences(results) if _naming(results) else _refusals(results):
+        exhibits.text(sentence)
     if not (analyses := results.analyses):
         return
-    for sentence in (*design_sentences(results), *_cautions(results)):
+    for sentence in _cautions(results):
         exhibits.text(sentence)
     caption = "Analysis of variance. A contribution is an adjusted sum of squares over the total."
-    anova_exhibit(exhibits, "anova", joined(analyses, lambda analysis: analysis.anova), caption)
+    anova_exhibit(results, exhibits, "anova", joined(analyses, lambda analysis: analysis.anova), caption)
     for analysis in analyses:
         _add_figures(results, exhibits, analysis)
     add_taguchi(results, exhibits)

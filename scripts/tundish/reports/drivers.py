@@ -88,6 +88,8 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
     if "contribution_low" in table:
         headings["contribution"] = "ANOVA, logarithmic"
         caption += " The ANOVA's are logarithmic contributions, with their range over the arrays."
+    if "contribution" in table:
+        caption += " The ANOVA's shares leave out interactions and the error, so they need not add up to 1."
     exhibits.table("importance", table.round(3), caption, headings)
 
     effects = results.table("work/effects.csv")

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tundish.analysis.skill import unskilled
-from tundish.classical.analysis import Analysis, analyses_of
+from tundish.classical.analysis import Analysis, candidates_of
 from tundish.dataset import Dataset, Variable
 from tundish.files import read_csv, read_runs_csv
 from tundish.models.storage import load
@@ -104,8 +104,12 @@ class Results:
         return self.runs("optimum.csv")
 
     @cached_property
+    def candidate_analyses(self) -> list[Analysis]:
+        return candidates_of(self.study, self.planned)
+
+    @property
     def analyses(self) -> list[Analysis]:
-        return analyses_of(self.study, self.planned)
+        return [analysis for analysis in self.candidate_analyses if analysis.supported]
 
     def variable(self, name: str) -> Variable:
         """An expression may have a label and a unit too."""

@@ -6,26 +6,47 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from tundish.analysis.aims import overshoots, with_expressions
+from tundish.analysis.aims import limits_of, overshoots, with_expressions
 from tundish.classical.analysis import Analysis, joined
+from tundish.classical.equation import curved_numbers
+from tundish.classical.fit import CONFIDENCE
 from tundish.classical.pictures import GRID, map_grid, map_pairs
+from tundish.classical.terms import is_beyond_second_order
 from tundish.plots.classical import Map, contour_maps
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import HEADINGS, Results
+from tundish.wording import series
 
 _MOST_TERMS = 40  # of an equation that is written out
 
 
-def stationary_sentences(results: Results, analysis: Analysis) -> Iterator[str]:
-    if (point := analysis.stationary) and analysis.model.surface:
-        name = analysis.response.name
-        what = f"a {point.nature} of {results.amount(name, point.value, 4)} at {results.setting(point.x)}"
-        where = (
-            what
-            if point.inside
-            else f"a {point.nature} outside the region of the runs, where it tells nothing"
+def _stationary_sentence(results: Results, analysis: Analysis) -> str:
+    name, fit, point = analysis.response.name, analysis.equation, analysis.stationary
+    if not point:
+        higher = [term.name(fit.axes) for term in fit.terms if is_beyond_second_order(term)]
+        return (
+            f"The equation of {results.label(name)} has {series(higher, 3)}, so it is not of second order, "
+            "and no stationary point is given."
+            if higher and curved_numbers(fit)
+            else ""
         )
-        yield f"The second-order equation of {results.label(name)} has {where}."
+    start = f"The second-order equation of {results.label(name)} has a {point.nature}"
+    if not point.inside:
+        return f"{start} outside the region of the runs, where it tells nothing."
+    others = [results.label(a.name) for a in fit.axes if not a.numeric and len(a.levels) > 1]
+    averaged = f", averaged over {series(others)}" if others else ""
+    ridge = (
+        " Its curvature is within the error in some direction, so it may be a ridge." * point.may_be_a_ridge
+    )
+    return (
+        f"{start} of {results.amount(name, point.value, 4)} at {results.setting(point.x)}{averaged}.{ridge}"
+    )
+
+
+def stationary_sentences(results: Results, analysis: Analysis) -> Iterator[str]:
+    """For the summary. An array's has its best levels instead."""
+    if analysis.model.surface and (sentence := _stationary_sentence(results, analysis)):
+        yield sentence
 
 
 def _written(analysis: Analysis, table: pd.DataFrame, column: str) -> str:
@@ -37,7 +58,7 @@ def _written(analysis: Analysis, table: pd.DataFrame, column: str) -> str:
     for term, value in zip(
         table["actual_term" if column == "actual" else "term"][1:], table[column][1:], strict=True
     ):
-        text += f" {'−' if value < 0 else '+'} {abs(value):.{digits}g} {term}"
+        text += f" {'−' if value < 0 else '+'} {abs(value):.{digits}g} {term}" * bool(value)
     return text
 
 
@@ -54,10 +75,11 @@ def _stationary_table(analysis: Analysis) -> pd.DataFrame | None:
             "factor": [axis.name for axis, _ in axes],
             "value": [value for _, value in axes],
             "coded": [float(axis.coded(value)) for axis, value in axes],
-            "predicted": point.value,
+            "predicted": point.value if point.inside else np.nan,
             "nature": point.nature,
             "inside": point.inside,
             "eigenvalue": point.eigenvalues,
+            "eigenvalue_margin": point.margins,
         }
     )
 
@@ -73,16 +95,24 @@ def _optima(results: Results) -> np.ndarray:
     return np.column_stack(columns).astype(float)
 
 
-def _overshoot(results: Results, x: np.ndarray) -> np.ndarray | None:
-    """By the equations of all responses."""
-    if not results.study.optimise or not results.wanted.limits:
-        return None
-    values = {analysis.response.name: analysis.equation(x) for analysis in results.analyses}
+def _overshoots(results: Results, x: np.ndarray) -> dict[str, np.ndarray | None]:
+    """By each name that has a limit, from the equations. None if it rests on a response that has none."""
+    if not results.study.optimise:
+        return {}
+    values = dict.fromkeys(results.data.response_names, np.full(len(x), np.nan))
+    values |= {analysis.response.name: analysis.equation(x) for analysis in results.analyses}
     for axis, column in zip(results.analyses[0].experiment.axes, x.T, strict=True):
         middle = axis.actual(0) if axis.numeric else axis.levels[0]
         values[axis.name] = axis.variable.values(np.nan_to_num(column, nan=middle))
     quantities = with_expressions(values, results.wanted.expressions, results.data.horizons)
-    return overshoots(quantities, results.wanted).max(axis=1).reshape(GRID, GRID)
+    names, found = (
+        np.array([name for name, *_ in limits_of(results.wanted)]),
+        overshoots(quantities, results.wanted),
+    )
+    return {
+        name: None if np.isnan(quantities.numbers(name)).all() else found[:, names == name].max(axis=1)
+        for name in names.tolist()
+    }
 
 
 def _add_contours(results: Results, exhibits: Exhibits, analysis: Analysis) -> None:
@@ -91,19 +121,24 @@ def _add_contours(results: Results, exhibits: Exhibits, analysis: Analysis) -> N
     held, where = np.full(len(fit.axes), np.nan), "their middle"
     if len(optima) == 1 or len(flat):
         held, where = (optima[0], "the optimum") if len(optima) == 1 else (flat[0], "the stationary point")
-    maps = []
+    maps, limits = [], {}
     for pair in map_pairs(analysis):
         across, up, x = map_grid(fit, pair, held)
         points = {"Runs": fit.x, "Optimum": optima, f"Stationary point ({point and point.nature})": flat}
         factors = fit.axes[pair[0]].variable, fit.axes[pair[1]].variable
         marked = {label: np.unique(at[:, pair], axis=0) for label, at in points.items()}
         values, scales = fit(x).reshape(GRID, GRID), [fit.axes[k].scale for k in pair]
-        maps.append(Map(factors, across, up, values, _overshoot(results, x), marked, scales))
+        limits = _overshoots(results, x)
+        known = [each for each in limits.values() if each is not None]
+        overshoot = np.max(known, axis=0).reshape(GRID, GRID) if known else None
+        maps.append(Map(factors, across, up, values, overshoot, marked, scales))
     if maps:
         response = analysis.response
         caption = f"{response.label or response.name} by its regression equation."
         caption += f" The other inputs are at {where}." * (len(fit.axes) > 2)
         caption += " The optimum is that of the recommended model." * bool(len(optima))
+        if undrawn := [results.label(name) for name, each in limits.items() if each is None]:
+            caption += f" Limits on {series(undrawn)} are not drawn, for want of an equation."
         exhibits.figure(results.file_name("surface", response), contour_maps(maps, response), caption)
 
 
@@ -119,6 +154,8 @@ def add_equations(results: Results, exhibits: Exhibits) -> None:
         if len(table := analysis.regression) <= _MOST_TERMS:
             exhibits.text(f"In coded units: {_written(analysis, table, 'coefficient')}")
             exhibits.text(f"In actual units: {_written(analysis, table, 'actual')}")
+        if not analysis.model.surface and (sentence := _stationary_sentence(results, analysis)):
+            exhibits.text(sentence)
     names = {"term": "Term", "coefficient": "Coefficient, coded", "se": "SE", "t": "t", "p": "P"}
     names |= {"actual": "Coefficient, actual"}
     table = joined(analyses, lambda analysis: analysis.regression)[["response", *names]]
@@ -135,7 +172,10 @@ def add_equations(results: Results, exhibits: Exhibits) -> None:
     if len(table := joined(analyses, _stationary_table)):
         names = {"value": "Value", "coded": "Coded", "predicted": "Predicted", "nature": "It is a"}
         names |= {"inside": "Among the runs", "eigenvalue": "Eigenvalues, in order"}
-        caption = "The stationary point of the equation."
+        names |= {"eigenvalue_margin": f"± ({CONFIDENCE:.0%})"}
+        caption = (
+            "The stationary point of the equation. Outside the region of the runs, it has no prediction."
+        )
         exhibits.table("stationary_point", table, caption, HEADINGS | names, digits={"value": 5})
     for analysis in analyses:
         _add_contours(results, exhibits, analysis)

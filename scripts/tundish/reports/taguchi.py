@@ -6,24 +6,44 @@ import numpy as np
 import pandas as pd
 
 from tundish.classical.analysis import Analysis, joined
-from tundish.classical.fit import anova_table
+from tundish.classical.fit import CONFIDENCE, PURE_ERROR, accounted_for, anova_table
 from tundish.classical.levels import ranked_deltas
-from tundish.classical.taguchi import CONFIDENCE, Additive
+from tundish.classical.taguchi import Additive
 from tundish.dataset import as_frame
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import number
+from tundish.reports.formats import number, percent
 from tundish.reports.results import HEADINGS, Results
 from tundish.wording import series
 
 _ANOVA = {"source": "Source", "df": "DF", "ss": "Adj SS", "ms": "Adj MS", "f": "F", "p": "P"}
 _ANOVA |= {"contribution": "Contribution", "pooled": "Pooled into error", "aliases": "Aliased with"}
 _FIGURES = {"mean": "Mean", "sn": "S/N (dB)"}
-_DIGITS = dict.fromkeys(("ss", "ms", "mean", "sn", "delta"), 5) | {"p": 2}
+_DIGITS = dict.fromkeys(("ss", "ms", "mean", "mean_low", "mean_high", "sn", "delta"), 5) | {"p": 2}
 _INTERACTING = 0.1  # of the total sum of squares
 
 
-def anova_exhibit(exhibits: Exhibits, name: str, table: pd.DataFrame, caption: str) -> None:
+def overlap_sentences(results: Results, name: str, table: pd.DataFrame, gap: float = 5e-4) -> Iterator[str]:
+    """Why the contributions to a response do not add up, if they miss by more than `gap`."""
+    if (whole := accounted_for(table)) and abs(whole - 1) > gap:
+        cause = (
+            "what either of two terms could explain counts for neither"
+            if whole < 1
+            else "effects that partly cancel in these runs count in full"
+        )
+        yield (
+            f"With the error, the contributions to {results.label(name)} add up to {percent(whole, 4)}. "
+            f"The runs do not vary the terms independently, and {cause}."
+        )
+
+
+def anova_exhibit(results: Results, exhibits: Exhibits, name: str, table: pd.DataFrame, caption: str) -> None:
     """Without the columns that would be empty."""
+    parts = ["the pooled terms"] * bool(table["pooled"].any())
+    parts += ["lack of fit", "pure error"] * bool((table["source"] == PURE_ERROR).any())
+    if parts:
+        caption += f" The error includes {series(parts)}."
+    for response, own in table.groupby("response", sort=False):
+        caption = " ".join([caption, *overlap_sentences(results, str(response), own)])
     kept = [
         column
         for column in _ANOVA
@@ -46,6 +66,8 @@ def best_sentences(results: Results, analysis: Analysis) -> Iterator[str]:
         f"{results.setting(analysis.best)}. The additive model predicts "
         f"{results.amount(name, mean['predicted'], 4)} there{confirming}."
     )
+    if analysis.is_unlike_the_runs(mean["predicted"]):
+        yield "No run gave a value of that sign, so the effects may not add there. Make that run to find out."
     crossed = analysis.anova.query(f"term == 'interaction' and contribution > {_INTERACTING}")
     if len(crossed) and analysis.settings.interactions is None:
         yield (
@@ -110,12 +132,16 @@ def _best_levels(analysis: Analysis) -> pd.DataFrame | None:
 
 def add_taguchi(results: Results, exhibits: Exhibits) -> None:
     analyses = results.analyses
-    levels = joined(analyses, lambda analysis: analysis.levels).dropna(axis=1, how="all")
+    levels = joined(analyses, lambda analysis: analysis.shown_levels).dropna(axis=1, how="all")
     levels["level"] = [level if isinstance(level, str) else f"{level:.10g}" for level in levels["level"]]
     names = HEADINGS | _FIGURES | {"level": "Level", "n": "Rows", "over": "S/N taken over"}
-    caption = "Fitted means" + " and signal-to-noise ratios" * ("sn" in levels) + " by level."
+    names |= {"mean_low": f"Mean from ({CONFIDENCE:.0%})", "mean_high": "to"}
+    figures = ["fitted means"] * ("mean" in levels) + ["signal-to-noise ratios"] * ("sn" in levels)
     shown = levels if (levels["over"] == "level").any() else levels.drop(columns="over")
-    exhibits.table("level_means", shown, caption, names, digits=_DIGITS)
+    if figures:
+        exhibits.table(
+            "level_means", shown, f"{series(figures).capitalize()} by level.", names, digits=_DIGITS
+        )
     if "sn" in levels:
         names = HEADINGS | {"goal": "Better is", "delta": "Delta (dB)", "rank": "Rank"}
         table = joined(analyses, lambda analysis: analysis.deltas() if analysis.goal else None)
@@ -135,7 +161,7 @@ def add_taguchi(results: Results, exhibits: Exhibits) -> None:
         if len(table):
             caution = " The weakest terms are pooled, which makes F too large and p too small."
             caption = f"Analysis of variance of the runs' {what}." + caution * bool(table["pooled"].any())
-            anova_exhibit(exhibits, name, table, caption)
+            anova_exhibit(results, exhibits, name, table, caption)
     if len(table := joined(arrays, _best_levels)):
         exhibits.table(
             "best_levels", table, "The best levels.", HEADINGS | {"level": "Level", "value": "Value"}
