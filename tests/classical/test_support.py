@@ -90,8 +90,16 @@ def test_a_tiny_hypercube_is_not_taken_for_a_response_surface(runs):
     ("runs", "freedom"), [(15, [1, 1]), (20, [1, 1, 1]), (25, [2, 2]), (30, [2, 2, 1]), (40, [3, 3, 1])]
 )
 def test_the_model_grows_with_the_runs(runs, freedom):
-    table = analysed(x := hypercube(runs, 2), noise(x)).anova
-    assert table.query("term != ''")["df"].tolist() == freedom
+    analysis = analysed(x := hypercube(runs, 2), noise(x))
+    assert analysis.anova.query("term != ''")["df"].tolist() == freedom
+    assert ("a^2" in {*analysis.regression["term"]}) == (freedom[0] > 1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(("factors", "levels"), [(4, 5), (4, 6), (5, 4), (5, 7)])
+def test_a_small_hypercube_of_few_levels_gets_slopes(factors, levels, seed):
+    x = np.floor(levels * hypercube(16, factors, seed))
+    assert set(analysed(x, noise(x)).anova["term"]) == {"linear", ""}
 
 
 def test_two_interleaved_arrays_have_slopes_and_no_cubics():

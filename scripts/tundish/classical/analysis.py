@@ -134,9 +134,14 @@ class Analysis:
         return levels.level_table(self.experiment, self.fit, self.ratios and self.ratios.whole, self.goal)
 
     @cached_property
+    def curves(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+        return levels.curves_between(self.fit, self.levels)
+
+    @cached_property
     def means_hold(self) -> bool:
         """Between scattered runs, a polynomial can swing to values that the response never takes."""
-        return not self.experiment.scattered or not self.is_unlike_the_runs(self.levels["mean"])
+        shown = np.concatenate([self.levels["mean"], *(means for _, means in self.curves.values())])
+        return bool(self.experiment.pattern) or not self.is_unlike_the_runs(shown)
 
     @property
     def shown_levels(self) -> pd.DataFrame:

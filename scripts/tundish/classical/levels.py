@@ -14,6 +14,7 @@ from tundish.classical.terms import matrix_of
 COLUMNS = ["factor", "level", "mean", "sn", "n", "over", "mean_low", "mean_high"]
 _MOST_LEVELS = 12  # beyond this, a factor's values are taken as continuous
 _BANDS = 4
+GRID = 61
 
 
 def _level_numbers(experiment: Experiment, k: int, column: np.ndarray) -> np.ndarray:
@@ -72,6 +73,18 @@ def _levels(
 
 def level_table(experiment: Experiment, fit: Fit, ratios: Fit | None, goal: str | None) -> pd.DataFrame:
     return pd.DataFrame(_levels(experiment, fit, ratios, goal), columns=COLUMNS)
+
+
+def curves_between(fit: Fit, levels: pd.DataFrame) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+    """By curved input: its values, and the fitted means. Past a hypercube's outer bands, curves swing."""
+    curves = {}
+    for k in {
+        term.inputs[0] for term in fit.terms if term.kind(fit.axes) in ("square", "quadratic", "cubic")
+    }:
+        own = levels.loc[levels["factor"] == fit.axes[k].name, "level"]
+        between = fit.axes[k].grid(GRID, (own.iloc[0], own.iloc[-1]))
+        curves[k] = between, at_values(fit, [k], between)
+    return curves
 
 
 def ranked_deltas(levels: pd.DataFrame, column: str) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from tundish.classical.experiment import Axis, Experiment
-from tundish.classical.span import NOTHING, Span
+from tundish.classical.span import NOTHING, Span, inflation
 from tundish.classical.terms import Part, Term
 from tundish.errors import TundishError
 
@@ -15,6 +15,7 @@ _MOST_CELLS = 4_000_000  # of its matrix, before interactions are left out
 _HIGHEST_ORDER = 4
 # Scattered runs balance nothing. With fewer for each coefficient, a polynomial follows its own misfit.
 _RUNS_A_COEFFICIENT = 5
+_MOST_INFLATION = 5  # beyond it, a design with no name is no better than scattered runs
 
 
 @dataclass(frozen=True)
@@ -175,32 +176,30 @@ def _damaged_model(experiment: Experiment, chosen: Sequence[Sequence[str]] | Non
 def choose_model(
     experiment: Experiment, replicated: bool, rows: int, chosen: Sequence[Sequence[str]] | None
 ) -> Model:
-    pattern, levels = experiment.pattern, [len(experiment.axes[k].levels) for k in experiment.factors]
-    if experiment.scattered:
-        return _scattered_model(experiment, chosen)
-    if pattern:
-        is_array = pattern.kind == "array"
+    if pattern := experiment.pattern:
         model = (
             _array_model(experiment, replicated, rows, chosen)
-            if is_array
+            if pattern.kind == "array"
             else _surface_model(experiment, chosen)
         )
-    else:
-        curved = any(
-            experiment.axes[k].numeric and count > 2
-            for k, count in zip(experiment.factors, levels, strict=True)
-        )
-        model = (_surface_model(experiment, chosen) if curved else None) or _array_model(
-            experiment, replicated, rows, chosen
-        )
-    return model or _damaged_model(experiment, chosen)
+        return model or _damaged_model(experiment, chosen)
+    if not experiment.scattered:
+        axes = (experiment.axes[k] for k in experiment.factors)
+        curved = any(axis.numeric and len(axis.levels) > 2 for axis in axes)
+        model = _surface_model(experiment, chosen) if curved else None
+        model = model or _array_model(experiment, replicated, rows, chosen)
+        if model and (chosen is not None or inflation(experiment, model.terms) <= _MOST_INFLATION):
+            return model
+    return _scattered_model(experiment, chosen)
 
 
 def equation_terms(experiment: Experiment, model: Model) -> list[Term]:
-    """A polynomial of up to second order in each number, with the interactions of the model."""
+    """A polynomial of up to second order in each number, with the model's curves and interactions."""
     if model.surface:
         return model.terms
     parts, terms = _second_order(experiment)
+    straight = {t.inputs for t in model.terms if t.kind(experiment.axes) == "linear"}
+    terms = [t for t in terms if t.kind(experiment.axes) != "square" or t.inputs not in straight]
     crossed = [term.inputs for term in model.terms if term.kind(experiment.axes) == "interaction"]
     # A pair that serves as the error by level still leaves some as a product of two slopes.
     wide = [term.inputs for term in model.pooled if term.width(experiment.axes) > 1]

@@ -9,26 +9,20 @@ from scipy.special import ndtri
 
 from tundish.classical.analysis import Analysis
 from tundish.classical.fit import Fit
-from tundish.classical.levels import at_values
+from tundish.classical.levels import GRID, at_values
 from tundish.dataset import Variable
 from tundish.plots.classical import Effect
 
-GRID = 61
 MOST_PAIRS, MOST_MAPS = 6, 3
 
 
 def effects_of(analysis: Analysis, column: str) -> Iterator[Effect]:
     fit = analysis.fit
-    curved = {term.inputs[0] for term in fit.terms if term.kind(fit.axes) in ("square", "quadratic", "cubic")}
     for k in analysis.experiment.factors:
         axis = fit.axes[k]
         rows = analysis.levels[analysis.levels["factor"] == axis.name]
         places = [level if axis.numeric else axis.variable.levels.index(level) for level in rows["level"]]
-        curve = None
-        if k in curved and column == "mean":
-            # Beyond its outer bands a hypercube has few runs, and a polynomial swings.
-            between = axis.grid(GRID, (places[0], places[-1]))
-            curve = between, at_values(fit, [k], between)
+        curve = analysis.curves.get(k) if column == "mean" else None
         margins = (rows["mean_high"] - rows["mean"]).to_numpy() if column == "mean" else None
         yield Effect(
             axis.variable, np.array(places, float), rows[column].to_numpy(), curve, axis.scale, margins

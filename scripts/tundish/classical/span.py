@@ -1,6 +1,6 @@
 """Whether a design can estimate one more term."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy.linalg import orth
@@ -9,6 +9,15 @@ from tundish.classical.experiment import Experiment
 from tundish.classical.terms import Term
 
 NOTHING = 1e-9
+
+
+def inflation(experiment: Experiment, terms: Sequence[Term]) -> float:
+    """The largest variance inflation factor: how much the other terms blur a term's effect. 1 is none."""
+    spaces = [Span(experiment, [term]).basis[:, 1:] for term in terms]
+    columns = np.hstack(spaces)
+    factors = np.diag(np.linalg.inv(columns.T @ columns))
+    ends = np.cumsum([space.shape[1] for space in spaces])[:-1]
+    return max(float(own.mean()) for own in np.split(factors, ends))
 
 
 class Span:

@@ -10,7 +10,8 @@ from tundish.analysis.aims import limits_of, overshoots, with_expressions
 from tundish.classical.analysis import Analysis, joined
 from tundish.classical.equation import curved_numbers
 from tundish.classical.fit import CONFIDENCE
-from tundish.classical.pictures import GRID, map_grid, map_pairs
+from tundish.classical.levels import GRID
+from tundish.classical.pictures import map_grid, map_pairs
 from tundish.classical.terms import is_beyond_second_order
 from tundish.plots.classical import Map, contour_maps
 from tundish.reports.exhibits import Exhibits
