@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tundish.ordering import INVISIBLE
+from tundish.ordering import HARMLESS, INVISIBLE, JUMP
 from tundish.traces import Trace
 
 Horizon = tuple[float, float]  # where falling runs end, and where rising ones do
@@ -58,7 +58,16 @@ class Feature(NamedTuple):
         first = int((beyond >= 0).argmax())
         around = slice(max(first - 1, 0), first + 1)
         station = float(np.interp(0, beyond[around], trace.at[around]))
-        return never if sign * (station - end) > 0 else station
+        if sign * (station - end) <= 0:
+            return station
+        return end if _ends_in_a_hold(trace, end) else never
+
+
+def _ends_in_a_hold(trace: Trace, end: float) -> bool:
+    """Runs that are held at one station end apart by their noise alone."""
+    length = np.ptp(trace.at)
+    near = trace.at[np.abs(trace.at - end) <= HARMLESS * length]
+    return bool(trace.at[-1] in near and (np.abs(np.diff(near)) <= 2 * JUMP * length).any())
 
 
 def _usual_end(axes: Collection[np.ndarray]) -> float:

@@ -51,6 +51,26 @@ def _moves(values: np.ndarray, rows: slice) -> bool:
     return bool(len(part) and np.ptp(part) > HARMLESS * np.ptp(known) + _widest(len(part)) * _noise(known))
 
 
+def unloads(at: np.ndarray, values: np.ndarray) -> bool:
+    """Whether the response moves far, and one way, at the axis's steps back. Noise does not make it."""
+    known = ~np.isnan(values)
+    moves = np.diff(values[known])[direction(at) * np.diff(at[known]) < 0]
+    if len(moves) < LEAST_WOBBLES:
+        return False
+    return bool(np.quantile(moves * np.sign(moves.sum()), 0.25) > NOISY * np.ptp(values[known]))
+
+
+def spring_back(at: np.ndarray, *responses: np.ndarray) -> int:
+    """How many last readings follow a fracture: a few, a little way back, in which a response collapses."""
+    behind = retreat(at)
+    front = int(np.flatnonzero(behind == 0)[-1])
+    count = len(at) - 1 - front
+    is_short = count <= max(min(3, len(at) // 10), NOISY * len(at))
+    is_near = behind[front:].max() <= 2 * NOISY * np.ptp(at)
+    collapses = any(abs(own[-1]) < abs(own[max(front - 1, 0) : front + 1]).max() / 2 for own in responses)
+    return count if is_short and is_near and collapses else 0
+
+
 def first_turn(at: np.ndarray, *responses: np.ndarray) -> int | None:
     """The reading after which the axis goes back by more than jitter."""
     if is_monotonic(at):
@@ -59,7 +79,8 @@ def first_turn(at: np.ndarray, *responses: np.ndarray) -> int | None:
     behind, length = retreat(at), np.ptp(at)
     fronts = np.append(np.flatnonzero(behind == 0), len(at))
     depths = np.maximum.reduceat(behind, fronts[:-1])
-    allowed = min(max(_jitter(at), INVISIBLE * length), NOISY * length)
+    noise = 0.0 if any(unloads(at, own) for own in responses) else max(_jitter(at), 4 * _noise(at))
+    allowed = min(max(noise, INVISIBLE * length), NOISY * length)
     for k in np.flatnonzero(depths > allowed):
         rows = slice(fronts[k], fronts[k + 1])
         if depths[k] > HARMLESS * length or not responses or any(_moves(own, rows) for own in responses):

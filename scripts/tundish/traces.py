@@ -87,7 +87,8 @@ def refuse_turning(at: np.ndarray, along: str, *responses: np.ndarray) -> None:
     """Sorting a loop, or two steps with a clock each, would shuffle two curves into one."""
     if (turn := first_turn(at, *responses)) is not None:
         raise TundishError(
-            f"{turning(along, at[turn])}. Take one branch, or run along time or a count of the steps"
+            f"{turning(along, at[turn])}. If it is a loop, take one branch, or run along time or a count of "
+            f"the steps. If the points are only out of order, sort them by {along}"
         )
 
 

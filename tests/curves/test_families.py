@@ -549,3 +549,102 @@ def test_what_names_are_taken_to_hold(names, values):
 def test_columns_at_several_conditions_are_no_repeated_readings(init):
     with pytest.raises(TundishError, match="If they hold curves, say what those run along"):
         init(SAVED / "column_per_curve.csv", "-r", "MR")
+
+
+def saved_as(names):
+    return [write(f"{name}.csv", [HEAD, *points(t)]) for name, t in zip(names, TEMPS, strict=True)]
+
+
+def listed_as(cells, column="Specimen"):
+    rows = [*zip([3, 1, 2, 5, 4], map(cells.format, range(1, 6)), TEMPS, strict=True)]
+    return write("list.csv", [["No.", column, "T"], *sorted(rows)])
+
+
+@pytest.mark.parametrize(
+    ("files", "cells", "column"),
+    [("S0{}", "S{}", "ID"), ("Specimen_{}", "#{}", "Specimen"), ("Test 1.{}", "1.{}", "Sample")],
+)
+def test_curves_are_joined_by_their_names_and_not_by_a_counter(init, files, cells, column):
+    assert_as_made(init(*saved_as(map(files.format, range(1, 6))), listed_as(cells, column), *ASKED))
+    assert f"under {column!r}: {files.format(1)} is {cells.format(1)} in row 4" in init.said
+
+
+@pytest.mark.parametrize("column", ["Specimen", "Bezeichnung"])
+def test_a_counter_is_not_taken_where_names_of_another_form_disagree(init, column):
+    with pytest.raises(TundishError, match=f"either 'No.' or '{column}'"):
+        init(*saved_as(f"S{k}" for k in range(1, 6)), listed_as("Bar {}", column), *ASKED)
+
+
+def test_a_misspelt_name_does_not_hand_the_join_to_a_counter(init):
+    with pytest.raises(TundishError, match=r"either 'No\.' or 'Specimen'"):
+        init(*saved_as(["S1", "S2", "S3", "S4", "Z5"]), listed_as("S{}"), *ASKED)
+
+
+@pytest.mark.parametrize(
+    ("ends", "cause"),
+    [
+        (["500Hz", "1kHz"], "differ in"),
+        (["05mm", "1mm"], "differ in"),
+        (["0_5mm", "1_5mm"], "one number or two"),
+    ],
+)
+def test_a_quantity_in_the_names_is_never_dropped(init, ends, cause):
+    files = [write(f"{t}C_{end}.csv", [HEAD, *points(t, k)]) for t in TEMPS for k, end in enumerate(ends)]
+    with pytest.raises(TundishError, match=cause):
+        init(*files, *ASKED)
+    assert_as_made(init(*files, *ASKED, "--names", "{T}C_{}"), repeats=2)
+    assert ("Check the names" in init.said) == (cause == "differ in")
+
+
+@pytest.mark.parametrize("ends", [["", " (2)"], ["_1A", "_1B"]])
+def test_replicates_may_be_named_as_copies_or_by_letters(init, ends):
+    files = [write(f"{t}C{end}.csv", [HEAD, *points(t, k)]) for t in TEMPS for k, end in enumerate(ends)]
+    assert_as_made(init(*files, *ASKED), repeats=2)
+
+
+def test_a_hyphen_that_may_be_a_minus_is_mentioned(init):
+    files = saved_as(f"T-{t}" for t in TEMPS)
+    assert_as_made(init(*files, *ASKED))
+    assert "it is 40, 55, 70, 85 and 100" in init.said and '--names "T{T}"' in init.said
+    assert sorted(-init(*files, *ASKED, "--names", "T{T}").x[:, 0]) == TEMPS
+
+
+def test_grades_in_names_may_be_numbers_or_not(init):
+    data = init(*saved_as(["304-1", "304-2", "304-3", "316L-1", "316L-2"]), *ASKED)
+    assert [sorted(own.levels) for own in data.inputs] == [["304", "316L"]]
+
+
+def test_a_unit_does_not_name_the_next_number():
+    assert pattern_of([["850 °C 0.1 /s", "950 °C 10 /s"]], []).text == "{condition} °C {condition 2} /s"
+
+
+def test_a_summary_under_each_block_is_left_out(init):
+    rows = [
+        row for t in TEMPS for row in [[f"Oven at {t} C"], HEAD, *points(t), ["Mean", force(t).mean()], []]
+    ]
+    assert_as_made(init(write("all.csv", rows), *ASKED))
+    assert "row 9 (Mean)" in init.said
+
+
+def test_a_value_at_a_station_is_no_input(init):
+    rows = [["File", "T", "Force at 2.5"], *([f"S{t}", t, force(t)[2]] for t in TEMPS)]
+    assert_as_made(init(*saved_as(f"S{t}" for t in TEMPS), write("list.csv", rows), *ASKED))
+    assert "it is the value at 2.5 of Force" in init.said
+
+
+def test_a_count_of_the_readings_at_each_station_is_no_input(init):
+    rows = [[f"H{t}", t, k, at, y] for t in TEMPS for at, y in points(t) for k in (1, 2, 3)]
+    assert_as_made(init(write("all.csv", [["Sample", "T", "Indent", "Time", "Force"], *rows]), *ASKED))
+
+
+def test_a_count_of_repeats_is_not_spoken_of_as_a_run_column(init):
+    rows = [[t, k + 1, *point] for t in TEMPS for k in (0, 1) for point in points(t, k)]
+    assert_as_made(init(write("all.csv", [["T", "Rep", "Time", "Force"], *rows]), *ASKED), repeats=2)
+    assert "`run`" not in init.said
+
+
+def test_words_that_name_the_branches_of_a_loop_are_an_input(init):
+    branches = {"up": 1, "down": -1}
+    rows = [[t, way, *p] for t in TEMPS for way, step in branches.items() for p in points(t, step)[::step]]
+    init(write("all.csv", [["T", "way", "x", "Force"], *rows]), "-r", "Force", "--along", "x")
+    assert init.keys["inputs"] == ["T", "way"]

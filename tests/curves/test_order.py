@@ -265,3 +265,87 @@ def test_a_rounded_axis_is_not_taken_for_repeated_runs():
     true = np.arange(0, 100, 0.3)
     data = from_table(lambda k: (true.round(), k * true), ["s", "s(50)"])
     assert data.y[:, 0] == pytest.approx(50 * K, rel=0.005) and len(data.curves[0].traces[0].at) <= 103
+
+
+def ratchet(cycles):
+    steps = np.arange(1, cycles + 1)[:, None]
+    return (steps - [0.6, 0.3, 0, 0.35, 0.7]).ravel(), (steps * [4, 8, 10, 4, 0]).ravel()
+
+
+@pytest.mark.parametrize(
+    ("at", "values"),
+    [
+        *map(ratchet, (2, 5, 30)),
+        ([0, 1, 0.2, 2, 0.6], [0, 10, 0, 17, 0]),
+        ([0, 1, 0.2, 2, 0.6, 3, 1.2, 4, 1.9, 5, 2.7], [0, 10, 0, 17, 0, 22, 0, 25, 0, 27, 0]),
+    ],
+)
+def test_cycles_of_few_points_are_no_shuffle(at, values):
+    with pytest.raises(TundishError, match="T turns back"):
+        from_table(lambda k: (at, k * np.array(values)), ["last(s)"])
+
+
+def test_cycles_of_different_lengths_are_no_shuffle():
+    with pytest.raises(TundishError, match="T turns back"):
+        from_table(lambda k: (np.array(ratchet(int(4 * k))).T * [1, k]).T, ["last(s)"])
+
+
+def test_sorting_is_mentioned():
+    assert not any("sorted" in note for note in from_table(peaked, ["s"]).notes)
+    data = from_rows(long_form(peaked).sample(frac=1, random_state=0), ["s"])
+    assert any("8 runs were out of order" in note and "by rising T" in note for note in data.notes)
+
+
+@pytest.mark.parametrize("read", [from_solver, from_function])
+def test_points_in_no_order_get_a_hint(read):
+    with pytest.raises(TundishError, match="only out of order, sort them by T"):
+        read(lambda k: (at := np.random.default_rng(0).permutation(UP), k * at), ["s"])
+
+
+def test_a_loop_that_was_sorted_is_refused():
+    at, gap = np.r_[UP, UP[-2::-1]], np.r_[0 * UP, (UP * (2 - UP))[-2::-1]]
+    table = long_form(lambda k: (at, k * (at + gap))).sort_values(["k", "T"], kind="stable")
+    with pytest.raises(TundishError, match="a loop that was sorted"):
+        from_rows(table.assign(run=table["k"].rank(method="dense")), ["s"])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_crossing_during_a_last_noisy_hold_is_no_bound(seed):
+    random = np.random.default_rng(seed)
+    at = np.r_[np.linspace(20, 1200, 60), np.full(600, 1200)]
+    shape = np.r_[np.linspace(0, 1, 60) ** 4, 5 - 4 * np.exp(-np.arange(600) / 200)]
+    data = from_table(lambda k: (random.normal(at, 1.5), random.normal(k * shape, 0.01)), ["when(s >= 4.5)"])
+    assert data.written(data.frame())["when(s >= 4.5)"].astype(float).tolist() == pytest.approx(
+        [1200] * 8, abs=4
+    )
+
+
+def test_the_spring_back_after_a_fracture_is_left_out():
+    at = np.linspace(0, 0.2, 100)
+    data = from_table(
+        lambda k: (np.r_[at, 0.2 - k**4 * np.r_[1e-4, 2e-4]], np.r_[k * at, 0.02, 0]), ["last(s)"]
+    )
+    assert data.y[:, 0] == pytest.approx(0.2 * K)
+    assert any("springs back" in note and "8 runs, first at runs.csv, row 102" in note for note in data.notes)
+
+
+def test_a_rare_step_back_within_the_noise_of_the_axis_is_no_turn(source):
+    time, random = np.arange(101.0), np.random.default_rng(0)
+    data = source(lambda k: (random.normal(900 - 8 * time, 3), k * time), ["s(500)"])
+    assert data.y[:, 0] == pytest.approx(50 * K, rel=0.02)
+
+
+def test_whole_second_stamps_are_not_taken_for_repeated_runs():
+    true = np.arange(150) / 5
+    data = from_table(lambda k: (np.floor(true), k * true), ["s(10)"])
+    assert data.y[:, 0] == pytest.approx(10.4 * K)
+
+
+def test_a_second_step_on_the_same_stations_is_no_repeated_run():
+    with pytest.raises(TundishError, match="row 23: T starts again"):
+        from_table(lambda k: (np.r_[UP, UP], k * np.r_[UP, 2 * np.exp(-UP)]), ["s"])
+
+
+def test_a_feature_is_named_as_what_needs_more_runs():
+    with pytest.raises(TundishError, match=r"minimum is 8 for a single number, such as max\(s\)"):
+        from_rows(long_form(peaked)[:200], ["s", "max(s)"])

@@ -162,3 +162,16 @@ def test_a_sawtooth_is_refused_where_no_envelope_can_be_taken(tmp_path):
     nodes.drop(columns=["y", "z"]).to_csv(path, index=False)
     with pytest.raises(TundishError, match="Write the other coordinates too"):
         read(path, "S", along="x", reduction="max")
+
+
+def test_a_dat_file_takes_its_places_from_the_frd_beside_it(tmp_path):
+    frd = SAMPLES / "ccx-2.23/frd.frd"
+    rows = [
+        f"{node:10.0f} {value:13.6E}" for node, value in zip(*read(frd, "DISP.D2", along="node"), strict=True)
+    ]
+    (tmp_path / "job.dat").write_text(
+        "\n temperatures for set ALL and time  0.1000000E+01\n\n" + "\n".join(rows) + "\n"
+    )
+    (tmp_path / "job.frd").write_bytes(frd.read_bytes())
+    found = read(tmp_path / "job.dat", "temperatures", along="x", reduction="max")
+    assert np.array(found) == pytest.approx(np.array(read(frd, "DISP.D2", along="x", reduction="max")))

@@ -135,6 +135,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise TundishError(
             f"{table.source} has no column left to serve as an input. Name some with --input.{more}"
         )
+    for doubt in curves.doubts(inputs, arguments.ignore) if curves else ():
+        print(doubt)
 
     is_array = roles.pattern is not None and roles.pattern.kind == "array" and not roles.pattern.centred
     is_array &= not arguments.along

@@ -165,9 +165,12 @@ def _complete_rows(study: Study, rows: Rows) -> Rows:
             keep &= ~gaps
     if keep.sum() < (least := MIN_ROWS if study.responses else MIN_CURVES):
         noun = "runs" if rows.traces else "rows"
-        raise TundishError(
-            f"{rows.source} has {keep.sum()} complete {noun} of {len(keep)}, and the minimum is {least}."
-        )
+        cause = f"{rows.source} has {keep.sum()} complete {noun} of {len(keep)}, and the minimum is {least}"
+        if rows.traces and study.responses and keep.sum() >= MIN_CURVES:
+            cause += (
+                f" for a single number, such as {study.responses[0]}. Whole curves need only {MIN_CURVES}"
+            )
+        raise TundishError(f"{cause}.")
     return replace(
         rows,
         runs=list(compress(rows.runs, keep)),

@@ -13,6 +13,7 @@ from tundish.wording import series
 
 _ENDING = re.compile(r"\.[a-z][a-z0-9_]+$", re.IGNORECASE)
 _SPECIMEN = re.compile("file|sheet|specimen|sample|curve|coupon|datei|probe", re.IGNORECASE)
+_LETTER = re.compile(r"[^\W\d_]")
 NAMING = re.compile(
     rf"{ID_NAME.pattern}|(data[\s_]?)?(file|sheet|curve|set|sweep|series|scan|datei|probe|coupon|label)s?"
     r"[\s_.-]*(name|id|no\.?|number|#)?|(specimen|sample|test|run)[\s_.-]*(name|label)",
@@ -33,51 +34,73 @@ def file_stem(name: str) -> str:
     return _path_end(1)(name)
 
 
+def _unpadded(name: str) -> str:
+    return re.sub(r"(?<![0-9.,])0+(?=[0-9])", "", file_stem(name))
+
+
 def _last_number(name: str) -> str:
     return str(int(found[-1])) if (found := re.findall("[0-9]+", without_ending(name))) else ""
+
+
+def _last_code(name: str) -> str:
+    return found[-1] if (found := re.findall(r"[0-9]+(?:[.-][0-9]+)+", without_ending(name))) else ""
 
 
 class Join(NamedTuple):
     column: str
     rows: list[list[int]]  # by curve, those that name it
+    is_worded: bool  # its cells hold more than numbers, which any counter of the rows would fit too
+    is_guess: bool  # nothing but the numbers in those words fits, as that of `Bar 3` fits S3
 
     @property
-    def merit(self) -> tuple[int, int, bool, bool]:
+    def found(self) -> int:
+        return sum(map(bool, self.rows))
+
+    @property
+    def standing(self) -> tuple[bool, bool, bool]:
         """Between columns that fit alike, as `Specimen` and `Order` may, their names decide."""
-        counts = list(map(len, self.rows))
-        called = bool(_SPECIMEN.search(self.column)), bool(NAMING.fullmatch(self.column))
-        return len(counts) - counts.count(0), counts.count(1), *called
+        is_naming = self.is_guess or bool(NAMING.fullmatch(self.column))
+        return self.is_worded and not self.is_guess, bool(_SPECIMEN.search(self.column)), is_naming
+
+    @property
+    def merit(self) -> tuple[int, ...]:
+        return self.found, sum(len(rows) == 1 for rows in self.rows), *self.standing
+
+    def contradicts(self, other: "Join") -> bool:
+        return any(a and b and set(a).isdisjoint(b) for a, b in zip(self.rows, other.rows, strict=True))
 
 
 def _joins(table: Table, names: Mapping[str, Sequence[str]]) -> Iterator[Join]:
     """The most exact first. `Specimen_RawData_3` is also specimen 3 of a column that numbers them."""
-    for form in (str, _path_end(3), _path_end(2), file_stem, _last_number):
+    for form in (str, _path_end(3), _path_end(2), file_stem, _unpadded, _last_code, _last_number):
         keys = {kind: [form(as_label(name)) for name in own] for kind, own in names.items()}
+        by_number = form in (_last_code, _last_number)
         for column in table.names:
             cells, rows = table.text(column, gaps=True), defaultdict(list)
             is_naming = NAMING.fullmatch(column) or not table.header[table.names.index(column)]
+            is_worded = any(map(_LETTER.search, cells))
+            is_whole = form is _last_code or all(cell.lstrip("# ").isdecimal() for cell in cells if cell)
+            if by_number and not (is_worded or (is_naming and is_whole)):
+                continue
             for row, cell in enumerate(cells):
                 rows[form(cell)].append(row)
             rows.pop("", None)
             for kind, own in keys.items():
-                alike = len(set(own)) == len(set(names[kind])) > 1
-                if form is _last_number:
-                    alike &= bool(is_naming) and all(cell.isdecimal() for cell in filter(None, cells))
-                if alike:
-                    yield Join(column, [rows.get(key, []) for key in own])
+                if len(set(own)) == len(set(names[kind])) > 1:
+                    yield Join(column, [rows.get(key, []) for key in own], is_worded, is_worded and by_number)
 
 
 def join(table: Table, names: Mapping[str, Sequence[str]], labels: Sequence[str]) -> Join | None:
     """`names` has, for each kind of name, that of every curve. Most of them must be found."""
-    joins = list(_joins(table, names))
-    best = max(joins, key=lambda own: own.merit, default=None)
-    if best is None or 2 * best.merit[0] <= len(labels):
+    joins = [own for own in _joins(table, names) if 2 * own.found > len(labels)]
+    best = max((own for own in joins if not own.is_guess), key=lambda own: own.merit, default=None)
+    if best is None:
         return None
-    for rival in (own for own in joins if own.merit == best.merit and own.rows != best.rows):
-        if rival.column != best.column:
+    for rival in joins:
+        if rival.column != best.column and rival.standing >= best.standing and rival.contradicts(best):
             raise TundishError(
-                f"{table.source}: either {best.column!r} or {rival.column!r} could name the curves. "
-                "Call the right one `file` or `specimen`."
+                f"{table.source}: either {best.column!r} or {rival.column!r} could name the curves, and they "
+                f"disagree. Call the right one `specimen`, and write its names in full, as in {labels[0]!r}."
             )
     if absent := [label for label, rows in zip(labels, best.rows, strict=True) if not rows]:
         raise TundishError(

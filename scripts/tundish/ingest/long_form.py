@@ -104,7 +104,8 @@ def _runs(family: Family, owners: np.ndarray, named: bool) -> list[np.ndarray]:
     order, runs = np.argsort(owners, kind="stable"), []
     for points in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):
         source = family.parts[family.part[points[0]]].head.source
-        repeat = repeats_of(source, family.along, family.at[points], family.rows[points], named)
+        columns = [own[points] for own in family.results.values()]
+        repeat = repeats_of(source, family.along, family.at[points], family.rows[points], columns, named)
         runs += [points[repeat == k] for k in range(repeat.max() + 1)]
     return runs
 
@@ -140,9 +141,10 @@ def read_long(
         ids = [specimens.labels[k] for k in whose]
         if len(family.parts) > 1 and len(set(ids)) < len(ids):  # a block holds several runs
             ids = [f"{label}{BETWEEN}{k}" for label, k in zip(ids, occurrences(ids), strict=True)]
-        given["run"] = Given(ids, places)
+        if len(set(ids)) == len(ids) or "run" in specimens.names:  # a count of repeats names no run
+            given["run"] = Given(ids, places)
     heads = [family.parts[k].head for k in family.part[firsts]]
-    ordered = in_order(family.place, family.along, family.at, [*family.results.values()], runs)
+    ordered, remarks = in_order(family.place, family.along, family.at, [*family.results.values()], runs)
     traces = {
         name: [
             trace_of_rows(head.source, family.along, family.at[points], column[points], family.rows[points])
@@ -158,7 +160,7 @@ def read_long(
         rows=family.rows[firsts].astype(int).tolist(),
         units=family.units | {name: own.unit for name, own in given.items() if own.unit},
         decimal=heads[0].decimal,
-        notes=notes,
+        notes=notes + remarks,
         encoding_doubt=max(head.encoding_doubt for head in heads),
         given=given,
         is_scattered=len(family.parts) > 1,

@@ -1,5 +1,6 @@
 """The points of any number of blocks, as one long table that is held in arrays."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,8 +12,8 @@ from tundish.errors import TundishError
 from tundish.ingest.notes import thousands_notes
 from tundish.limits import MAX_POINTS, MAX_ROWS
 from tundish.readers.table import Table
-from tundish.readers.table_cells import Stored, as_label, as_number, is_gap
-from tundish.wording import NO_RESULT_ADVICE
+from tundish.readers.table_cells import Stored, as_label, as_number, is_gap, is_number
+from tundish.wording import NO_RESULT_ADVICE, listed, series
 
 
 def mark_of(table: Table, name: str) -> str | None:
@@ -34,6 +35,18 @@ def same_unit(units: dict[str, tuple[str, str]], name: str, unit: str, source: s
     """`units` keeps each column's first unit, with where it was seen."""
     if unit and (first := units.setdefault(name, (unit, source)))[0].split() != unit.split():
         raise TundishError(f"{name} is in {first[0]} in {first[1]}, and in {unit} in {source}. Use one unit.")
+
+
+def _without_footer(piece: Table, along: str) -> Table:
+    """Under its points, a curve may have rows such as `Mean`, with a word in the place of the station."""
+    cells, end = piece.cells(along), len(piece)
+    while end > 2 and re.fullmatch(r"[^\W\d]\D+", cells[end - 1]) and not is_gap(cells[end - 1], True):
+        end -= 1
+    if end == len(piece) or not is_number(cells[end - 1]):
+        return piece
+    note = f"Left out as no points of a curve: {listed('row', piece.rows[end:])} ({series(cells[end:])})."
+    columns = [own[:end] for own in piece.columns]
+    return replace(piece, columns=columns, rows=piece.rows[:end], notes=[*piece.notes, note])
 
 
 @dataclass(frozen=True)
@@ -77,7 +90,7 @@ class Points:
             same_unit(self.units, name, first.units.get(name, ""), f"{first.source} at row {first.rows[0]}")
         start, notes = self._total, list(thousands_notes(first, keys if self.wanted else []))
         for piece in chain([first], later):
-            self._add(piece, keys)
+            self._add(piece := _without_footer(piece, self.along), keys)
             notes += piece.notes
         self.heads.append(
             replace(

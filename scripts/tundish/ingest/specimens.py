@@ -140,6 +140,14 @@ def _join_tables(family: Family, part: Sequence[int], found: Specimens, above: d
             continue
         origin = ABOVE if other.is_above else f"in {other.source}"
         found.joined_by[other.source] = match.column
+        naming = table.text(match.column, gaps=True)
+        pairs = [
+            f"{label} is {naming[k]} in row {table.rows[k]}"
+            for label, (k, *_) in zip(labels, match.rows, strict=True)
+        ]
+        found.notes.append(
+            f"{other.source} names the curves under {match.column!r}: {series(pairs, most=3)}."
+        )
         for name in table.names:
             blank = Given([""] * len(part), [other.source] * len(part), table.units.get(name, ""), origin)
             given, cells = (

@@ -14,6 +14,12 @@ from tundish.plots.style import COLOURS, GREY, MARKERS, panels, shared_legend, w
 DENSE = 2000  # points; beyond this they are drawn as an image, which keeps the PDF small
 
 
+def _is_bound(actual: np.ndarray, response: Variable) -> np.ndarray:
+    """A crossing that never happens is scored at the end of the runs."""
+    near, far = response.horizon or (-np.inf, np.inf)
+    return (actual <= near) | (actual >= far)
+
+
 def parity(
     held_out: pd.DataFrame, responses: Sequence[Variable], questions: Mapping[str, str], residuals: bool
 ) -> Figure:
@@ -31,7 +37,12 @@ def parity(
                 "alpha": 0.2 if dense else 0.75,
                 "markersize": 1.5 if dense else 3.5,
             }
-            ax.plot(x, y, MARKERS[k], markeredgewidth=0, label=question, rasterized=dense, **style)
+            bound = _is_bound(rows["actual"].to_numpy(), response)
+            ax.plot(
+                x[~bound], y[~bound], MARKERS[k], markeredgewidth=0, label=question, rasterized=dense, **style
+            )
+            if bound.any():
+                ax.plot(x[bound], y[bound], "x", rasterized=dense, **style)
         unit = f" ({response.unit})" if response.unit else ""
         if residuals:
             ax.axhline(0, color=GREY, linewidth=0.8)
@@ -39,7 +50,10 @@ def parity(
         else:
             ax.axline((of_response["actual"].mean(),) * 2, slope=1, color=GREY, linewidth=0.8)
             ax.set(xlabel=f"Actual{unit}", ylabel=f"Predicted{unit}")
-        ax.set_title(wrapped(response.label or response.name))
+        never = "\n× never reached, so only a bound" * bool(
+            _is_bound(of_response["actual"].to_numpy(), response).any()
+        )
+        ax.set_title(wrapped(response.label or response.name) + never)
     if len(questions) > 1:
         shared_legend(figure, columns=1 if len(responses) == 1 else 2)
     return figure

@@ -27,7 +27,11 @@ def _curve(file: Lines, layout: str, blocks: Sequence[Block], response: Response
         folded(name) for b in blocks for name in b.columns
     }:
         response = response.replacing(along="time")  # its X may stand for anything
-    return curve_in(blocks, response, [read_coordinates(file)] if layout == "calculix_frd" else [])
+    meshes = [file] if layout == "calculix_frd" else []
+    beside = Path(file.path).with_suffix(".frd")
+    if layout == "calculix" and folded(response.along or "") in ("x", "y", "z") and beside.is_file():
+        meshes = [Lines(beside)]
+    return curve_in(blocks, response, [*map(read_coordinates, meshes)])
 
 
 def read_file(path: Path, responses: Mapping[str, Response]) -> Values:

@@ -15,6 +15,7 @@ from tundish.ingest.curve_tables import CurveTable, as_runs, read_curve_table, r
 from tundish.ingest.gathered import Gathered
 from tundish.ingest.run_names import values_in
 from tundish.ingest.specimens import ABOVE, IN_NAME, POSITION, Naming, Specimens, specimens_of
+from tundish.ingest.stretches import changes_of
 from tundish.ingest.wide_form import station_columns, with_stations_in_header
 from tundish.readers.table import Table
 from tundish.readers.table_cells import Stored
@@ -23,7 +24,7 @@ from tundish.wording import counted, series
 from tundish.worksheet.columns import ID_ENDING, REPEAT
 from tundish.worksheet.held import ALONG, held_columns
 from tundish.worksheet.measured import following, measured
-from tundish.worksheet.names import COUNTS, Pattern, pattern_of
+from tundish.worksheet.names import COUNTS, Pattern, doubtful_decimal, lost_quantity, pattern_of
 from tundish.worksheet.roles import ASKED, Roles
 
 _MOST_LISTED = 3  # settings that do not vary, with a line each
@@ -43,6 +44,7 @@ class CurveSheet:
     origins: dict[str, str] = field(default_factory=dict)  # of the columns that are not the points' own
     naming: Naming = Naming()
     pattern: Pattern | None = None
+    names: Sequence[str] = ()  # by run
 
     def keys(self, inputs: Sequence[str], asked: bool) -> dict[str, Any]:
         """Those that describe the layout. `asked` says that the user gave the pattern."""
@@ -78,6 +80,32 @@ class CurveSheet:
         if own and not is_named and isinstance(table, Gathered) and 0 < distinct < len(table):
             self.naming = self.naming._replace(column=(name := max(own, key=counts.__getitem__)))
             roles.left_out[name] = _NAMES
+
+    def doubts(self, inputs: Sequence[str], unwanted: Sequence[str]) -> Iterator[str]:
+        """What the names may hold beyond the inputs. It is refused if those rest on a guess at the names."""
+        if not self.names:
+            return
+        read = [name for name in inputs if self.origins.get(name) == IN_NAME] if self.pattern else []
+        cause = doubtful_decimal(self.names) if read else None
+        if cause := cause or lost_quantity(self.names, [*zip(*map(self.table.cells, inputs), strict=True)]):
+            if read and IN_NAME not in map(self.origins.get, unwanted):
+                raise TundishError(
+                    f"{self.table.source}: {cause}. Add a table of conditions, or write the names in one "
+                    "unit and with decimals as 0p5. If they are right, give their pattern with --names."
+                )
+            yield f"Check the names: {cause}."
+        text = self.naming.pattern or ""
+        for name in (name for name in read if f"-{{{name}}}" in text and self.table.kind(name) == "numeric"):
+            values, signed = (
+                np.unique(self.table.numbers(name, gaps=True)),
+                text.replace(f"-{{{name}}}", f"{{{name}}}"),
+            )
+            if values[0] > 0:
+                yield (
+                    f"Check the sign of {name!r}: the hyphen in {self.names[0]!r} was not taken for a minus, "
+                    f"so it is {series([f'{value:g}' for value in values], most=8)}. If it is a minus, run "
+                    f'`init` again with --names "{signed}".'
+                )
 
 
 def _with_means(
@@ -124,6 +152,15 @@ def _naming_column(family: Family, exact: Sequence[str], inputs: Sequence[str]) 
     return next(iter(names), None)
 
 
+def _counts_readings(family: Family, name: str, column: str) -> bool:
+    """As 1, 2 and 3 at each station of one specimen do."""
+    key, onward = family.keys[name], changes_of(family.at) | changes_of(family.keys[column].codes)
+    if key.numbers is None or onward.mean() > 0.5:
+        return False
+    rows = np.arange(len(onward))
+    return np.array_equal(key.numbers[key.codes], rows - np.maximum.accumulate(rows * onward) + 1)
+
+
 def _pattern(
     family: Family, specimens: Specimens, held: Sequence[str], taken: Sequence[str]
 ) -> Pattern | None:
@@ -159,10 +196,12 @@ def _is_category(table: Table, name: str, inputs: Sequence[str]) -> bool:
 
 
 def _unused(family: Family, used: Collection[str]) -> dict[str, str]:
-    reasons = {}
+    reasons, along = {}, ALONG
+    if label := family.parts[0].label:
+        along += f". If it is one more curve, head it like that of {label!r}"
     for head in (part.head for part in family.parts):
         for name in (name for name in head.names if name not in used):
-            apart = "it stands apart from the table" if name in head.beside else ALONG
+            apart = "it stands apart from the table" if name in head.beside else along
             reasons[name] = "it counts the rows" if name == "run" else apart
     return reasons
 
@@ -191,6 +230,7 @@ def _long(
 ) -> CurveSheet:
     exact, logged = held_columns(family)
     column = _naming_column(family, exact, inputs)
+    exact = [name for name in exact if not (column and _counts_readings(family, name, column))]
     naming = Naming(column if column != "run" else None, names)
     held = [name for name in family.keys if name in (*exact, *logged, *inputs, *marks)]
     specimens, taken = specimens_of(family, naming, []), [*responses, family.along]
@@ -209,7 +249,8 @@ def _long(
     left_out |= dict.fromkeys(pattern.counters if pattern else (), COUNTS)
     left_out |= dict.fromkeys(_naming(table, column, specimens), _NAMES)
     left_out = {name: why for name, why in left_out.items() if name not in inputs}
-    return CurveSheet(table, said + remarks, left_out, origins, naming, pattern)
+    labels = found.table.cells("run") if "run" in found.table else []
+    return CurveSheet(table, said + remarks, left_out, origins, naming, pattern, labels)
 
 
 def read_curve_worksheet(

@@ -40,6 +40,9 @@ def _set_in_order(family: Family, steps: Steps) -> dict[str, np.ndarray]:
             is_set = (changes & ~steps.onward).sum() >= BETWEEN_CURVES * changes.sum()
         else:  # one clock runs through all the curves
             is_set = changes.sum() < 2 * len(np.unique(codes))
+        if key.numbers is None:  # words such as heating and cooling change where the axis turns
+            turns = steps.steps * np.roll(steps.steps, 1) <= 0
+            is_set |= (turns | np.roll(turns, -1))[changes].all()
         if is_set and changes.mean() <= STEADY:
             exact[name] = codes
     return exact

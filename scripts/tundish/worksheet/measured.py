@@ -34,7 +34,14 @@ def _ends(traces: Sequence[Trace]) -> Iterator[tuple[str, np.ndarray]]:
     for what, take in _ENDS.items():
         values = np.array([take(own.values) for own in traces])
         if np.median(np.abs(values - first)) > 0.1 * np.median([np.ptp(own.values) for own in traces]):
-            yield what, values
+            yield f"{what} value", values
+
+
+def _at_station(name: str, traces: Sequence[Trace]) -> Iterator[tuple[str, np.ndarray]]:
+    """The values at a station that the column's name holds, as `Stress at 0.2` does."""
+    for station in (float(text.replace(",", ".")) for text in re.findall("[0-9]+(?:[.,][0-9]+)?", name)):
+        if all(own.at.min() < station <= own.at.max() and station != own.at[0] for own in traces):
+            yield f"value at {station:g}", np.array([np.interp(station, *own.rising()) for own in traces])
 
 
 def _results(
@@ -43,9 +50,9 @@ def _results(
     whole = {name: own for name, own in traces.items() if all(len(trace.at) > 1 for trace in own)}
     for name in (name for name in numbers if table.given[name].origin):
         for response, own in whole.items():
-            for what, ends in _ends(own):
+            for what, ends in (*_ends(own), *_at_station(name, own)):
                 if np.nanmax(np.abs(numbers[name] - ends)) <= 0.02 * np.abs(ends).mean() and np.ptp(ends):
-                    yield name, f"it is the {what} value of {response}, so it is a result"
+                    yield name, f"it is the {what} of {response}, so it is a result"
         is_named = _MEASURED.search(name) or any(is_named_after(name, own) for own in traces)
         if table.given[name].origin == ABOVE and is_named:
             yield name, "its name is that of a result, which the instrument reports"

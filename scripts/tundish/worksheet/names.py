@@ -1,7 +1,7 @@
 """From the names of curves, such as c850_10a, to the pattern that reads their conditions."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from tundish.ingest.conditions import NAMING
@@ -9,6 +9,7 @@ from tundish.ingest.counts import MEASURED, PLURAL
 from tundish.ingest.run_names import UNSIGNED
 from tundish.ingest.specimens import BETWEEN
 from tundish.readers.table_cells import is_unit
+from tundish.wording import series
 from tundish.worksheet.columns import REPEAT
 
 _WORD = r"[^\W\d_]+"
@@ -17,6 +18,9 @@ _NUMBERS = (rf"(?:(?<![^\W_])-)?{UNSIGNED}", rf"-?{UNSIGNED}")
 _CUTS = [*(rf"{n}|{_WORD}|." for n in _NUMBERS), rf"{_NUMBERS[0]}|{_WORD}(?:[ -]{_WORD})*|.", r"[^\W_]+|."]
 _FILLER = re.compile(r"at|of|for|with|in|bei|mit|à", re.IGNORECASE)
 _COUNTS = re.compile(rf"{NAMING.pattern}|{REPEAT.pattern}|[rsn]|spec|page|(raw)?data|tabelle", re.IGNORECASE)
+_COPY = re.compile(r" ?\([0-9]+\)$")  # as a second file of one name is called
+_QUANTITY = re.compile(rf"({UNSIGNED}) ?(°?{_WORD}|%)")
+_HALVED = re.compile(rf"(?<![^\W_])(?<![.,])(?:0_[0-9]+|[0-9]_[0-9]) ?(°?{_WORD}|%)")
 COUNTS = "it only numbers the curves"
 
 
@@ -59,9 +63,11 @@ def _is_unreadable(own: Sequence[str], after: Sequence[str]) -> bool:
 
 
 def _runs_from_one(own: Sequence[str]) -> bool:
-    levels = sorted(set(_values(own) if _is_number(own[0]) else (ord(t[0].lower()) - 96 for t in own)))
-    is_short = all(_is_number(token) or len(token) == 1 for token in own)
-    return is_short and levels[0] in (0, 1) and levels == [levels[0] + k for k in range(len(levels))]
+    are_numbers = all(map(_is_number, own))
+    if not are_numbers and max(map(len, own)) > 1:
+        return False
+    levels = sorted(set(_values(own) if are_numbers else (ord(t.lower()[0]) - 96 for t in own)))
+    return levels[0] in (0, 1) and levels == [levels[0] + k for k in range(len(levels))]
 
 
 def _is_serial(own: Sequence[str]) -> bool:
@@ -92,7 +98,7 @@ def _read(columns: list[tuple[str, ...]], taken: set[str], found: Pattern) -> It
         rest = "".join(c[0] if len(set(c)) == 1 else "_" for c in columns[k + 1 :]).strip().split("_")[0]
         unit = next(filter(is_unit, (rest, rest.partition(" ")[0], rest.partition("-")[0])), "") * is_number
         word = before[0] if len(set(before)) == 1 and before[0].isalpha() else ""
-        word *= is_number and word not in found.units.values()
+        word *= is_number and not any(word == known.lstrip("°º ") for known in found.units.values())
         is_called = _COUNTS.fullmatch(word) and (len(word) > 1 or _runs_from_one(own))
         is_quantity = len(word) > 1 and any(form.fullmatch(word.casefold()) for form in (MEASURED, PLURAL))
         counts = _runs_from_one(own) and (k == varying[-1] or (is_number and not word))
@@ -110,5 +116,29 @@ def pattern_of(kinds: Collection[Sequence[str] | None], taken: Collection[str]) 
     found, used = Pattern("", {}, []), {name.casefold() for name in (*taken, "run")}
     if not all(all(names or ()) for names in kinds):
         return found._replace(text="{}")
-    parts = ("".join(_read(_aligned(names or ()), used, found)) or "{}" for names in kinds)
+    parts = []
+    for names in (own or () for own in kinds):
+        has_copies = 0 < sum(bool(_COPY.search(name)) for name in names) < len(names)
+        columns = _aligned([_COPY.sub("", name) if has_copies else name for name in names])
+        parts.append("".join(_read(columns, used, found)) + "{}" * has_copies if columns else "{}")
     return found._replace(text=BETWEEN.join(parts))
+
+
+def lost_quantity(names: Sequence[str], settings: Sequence[Hashable]) -> str | None:
+    """Where curves at one setting differ in a number with a unit, and so are no replicates."""
+    found = [[(number, unit) for number, unit in _QUANTITY.findall(name) if is_unit(unit)] for name in names]
+    common = set.intersection(*({unit for _, unit in own} for own in found))
+    first: dict[Hashable, tuple[str, list[tuple[str, str]]]] = {}
+    for name, setting, own in zip(names, settings, found, strict=True):
+        own = [pair for pair in own if len(pair[1]) > 1 or pair[1] in common]  # 1A and 1B are specimens
+        other, theirs = first.setdefault(setting, (name, own))
+        if differing := ["".join(pair) for pair in (*theirs, *own) if (pair in own) != (pair in theirs)]:
+            return f"{other!r} and {name!r} differ in {series(differing)}, which no input tells apart"
+    return None
+
+
+def doubtful_decimal(names: Sequence[str]) -> str | None:
+    parts = {match[0]: name for name in names if (match := _HALVED.search(name)) and is_unit(match[1])}
+    if len(parts) < 2:
+        return None
+    return f"{min(parts)} in {parts[min(parts)]!r} may be one number or two"
