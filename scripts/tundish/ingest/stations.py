@@ -64,7 +64,7 @@ def _is_rounded(at: np.ndarray, values: np.ndarray) -> bool:
     """Whether the response moves on as evenly within each station as it does from one to the next."""
     first = np.flatnonzero(np.append(True, np.diff(at) != 0))
     counts = np.diff(first, append=len(at))
-    if len(first) < 4 or not is_monotonic(at):
+    if len(first) < 8 or not is_monotonic(at):
         return False
     within = values[first + counts - 1] - values[first]
     expected = np.gradient(np.add.reduceat(values, first) / counts) * (counts - 1) / counts
