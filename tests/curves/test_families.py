@@ -575,6 +575,17 @@ def test_a_counter_is_not_taken_where_names_of_another_form_disagree(init, colum
         init(*saved_as(f"S{k}" for k in range(1, 6)), listed_as("Bar {}", column), *ASKED)
 
 
+def test_words_that_recur_are_no_rival_to_a_counter(init):
+    rows = zip(range(1, 6), ["M2", "M1", "M2", "M3", "M4"], TEMPS, strict=True)
+    files = [*saved_as(f"S{k}" for k in range(1, 6)), write("list.csv", [["No", "Mould", "T"], *rows])]
+    assert_as_made(init(*files, *ASKED, "--ignore", "Mould"))
+
+
+def test_a_word_that_marks_one_point_names_no_branch(init):
+    rows = [[t, "run" if at else "start", at, y] for t in TEMPS for at, y in points(t)]
+    assert_as_made(init(write("all.csv", [["T", "event", "Time", "Force"], *rows]), *ASKED))
+
+
 def test_a_misspelt_name_does_not_hand_the_join_to_a_counter(init):
     with pytest.raises(TundishError, match=r"either 'No\.' or 'Specimen'"):
         init(*saved_as(["S1", "S2", "S3", "S4", "Z5"]), listed_as("S{}"), *ASKED)
@@ -585,6 +596,8 @@ def test_a_misspelt_name_does_not_hand_the_join_to_a_counter(init):
     [
         (["500Hz", "1kHz"], "differ in"),
         (["05mm", "1mm"], "differ in"),
+        (["30s", "1h"], "30s"),
+        (["sr01", "sr1"], "in doubt"),
         (["0_5mm", "1_5mm"], "one number or two"),
     ],
 )

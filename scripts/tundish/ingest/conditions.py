@@ -49,7 +49,7 @@ def _last_code(name: str) -> str:
 class Join(NamedTuple):
     column: str
     rows: list[list[int]]  # by curve, those that name it
-    is_worded: bool  # its cells hold more than numbers, which any counter of the rows would fit too
+    is_worded: bool  # its cells hold more than a number, which any counter of the rows would fit too
     is_guess: bool  # nothing but the numbers in those words fits, as that of `Bar 3` fits S3
 
     @property
@@ -87,7 +87,9 @@ def _joins(table: Table, names: Mapping[str, Sequence[str]]) -> Iterator[Join]:
             rows.pop("", None)
             for kind, own in keys.items():
                 if len(set(own)) == len(set(names[kind])) > 1:
-                    yield Join(column, [rows.get(key, []) for key in own], is_worded, is_worded and by_number)
+                    found, is_guess = [rows.get(key, []) for key in own], is_worded and by_number
+                    if not is_guess or max(map(len, found)) == 1:
+                        yield Join(column, found, is_worded or form is _last_code, is_guess)
 
 
 def join(table: Table, names: Mapping[str, Sequence[str]], labels: Sequence[str]) -> Join | None:

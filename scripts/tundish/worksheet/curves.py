@@ -86,8 +86,11 @@ class CurveSheet:
         if not self.names:
             return
         read = [name for name in inputs if self.origins.get(name) == IN_NAME] if self.pattern else []
-        cause = doubtful_decimal(self.names) if read else None
-        if cause := cause or lost_quantity(self.names, [*zip(*map(self.table.cells, inputs), strict=True)]):
+        settings = [*zip(*map(self.table.cells, inputs), strict=True)]
+        cause = (read and doubtful_decimal(self.names)) or lost_quantity(self.names, settings)
+        if self.pattern and self.pattern.unread and len(set(settings)) < len(settings):
+            cause = f"the names differ in {series(self.pattern.unread, most=4)}, whose values are in doubt"
+        if cause:
             if read and IN_NAME not in map(self.origins.get, unwanted):
                 raise TundishError(
                     f"{self.table.source}: {cause}. Add a table of conditions, or write the names in one "

@@ -42,7 +42,8 @@ def _set_in_order(family: Family, steps: Steps) -> dict[str, np.ndarray]:
             is_set = changes.sum() < 2 * len(np.unique(codes))
         if key.numbers is None:  # words such as heating and cooling change where the axis turns
             turns = steps.steps * np.roll(steps.steps, 1) <= 0
-            is_set |= (turns | np.roll(turns, -1))[changes].all()
+            lengths = np.diff(np.flatnonzero(changes), prepend=0, append=len(changes))
+            is_set |= (turns | np.roll(turns, -1))[changes].all() and lengths.min() > 2
         if is_set and changes.mean() <= STEADY:
             exact[name] = codes
     return exact

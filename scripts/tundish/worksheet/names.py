@@ -28,6 +28,7 @@ class Pattern(NamedTuple):
     text: str
     units: dict[str, str]
     counters: list[str]  # the fields that only number the curves
+    unread: list[str]  # numbers that vary, of which the value is in doubt
 
 
 def _is_number(token: str) -> bool:
@@ -53,13 +54,18 @@ def _values(tokens: Sequence[str]) -> list[float]:
     return [float(re.sub("[p,]", ".", token)) for token in tokens]
 
 
+def _is_date(own: Sequence[str]) -> bool:
+    return any(re.fullmatch("[0-9]{6,}", token) for token in own)
+
+
 def _is_unreadable(own: Sequence[str], after: Sequence[str]) -> bool:
-    """A date; 001, 01 and 1 for three rates; or 30 s beside 2 min."""
-    if len(set(_values(own))) < len(set(own)) or any(re.fullmatch("[0-9]{6,}", token) for token in own):
+    """A date; 001, 01 and 1 for three rates; or 30 s beside 2 min. 10a and 10b are replicates."""
+    if len(set(_values(own))) < len(set(own)) or _is_date(own):
         return True
     if len({len(token) for token in own}) > 1 and any(re.match("0[0-9]", token) for token in own):
         return True
-    return len(set(after)) > 1 and all(map(is_unit, after)) and max(map(len, after)) > 1
+    units = set(after)
+    return len(units) > 1 and (units <= {*"shd"} or (all(map(is_unit, units)) and max(map(len, units)) > 1))
 
 
 def _runs_from_one(own: Sequence[str]) -> bool:
@@ -92,7 +98,10 @@ def _read(columns: list[tuple[str, ...]], taken: set[str], found: Pattern) -> It
         later = [column for column in columns[k + 1 :] if column[0] != " "]
         is_number = all(map(_is_number, own))
         if own in spent or (is_number and _is_unreadable(own, later[0] if later else ())):
-            spent |= {column for column in later[:1] if is_unit(column[0])}
+            units = [column for column in later[:1] if any(map(is_unit, column))]
+            if is_number and not _is_date(own):
+                found.unread.extend(dict.fromkeys(map("".join, zip(own, *units, strict=True))))
+            spent |= {*units}
             yield "{}"
             continue
         rest = "".join(c[0] if len(set(c)) == 1 else "_" for c in columns[k + 1 :]).strip().split("_")[0]
@@ -113,7 +122,7 @@ def _read(columns: list[tuple[str, ...]], taken: set[str], found: Pattern) -> It
 
 def pattern_of(kinds: Collection[Sequence[str] | None], taken: Collection[str]) -> Pattern:
     """For names that are joined from these kinds, of which None is not read. No field's name is `taken`."""
-    found, used = Pattern("", {}, []), {name.casefold() for name in (*taken, "run")}
+    found, used = Pattern("", {}, [], []), {name.casefold() for name in (*taken, "run")}
     if not all(all(names or ()) for names in kinds):
         return found._replace(text="{}")
     parts = []
