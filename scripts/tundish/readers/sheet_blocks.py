@@ -11,17 +11,8 @@ from typing import NamedTuple
 from tundish.errors import TundishError
 from tundish.readers.sheet_columns import Names, side_by_side
 from tundish.readers.table_body import has_content
-from tundish.readers.table_cells import (
-    Cells,
-    Row,
-    as_number,
-    cell_at,
-    is_gap,
-    is_number,
-    is_unit,
-    mark_shown_by,
-)
-from tundish.readers.table_rows import is_marked
+from tundish.readers.table_cells import Cells, Row, cell_at, is_gap, is_number, is_unit
+from tundish.readers.table_rows import Shape, is_marked
 
 _TOP = 400  # rows that may stand above a header
 _NEAR = 100  # of them, those that may help to name its columns
@@ -43,7 +34,8 @@ def _goes_on(before: Sequence[Row], after: Sequence[Row], axis: int, numeric: Se
     """Whether a header only starts a new page: the axis moves on, and the settings stay as they were."""
     last = [*islice((cells for _, cells in reversed(before) if _is_point(cells, numeric)), 2)][::-1]
     points = [*last, *islice((cells for _, cells in after if _is_point(cells, numeric)), 1)]
-    at = [as_number(cell := cell_at(cells, axis), mark_shown_by([cell]) or ".") or 0.0 for cells in points]
+    shape = Shape.of(after, ())
+    at = [shape.value(cell_at(cells, axis)) for cells in points]
     held = [own for own in zip(*points, strict=False) if own[0] and own[0] == own[1 % len(own)]]
     goes_on = len(points) == 3 and (at[1] - at[0]) * (at[2] - at[1]) > 0
     return goes_on and bool(held) and all(own[2] == own[0] for own in held)
