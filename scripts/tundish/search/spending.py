@@ -35,7 +35,7 @@ def _of_search(study: Study, is_known: bool) -> tuple[int, str]:
     by_script = bool(study.solver and study.solver.script)
     again = history.recall(design, "", write=not by_script) if is_known else len(history.in_use)
     new = max(study.optimise.budget - len(design) - len(history.in_use), 0)
-    text = f" The search then makes up to {counted(again + new, 'run')}"
+    text = " The search then makes " + (f"up to {counted(again + new, 'run')}" if again + new else "no run")
     if kept := len(history.in_use) - again:
         text += f", beside {kept} that it has finished"
     return again + new, f"{text}."
