@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import least_squares
+from scipy.signal import lfilter
 from scipy.stats import t as student
 
 from families import FAMILIES, HEATING, Family, heating
@@ -78,3 +79,84 @@ COARSE = Case(HEATING._replace(runs=15), [0, 2], 0.3)
 PRODUCT = Case(
     Family(through_a_product, [0.5, 0.5, 0.5, 700], [1.5, 1.5, 3, 1000], HEATING.stations, 50), [0, 1], 1.0
 )
+
+
+def cooling(x, t):
+    tau, ambient = x.T[..., None]
+    return ambient + (200 - ambient) * np.exp(-t / tau)
+
+
+def wall(x, t):
+    k, film = x.T[..., None]
+    return 20 + 780 * k / (k + 0.05 * film) * (1 - np.exp(-k * t / 2000))
+
+
+COOLING = Case(Family(cooling, [80, 10], [300, 45], np.linspace(0, 600, 61), 14), [0, 1], 0.5)
+WALL = Case(Family(wall, [1, 5], [5, 60], np.linspace(0, 3600, 100), 32), [0, 1], 2.0)
+
+
+class Rig:
+    """One experiment, and the ways in which its record goes wrong. Each gives the arguments of `record`."""
+
+    def __init__(self, case, seed):
+        self.case, self.random = case, np.random.default_rng([seed, 3])
+        self.x = case.settings(self.random)
+        self.truth, self.at = self.x[0, case.unknowns], np.linspace(*case.family.stations[[0, -1]], 61)
+        self.exact, self.errors = self.true(self.at), case.noise * self.random.normal(size=61)
+        self.values, self.share = self.exact + self.errors, np.linspace(0, 1, 61)
+
+    def true(self, at):
+        return self.case.family.function(self.x, at)[0]
+
+    def record(self, values, at=None, noise=np.nan):
+        known = np.where(np.isin(np.arange(self.x.shape[1]), self.case.unknowns), np.nan, self.x[0])
+        return Record("1", known, "y", Trace(self.at if at is None else at, values), noise)
+
+    def clean(self):
+        return self.record(self.values)
+
+    def dropouts(self):
+        start = self.random.integers(58)
+        return self.record(np.where(np.isin(np.arange(61), start + np.arange(3)), 0, self.values))
+
+    def spikes(self):
+        """At 5% of the points, of 3 to 300 standard deviations and all one way."""
+        values, sizes = self.values.copy(), 3 * self.case.noise * 100 ** self.random.random(3)
+        values[self.random.choice(61, 3, replace=False)] += sizes
+        return self.record(values)
+
+    def stated(self):
+        factors = np.where(np.arange(61) < 10, 30, 1)
+        return self.record(self.exact + factors * self.errors, noise=factors * self.case.noise)
+
+    def repeats(self):
+        at = self.at[::6].repeat(5)
+        return self.record(self.true(at) + self.errors[:55], at)
+
+    def correlated(self, memory=0.9):
+        steps = np.append(self.errors[0], np.sqrt(1 - memory**2) * self.errors[1:])
+        return self.record(self.exact + lfilter([1], [1, -memory], steps))
+
+    def lag(self, share=1 / 120):
+        """A sensor whose time constant is that share of the record."""
+        fine, gain = self.true(np.linspace(self.at[0], self.at[-1], 3601)), 1 / (3600 * share)
+        return self.record(fine[0] + lfilter([gain], [1, gain - 1], fine - fine[0])[::60] + self.errors)
+
+    def drift(self):
+        return self.record(self.values + 5 * self.case.noise * self.share)
+
+    def stuck(self):
+        start = self.random.integers(10, 45)
+        return self.record(np.r_[self.values[:start], [self.values[start]] * 12, self.values[start + 12 :]])
+
+    def step(self):
+        return self.record(self.values + 5 * self.case.noise * (self.share > self.random.uniform(0.2, 0.8)))
+
+    def proportional(self):
+        return self.record(self.exact * (1 + 0.02 * self.errors / self.case.noise))
+
+    def few(self):
+        return self.record(self.values[4::8], self.at[4::8])
+
+    def few_with_a_dropout(self):
+        return self.record(self.values[4::8] * (np.arange(8) != self.random.integers(8)), self.at[4::8])

@@ -16,5 +16,6 @@ with step(globals()) as job:
     write_csv(job.output.constants, findings.values)
     write_csv(job.output.correlations, findings.correlations)
     write_csv(job.output.fit, findings.fit.assign(run=by_point))
-    write_json(job.output.notes, recorded_notes(job.study, job.output.notes) or [*findings.warnings, *notes])
+    notes = [*findings.warnings, *notes, *findings.remarks]
+    write_json(job.output.notes, recorded_notes(job.study, job.output.notes) or notes)
     write_csv(job.output.runs, runs)

@@ -9,7 +9,8 @@ import pandas as pd
 
 from tundish.designs.factors import categorical_factors
 from tundish.files import csv_text
-from tundish.inference.measurement import NAMING, measured_tables
+from tundish.inference.measurement import experiments_of
+from tundish.inference.readings import NAMING, measured_readings
 from tundish.ingest.readings import as_columns
 from tundish.ingest.sources import read_users_curves, read_users_table, run_ids
 from tundish.models.storage import load
@@ -87,14 +88,15 @@ def copy_of_measurement(study: Study) -> Copy:
     assert study.calibrate
     model, frames, units = load(Path("results", study.name, "model.json")), [], dict[str, str]()
     known = [name for name in (*NAMING, *study.inputs) if name not in study.calibrate.unknowns]
-    alongs = [along.name for along in model.alongs] or [""]
-    for along, (table, traces) in zip(alongs, measured_tables(study, model), strict=True):
-        if traces:
-            has_curves = any(
-                len(trace.at) and not trace.is_number for own in traces.values() for trace in own
-            )
-            numbers = {name: [next(iter(t.values), np.nan) for t in own] for name, own in traces.items()}
-            runs = _columns(study, table, known)
-            frames.append(_long(runs, along, traces) if has_curves else runs.assign(**numbers))
-            units |= table.units
+    count = 0
+    for readings in measured_readings(study, model):
+        table, points = readings.table, readings.points
+        runs = _columns(study, table, known)
+        if points[readings.along].isna().all():
+            points = points.drop(columns=readings.along)
+        else:  # with their names, repeated runs and repeated readings stay what they were taken for
+            names = {"experiment": experiments_of(study, model, table)[0], "run": count + 1 + runs.index}
+            runs = runs.assign(**{key: own for key, own in names.items() if key not in study.inputs})
+        frames.append(runs.join(points, how="right"))
+        count, units = count + len(runs), units | table.units
     return _copy(study.calibrate.measured, pd.concat(frames, ignore_index=True), units)

@@ -1,7 +1,7 @@
 """Intervals for the constants of `physics`, through the simulator's slopes at its best fit."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,11 +9,15 @@ from tundish.dataset import Dataset, Variable
 from tundish.grouping import label_count
 from tundish.inference.evidence import MOST_CELLS, NUMBER, Evidence, Explanation
 from tundish.inference.findings import Findings, findings_of
+from tundish.inference.outliers import bad_points
 from tundish.inference.posterior import infer
 from tundish.models.layout import Layout
 from tundish.seeds import stream
 from tundish.simulators.calibration import Scale
 from tundish.study import Study
+
+Refit = Callable[[np.ndarray], Mapping[str, Any]]  # the calibration without these values, responses x rows
+MOST_REFITS = 3
 
 
 def curves_among(data: Dataset, layout: Layout, along: str | None) -> tuple[np.ndarray, int | None]:
@@ -28,9 +32,19 @@ def curves_among(data: Dataset, layout: Layout, along: str | None) -> tuple[np.n
     return layout.groups, data.input_names.index(along) if along else others[0]
 
 
-def constant_findings(
-    study: Study, data: Dataset, layout: Layout, calibration: Mapping[str, Any]
-) -> Findings:
+class _Linear(NamedTuple):
+    """The simulator about one fit. Its points are the rows in `order`, for one response after another."""
+
+    evidence: Evidence
+    model: Explanation
+    best: np.ndarray
+    order: np.ndarray
+
+    def by_row(self, marks: np.ndarray) -> np.ndarray:
+        return marks.reshape(-1, len(self.order))[:, np.argsort(self.order)]
+
+
+def _linear(study: Study, data: Dataset, layout: Layout, calibration: Mapping[str, Any]) -> _Linear:
     assert study.physics
     scale, names, count = Scale.of(calibration["bounds"]), list(calibration["constants"]), len(data.responses)
     best = scale.shares(np.array(list(calibration["constants"].values())))
@@ -54,8 +68,30 @@ def constant_findings(
         lambda trials, points: predicted[points] + (trials - best) @ slopes[points].T,
         lambda _: 0 * at,
     )
-    found = infer(evidence, model, stream(study.seed, study.name, "calibrate"))._replace(
-        best=best, predicted=predicted
+    return _Linear(evidence, model, best, order)
+
+
+def constant_findings(
+    study: Study, data: Dataset, layout: Layout, calibration: Mapping[str, Any], refit: Refit
+) -> Findings:
+    """Bad values pull a fit, and its slopes with it. So it is made again without them, until they settle."""
+    linear, left_out = _linear(study, data, layout, calibration), np.zeros(data.y.T.shape, bool)
+    for _ in range(MOST_REFITS):
+        if np.array_equal(marked := linear.by_row(bad_points(linear.evidence, linear.model)), left_out):
+            break
+        linear = _linear(study, data, layout, refit(left_out := marked))
+    evidence, model, best, order = linear
+    found = infer(evidence, model, stream(study.seed, study.name, "calibrate"), left_out[:, order].ravel())
+    found = found._replace(best=best, predicted=model.predict(best[None], np.arange(len(evidence.at)))[0])
+    runs, rows = np.array(data.runs), np.tile(order, len(data.responses))
+    findings = findings_of(
+        evidence,
+        found,
+        [*map(Variable, calibration["constants"])],
+        Scale.of(calibration["bounds"]).at,
+        data.responses,
+        runs[np.where(evidence.curve == NUMBER, rows, evidence.curve)],
+        lambda point: f"in run {runs[rows[point]]}",
     )
-    experiments = np.array(data.runs)[np.where(curve == NUMBER, np.tile(order, count), curve)]
-    return findings_of(evidence, found, [*map(Variable, names)], scale.at, data.responses, experiments)
+    kept = "The surrogate still rests on all rows. Mend those or delete them, and it follows."
+    return findings._replace(warnings=findings.warnings + [kept] * bool(left_out.any()))

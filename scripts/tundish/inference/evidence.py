@@ -9,6 +9,8 @@ from tundish.grouping import label_count
 
 MOST_CELLS = 400  # a longer record is averaged down to so many
 NUMBER = -1  # the `curve` of a point that belongs to none
+NEGLIGIBLE = 0.003  # of a response's spread: to miss it by less is no fault
+STEP = 1e-3  # of an unknown's range, for slopes
 
 
 class Evidence(NamedTuple):
@@ -24,11 +26,30 @@ class Evidence(NamedTuple):
     def taking(self, chosen: np.ndarray) -> "Evidence":
         return Evidence(*(part[chosen] for part in self))
 
+    def by_response(self) -> list[np.ndarray]:
+        return [np.flatnonzero(self.response == k) for k in np.unique(self.response)]
+
+    def weights(self) -> np.ndarray:
+        """Among the points of one response."""
+        return np.nan_to_num(np.maximum(self.noise, 1e-7 * self.spread) ** -2.0, nan=1.0)
+
+    def stretch_means(self, values: np.ndarray, most: int) -> list[np.ndarray]:
+        """For each curve of one response, over so many stretches at most. Repeated readings go together."""
+        means, weights = [], self.weights()
+        for own in (self.curve == curve for curve in np.unique(self.curve)):
+            stations, station = np.unique(self.at[own], return_inverse=True)
+            stretch = station * min(most, len(stations)) // len(stations)
+            means.append(np.bincount(stretch, (weights * values)[own]) / np.bincount(stretch, weights[own]))
+        return means
+
+    def middles(self) -> np.ndarray:
+        """By cell, its middle point."""
+        counts = np.bincount(cell := self.cells())
+        return np.argsort(cell, kind="stable")[counts.cumsum() - (counts + 1) // 2]
+
     def cells(self) -> np.ndarray:
         """By point, the number of its cell: a few neighbours of one curve or one response."""
-        series = np.unique(np.column_stack([self.response, self.curve]), axis=0, return_inverse=True)[
-            1
-        ].ravel()
+        series = np.unique(self.response * (self.curve.max() + 2) + self.curve, return_inverse=True)[1]
         places = np.zeros(len(series), int)
         for own in range(label_count(series)):
             count = int((series == own).sum())
@@ -51,3 +72,15 @@ class Explanation(NamedTuple):
     error: Callable[
         [np.ndarray], np.ndarray
     ]  # one trial -> by point, the standard deviation of its own error
+
+    def slopes(self, trial: np.ndarray, points: np.ndarray) -> np.ndarray:
+        steps = STEP * np.vstack([np.eye(len(trial)), -np.eye(len(trial))])
+        ahead, behind = np.split(self.predict(trial + steps, points), 2)
+        return (ahead - behind).T / (2 * STEP)
+
+    def taking(self, kept: np.ndarray) -> "Explanation":
+        return Explanation(
+            self.unknowns,
+            lambda trials, points: self.predict(trials, kept[points]),
+            lambda trial: self.error(trial)[kept],
+        )

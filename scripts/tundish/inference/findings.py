@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2, rankdata
+from scipy.stats import rankdata
 
 from tundish.dataset import Variable
 from tundish.grouping import label_count
 from tundish.inference.evidence import NUMBER, Evidence
+from tundish.inference.misfit import is_missed
 from tundish.inference.noise import ASSUMED
 from tundish.inference.posterior import Posterior, interval_of
 from tundish.models.intervals import HALF_WIDTH
@@ -18,12 +19,10 @@ from tundish.wording import series
 
 INSEPARABLE, AT_BOUND, UNDETERMINED = "inseparable", "at its bound", "undetermined"
 UNINFORMED, NEAR = 0.7, 0.002  # shares of an unknown's range: an interval, and a distance from an end
-STRETCHES, BEYOND_NOISE, NEGLIGIBLE = (
-    8,
-    2.0,
-    0.003,
-)  # of a curve; a ratio; and a share of the response's spread
-NO_SKILL = 0.3  # of the response's spread: what is missed by more is no mere noise
+LEFT_OUT, MISFIT = "left out", "misfit"  # of a point; and of all others of a response that no setting fits
+MOST_NAMED = 6
+
+Place = Callable[[int], str]  # where a point was measured, such as "at time = 50 s"
 
 
 class Findings(NamedTuple):
@@ -31,63 +30,83 @@ class Findings(NamedTuple):
     correlations: pd.DataFrame
     fit: pd.DataFrame
     warnings: list[str]
+    remarks: list[str]  # on the noise that was found
 
 
 def _label(variable: Variable) -> str:
     return variable.label or variable.name
 
 
-def _systematic(evidence: Evidence, residuals: np.ndarray) -> tuple[float, float]:
-    """The RMS of residuals along curves: of their means over stretches, and about a line in each."""
-    means, squares, freedom = list[float](), 0.0, 0
-    for curve in np.unique(evidence.curve):
-        rows = np.flatnonzero(evidence.curve == curve)
-        for own in np.array_split(rows, min(STRETCHES, max(len(rows) // 4, 1))):
-            line = np.vander(evidence.at[own] - evidence.at[own].mean(), 2)
-            squares += ((residuals[own] - line @ np.linalg.lstsq(line, residuals[own])[0]) ** 2).sum()
-            means, freedom = [*means, residuals[own].mean()], freedom + max(len(own) - 2, 0)
-    return float(np.sqrt(np.mean(np.square(means)))), float(np.sqrt(squares / freedom) if freedom else np.inf)
+def _amount(value: float, variable: Variable, digits: int = 3) -> str:
+    return f"{float(f'{value:.{digits}g}'):.10g} {variable.unit}".strip()
 
 
-def _is_missed(evidence: Evidence, residuals: np.ndarray, model_error: np.ndarray) -> bool:
-    size, model, spread = np.sqrt(np.mean(residuals**2)), np.sqrt(np.mean(model_error**2)), evidence.spread[0]
-    if np.isfinite(evidence.noise).all():
-        squares = residuals**2 / (evidence.noise**2 + model_error**2 + (1e-7 * spread) ** 2)
-        return bool(squares.mean() > BEYOND_NOISE and chi2.sf(squares.sum(), len(squares)) < 1e-3)
-    if (evidence.curve != NUMBER).all():
-        systematic, rough = _systematic(evidence, residuals)
-        if systematic > max(BEYOND_NOISE * np.hypot(rough, model), NEGLIGIBLE * spread):
-            return True
-        size = systematic
-    return bool(size > max(NO_SKILL * spread, 3 * model))
+def _point_findings(evidence: Evidence, found: Posterior) -> np.ndarray:
+    missed, residuals = np.zeros(len(found.bad), bool), evidence.values - found.predicted
+    for points in evidence.by_response():
+        judged = evidence.taking(own := points[~found.bad[points]])
+        if judged.response[0] in found.noise.assumed:  # that is all there is to judge by
+            judged = judged._replace(noise=3 * found.scatter[own])
+        missed[own] = is_missed(judged, residuals[own], found.model_error[own])
+    return np.select([found.bad, missed], [LEFT_OUT, MISFIT], "")
 
 
-def _fit_warnings(evidence: Evidence, found: Posterior, responses: Sequence[Variable]) -> Iterator[str]:
-    residuals = evidence.values - found.predicted
-    for k in np.unique(evidence.response):
-        own = evidence.response == k
-        # An assumed noise is all that there is to judge by.
-        judged = (
-            evidence.taking(own)._replace(noise=3 * found.scatter[own])
-            if k in found.assumed
-            else evidence.taking(own)
-        )
-        if _is_missed(judged, residuals[own], found.model_error[own]):
-            missed = f"{np.sqrt(np.mean(residuals[own] ** 2)):.3g} {responses[k].unit}".strip()
+def _left_out(rows: pd.DataFrame, response: Variable, place: Place) -> str:
+    bad = rows[rows["finding"] == LEFT_OUT]
+    named = [
+        f"{_amount(row.measured, response, 6)} {place(row.Index)}".strip()
+        for row in bad.head(MOST_NAMED).itertuples()
+    ]
+    more = [f"{len(bad) - MOST_NAMED:,} more in calibration_fit.csv"] * (len(bad) > MOST_NAMED)
+    return (
+        f"The calibration leaves out {len(bad):,} of the {len(rows):,} readings of {_label(response)}, as "
+        f"far from both the model and the other readings: {series(named + more)}."
+    )
+
+
+def _fit_warnings(fit: pd.DataFrame, responses: Sequence[Variable], place: Place) -> Iterator[str]:
+    for response in responses:
+        rows = fit[fit["response"] == response.name]
+        if len(own := rows[rows["finding"] == MISFIT]):
+            missed = _amount(np.sqrt(np.mean((own["measured"] - own["predicted"]) ** 2)), response)
             causes = (
-                "noise and the surrogate's error explain" if found.model_error.any() else "noise explains"
+                "noise and the surrogate's error explain" if own["model_error"].any() else "noise explains"
             )
             yield (
-                f"No setting fits {_label(responses[k])}: the best misses it by {missed} (RMS), which is "
+                f"No setting fits {_label(response)}: the best misses it by {missed} (RMS), which is "
                 f"more than {causes}. The values make up for whatever the model lacks, so they need not be "
                 "the true ones."
             )
-    if found.assumed:
-        names = series([_label(responses[k]) for k in found.assumed])
+        if (rows["finding"] == LEFT_OUT).any():
+            yield _left_out(rows, response, place)
+
+
+def _noise_warnings(found: Posterior, responses: Sequence[Variable]) -> Iterator[str]:
+    if found.noise.assumed:
+        names = series([_label(responses[k]) for k in found.noise.assumed])
         yield (
             f"There are too few measurements of {names} to show their noise, so about {ASSUMED:.0%} was "
             "assumed. Give `calibrate.noise` for intervals that hold."
         )
+
+
+def _remarks(fit: pd.DataFrame, found: Posterior, responses: Sequence[Variable]) -> Iterator[str]:
+    for k, response in enumerate(responses):
+        rows, name = fit[fit["response"] == response.name], _label(response)
+        if (rows["finding"] == MISFIT).any():
+            continue
+        if k in found.noise.drift and rows["at"].notna().all():
+            yield (
+                f"Neighbouring readings of {name} are missed alike. That may be correlated noise, or a "
+                "slight error of the model or the sensor, and the intervals were widened for either."
+            )
+        elif k in found.noise.drift:
+            yield f"The readings of {name} scatter more than was stated, and the intervals were widened."
+        elif k in found.noise.found:
+            sizes = found.scatter[rows.index]
+            ends = dict.fromkeys(_amount(size, response, 2) for size in (sizes.min(), sizes.max()))
+            size = " to ".join(ends) + ", growing with the value" * (len(ends) > 1)
+            yield f"The residuals put the standard deviation of a reading of {name} at {size}."
 
 
 def _verdicts(found: Posterior, ends: np.ndarray) -> np.ndarray:
@@ -126,6 +145,7 @@ def findings_of(
     values_at: Callable[[np.ndarray], np.ndarray],
     responses: Sequence[Variable],
     experiments: np.ndarray,
+    place: Place,
 ) -> Findings:
     """`values_at` turns shares of the ranges into values. `experiments` is by point."""
     names, ends = [unknown.name for unknown in unknowns], interval_of(found.draws)
@@ -146,7 +166,7 @@ def findings_of(
     correlations = np.eye(len(names))
     correlations[np.ix_(moved, moved)] = np.corrcoef(ranks[:, moved].T)
     half = HALF_WIDTH * np.sqrt(found.scatter**2 + found.model_error**2 + found.doubt**2)
-    fit = {
+    columns = {
         "experiment": experiments,
         "response": np.array([response.name for response in responses])[evidence.response],
         "at": np.where(evidence.curve == NUMBER, np.nan, evidence.at),
@@ -155,14 +175,18 @@ def findings_of(
         "low": found.predicted - half,
         "high": found.predicted + half,
         "model_error": found.model_error,
+        "finding": _point_findings(evidence, found),
     }
+    fit = pd.DataFrame(columns)
     pairs = [(names[a], names[b], correlations[a, b]) for a, b in combinations(range(len(names)), 2)]
     return Findings(
         values,
         pd.DataFrame(pairs, columns=["constant", "other", "correlation"]),
-        pd.DataFrame(fit),
+        fit,
         [
-            *_fit_warnings(evidence, found, responses),
+            *_fit_warnings(fit, responses, place),
+            *_noise_warnings(found, responses),
             *_unknown_warnings([*map(_label, unknowns)], values, correlations),
         ],
+        [*_remarks(fit, found, responses)],
     )

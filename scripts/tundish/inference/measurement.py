@@ -1,24 +1,24 @@
 """The user's table of measurements: experiments, each with its known inputs and what was measured."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from tundish.analysis.space import coded
+from tundish.dataset import Variable
 from tundish.errors import TundishError
-from tundish.ingest.curve_tables import numbers_in, read_curve_table
-from tundish.ingest.curves import refuse_odd_values, without_codes
+from tundish.inference.readings import NAMING, Readings, measured_readings
+from tundish.ingest.curves import refuse_odd_values
 from tundish.limits import MAX_EXPERIMENTS
 from tundish.models.frames import refuse_other_units, table_matrix
 from tundish.models.surrogate import Surrogate
-from tundish.readers.table import Table, read_table
+from tundish.readers.table import Table
 from tundish.spans import Span
 from tundish.study import Study
 from tundish.traces import Trace, as_number
 from tundish.wording import counted, series
-
-NAMING = ("experiment", "run")
 
 
 class Record(NamedTuple):
@@ -27,25 +27,17 @@ class Record(NamedTuple):
     experiment: str
     x: np.ndarray  # NaN for the unknowns
     response: str
-    trace: Trace
+    trace: Trace  # every reading, so a station may recur
+    noise: np.ndarray | float = np.nan  # by reading, its standard deviation, where the table gives it
+
+    def taking(self, chosen: np.ndarray) -> "Record":
+        noise = np.broadcast_to(self.noise, len(self.trace.at))
+        return self._replace(trace=self.trace.taking(chosen), noise=noise[chosen])
 
 
 class Measurement(NamedTuple):
     records: list[Record]
     notes: list[str]
-
-
-def measured_tables(study: Study, model: Surrogate) -> Iterator[tuple[Table, dict[str, list[Trace]]]]:
-    assert study.calibrate
-    wanted, curves = study.calibrate, {curve.variable.name: curve.along.name for curve in model.curves}
-    keys = [name for name in (*model.input_names, *NAMING) if name not in wanted.unknowns]
-    options = {"sheet": wanted.sheet, "decimal": wanted.decimal, "encoding": study.encoding}
-    for k, along in enumerate(model.alongs):
-        names = [name for name in curves if curves[name] == along.name] + model.response_names * (k == 0)
-        yield read_curve_table(wanted.measured, [], [*dict.fromkeys(keys)], names, along.name, options)
-    if not curves:
-        table = read_table(wanted.measured, optional=[*keys, *model.response_names], **options)  # type: ignore[arg-type]
-        yield table, numbers_in(table, model.response_names)
 
 
 def _settings(study: Study, model: Surrogate, table: Table) -> np.ndarray:
@@ -70,15 +62,64 @@ def _settings(study: Study, model: Surrogate, table: Table) -> np.ndarray:
     return x
 
 
-def _names(table: Table, x: np.ndarray) -> list[str]:
-    """Rows with one setting are repeated readings of one experiment, unless the table names them."""
+def experiments_of(study: Study, model: Surrogate, table: Table) -> tuple[list[str], np.ndarray]:
+    """By row, its name and setting. Rows with one setting are one experiment, unless the table names them."""
+    x = _settings(study, model, table)
     settings: dict[bytes, str] = {}
     numbers = [settings.setdefault(row.tobytes(), str(len(settings) + 1)) for row in x]
     for column in filter(table.__contains__, NAMING):
         names = table.text(column, gaps=True)
         if all(names) and len(set(zip(names, numbers, strict=True))) == len(set(names)):
-            return names
-    return numbers
+            return names, x
+    return numbers, x
+
+
+def _stated_noise(readings: Readings, response: Variable, used: np.ndarray, notes: list[str]) -> np.ndarray:
+    """By reading. One without a standard deviation is trusted as little as any."""
+    if not (column := readings.noise.get(response.name)):
+        return np.full(len(used), np.nan)
+    table, noise = readings.table, readings.points[column].to_numpy()
+    if (noise[used] < 0).any() or not (noise[used] > 0).any():
+        cause = f"it holds {noise[used & (noise < 0)][0]:g}" if (noise[used] < 0).any() else "it has none"
+        raise TundishError(
+            f"{table.source}, column {column!r}: standard deviations are above 0, and {cause}."
+        )
+    unit, share = table.units.get(column, ""), ""
+    if unit == "%" and "%" not in (response.unit, table.units.get(response.name)):
+        noise, share = noise * np.abs(readings.points[response.name].to_numpy()) / 100, " in per cent"
+    elif unit != response.name and {unit, response.unit} != {"K", "°C"}:  # sd(T) names no unit
+        refuse_other_units(table, [replace(response, name=column)])
+    said = (
+        f"The column {column!r} is taken as the standard deviation{share} of each reading of {response.name}."
+    )
+    if lacking := int((used & ~(noise > 0)).sum()):
+        said += f" Its largest stands in for {counted(lacking, 'value')} of 0 or none."
+    notes.append(said)
+    return np.where(noise > 0, noise, np.nanmax(noise[used]))
+
+
+def _records(study: Study, model: Surrogate, readings: Readings, notes: list[str]) -> Iterator[Record]:
+    table, points, outputs = readings.table, readings.points, _outputs(model)
+    refuse_other_units(table, [*model.inputs, *model.alongs, *outputs.values()])
+    (names, x), at = experiments_of(study, model, table), points[readings.along].to_numpy()
+    for name in readings.responses:
+        values = points[name].to_numpy()
+        if not (used := ~np.isnan(values) & ~np.isin(values, study.failure_codes)).any():
+            continue
+        noise, rows = _stated_noise(readings, outputs[name], used, notes), np.flatnonzero(used)
+        runs, starts = np.unique(points.index[rows], return_index=True)
+        found = [
+            Record(names[k], x[k], name, Trace(at[own], values[own]), noise[own])
+            for k, own in zip(runs, np.split(rows, starts[1:]), strict=True)
+        ]
+        numbers = [table.rows[k] for k in runs]
+        refuse_odd_values(study, table.source, "row", numbers, name, [record.trace for record in found])
+        yield from found
+
+
+def _outputs(model: Surrogate) -> dict[str, Variable]:
+    variables = [each.variable for each in model.responses] + [curve.variable for curve in model.curves]
+    return {variable.name: variable for variable in variables}
 
 
 def _inside(model: Surrogate, records: list[Record], notes: list[str]) -> Iterator[Record]:
@@ -87,20 +128,21 @@ def _inside(model: Surrogate, records: list[Record], notes: list[str]) -> Iterat
     for record in records:
         name, trace = record.response, record.trace
         if name not in curves:
-            values = np.unique(trace.values)
+            values, firsts = np.unique(trace.values, return_index=True)
             past = Span.of(values, model.horizons.get(name, ())).is_open
             notes += [
                 f"{name} = {value:g} is past the end of the runs, and is left out." for value in values[past]
             ]
-            yield from (record._replace(trace=as_number(value)) for value in values[~past])
-        elif trace.is_number:
+            for k in firsts[~past]:
+                yield record.taking(np.array([k]))._replace(trace=as_number(trace.values[k]))
+        elif np.isnan(trace.at).any():
             raise TundishError(
                 f"{name} is a curve, so its measurements need a column {curves[name].along.name!r}."
             )
         else:
             inside = curves[name].past_ends(trace.at) == 0
             beyond[name] = beyond.get(name, 0) + int((~inside).sum())
-            yield from [record._replace(trace=trace.taking(inside))] * bool(inside.any())
+            yield from [record.taking(inside)] * bool(inside.any())
     for name, count in beyond.items():
         span = f"{curves[name].along.name} from {curves[name].ends[0]:g} to {curves[name].ends[1]:g}"
         notes += [
@@ -110,24 +152,12 @@ def _inside(model: Surrogate, records: list[Record], notes: list[str]) -> Iterat
 
 def read_measurement(study: Study, model: Surrogate) -> Measurement:
     assert study.calibrate
-    outputs = [each.variable for each in (*model.responses, *model.curves)]  # type: ignore[attr-defined]
-    records, notes = [], list[str]()
-    for table, found in measured_tables(study, model):
-        if not found:
-            continue
-        refuse_other_units(table, [*model.inputs, *model.alongs, *outputs])
-        x, notes = _settings(study, model, table), notes + table.notes
-        for name, traces in found.items():
-            refuse_odd_values(
-                study, table.source, "row", table.rows, name, own := without_codes(study, traces)
-            )
-            records += [
-                Record(experiment, setting, name, trace.rising())
-                for experiment, setting, trace in zip(_names(table, x), x, own, strict=True)
-                if len(trace.at)
-            ]
+    records, notes = list[Record](), list[str]()
+    for readings in measured_readings(study, model):
+        notes += [*readings.table.notes, *readings.notes]
+        records += _records(study, model, readings, notes)
     if not (records := list(_inside(model, records, notes))):
-        names = series([variable.name for variable in outputs])
+        names = series(list(_outputs(model)))
         raise TundishError(" ".join([f"{study.calibrate.measured} holds no measurement of {names}.", *notes]))
     if len({record.x.tobytes() for record in records}) > MAX_EXPERIMENTS:
         raise TundishError(

@@ -7,13 +7,11 @@ from scipy.linalg import solve_triangular
 from scipy.optimize import least_squares
 from scipy.stats import qmc
 
-from tundish.grouping import group_means
 from tundish.inference.evidence import Evidence, Explanation
 from tundish.inference.noise import Noise, fit_noise, model_covariance
 from tundish.inference.sampling import draw
 from tundish.models.intervals import COVERAGE, HALF_WIDTH
 
-STEP = 1e-3
 ENTANGLED, WIDE, DISTRUST = (
     5.0,
     0.2,
@@ -27,20 +25,20 @@ class Posterior(NamedTuple):
     best: np.ndarray
     draws: np.ndarray
     inseparable: np.ndarray  # by unknown
-    predicted: np.ndarray  # by point, as are the next three
+    predicted: np.ndarray  # by point, as are the next four
+    bad: np.ndarray  # these were left out
     model_error: np.ndarray
     scatter: np.ndarray
     doubt: np.ndarray  # the standard deviation of the prediction over the draws
-    assumed: list[int]  # see `Noise`
+    noise: Noise
 
 
 class _Cells:
-    """Each cell stands at its middle point, with the mean residual of all its points."""
+    """Each cell stands at its middle point, with the weighted mean residual of all its points."""
 
     def __init__(self, evidence: Evidence, model: Explanation) -> None:
         self.evidence, self.model, self.cell = evidence, model, evidence.cells()
-        self.counts = np.bincount(self.cell)
-        self.middle = np.argsort(self.cell, kind="stable")[self.counts.cumsum() - (self.counts + 1) // 2]
+        self.counts, self.middle = np.bincount(self.cell), evidence.middles()
         self.observed = evidence.values[self.middle]
         self.whitening = np.diag(np.sqrt(self.counts) / evidence.spread[self.middle])
 
@@ -54,10 +52,7 @@ class _Cells:
         return -(((self.predict(trials) - self.observed) @ self.whitening.T) ** 2).sum(axis=1) / 2
 
     def slopes(self, trial: np.ndarray) -> np.ndarray:
-        ahead, behind = np.split(
-            self.predict(trial + STEP * np.vstack([np.eye(len(trial)), -np.eye(len(trial))])), 2
-        )
-        return (ahead - behind).T / (2 * STEP)
+        return self.model.slopes(trial, self.middle)
 
     def fitted(self, start: np.ndarray, pull: float = 0.0) -> np.ndarray:
         def residuals(trial: np.ndarray) -> np.ndarray:
@@ -71,8 +66,10 @@ class _Cells:
         return least_squares(residuals, start, jacobian, bounds=(0, 1), max_nfev=40, gtol=None).x
 
     def weigh_at(self, trial: np.ndarray, distrust: float = 1.0) -> Noise:
-        residuals = group_means(self.evidence.values - self.everywhere(trial), self.cell)[self.middle]
+        totals = np.bincount(self.cell, weights := self.evidence.weights())
+        residuals = np.bincount(self.cell, weights * (self.evidence.values - self.everywhere(trial))) / totals
         cells, slopes = self.evidence.taking(self.middle), self.slopes(trial)
+        cells = cells._replace(noise=np.where(np.isnan(cells.noise), np.nan, np.sqrt(self.counts / totals)))
         model = model_covariance(distrust * self.model.error(trial)[self.middle], slopes, cells.lags())
         noise = fit_noise(cells, self.counts, residuals, slopes, model)
         factor = np.linalg.cholesky(noise.covariance + 1e-12 * np.diag(noise.covariance.diagonal()))
@@ -101,9 +98,11 @@ def _central(draws: np.ndarray) -> np.ndarray:
     ]
 
 
-def infer(evidence: Evidence, model: Explanation, random: np.random.Generator) -> Posterior:
-    """Every value in an unknown's range is taken to be equally likely beforehand."""
-    cells, screened = _Cells(evidence, model), qmc.Sobol(model.unknowns, rng=random).random(SCREENED)
+def infer(evidence: Evidence, model: Explanation, random: np.random.Generator, bad: np.ndarray) -> Posterior:
+    """Without the `bad` points. Every value in an unknown's range is equally likely beforehand."""
+    screened = qmc.Sobol(model.unknowns, rng=random).random(SCREENED)
+    kept = np.flatnonzero(~bad)
+    cells = _Cells(evidence.taking(kept), model.taking(kept))
     starts = screened[np.argsort(-cells.log_likelihood(screened))[:STARTS]]
     ends = np.array([cells.fitted(start) for start in starts])
     cells.weigh_at(best := ends[cells.log_likelihood(ends).argmax()])
@@ -115,13 +114,15 @@ def infer(evidence: Evidence, model: Explanation, random: np.random.Generator) -
         cells.weigh_at(best, DISTRUST)
         wider = draw(cells.log_likelihood, model.unknowns, random)
         draws = wider if (entangled & (_widths(wider) > WIDE)).any() else draws
+    predicted = (whole := _Cells(evidence, model)).everywhere(best)
     return Posterior(
         best,
         draws,
         entangled & (_widths(draws) > WIDE),
-        cells.everywhere(best),
+        predicted,
+        bad,
         model.error(best),
-        noise.scatter[cells.cell],
-        cells.predict(draws[:: len(draws) // 128]).std(axis=0)[cells.cell],
-        noise.assumed,
+        noise.scatter(evidence, predicted),
+        whole.predict(draws[:: len(draws) // 128]).std(axis=0)[whole.cell],
+        noise,
     )

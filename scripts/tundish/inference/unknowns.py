@@ -11,6 +11,7 @@ from tundish.errors import TundishError
 from tundish.inference.evidence import NUMBER, Evidence, Explanation
 from tundish.inference.findings import Findings, findings_of
 from tundish.inference.measurement import Record
+from tundish.inference.outliers import bad_points
 from tundish.inference.posterior import infer
 from tundish.ingest.batches import Batch
 from tundish.models.intervals import HALF_WIDTH
@@ -79,8 +80,8 @@ class Unknowns:
         spreads = [each.interval.spread for each in self.model.responses] + [
             c.spread for c in self.model.curves
         ]
-        noise = np.full(len(response), np.nan)
-        for name, amount in self.wanted.noise.items():
+        noise = np.concatenate([np.broadcast_to(r.noise, len(r.trace.at)) for r in self.records])
+        for name, amount in self.wanted.amounts.items():
             own = response == self.outputs.index(name)
             noise[own] = (
                 np.abs(self.values[own]) * float(amount[:-1]) / 100 if isinstance(amount, str) else amount
@@ -90,6 +91,15 @@ class Unknowns:
             response, curve, np.nan_to_num(self.at), self.values, noise, np.array(spreads)[response]
         )
 
+    def _place(self, point: int) -> str:
+        record, words = self.records[self.record[point]], []
+        if curve := self.curves.get(record.response):
+            along = curve.along
+            words.append(f"at {along.label or along.name} = {self.at[point]:.10g} {along.unit}".strip())
+        if any(other.experiment != record.experiment for other in self.records):
+            words.append(f"in experiment {record.experiment}")
+        return " ".join(words)
+
     def _outside(self, best: np.ndarray) -> Iterator[str]:
         flagged = (r.experiment for r in self.records if self._columns(r, best)["extrapolating"].mean() > 0.5)
         if names := list(dict.fromkeys(flagged)):
@@ -97,11 +107,12 @@ class Unknowns:
 
     def findings(self) -> Findings:
         evidence, random = self.evidence(), stream(self.study.seed, self.study.name, "calibrate")
-        found = infer(evidence, Explanation(len(self.columns), self.predict, self.error), random)
+        model = Explanation(len(self.columns), self.predict, self.error)
+        found = infer(evidence, model, random, bad_points(evidence, model))
         experiments = np.array([record.experiment for record in self.records])[self.record]
         unknowns = [self.model.inputs[k] for k in self.columns]
         responses = [each.variable for each in self.model.responses] + [c.variable for c in self.model.curves]
-        findings = findings_of(evidence, found, unknowns, self.values_at, responses, experiments)
+        findings = findings_of(evidence, found, unknowns, self.values_at, responses, experiments, self._place)
         return findings._replace(warnings=[*findings.warnings, *self._outside(found.best)])
 
     def confirming_runs(self, findings: Findings) -> tuple[pd.DataFrame, np.ndarray]:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from tundish.errors import TundishError
 from tundish.readers.table import Table
 
@@ -24,6 +26,7 @@ class Given(NamedTuple):
 class Gathered(Table):
     given: Mapping[str, Given] = field(default_factory=dict)
     is_scattered: bool = False  # over files or blocks, so that a row's number does not find a run
+    points: Sequence[np.ndarray] = ()  # by run, the positions of its points in the family
 
     def error(self, index: int, name: str, cause: str) -> TundishError:
         if name not in self.given:

@@ -164,5 +164,6 @@ def read_long(
         encoding_doubt=max(head.encoding_doubt for head in heads),
         given=given,
         is_scattered=len(family.parts) > 1,
+        points=ordered,
     )
     return table, traces

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tundish.dataset import Variable
-from tundish.plots.style import BLUE, COLOURS, GREY, panels, shared_legend, wrapped
+from tundish.plots.style import BLUE, COLOURS, GREY, VERMILION, panels, shared_legend, wrapped
 
 DENSE = 2000  # points; beyond this they are drawn as an image
 
@@ -17,6 +17,7 @@ DENSE = 2000  # points; beyond this they are drawn as an image
 def _curves(top: Axes, bottom: Axes, rows: pd.DataFrame) -> None:
     experiments = list(rows.groupby("experiment", sort=False))
     for k, (name, own) in enumerate(experiments):
+        own = own.sort_values("at", kind="stable")  # an experiment may hold several sweeps
         at, colour, named = own["at"], COLOURS[k % len(COLOURS)], 1 < len(experiments) <= len(COLOURS)
         dots: dict[str, Any] = {
             "color": colour,
@@ -59,13 +60,29 @@ def _numbers(top: Axes, bottom: Axes, rows: pd.DataFrame) -> None:
         )
 
 
+def _left_out(top: Axes, at: pd.Series, rows: pd.DataFrame) -> None:
+    """Above only, since their residuals would dwarf the others."""
+    if len(rows):
+        top.plot(
+            at,
+            rows["measured"],
+            "X",
+            color=VERMILION,
+            markersize=5,
+            label="Left out",
+            rasterized=len(rows) > DENSE,
+        )
+
+
 def overlay(fit: pd.DataFrame, variables: Mapping[str, Variable], alongs: Mapping[str, Variable]) -> Figure:
     """A column for each response, with the residuals below."""
     responses = list(fit.groupby("response", sort=False))
     figure, axes = panels(2 * len(responses), len(responses), (max(6.5 / len(responses), 3.1), 2.4))
     for top, bottom, (name, rows) in zip(axes, axes[len(responses) :], responses, strict=False):
         is_curve = np.isfinite(rows["at"]).all()
-        (_curves if is_curve else _numbers)(top, bottom, rows)
+        bad = rows["left_out"]
+        (_curves if is_curve else _numbers)(top, bottom, rows.assign(measured=rows["measured"].mask(bad)))
+        _left_out(top, rows.loc[bad, "at" if is_curve else "predicted"], rows[bad])
         bottom.axhline(0, color="black", linewidth=0.6)
         top.set_ylabel(wrapped(variables[str(name)].title, 28))
         bottom.set(

@@ -8,12 +8,13 @@ import pandas as pd
 from tundish.dataset import Variable
 from tundish.files import read_json
 from tundish.inference.constants import curves_among
+from tundish.inference.findings import AT_BOUND, LEFT_OUT, MISFIT
 from tundish.models.intervals import HALF_WIDTH
 from tundish.plots.calibration import overlay
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.formats import number
 from tundish.reports.results import Results
-from tundish.wording import counted
+from tundish.wording import counted, series
 
 REFUTED = 2.0  # the confirming run's distance from the surrogate, over the half-width of its interval
 MOST_RESPONSES, MOST_LISTED = 4, 6
@@ -24,7 +25,7 @@ def _values(results: Results) -> pd.DataFrame:
 
 
 def _fit(results: Results) -> pd.DataFrame:
-    return results.table("calibration_fit.csv", ["experiment"])
+    return results.table("calibration_fit.csv", ["experiment", "finding"])
 
 
 def _rms(values: pd.Series) -> float:
@@ -36,10 +37,35 @@ def _digits(value: float, width: float) -> int:
     return int(np.clip(np.ceil(np.log10(max(abs(value), width) / width)) + 2, 3, 8)) if width > 0 else 6
 
 
+def _is_in_doubt(results: Results) -> bool:
+    """Whether a warning has said that the values need not be the true ones."""
+    return MISFIT in set(_fit(results)["finding"]) or AT_BOUND in set(_values(results)["finding"])
+
+
+def _taken_as_known(results: Results) -> Iterator[str]:
+    study, data = results.study, results.data
+    unknowns, given = (study.calibrate.unknowns, study.calibrate.known) if study.calibrate else ([], {})
+    known = []
+    for variable in (variable for variable in data.inputs if variable.name not in unknowns):
+        value = given.get(variable.name)
+        shown = (
+            value
+            if variable.levels or not isinstance(value, int | float)
+            else results.amount(variable.name, value, 6)
+        )
+        known.append(results.label(variable.name) + f" = {shown}" * (value is not None))
+    if model := study.physics or study.simulator:
+        known += [name for name in model.properties if name not in set(_values(results)["constant"])]
+    if known:
+        yield f"Taken as known, so that no error of theirs is in the intervals: {series(known, 12)}."
+
+
 def _confirmation(results: Results) -> Iterator[str]:
     if "simulated" not in (fit := _fit(results)):
         return
-    for name, rows in fit.groupby("response", sort=False):
+    # The run tests the surrogate. It cannot tell whether the model is true to the measurement.
+    agreed = "So the surrogate is not at fault." if _is_in_doubt(results) else "That bears the fit out."
+    for name, rows in fit[fit["finding"] != LEFT_OUT].groupby("response", sort=False):
         if (rows := rows.dropna(subset="simulated")).empty:
             yield f"The confirming run gave no {name}."
             continue
@@ -50,7 +76,7 @@ def _confirmation(results: Results) -> Iterator[str]:
             f"The confirming {runs} the measured {results.label(name)} by {results.amount(name, missed, 2)} "
             f"(RMS), and the surrogate by {results.amount(name, off, 2)}. "
             + (
-                "That bears the fit out."
+                agreed
                 if holds
                 else "That is more than it allowed for, so the intervals are too narrow. Add runs."
             )
@@ -67,9 +93,15 @@ def calibration_sentences(results: Results) -> list[str]:
             f"{results.label(row.constant)} = {results.amount(row.constant, row.value, digits)} ({ends})"
         )
     more = f", and {len(values) - MOST_LISTED} more in calibration.csv" * (len(values) > MOST_LISTED)
+    lead = (
+        "The closest values, with 90% intervals that need not hold"
+        if _is_in_doubt(results)
+        else "Calibrated, with 90% intervals"
+    )
     return [
         *read_json(results.file("work/calibration_notes.json")),
-        f"Calibrated, with 90% intervals: {', '.join(found)}{more}.",
+        f"{lead}: {', '.join(found)}{more}.",
+        *_taken_as_known(results),
         *_confirmation(results),
     ]
 
@@ -104,9 +136,8 @@ def add_calibration(results: Results, exhibits: Exhibits) -> None:
         if results.study.physics
         else "the surrogate, and include its error"
     )
-    caption = (
-        f"From {counted(len(fit), 'measured value')}. The intervals allow for noise. They come from {basis}."
-    )
+    used = counted(int((fit["finding"] != LEFT_OUT).sum()), "measured value")
+    caption = f"From {used}. The intervals allow for noise. They come from {basis}."
     exhibits.table(
         "calibration",
         table[[key for key in headings if table[key].fillna("").ne("").any()]],
@@ -120,7 +151,7 @@ def add_calibration(results: Results, exhibits: Exhibits) -> None:
         headings = {"constant": "Of", "other": "With", "correlation": "Correlation"}
         exhibits.table("calibration_correlations", pairs.round(3), caption, headings)
     shown = fit[fit["response"].isin(fit["response"].unique()[:MOST_RESPONSES])]
-    figure = overlay(shown, results.variables, _alongs(results))
+    figure = overlay(shown.assign(left_out=shown["finding"] == LEFT_OUT), results.variables, _alongs(results))
     exhibits.figure(
         "calibration", figure, "The calibrated model over the measurements, and what it leaves of them."
     )

@@ -74,8 +74,9 @@ def calibrate(
     runs: Mapping[str, np.ndarray],
     observed: Mapping[str, np.ndarray],
     properties: Mapping[str, Any],
+    left_out: np.ndarray | None = None,
 ) -> Calibration:
-    """Fits `simulator.CONSTANTS` to `observed`.
+    """Fits `simulator.CONSTANTS` to `observed`, but for the values `left_out` (responses x rows).
 
     The values that `properties` holds for those constants are ignored. They may have been fitted to rows
     that the caller has since held out.
@@ -85,7 +86,8 @@ def calibrate(
     names, scale = list(bounds), Scale.of(bounds)
     lower, upper = scale.lower, scale.upper
     start = 0.5 * (lower + upper)
-    spreads = np.array([values.std() or abs(values[0]) or 1.0 for values in targets])
+    used = np.ones(targets.shape, bool) if left_out is None else ~left_out
+    spreads = np.array([own[k].std() or abs(own[k][0]) or 1.0 for own, k in zip(targets, used, strict=True)])
     weights = spreads[0] / spreads
     ridge = RIDGE * spreads[0] / (upper - start)
 
@@ -110,10 +112,10 @@ def calibrate(
             if not shift.any():
                 raise
             predicted = np.full_like(targets, np.inf)  # the optimiser answers with a shorter step
-        return np.append(weights[:, None] * (predicted - targets), ridge * shift)
+        return np.append((weights[:, None] * (predicted - targets))[used], ridge * shift)
 
     def jacobian(shift: np.ndarray) -> np.ndarray:
-        return np.vstack([*(weights[:, None, None] * slopes(shift)), np.diag(ridge)])
+        return np.vstack([(weights[:, None, None] * slopes(shift))[used], np.diag(ridge)])
 
     # Working in the shift from the start makes the first trust region one e-fold wide, whatever the units.
     shift, limits = np.zeros(len(names)), (lower - start, upper - start)
@@ -122,7 +124,8 @@ def calibrate(
         if not fit.success:
             raise TundishError(f"The calibration of {', '.join(names)} did not converge: {fit.message}")
         shift = fit.x
-        misfits = np.maximum(np.sqrt(((predict(*shift) - targets) ** 2).mean(axis=1)) / spreads, CLOSEST)
+        squares = ((predict(*shift) - targets) ** 2 * used).sum(axis=1) / used.sum(axis=1)
+        misfits = np.maximum(np.sqrt(squares) / spreads, CLOSEST)
         # The prior keeps its pull against the response that is fitted worst, whichever comes first.
         better = spreads[0] / spreads * misfits.max() / misfits
         if not rounds_left or np.allclose(better, weights, rtol=SETTLED, atol=0):

@@ -32,10 +32,10 @@ class Physical:
             for v, column in zip(self.inputs, x.T, strict=True)
         }
 
-    def calibration(self, data: Dataset) -> dict[str, Any]:
+    def calibration(self, data: Dataset, left_out: np.ndarray | None = None) -> dict[str, Any]:
         """The fitted constants and what is known of their sensitivity, as plain values."""
         observed = {name: data.response(name) for name in data.response_names}
-        found = calibrate(self.model, self._runs(data.x), observed, self.properties)
+        found = calibrate(self.model, self._runs(data.x), observed, self.properties, left_out)
         return {
             "constants": found.constants,
             "bounds": {name: list(bounds) for name, bounds in found.bounds.items()},

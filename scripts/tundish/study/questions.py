@@ -128,21 +128,33 @@ class Optimise(Settings):
         return self
 
 
+def _is_column(noise: Any) -> bool:
+    return isinstance(noise, str) and any(map(str.isalpha, noise[:1]))
+
+
+Noise = Annotated[float | str, BeforeValidator(lambda own: own if _is_column(own) else _amount(own))]
+
+
 class Calibrate(Settings):
     measured: Text = key(
         about="A table of what was measured: some of the responses, and each experiment's known inputs."
     )
     unknowns: Listed[Text] = key(about="The inputs to find. Each is sought within the range of the runs.")
     known: dict[Text, Value] = key({}, "The values of inputs that the table has no column for.")
-    noise: dict[Text, Amount] = key(
+    noise: dict[Text, Noise] = key(
         {},
-        "By response, the standard deviation of a measurement, as a number or a share such as `2%`. Unset, "
-        "it is found from the residuals.",
+        "By response, the standard deviation of a measurement, as a number, a share such as `2%`, or the "
+        "name of a column. Unset, it comes from a column such as `sd` or `T_sd`, or else from the residuals.",
     )
     sheet: StrictStr | None = key(None, "The workbook's sheet, where more than one could be meant.")
     decimal: Literal[".", ","] | None = key(
         None, "The table's decimal mark, where the file does not show it."
     )
+
+    @property
+    def amounts(self) -> dict[str, float | str]:
+        """The `noise` that names no column."""
+        return {name: own for name, own in self.noise.items() if not _is_column(own)}
 
 
 class Propose(Settings):
