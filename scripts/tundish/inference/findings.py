@@ -42,7 +42,7 @@ def _amount(value: float, variable: Variable, digits: int = 3) -> str:
 
 
 def _point_findings(evidence: Evidence, found: Posterior) -> np.ndarray:
-    missed, residuals = np.zeros(len(found.bad), bool), evidence.values - found.predicted
+    missed, residuals = np.zeros(len(found.bad), bool), evidence.values - found.closest
     for points in evidence.by_response():
         judged = evidence.taking(own := points[~found.bad[points]])
         if judged.response[0] in found.noise.assumed:  # that is all there is to judge by
@@ -73,7 +73,7 @@ def _fit_warnings(fit: pd.DataFrame, responses: Sequence[Variable], place: Place
                 "noise and the surrogate's error explain" if own["model_error"].any() else "noise explains"
             )
             yield (
-                f"No setting fits {_label(response)}: the best misses it by {missed} (RMS), which is "
+                f"No setting fits {_label(response)}: the values given miss it by {missed} (RMS), which is "
                 f"more than {causes}. The values make up for whatever the model lacks, so they need not be "
                 "the true ones."
             )

@@ -25,7 +25,8 @@ class Posterior(NamedTuple):
     best: np.ndarray
     draws: np.ndarray
     inseparable: np.ndarray  # by unknown
-    predicted: np.ndarray  # by point, as are the next four
+    predicted: np.ndarray  # by point, as are the next five
+    closest: np.ndarray  # by plain least squares. Allowing for a drift, the best fit may keep farther off
     bad: np.ndarray  # these were left out
     model_error: np.ndarray
     scatter: np.ndarray
@@ -115,14 +116,19 @@ def infer(evidence: Evidence, model: Explanation, random: np.random.Generator, b
         wider = draw(cells.log_likelihood, model.unknowns, random)
         draws = wider if (entangled & (_widths(wider) > WIDE)).any() else draws
     predicted = (whole := _Cells(evidence, model)).everywhere(best)
+    closest, scatter, error = predicted, noise.scatter(evidence, predicted), model.error(best)
+    if noise.drift:
+        cells.whitening = np.diag(np.sqrt(cells.counts) / np.hypot(scatter, error)[kept][cells.middle])
+        closest = whole.everywhere(cells.fitted(best))
     return Posterior(
         best,
         draws,
         entangled & (_widths(draws) > WIDE),
         predicted,
+        closest,
         bad,
-        model.error(best),
-        noise.scatter(evidence, predicted),
+        error,
+        scatter,
         whole.predict(draws[:: len(draws) // 128]).std(axis=0)[whole.cell],
         noise,
     )

@@ -101,10 +101,14 @@ def _noise_columns(
     return columns
 
 
-def _readings(study: Study, keys: Sequence[str], names: Sequence[str], along: str) -> Readings:
+def _readings(study: Study, model: Surrogate, names: Sequence[str], along: str) -> Readings:
+    assert study.calibrate
+    keys = [
+        name for name in dict.fromkeys([*model.input_names, *NAMING]) if name not in study.calibrate.unknowns
+    ]
     table, points, headers = _read(study, keys, names, along)
     responses = [name for name in names if name in points and points[name].notna().any()]
-    spare = [header for header in headers if header not in (*keys, *study.inputs, *study.outputs, along)]
+    spare = [header for header in headers if header not in (*keys, *model.input_names, *names, along)]
     if noise := _noise_columns(study, table.source, spare, responses):
         table, points, _ = _read(study, keys, [*names, *dict.fromkeys(noise.values())], along)
     for name, column in noise.items():
@@ -124,11 +128,7 @@ def _readings(study: Study, keys: Sequence[str], names: Sequence[str], along: st
 
 def measured_readings(study: Study, model: Surrogate) -> Iterator[Readings]:
     """For each axis along which something was measured. Single numbers come with the first."""
-    assert study.calibrate
-    keys = [
-        name for name in dict.fromkeys([*model.input_names, *NAMING]) if name not in study.calibrate.unknowns
-    ]
     for k, along in enumerate([along.name for along in model.alongs] or [""]):
         names = [curve.variable.name for curve in model.curves if curve.along.name == along]
-        if (found := _readings(study, keys, names + model.response_names * (k == 0), along)).responses:
+        if (found := _readings(study, model, names + model.response_names * (k == 0), along)).responses:
             yield found
