@@ -109,6 +109,14 @@ def test_normal_noise_has_no_bad_points_and_gross_ones_are_all_found(count, curv
     assert alarms <= 1
 
 
+def test_a_loose_contact_spoils_a_third_of_the_points():
+    random = np.random.default_rng(0)
+    spoiled = random.random(120) < 1 / 3
+    assert list(bad_points(*line_through(np.where(spoiled, 0, 50 + random.normal(size=120))))) == list(
+        spoiled
+    )
+
+
 def test_a_bump_that_the_model_lacks_is_no_bad_point_but_a_spike_on_it_is():
     values = 30 * np.exp(-(((np.arange(120) - 60) / 8) ** 2)) + np.random.default_rng(0).normal(size=120)
     assert not bad_points(*line_through(values)).any()

@@ -64,14 +64,15 @@ def _left_out(rows: pd.DataFrame, response: Variable, place: Place) -> str:
     )
 
 
-def _fit_warnings(fit: pd.DataFrame, responses: Sequence[Variable], place: Place) -> Iterator[str]:
+def _fit_warnings(
+    fit: pd.DataFrame, stated: np.ndarray, responses: Sequence[Variable], place: Place
+) -> Iterator[str]:
     for response in responses:
         rows = fit[fit["response"] == response.name]
         if len(own := rows[rows["finding"] == MISFIT]):
             missed = _amount(np.sqrt(np.mean((own["measured"] - own["predicted"]) ** 2)), response)
-            causes = (
-                "noise and the surrogate's error explain" if own["model_error"].any() else "noise explains"
-            )
+            causes = "the stated noise" if stated[own.index].all() else "noise"
+            causes += " and the surrogate's error explain" if own["model_error"].any() else " explains"
             yield (
                 f"No setting fits {_label(response)}: the values given miss it by {missed} (RMS), which is "
                 f"more than {causes}. The values make up for whatever the model lacks, so they need not be "
@@ -184,7 +185,7 @@ def findings_of(
         pd.DataFrame(pairs, columns=["constant", "other", "correlation"]),
         fit,
         [
-            *_fit_warnings(fit, responses, place),
+            *_fit_warnings(fit, np.isfinite(evidence.noise), responses, place),
             *_noise_warnings(found, responses),
             *_unknown_warnings([*map(_label, unknowns)], values, correlations),
         ],

@@ -79,11 +79,13 @@ def _stated_noise(readings: Readings, response: Variable, used: np.ndarray, note
     if not (column := readings.noise.get(response.name)):
         return np.full(len(used), np.nan)
     table, noise = readings.table, readings.points[column].to_numpy()
-    if (noise[used] < 0).any() or not (noise[used] > 0).any():
-        cause = f"it holds {noise[used & (noise < 0)][0]:g}" if (noise[used] < 0).any() else "it has none"
+    for value in noise[used & (noise < 0)][:1]:
         raise TundishError(
-            f"{table.source}, column {column!r}: standard deviations are above 0, and {cause}."
+            f"{table.source}, column {column!r}: it holds {value:g}, which is no standard deviation."
         )
+    if not (noise[used] > 0).any():
+        notes.append(f"The column {column!r} was not used, since it has no value above 0.")
+        return np.full(len(used), np.nan)
     unit, share = table.units.get(column, ""), ""
     if unit == "%" and "%" not in (response.unit, table.units.get(response.name)):
         noise, share = noise * np.abs(readings.points[response.name].to_numpy()) / 100, " in per cent"

@@ -77,10 +77,12 @@ def _resistant_fit(evidence: Evidence, model: Explanation) -> np.ndarray:
 def _abrupt(sizes: np.ndarray, limit: float) -> Iterator[slice]:
     """Stretches beyond the limit that start and end with a leap. A model's error comes and goes gradually."""
     while (beyond := sizes > limit).any():
+        others = np.flatnonzero(~beyond)
         for start, end in np.flatnonzero(np.diff(beyond, prepend=False, append=False)).reshape(-1, 2):
             if 2 * (end - start) >= len(sizes):
                 continue
-            near = np.append(sizes[max(start - NEIGHBOURS, 0) : start], sizes[end : end + NEIGHBOURS])
+            after = int(np.searchsorted(others, start))
+            near = sizes[others[max(after - NEIGHBOURS, 0) : after + NEIGHBOURS]]
             edges = sizes[[start] * bool(start) + [end - 1] * bool(end < len(sizes))]
             if edges.min() > STANDS_OUT * np.median(near) / MEDIAN_SIZE:
                 yield slice(start, end)
