@@ -22,7 +22,7 @@ PRIOR_PRECISION = 12.0  # of a share that is equally likely anywhere
 MIMICKING, SMOOTH, ROUGH, SMOOTH_OVER = 0.5, 0.45, 0.05, 0.3
 DRIFT, SHARE = 1, 3  # among the parameters of a response
 STRETCHES = 8  # of a curve: what is left in their means is slow enough to be the model's error
-HIDDEN = 1.0  # how much of that error is taken to hide in each unknown, over what shows
+HIDDEN = 2.0  # the variance of that error which is taken to hide in the unknowns, over that which shows
 
 
 class Noise(NamedTuple):
@@ -124,7 +124,7 @@ class _Parts:
 def _hidden(cells: Evidence, residuals: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     """A drift may be the model's own error. The fit then took up a part of it, which no residual shows."""
     shown = np.mean(np.concatenate(cells.stretch_means(residuals, STRETCHES)) ** 2)
-    return HIDDEN**2 * shown * slopes.shape[1] * _mimicking(slopes)
+    return HIDDEN * shown * _mimicking(slopes)
 
 
 def fit_noise(
