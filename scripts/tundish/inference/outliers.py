@@ -12,6 +12,7 @@ from tundish.ordering import MEDIAN_SIZE
 
 FALSE_ALARMS = 0.01  # the chance that normal noise alone puts any point of a response beyond the limit
 NEIGHBOURS, STANDS_OUT = 6, 3.5  # on either side; and in their standard deviations
+LEAP = 2.0  # times the residual of the next point
 CAUCHY = 2.385  # the width of that loss at which it is 95% efficient for normal noise
 SCREENED, STARTS, ROUNDS = 512, 3, 3
 LEAST_SPARE = 3  # points beyond the unknowns. With fewer, nothing tells which of them is the bad one
@@ -83,8 +84,9 @@ def _abrupt(sizes: np.ndarray, limit: float) -> Iterator[slice]:
                 continue
             after = int(np.searchsorted(others, start))
             near = sizes[others[max(after - NEIGHBOURS, 0) : after + NEIGHBOURS]]
-            edges = sizes[[start] * bool(start) + [end - 1] * bool(end < len(sizes))]
-            if edges.min() > STANDS_OUT * np.median(near) / MEDIAN_SIZE:
+            sides = [(start, start - 1)] * bool(start) + [(end - 1, end)] * bool(end < len(sizes))
+            edges, beside = sizes[np.transpose(sides)]
+            if (edges > np.maximum(LEAP * beside, STANDS_OUT * np.median(near) / MEDIAN_SIZE)).all():
                 yield slice(start, end)
                 sizes[start:end] = np.median(near)
         limit *= 2  # a spike may stand on a stretch that is missed for another reason
