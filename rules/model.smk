@@ -53,6 +53,7 @@ rule score_validation:
         unpack(validated_folds),
         dataset=modelled_dataset,
         folds=modelled_folds,
+        model=MODEL,
     output:
         scores=VALIDATION,
         predictions="results/{study}/validation_predictions.csv",

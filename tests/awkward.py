@@ -8,7 +8,7 @@ import numpy as np
 from tundish.dataset import Dataset, Variable, as_frame
 from tundish.models.candidates import Candidate, Training, Transform
 from tundish.models.domain import fit_domain
-from tundish.models.intervals import Band, Interval
+from tundish.models.intervals import Band, Gap, Interval
 from tundish.models.layout import Layout
 from tundish.models.response import ResponseModel
 from tundish.models.surrogate import Surrogate
@@ -53,7 +53,13 @@ def awkward_model():
             Band(0.1, 0.5 * (k == 0), 1.0 - 3 * k, 2.0, 0.7),
             Band(0.4, 0.0, -1.0, 0.5, 1.5, 2.0, 0.8),
         )
-        interval = Interval(row, group, 3.0, np.array([0, 0, 0, 0.4, 0, 0]))
+        gaps = [
+            Gap(
+                0, 0.5 * (k == 0), 4.0 - 6 * k, np.array([1.0, 1.5, 2, 9, 16]), np.array([0, 0.3, 0, 0.8, 0])
+            ),
+            Gap(1, 1.0, 3.0, np.array([-2.0, 1, 5]), np.array([0, 0.2, 0])),
+        ]
+        interval = Interval(row, group, 3.0, np.array([0, 0, 0, 0.4, 0, 0]), gaps[: 2 - k])
         bounds = np.array([2.0, 30.0] if k == 0 else [])
         terms = [replace(term, weight=0.25 * (n != 2), voice=0.1 * n) for n, term in enumerate(terms)]
         models.append(ResponseModel(variable, terms, interval, bounds))

@@ -7,13 +7,12 @@ import numpy as np
 from scipy.stats import qmc
 
 from shipped import study
-from trials import held_out
+from trials import reported_scores
 from tundish.dataset import Curve, Dataset, Variable
 from tundish.designs.plan import plan_design
 from tundish.models.curves import Points
 from tundish.papers.ladle import simulator as ladle
 from tundish.traces import Trace
-from tundish.validation.curves import curve_scores, of_curve
 
 
 def ringing(x, t):
@@ -174,5 +173,5 @@ def on_fresh_curves(model, fresh):
     return np.sqrt(np.average((value - actual) ** 2, weights=weights)), inside
 
 
-def reported_error(data, units, study):
-    return curve_scores(of_curve(held_out(data, units, units.headline, study), 0))["recommended"]["rmse"]
+def reported_error(data, units, study, model):
+    return reported_scores(data, units, units.headline, study, model)["rmse"]

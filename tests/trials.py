@@ -12,10 +12,11 @@ from tables import as_dataset, coded
 from tundish.models.building import build_surrogate
 from tundish.models.layout import trained_for
 from tundish.structure.units import find_units
+from tundish.validation.between import of_number
 from tundish.validation.folds import LATER, validation_folds
 from tundish.validation.held_out import merged
 from tundish.validation.nested import recommended_in_fold
-from tundish.validation.scores import scores
+from tundish.validation.scores import scores, validation_tables
 from tundish.validation.weights import with_gap_weights
 
 
@@ -32,16 +33,17 @@ def held_out(data, units, scheme, study):
     for test in (folds == fold for fold in range(folds.max() + 1)):
         train = trained_for(test, scheme == LATER)
         part = recommended_in_fold(data.taking(train), units.layout.taking(train), data.taking(test), study)
-        parts.append({"row": np.flatnonzero(test), **part})
+        parts.append({"row": np.flatnonzero(test), "fold": folds[test], "alone": test[test], **part})
     return merged(parts)
 
 
-def reported_scores(data, units, scheme, study):
+def reported_scores(data, units, scheme, study, model):
+    """The recommended model's row of validation.csv."""
     needed = units.schemes if units.layout.series else [scheme]
     held = with_gap_weights(
         data, units.layout, {name: held_out(data, units, name, study) for name in needed}
     )[scheme]
-    return scores(data.y[held["row"], 0], held["recommended"][0], held["weight"][0])
+    return validation_tables(data, {scheme: held}, units.headline, model)[1].iloc[0]
 
 
 def least_squares_error(runs, fresh):
@@ -62,8 +64,13 @@ def outcome(runs, fresh, seed=0, **more):
     data = as_dataset(runs)
     study = plain_study(len(data.inputs), seed, **more, **({"group": "batch"} if data.marks else {}))
     units, truth = find_units(data, study), fresh["y"].to_numpy()
-    reported = reported_scores(data, units, units.headline, study)
-    value, low, high, flagged = build_surrogate(data, units.layout, study).evaluate(coded(fresh, data))
+    model = build_surrogate(data, units.layout, study)
+    between = of_number(model.responses[0], model.domain)
+    if between and between.interpolated:  # its figures take nothing from the folds, which are spared
+        reported = between.added_to({"rmse": 0, "mre": 0, "re_max": 0}, data.y.var())
+    else:
+        reported = reported_scores(data, units, units.headline, study, model)
+    value, low, high, flagged = model.evaluate(coded(fresh, data))
     inside = (low[:, 0] <= truth) & (truth <= high[:, 0])
     error = scores(truth, value[:, 0])["rmse"]
     return Outcome(reported["rmse"], reported["r2"], error, inside.mean(), (inside | flagged).mean())

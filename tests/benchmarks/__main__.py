@@ -7,6 +7,7 @@ speed       a fit, a small study and a million predictions against 0.1.0 and SMT
 workflow    both studies from nothing, on one core and on two: overhead, scaling, memory
 accuracy    the recommended model against scikit-learn's Gaussian process and 0.1.0; its reported errors
 honesty     the headline error and the intervals on curves, replicates, logs and small designs
+grids       the same between the levels of a solver's grids, arrays and composite designs
 intervals   the ladle's intervals at faces, corners and optima
 questions   Sobol indices against exact ones, and proposed runs against random ones
 search      the best design that a budget finds, against egobox's Egor
@@ -30,6 +31,7 @@ NAMES = (
     "workflow",
     "accuracy",
     "honesty",
+    "grids",
     "intervals",
     "questions",
     "search",

@@ -32,10 +32,9 @@ def trial(name, count, seed, yacht, released):
     x, y, fresh_x, fresh_y = _rows(name, count, seed, yacht)
     data, study = dataset_of(x, y), plain_study(x.shape[1], seed)
     units = find_units(data, study)
-    reported = reported_scores(data, units, "row", study)
-    value, low, high = (
-        part[:, 0] for part in build_surrogate(data, units.layout, study).evaluate(fresh_x)[:3]
-    )
+    model = build_surrogate(data, units.layout, study)
+    reported = reported_scores(data, units, "row", study, model)
+    value, low, high = (part[:, 0] for part in model.evaluate(fresh_x)[:3])
     stock = stock_gaussian_process(Rows(x, y, data.level_counts, units.layout), np.random.default_rng(seed))
     ((_, before, bottom, top),) = fits_by(released, [(x, y, fresh_x, seed)])
     fresh, theirs, earlier = (

@@ -33,9 +33,10 @@ def trial(name, seed):
     boundary = {"always_train": {"from": 1, "to": 32}} if name == "shell" else {}  # as the ladle study has it
     study = plain_study(len(data.inputs), seed, **boundary)
     units = find_units(data, study)
-    error, inside = on_fresh_curves(build_surrogate(data, units.layout, study), fresh)
+    model = build_surrogate(data, units.layout, study)
+    error, inside = on_fresh_curves(model, fresh)
     peer = peer_error(data, fresh) if family.steps is all_steps else np.nan
-    return error, inside, reported_error(data, units, study) / error, error / peer
+    return error, inside, reported_error(data, units, study, model) / error, error / peer
 
 
 def figures(arguments):

@@ -27,11 +27,12 @@ def test_a_stored_model_predicts_the_same_even_reformatted(path):
     )
 
 
-def test_format_1_still_opens():
-    """Never rewrite these two files: they stand for what users have stored."""
-    expected = read_csv(RELEASED / "predicted.csv")
+@pytest.mark.parametrize("folder", [RELEASED, RELEASED.with_name("format2")])
+def test_earlier_formats_predict_as_they_did(folder):
+    """Never rewrite these files: they stand for what users have stored."""
+    expected = read_csv(folder / "predicted.csv")
     pd.testing.assert_frame_equal(
-        tundish.load(RELEASED / "model.json").predict(expected.iloc[:, :4]), expected, rtol=1e-9, atol=1e-9
+        tundish.load(folder / "model.json").predict(expected.iloc[:, :4]), expected, rtol=1e-9, atol=1e-9
     )
 
 
@@ -39,7 +40,7 @@ def test_format_1_still_opens():
     ("change", "message"),
     [
         (lambda text: text[: len(text) // 2], "not complete JSON"),
-        (lambda text: text.replace('"format": 2', '"format": 3'), "newer Tundish"),
+        (lambda text: text.replace('"format": 3', '"format": 4'), "newer Tundish"),
         (lambda text: text.replace('"weight": 0.25', '"weight": 0.3', 1), "checksum"),
         (lambda text: "[1, 2]", "no format number"),
     ],

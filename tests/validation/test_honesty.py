@@ -1,6 +1,6 @@
-"""One seed of each kind of table. `tests/benchmarks honesty` holds the medians to their targets.
+"""The reported error and the intervals against fresh rows. `tests/benchmarks honesty grids` has more seeds.
 
-One table's reported error rests on a handful of curves, so these bounds are wider than the benchmark's. They
+One table's reported error rests on a handful of curves, so the bounds on a single one are wide. They
 catch a wrong way of holding rows out, which misses by a factor of ten or more.
 """
 
@@ -8,12 +8,34 @@ import numpy as np
 import pytest
 
 from designs_of_experiments import quadratic_surface
-from tables import CASES
+from sweeps import L9, SOLVERS, grid, sweep
+from tables import CASES, box, smooth
 from trials import outcome
 
-pytestmark = pytest.mark.exhaustive
+
+def _scattered(seed):
+    random = np.random.default_rng(seed)
+    return box(random, 32, smooth), box(random, 500, smooth)
 
 
+POOLS = {  # a table by seed, how many, and the most that may be inside
+    "scattered": (_scattered, 4, 0.97),
+    "noisy design": (lambda seed: quadratic_surface(np.random.default_rng(seed), "3^2"), 8, 0.98),
+    "array": (lambda seed: sweep([*SOLVERS.values()][seed], L9[:, :3], seed), 4, 0.99),
+    "grid": (lambda seed: sweep([*SOLVERS.values()][seed % 4], grid(4 + seed // 4, 5, 4), seed), 8, 0.999),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", POOLS)
+def test_pooled_over_seeds_the_error_is_neither_flattered_nor_inflated(kind):
+    table, seeds, most_inside = POOLS[kind]
+    found = [outcome(*table(seed), seed) for seed in range(seeds)]
+    assert 0.7 < np.median([each.reported / each.fresh for each in found]) < 2
+    assert 0.85 < np.mean([each.inside for each in found]) < most_inside
+
+
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "name",
     [
@@ -32,11 +54,13 @@ def test_the_headline_error_and_the_intervals_hold(name):
     assert 1 / 3 < found.reported / found.fresh < 4 and found.inside > 0.6
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", ["plant_log", "rare_level"])
 def test_what_no_table_can_show_is_inside_or_flagged(name):
     assert outcome(*CASES[name](np.random.default_rng(1)), 1).inside_or_flagged > 0.7
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("design", ["3^3", "blocked composite, 2 factors", "Box-Behnken, 3 factors"])
 def test_a_small_design_reports_its_error(design):
     found = outcome(*quadratic_surface(np.random.default_rng(1), design), 1)

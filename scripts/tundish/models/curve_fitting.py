@@ -14,6 +14,7 @@ from tundish.models.candidates import Candidate, Training, Transform
 from tundish.models.curve_rows import CurveRows, HeldOutPoints, Treatment
 from tundish.models.curves import CurveModel, Part, Spans
 from tundish.models.domain import Domain, thinned
+from tundish.models.grid import is_interpolant
 from tundish.models.intervals import covering
 from tundish.models.layout import Layout, Rows
 from tundish.models.recommended import fit_recommended
@@ -100,7 +101,8 @@ def _best_treatment(rows: CurveRows, domain: Domain, random: np.random.Generator
     by_station = _ByStation(rows, judged, random)
     if best is None:
         return by_station.treatment(domain)
-    if best.held.rmse <= CLOSE * rows.spread:
+    # Held-out curves cannot judge an interpolant, which no fold has.
+    if best.held.rmse <= CLOSE * rows.spread or any(is_interpolant(p.score.terms) for p in best.parts[:1]):
         return best
     size = rows.layout.size
     if size >= FEW_RUNS and _over(by_station.trial(), best.held) > 1 + BENEFIT / np.sqrt(size):
@@ -112,7 +114,7 @@ def _best_treatment(rows: CurveRows, domain: Domain, random: np.random.Generator
 def _widening(found: Treatment, rows: CurveRows) -> np.ndarray:
     """By station, what takes the half-widths to 90% of the held-out points."""
     first, held = found.parts[:1], found.held.taking(found.held.half_widths > 0)
-    if not len(held.at) or any(is_surface(part.score.terms) for part in first):
+    if not len(held.at) or any(is_surface(p.score.terms) or is_interpolant(p.score.terms) for p in first):
         return np.ones(len(found.stations))
     ratios, curves = np.abs(held.errors) / held.half_widths, label_count(held.run)
     stretches = np.array_split(np.argsort(held.place, kind="stable"), min(STRETCHES, len(ratios)))

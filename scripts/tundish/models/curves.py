@@ -85,6 +85,11 @@ class CurveModel:
     bounds: np.ndarray
     spans: Spans
 
+    @property
+    def scores(self) -> list[ResponseModel]:
+        """All its models of one number, with the leading component's first."""
+        return [*(part.score for part in self.parts), *self.clock]
+
     def _profile(self, values: np.ndarray, place: np.ndarray) -> np.ndarray:
         return np.interp(place, self.stations, values)
 

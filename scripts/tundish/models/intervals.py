@@ -1,6 +1,6 @@
 """90% intervals, calibrated on held-out errors and wider where the blend's members disagree."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from tundish.models.scaling import Encoding
 
 COVERAGE = 0.9
 HALF_WIDTH = 1.6449  # of such an interval, in standard deviations
+GAP_WIDTH = 2.92  # the same between levels, where the size is itself unsure: Student's, with 2 degrees
 BULK, FEW_ERRORS = 2 / 3, 50
 TAIL_OVER_BULK = 1.95  # between the normal law's 1.7 and Laplace's 2.1
 POWERS = (0.0, 0.5, 1.0)  # from errors of one size everywhere to errors in proportion to the response
@@ -118,14 +119,34 @@ def level_widening(held: HeldOutRows, band: Band, encoding: Encoding) -> np.ndar
 
 
 @dataclass(frozen=True)
+class Gap:
+    """A half-width for what lies between the few levels of one input. At the levels it is 0."""
+
+    column: int
+    power: float  # of the prediction, as in a band
+    floor: float
+    stations: np.ndarray  # values of the input. The half-width is linear between them
+    widths: np.ndarray
+
+    def __call__(self, x: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        size = np.maximum(predicted, self.floor) ** self.power
+        return size * np.interp(x[:, self.column], self.stations, self.widths)
+
+
+@dataclass(frozen=True)
 class Interval:
     row: Band  # a new row of a known group
     group: Band  # a row of a new group; the same as `row` where there are no groups
     spread: float  # the response's standard deviation: the doubt one whole range beyond the data
     by_level: np.ndarray  # see `level_widening`
+    gaps: list[Gap] = field(default_factory=list)
 
-    def half_width(self, predicted: np.ndarray, disagreement: np.ndarray, position: Position) -> np.ndarray:
+    def half_width(
+        self, x: np.ndarray, predicted: np.ndarray, disagreement: np.ndarray, position: Position
+    ) -> np.ndarray:
         signs = Signs(predicted, disagreement, position.distance, position.features)
         known, new = self.row(signs), self.group(signs)
         calibrated = (known + position.novelty * (new - known)) * np.exp(position.features @ self.by_level)
+        for gap in self.gaps:
+            calibrated = np.hypot(calibrated, gap(x, predicted))
         return calibrated + self.spread * position.beyond

@@ -15,6 +15,7 @@ NEVER_TESTED = -1
 LARGE = 2000  # rows; beyond this, Gaussian processes and full cross-validation cost too much
 SEARCH_ROWS = 400  # a Gaussian process's hyperparameters are fitted on at most this many
 FEW_LEVELS = 5  # as many as a central composite design has
+UNEVEN = 3.0  # the widest step of a planned series over its narrowest
 FIRST_PAST = 0.4  # the share of a log that is only ever trained on
 MOST_ESSENTIAL = 0.25  # if more units than this share are essential, the design is merely saturated
 MOST_ENTRIES = 2e7  # of a design matrix that is searched for essential units

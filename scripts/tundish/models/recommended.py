@@ -13,12 +13,24 @@ from tundish.grouping import label_count
 from tundish.models.blending import blend_weights, held_out_blend, voices
 from tundish.models.candidates import Candidate, Training, Transform, candidates_for, transforms_for
 from tundish.models.domain import Domain
+from tundish.models.grid import fit_interpolant
 from tundish.models.inner import ENOUGH_UNITS, TRIED_MEMBERS, Scheme, Trial, race
-from tundish.models.intervals import HeldOutRows, Interval, fit_band, level_widening
+from tundish.models.intervals import (
+    GAP_WIDTH,
+    HALF_WIDTH,
+    Band,
+    Gap,
+    HeldOutRows,
+    Interval,
+    Signs,
+    fit_band,
+    level_widening,
+)
 from tundish.models.layout import LARGE, Rows
 from tundish.models.learning import between_levels, with_all_units
+from tundish.models.levels import find_gaps, rms, stepped_inputs
 from tundish.models.surface import fit_surface
-from tundish.models.terms import Term, with_disagreement
+from tundish.models.terms import Term, total, with_disagreement
 
 MEMBERS, LEADING = 5, 0.15  # of a final ensemble, if it has at least this weight
 # The more inputs, the less of the region's faces the held-out rows have seen. Calibrated as RIM is.
@@ -26,6 +38,9 @@ BY_INPUTS = (6, 10), (0.0, 0.12)
 FEW_UNITS = 128  # below this, the band is wide for its few errors anyway
 LUCK = 2.5  # over the root of the held-out settings: how far a blend's log error can fall short by chance
 NARROW, SCREENED_FROM, SCREENED_ROWS = 5, 100, 400  # nodes, and rows
+MEASURED = (
+    0.002  # noise of this share of the spread marks curves as specimens, each with a scatter of its own
+)
 
 
 class Fitted(NamedTuple):
@@ -93,6 +108,60 @@ def _surface_unless_beaten(
     return surface.terms, Interval(surface.band, surface.band, float(rows.y.std()), alike)
 
 
+def _as_wide_inside(interval: Interval, terms: list[Term], held: HeldOutRows, domain: Domain) -> Interval:
+    """A small design's runs lie on its rim and share their levels, so they cannot show that the inside is
+    easier. The band is there at least as wide as their error implies."""
+    x = domain.typical_points()
+    position = domain.locate(x)
+    width = rms(interval.row(Signs(*with_disagreement(terms, x), position.distance, position.features)))
+    band = interval.row.times(max(HALF_WIDTH * rms(held.errors) / width, 1) if width else 1)
+    return replace(interval, row=band, group=band)
+
+
+def _gaps(terms: list[Term], rows: Rows, stepped: dict[int, np.ndarray]) -> list[Gap]:
+    return find_gaps(lambda x: rows.bounded(total(terms, x)), rows.x, stepped)
+
+
+def _error_between(terms: list[Term], gaps: list[Gap], domain: Domain) -> float:
+    x = domain.typical_points()
+    predicted = total(terms, x)
+    return float(np.linalg.norm([rms(gap(x, predicted)) for gap in gaps])) / GAP_WIDTH
+
+
+def _beyond_residuals(
+    terms: list[Term], band: Band, gaps: list[Gap], stepped: dict[int, np.ndarray], domain: Domain
+) -> list[Gap]:
+    """A response surface's residuals already count terms of higher orders, so its gaps add only what exceeds
+    its usual half-width. It also keeps its design's premise that a line will do between two levels."""
+    gaps = [gap for gap in gaps if len(stepped[gap.column]) > 2]
+    error, usual = _error_between(terms, gaps, domain), band.scale
+    if error <= usual:
+        return []
+    return [replace(gap, widths=gap.widths * np.sqrt(1 - (usual / error) ** 2)) for gap in gaps]
+
+
+def _interpolant_if_better(
+    rows: Rows, domain: Domain, rival: list[Term], gaps: list[Gap], by_row: HeldOutRows
+) -> tuple[list[Term], Interval] | None:
+    """A full grid's interpolant, if it expects less error than its rival even with the most noise."""
+    layout, spread = rows.layout, float(rows.y.std())
+    batches = layout.groups is not None and not layout.condition
+    found = None if layout.large or layout.ordered or batches else fit_interpolant(rows)
+    if found is None:
+        return None
+    # With three levels, a smooth response's own bends fill the roughest contrasts, and they tell nothing.
+    curves = layout.groups is not None and max(map(label_count, rows.x.T)) > 3
+    if curves and found.noise > MEASURED * spread:
+        return None
+    terms = [found.term]
+    own = _gaps(terms, rows, stepped_inputs(rows, domain))
+    ours = np.hypot(found.most_noise, _error_between(terms, own, domain))
+    if ours >= np.hypot(rms(by_row.errors), _error_between(rival, gaps, domain)):
+        return None
+    band = Band(HALF_WIDTH * found.noise, 0.0, 0.0, 0.0)
+    return terms, Interval(band, band, spread, np.zeros(len(domain.rarity)), own)
+
+
 def _final_terms(rows: Rows, trials: list[Trial], random: np.random.Generator) -> Iterator[Term]:
     first, large, weights = trials[0], rows.layout.large, blend_weights([trial.errors for trial in trials])
     training = Training(rows.x, rows.y, rows.levels, first.peaks)
@@ -119,8 +188,20 @@ def fit_recommended(
     """With `schemes`, several responses are tried on the same inner folds."""
     trials = race(rows, _candidates(rows, random), domain, random, schemes)
     held = [held_out_blend(trials, trial) for trial in trials]
-    terms, interval = _surface_unless_beaten(rows, domain, held[-1]) or (
-        list(_final_terms(rows, trials, random)),
-        _interval(held, trials, rows, domain),
-    )
+    stepped = stepped_inputs(rows, domain)
+    if surface := _surface_unless_beaten(rows, domain, held[-1]):
+        terms, interval = surface
+    else:
+        terms, interval = list(_final_terms(rows, trials, random)), _interval(held, trials, rows, domain)
+        if rows.layout.designed and stepped:
+            interval = _as_wide_inside(interval, terms, held[-1], domain)
+    gaps = _gaps(terms, rows, stepped)
+    if gaps and (interpolant := _interpolant_if_better(rows, domain, terms, gaps, held[0])):
+        terms, interval = interpolant
+    elif surface:
+        interval = replace(interval, gaps=_beyond_residuals(terms, interval.row, gaps, stepped, domain))
+    else:
+        # Where one number is the curves' condition, its levels were held out whole, which showed their gaps.
+        varied = [k for k in rows.layout.condition if not rows.levels[k]]
+        interval = replace(interval, gaps=[gap for gap in gaps if [gap.column] != varied])
     return Fitted(terms, interval, held[-1], trials[-1].rows)

@@ -34,7 +34,7 @@ class ResponseModel:
     def with_half_width(self, x: np.ndarray, position: Position) -> tuple[np.ndarray, np.ndarray]:
         value, disagreement = with_disagreement(self.terms, x)
         value = self.bounded(value)
-        return value, self.interval.half_width(value, disagreement, position)
+        return value, self.interval.half_width(x, value, disagreement, position)
 
     def with_interval(self, x: np.ndarray, position: Position) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         value, half = self.with_half_width(x, position)

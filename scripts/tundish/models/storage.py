@@ -14,7 +14,7 @@ from tundish.files import PathLike, write_json
 from tundish.models.surrogate import Surrogate
 from tundish.models.terms import SHAPES, Shape
 
-FORMAT = 2
+FORMAT = 3
 
 
 def as_plain(value: Any) -> Any:
@@ -34,7 +34,7 @@ def _built(kind: Any, plain: Any) -> Any:
         kind = SHAPES[plain["type"]]
     if isinstance(kind, type) and is_dataclass(kind):
         hints = get_type_hints(kind)
-        plain = {"horizon": []} | plain  # which the first models of format 2 lack
+        plain = {"horizon": [], "gaps": []} | plain  # which earlier models lack
         return kind(**{field.name: _built(hints[field.name], plain[field.name]) for field in fields(kind)})
     if (container := get_origin(kind)) is not None:
         return container(_built(get_args(kind)[0], item) for item in plain)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from tundish.analysis.sweeps import meets
@@ -10,9 +11,10 @@ from tundish.reports.curves import add_held_out_curves, treatment_of
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.formats import number, percent
 from tundish.reports.results import HEADINGS, RELATIVE, Results
-from tundish.reports.structure import found_sentences, level_sentences
+from tundish.reports.structure import caveat_sentences, found_sentences, level_sentences
 
 WORST_ROWS = 5
+MEASURED = {"held_out_rmse": "Held-out RMSE, unscaled"}
 MODELS = {
     "paper": "`paper` is the network recipe in the config",
     "physics": "`physics` is the calibrated simulator on its own",
@@ -47,6 +49,7 @@ def error_lead(results: Results) -> list[str]:
     return [
         *_error_sentences(results, True),
         *found_sentences(results),
+        *caveat_sentences(results),
         *_error_sentences(results, False),
         *level_sentences(results),
     ]
@@ -62,6 +65,7 @@ def _described(scores: pd.DataFrame, results: Results) -> pd.DataFrame:
         "question",
         "model",
         "rmse",
+        "held_out_rmse",
         "unit",
         "mre",
         "re_max",
@@ -70,7 +74,8 @@ def _described(scores: pd.DataFrame, results: Results) -> pd.DataFrame:
         "n",
         "method",
     ]
-    return table[columns]
+    alike = np.allclose(table["rmse"], table["held_out_rmse"], 1e-6, 0)
+    return table[columns].drop(columns=["held_out_rmse"] * alike)
 
 
 def _worst_rows(held_out: pd.DataFrame, results: Results) -> pd.DataFrame:
@@ -104,7 +109,7 @@ def _criteria(scores: pd.DataFrame, results: Results, exhibits: Exhibits) -> Non
 def add_errors(results: Results, exhibits: Exhibits) -> None:
     responses, questions = results.data.responses, results.questions
     scores, held_out = results.table("validation.csv"), results.held_out
-    headings = HEADINGS | {"coverage": "Inside interval", "n": "Rows", "method": "Validation"}
+    headings = HEADINGS | MEASURED | {"coverage": "Inside interval", "n": "Rows", "method": "Validation"}
     for sentence in error_lead(results):
         exhibits.text(sentence)
     table = _described(scores[scores["model"] == "recommended"], results).drop(columns="model")
@@ -155,10 +160,11 @@ def add_models(results: Results, exhibits: Exhibits) -> None:
     legend = "; ".join(text.replace("`", "") for name, text in MODELS.items() if name in set(scores["model"]))
     for sentence in _seed_sentences(results):
         exhibits.text(sentence)
-    exhibits.figure("models", model_errors(scores, responses, questions), "Every model on the same folds.")
+    figure = model_errors(scores.assign(rmse=scores["held_out_rmse"]), responses, questions)
+    exhibits.figure("models", figure, "Every model's held-out error on the same folds, unscaled.")
     table = _described(scores, results).drop(columns=["coverage", "n", "method"])
     exhibits.table(
-        "models", table, f"Every model on the same folds: {legend}.", HEADINGS, RELATIVE, {"r2": 5}
+        "models", table, f"Every model on the same folds: {legend}.", HEADINGS | MEASURED, RELATIVE, {"r2": 5}
     )
     terms = [
         (response.variable.name, term.description, term.weight)

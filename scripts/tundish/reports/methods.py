@@ -6,15 +6,16 @@ import pandas as pd
 
 from tundish import __version__
 from tundish.designs.plan import describe_design
+from tundish.models.grid import is_interpolant
 from tundish.models.layout import LARGE, SEARCH_ROWS
 from tundish.models.surface import is_surface
 from tundish.reports.curves import treatment_of
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.formats import number
 from tundish.reports.results import Results
-from tundish.reports.structure import found_sentences, region_sentences, untested_sentences
+from tundish.reports.structure import caveat_sentences, found_sentences, region_sentences, untested_sentences
 from tundish.validation.folds import LATER
-from tundish.wording import series
+from tundish.wording import counted, series
 
 
 def _size_notes(rows: int) -> Iterator[str]:
@@ -49,12 +50,39 @@ def _model_sentences(results: Results) -> Iterator[str]:
                 "was kept."
             )
             continue
+        if is_interpolant(response.terms):
+            yield (
+                f"For {response.variable.name}, a tensor-product polynomial through all runs was expected to "
+                f"err less than any blend, and was kept ({response.terms[0].description})."
+            )
+            continue
         terms = sorted((term for term in response.terms if term.weight), key=lambda term: -term.weight)
         parts = "; ".join(f"{term.weight:.2f} × {term.description}" for term in terms)
         yield f"The blend for {response.variable.name} was: {parts}."
     for curve in results.model.curves:
         treatment = treatment_of(curve, len(results.data.inputs))
         yield f"The curve {curve.variable.name} was modelled by {treatment}."
+
+
+def _validation_sentences(results: Results) -> Iterator[str]:
+    """The folds that were run, and the errors that they measured."""
+    scores = results.table("validation.csv").query("model == 'recommended'")
+    for scheme, rows in scores.groupby("scheme", sort=False):
+        units = results.units.schemes[str(scheme)]
+        held, count = (
+            counted(int((units >= 0).sum()), "run" if results.data.curves else "row"),
+            int(units.max()) + 1,
+        )
+        if scheme != LATER and count < (units >= 0).sum():
+            held = f"{counted(count, 'setting' if scheme == 'row' else 'group')} ({held})"
+        errors = ", ".join(
+            f"{results.amount(row.response, row.held_out_rmse)} for {results.label(row.response)}"
+            for row in rows.itertuples()
+        )
+        yield (
+            f"Nested {rows['method'].iloc[0]} cross-validation over {held} gave a root-mean-square error of "
+            f"{errors}."
+        )
 
 
 def methods_paragraph(results: Results) -> str:
@@ -74,21 +102,12 @@ def methods_paragraph(results: Results) -> str:
     )
     sentences += [*_model_sentences(results), *_size_notes(len(data.runs))]
     sentences += [*found_sentences(results), *untested_sentences(results)]
-    scores = results.table("validation.csv").query("model == 'recommended'")
-    for scheme, rows in scores.groupby("scheme", sort=False):
-        errors = ", ".join(
-            f"{results.amount(row.response, row.rmse)} for {results.label(row.response)}"
-            for row in rows.itertuples()
-        )
-        sentences.append(
-            f"Nested {rows['method'].iloc[0]} cross-validation over "
-            f"{'rows' if scheme == LATER else f'{scheme}s'} "
-            f"({rows['n'].iloc[0]} held-out rows) gave a root-mean-square error of {errors}."
-        )
+    sentences += _validation_sentences(results)
     sentences.append(
         "All scaling, fitting, model choice and calibration of the 90% prediction intervals was repeated "
         "inside each fold."
     )
+    sentences += caveat_sentences(results)
     if study.calibrate:
         sentences.append(
             f"The values of {series(study.calibrate.unknowns)} were inferred from measurements through the "

@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
+from tundish.analysis.skill import headline_scores
 from tundish.grouping import equal_rows, label_count
+from tundish.models.grid import is_interpolant
+from tundish.models.levels import MOST_LEVELS
+from tundish.models.response import ResponseModel
 from tundish.models.surface import is_surface, spare_settings
 from tundish.reports.results import Results
 from tundish.validation.folds import LATER
-from tundish.validation.scores import scores
 from tundish.wording import series
 
 FEW_SPARE = 2
-WIDER, NOTICEABLE = 1.5, 0.95  # a level's widening, and a held-out error's weight, that are worth a word
+WIDER, NOTICEABLE = 1.5, 0.99  # a level's widening, and a factor on the error, that are worth a word
 
 
 def _groups(results: Results) -> str:
@@ -49,6 +53,10 @@ def found_sentences(results: Results) -> Iterator[str]:
             f"{(later == later.max()).sum():,} rows were predicted from earlier rows alone. What drifts "
             "unlogged can go on drifting, and further ahead the error may be larger than any table can show."
         )
+
+
+def caveat_sentences(results: Results) -> Iterator[str]:
+    """How the error to expect follows from the held-out one, and how firm it is."""
     yield from _scaling(results)
     surfaces = [response.terms for response in results.model.responses if is_surface(response.terms)]
     if surfaces and spare_settings(surfaces[0], results.data.x) <= FEW_SPARE:
@@ -58,19 +66,63 @@ def found_sentences(results: Results) -> Iterator[str]:
         )
 
 
+def _numbers_of(results: Results, name: str) -> list[ResponseModel]:
+    """A response's model, or those of a curve's scores with the leading one first."""
+    own = [each for each in results.model.responses if each.variable.name == name]
+    return own or next(curve.scores for curve in results.model.curves if curve.variable.name == name)
+
+
+def _stepped(results: Results, names: list[str], levels: int = MOST_LEVELS) -> str:
+    """The inputs that have gaps for these responses, and at most so many levels."""
+    columns = {
+        gap.column for name in names for each in _numbers_of(results, name) for gap in each.interval.gaps
+    }
+    few = [k for k in sorted(columns) if label_count(results.planned.x[:, k]) <= levels]
+    return series([results.label(results.data.input_names[k]) for k in few]) if few else ""
+
+
 def _scaling(results: Results) -> Iterator[str]:
-    held_out, unscaled = results.held_out, []
-    for (response, _), rows in held_out.groupby(["response", "scheme"], sort=False):
-        if rows["weight"].min() < NOTICEABLE:
-            error = scores(rows["actual"].to_numpy(), rows["predicted"].to_numpy())["rmse"]
-            unscaled.append(f"{results.amount(response, error)} for {response}")
-    if unscaled:
+    """Wherever the error to expect is not the one that the folds measured: why, and both figures."""
+    scores = headline_scores(results.table("validation.csv"))
+    between, measured = scores["between_levels"].fillna(0), scores["held_out_rmse"]
+
+    def both(chosen: pd.Series) -> str:
+        return series(
+            [
+                f"{results.amount(name, scores['rmse'][name])} for {results.label(name)} "
+                f"(held out and unscaled, {results.amount(name, measured[name])})"
+                for name in scores.index[chosen]
+            ]
+        )
+
+    leading = scores.index.map(
+        lambda name: any(is_interpolant(m.terms) for m in _numbers_of(results, name)[:1])
+    )
+    interpolated = (between > 0) & leading.to_numpy(bool)
+    scaled = ~interpolated & (scores["rmse"] ** 2 - between**2 < (NOTICEABLE * measured) ** 2)
+    scaled &= measured > 1e-6 * between  # or rounding decides
+    widened = ~interpolated & (between**2 > (1 - NOTICEABLE**2) * scores["rmse"] ** 2)
+    if interpolated.any():
+        yield (
+            "The runs fill a grid, and the model passes through them all. Its error lies between the levels, "
+            "where no run can be held out, so it is estimated from how the response bends along each input: "
+            f"{both(interpolated)}."
+        )
+    if scaled.any():
         stepped = results.units.layout.series
         cause = "Leaving a level out doubles the gap" if stepped else "A design's runs lie on its rim"
         yield (
             f"{cause}, so held-out runs are missed by more than settings inside would be. "
-            f"The error to expect allows for that; unscaled, it is {series(unscaled)}."
+            f"The error to expect is scaled for that: {both(scaled)}."
         )
+    if widened.any():
+        yield (
+            f"Held-out runs cannot show the error between the few levels of "
+            f"{_stepped(results, list(scores.index[widened]))}. The error to expect includes an estimate of "
+            f"it, from how the response bends: {both(widened)}."
+        )
+    if pairs := _stepped(results, list(scores.index), 2):
+        yield f"Two levels cannot show a bend, so the error between those of {pairs} is only a guess."
 
 
 def untested_sentences(results: Results) -> Iterator[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tundish.dataset import Dataset
 from tundish.grouping import equal_rows, joined, label_count
-from tundish.models.layout import FEW_LEVELS, Layout, anchoring_rows
+from tundish.models.layout import FEW_LEVELS, UNEVEN, Layout, anchoring_rows
 from tundish.models.probe import PROBE_ROWS, Probe
 from tundish.models.terms import squared_distances
 from tundish.structure.clusters import clusters, shared_inputs, spans_within, unit_scaled
@@ -16,7 +16,6 @@ HELD = 0.1  # an input that moves by less than this share of its range within ev
 SMALL_FACTORIAL = 30
 HARDER, MUCH_HARDER = 1.5, 4.0  # the error on a whole curve over that on one row
 EASIER = 1.25  # the doubt at a new condition over that at a held-out row
-UNEVEN = 3.0  # the widest step of a planned series over its narrowest
 
 
 class Curves(NamedTuple):

@@ -15,6 +15,7 @@ from tundish.models.surface import is_surface
 from tundish.models.surrogate import Surrogate
 from tundish.models.terms import monomials
 from tundish.seeds import stream
+from tundish.validation.between import Between
 from tundish.validation.held_out import HeldOut
 from tundish.validation.weights import rim_weights
 
@@ -92,7 +93,7 @@ def of_curve(held_out: HeldOut, k: int) -> HeldOut:
     return {key.removeprefix(start): values for key, values in held_out.items() if key.startswith(start)}
 
 
-def curve_scores(found: HeldOut) -> dict[str, dict[str, Any]]:
+def curve_scores(found: HeldOut, between: Between | None = None) -> dict[str, dict[str, Any]]:
     """By model. Each run counts alike, and R² is against the mean curve."""
     known = np.isfinite(found["at"])
     shares, actual = (known / known.sum(axis=0).clip(1))[known], found["actual"][known]
@@ -110,7 +111,10 @@ def curve_scores(found: HeldOut) -> dict[str, dict[str, Any]]:
             "re_max": float(relative.max()),
             "r2": 1 - squares / spread if spread else np.nan,
             "coverage": inside if model == "recommended" else np.nan,
+            "held_out_rmse": float(np.sqrt(np.average((found[model][known] - actual) ** 2, weights=shares))),
         }
+    if between:
+        scored["recommended"] = between.added_to(scored["recommended"], spread)
     return scored
 
 

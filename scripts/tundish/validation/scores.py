@@ -7,13 +7,17 @@ import numpy as np
 import pandas as pd
 
 from tundish.dataset import Dataset
+from tundish.models.surrogate import Surrogate
 from tundish.study.training import Experiment
+from tundish.validation.between import Between, along_curve, of_number
 from tundish.validation.curves import PREFIX, curve_scores, of_curve
 from tundish.validation.folds import LATER
 from tundish.validation.held_out import HeldOut
 
 NO_MODELS = ("row", "fold", "alone", "low", "high", "weight")
 PREDICTIONS = ["response", "model", "scheme", "run", "fold", "actual", "predicted", "low", "high", "weight"]
+MEASURES = ["n", "rmse", "mre", "re_max", "r2", "coverage"]
+SCORES = ["response", "model", "scheme", *MEASURES, "method", "headline", "held_out_rmse", "between_levels"]
 
 
 def scores(actual: np.ndarray, predicted: np.ndarray, weight: np.ndarray | float = 1.0) -> dict[str, float]:
@@ -58,8 +62,13 @@ def _method(scheme: str, held_out: HeldOut) -> str:
     return "leave-one-out" if held_out["alone"].all() else f"{folds}-fold"
 
 
+def _where_due(between: Between | None, headline: bool) -> Between | None:
+    """The easier questions are asked at known levels, but an interpolant has one error for all."""
+    return between if between and (headline or between.interpolated) else None
+
+
 def validation_tables(
-    data: Dataset, schemes: Mapping[str, HeldOut], headline: str
+    data: Dataset, schemes: Mapping[str, HeldOut], headline: str, final: Surrogate
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Every held-out prediction of a single number, and validation.csv."""
     predictions, scored = [], []
@@ -67,6 +76,7 @@ def validation_tables(
         for scheme, held_out in schemes.items():
             rows, weight = held_out["row"], held_out["weight"][k]
             actual, runs = data.y[rows, k], np.array(data.runs)[rows]
+            between = _where_due(of_number(final.responses[k], final.domain), scheme == headline)
             for model in (name for name in held_out if name not in NO_MODELS and not name.startswith(PREFIX)):
                 key = {"response": response, "model": model, "scheme": scheme}
                 low, high = (
@@ -78,13 +88,17 @@ def validation_tables(
                     pd.DataFrame({**key, **columns, "low": low, "high": high, "weight": weight})
                 )
                 covered = np.mean((low <= actual) & (actual <= high)) if model == "recommended" else np.nan
-                scored.append({**key, **scores(actual, predicted, weight), "coverage": covered})
+                measures = scores(actual, predicted, weight)
+                if between and model == "recommended":
+                    measures = between.added_to(measures, actual.var())
+                measured = scores(actual, predicted)["rmse"]
+                scored.append({**key, **measures, "coverage": covered, "held_out_rmse": measured})
     for (k, curve), (scheme, held_out) in product(enumerate(data.curves), schemes.items()):
-        for model, measures in curve_scores(of_curve(held_out, k)).items():
+        found = of_curve(held_out, k)
+        between = along_curve(final.curves[k], final.domain, found["at"][np.isfinite(found["at"])])
+        for model, measures in curve_scores(found, _where_due(between, scheme == headline)).items():
             scored.append({"response": curve.variable.name, "model": model, "scheme": scheme, **measures})
-    table = pd.DataFrame(scored).drop(columns="r2_uncentred", errors="ignore")
+    table = pd.DataFrame(scored, columns=SCORES)
     table["method"] = table["scheme"].map({scheme: _method(scheme, own) for scheme, own in schemes.items()})
-    return (
-        pd.concat(predictions or [pd.DataFrame(columns=PREDICTIONS)]),
-        table.assign(headline=table["scheme"] == headline),
-    )
+    table["headline"] = table["scheme"] == headline
+    return pd.concat(predictions or [pd.DataFrame(columns=PREDICTIONS)]), table

@@ -91,7 +91,10 @@ function responseAt(response, x, { point, distance, beyond, novelty }) {
   const [known, unknown] = [interval.row, interval.group].map((band) => Math.hypot(
     band.scale * Math.max(value, band.floor) ** band.power * (1 + band.growth * distance ** 2),
     band.disagreement * (disagreement * (1 + band.rim * offCentre)) ** band.softening));
-  return [value, (known + novelty * (unknown - known)) * Math.exp(dot(point, interval.by_level)) + interval.spread * beyond];
+  const calibrated = (known + novelty * (unknown - known)) * Math.exp(dot(point, interval.by_level));
+  const between = interval.gaps.map(({ column, power, floor, stations, widths }) =>
+    Math.max(value, floor) ** power * profile(stations, widths, x[column]));
+  return [value, Math.hypot(calibrated, ...between) + interval.spread * beyond];
 }
 
 function profile(stations, values, place) {

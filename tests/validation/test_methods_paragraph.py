@@ -1,0 +1,49 @@
+"""The methods paragraph gives the folds that were run, and a scaled error only beside the measured one."""
+
+import numpy as np
+
+from designs_of_experiments import quadratic_surface
+from families import HEATING
+from functions import plain_study
+from tables import as_dataset
+from trials import held_out
+from tundish.models.building import build_surrogate
+from tundish.reports.formats import number
+from tundish.reports.methods import methods_paragraph
+from tundish.reports.results import Results
+from tundish.structure.units import find_units
+from tundish.validation.curves import curve_predictions
+from tundish.validation.scores import validation_tables
+
+
+def written(data):
+    """The paragraph, the recommended model's scores, and its held-out predictions."""
+    study = plain_study(len(data.inputs))
+    units = find_units(data, study)
+    model, held = build_surrogate(data, units.layout, study), held_out(data, units, "row", study)
+    predictions, scores = validation_tables(data, {"row": held}, "row", model)
+    results = Results(study, ())
+    vars(results).update(planned=data, model=model, units=units, table=lambda name: scores)
+    points = curve_predictions(data, held) if data.curves else predictions
+    return methods_paragraph(results), scores.iloc[0], points
+
+
+def assert_both_errors(text, scores, points):
+    measured = np.sqrt(np.mean((points["actual"] - points["predicted"]) ** 2))
+    assert scores["rmse"] < 0.95 * measured
+    assert f"gave a root-mean-square error of {number(measured, 3)} for y" in text
+    assert f"{number(scores['rmse'], 3)} for y (held out and unscaled, {number(measured, 3)})" in text
+
+
+def test_replicates_are_counted_by_their_settings():
+    runs, _ = quadratic_surface(np.random.default_rng(0), "2^3 twice")
+    text, scores, points = written(as_dataset(runs))
+    assert "leave-one-out cross-validation over 8 settings (16 rows)" in text
+    assert_both_errors(text, scores, points)
+
+
+def test_the_factor_on_a_few_curves_is_not_hidden():
+    family = HEATING._replace(runs=6, stations=np.linspace(0, 12, 9))
+    text, scores, points = written(family.dataset(family.design(0)))
+    assert "over 6 runs" in text
+    assert_both_errors(text, scores, points)
