@@ -1,6 +1,7 @@
 """The files of the user's project: all that a program which cannot be watched might have read."""
 
 import os
+import stat
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -30,7 +31,8 @@ def announce_call() -> None:
     outputs = []
     for descriptor in (1, 2):
         with suppress(OSError):
-            outputs.append(os.fstat(descriptor).st_ino)
+            status = os.fstat(descriptor)
+            outputs += [status.st_ino] * stat.S_ISREG(status.st_mode)
     os.environ.setdefault(_CALL, " ".join(map(str, [time.time_ns(), *outputs])))
 
 
