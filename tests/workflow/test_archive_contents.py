@@ -214,9 +214,10 @@ def test_a_model_of_the_last_release_opens():
 
 
 @pytest.mark.slow
-def test_an_archive_of_the_last_release_is_rebuilt_with_its_open_choices():
+def test_an_archive_of_the_last_release_is_rebuilt_with_its_open_choices(capsys):
     """Trained numbers depend on the CPU, and the page on the release, so this goes by the data."""
-    assert main(["verify", str(RELEASED / "open_choices.tundish.zip"), "--into", "kept"]) in (0, 1)
+    assert main(["verify", str(RELEASED / "open_choices.tundish.zip"), "--into", "kept"]) == 1
+    assert "verify it with Tundish 0.2.0.dev0" in capsys.readouterr().out
     for name in ("dataset.csv", "work/choice1/work/design_results.csv"):
         assert Path("kept/results/s", name).read_bytes() == Path("kept/archived/s", name).read_bytes()
     assert Path("kept/results/s/report.html").exists()

@@ -14,6 +14,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tundish import __version__
 from tundish.errors import TundishError
 from tundish.plugins import NO_OUTSIDE_CODE
 from tundish.wording import counted, series
@@ -63,6 +64,8 @@ def _account(outcomes: Sequence[Outcome], manifest: Mapping[str, Any]) -> Iterat
         ]
         made = f"It was made with {series(other)}. " if other else ""
         yield f"{made}Other versions, or another kind of CPU, round differently, and training magnifies that."
+        if (release := manifest.get("tundish", __version__)) != __version__:
+            yield f"Methods and files also change between releases, so verify it with Tundish {release}."
 
 
 def _verify(arguments: argparse.Namespace, folder: Path) -> bool:
