@@ -31,9 +31,12 @@ READING = [
         "success",
         "responses",
         "store",
+        "template",
+        "script",
+        "script_needs",
+        "files",
     )
 ]
-READING += ["solver.template", "solver.script", "solver.script_needs", "solver.files"]
 
 # The cap holds with no flag. `--resources solver_licences=N` overrides it.
 for pool_name, pool in LICENCES.items():

@@ -5,15 +5,12 @@ from scipy.stats import chi2
 
 from tundish.inference.evidence import NEGLIGIBLE, NUMBER, Evidence
 from tundish.inference.noise import STRETCHES
+from tundish.models.levels import rms
 
 BEYOND_NOISE = 2.0  # a ratio
 NO_SKILL = 0.3  # of the response's spread: what is missed by more is no mere noise
 STATIONS = 60  # a curve is averaged down to so many, so that the rate of logging decides nothing
 LEAPS = 0.05  # the share of steps, the largest, that may be a sensor's jumps
-
-
-def _rms(values: np.ndarray) -> float:
-    return float(np.sqrt(np.mean(values**2)))
 
 
 def _wandering(curves: list[np.ndarray]) -> float:
@@ -30,14 +27,14 @@ def _wandering(curves: list[np.ndarray]) -> float:
 
 def is_missed(evidence: Evidence, residuals: np.ndarray, model_error: np.ndarray) -> bool:
     """For one response."""
-    size, model, spread = _rms(residuals), _rms(model_error), evidence.spread[0]
+    size, model, spread = rms(residuals), rms(model_error), evidence.spread[0]
     if np.isfinite(evidence.noise).all():
         squares = residuals**2 / (evidence.noise**2 + model_error**2 + (1e-7 * spread) ** 2)
         return bool(squares.mean() > BEYOND_NOISE and chi2.sf(squares.sum(), len(squares)) < 1e-3)
     if (evidence.curve != NUMBER).all():
         curves = evidence.stretch_means(residuals, STATIONS)
-        size = _rms(np.concatenate(curves))
+        size = rms(np.concatenate(curves))
         if size > max(np.hypot(_wandering(curves), BEYOND_NOISE * model), NEGLIGIBLE * spread):
             return True
-        size = _rms(np.concatenate(evidence.stretch_means(residuals, STRETCHES)))
+        size = rms(np.concatenate(evidence.stretch_means(residuals, STRETCHES)))
     return bool(size > max(NO_SKILL * spread, 3 * model))

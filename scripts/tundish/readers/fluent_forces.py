@@ -4,11 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-import numpy as np
-
-from tundish.errors import TundishError
 from tundish.readers.blocks import Block
 from tundish.readers.lines import Lines
+from tundish.readers.zone_reports import zone_blocks
 
 HEADER = r"Zone( +Pressure +Viscous +Total){2}"
 
@@ -39,14 +37,11 @@ def _values(file: Lines) -> Iterator[tuple[str, str, str, float]]:
 
 
 def read_fluent_forces(file: Lines) -> list[Block]:
-    """Drag and lift differ only by their titles. A report that was appended again is a later frame."""
-    if not (values := list(_values(file))):
-        raise TundishError(f"{file.path} holds no values.")
+    """Drag and lift differ only by their titles."""
+    values = list(_values(file))
     titles = Counter(name for name, _ in {(name, about) for name, _, about, _ in values})
-    written: Counter[tuple[str, str]] = Counter()
-    blocks = []
-    for name, zone, about, value in values:
-        name = f"{name} {about}".strip() if titles[name] > 1 else name
-        blocks.append(Block({name: np.array([value])}, place=zone, frame=np.array([written[name, zone]])))
-        written[name, zone] += 1
-    return blocks
+    named = (
+        (f"{name} {about}".strip() if titles[name] > 1 else name, zone, value)
+        for name, zone, about, value in values
+    )
+    return zone_blocks(file, named)

@@ -1,14 +1,11 @@
 """Fluent's reports of fluxes, and of surface and volume integrals: a value for each zone."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
-import numpy as np
-
-from tundish.errors import TundishError
 from tundish.readers.blocks import Block
 from tundish.readers.lines import Lines
+from tundish.readers.zone_reports import zone_blocks
 
 RULE = r"-{30,} -{15,}"
 
@@ -38,12 +35,4 @@ def _values(file: Lines) -> Iterator[tuple[str, str, float]]:
 
 
 def read_fluent_integrals(file: Lines) -> list[Block]:
-    """A report that was appended again is a later frame."""
-    written: Counter[tuple[str, str]] = Counter()
-    blocks = []
-    for name, zone, value in _values(file):
-        blocks.append(Block({name: np.array([value])}, place=zone, frame=np.array([written[name, zone]])))
-        written[name, zone] += 1
-    if not blocks:
-        raise TundishError(f"{file.path} holds no values.")
-    return blocks
+    return zone_blocks(file, _values(file))

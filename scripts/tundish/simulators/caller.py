@@ -62,16 +62,9 @@ class _Worker:
         paths = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(LIBRARY.parent)]))
         name = (settings.function or "").rpartition(":")[2]
         with theirs, (scratch / "printed").open("ab") as printed:
+            arguments = [str(theirs.fileno()), str(scratch / "notes"), str(self.file), name, settings.folder]
             self.process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-Pu",
-                    "-Xfaulthandler",
-                    "-m",
-                    "tundish.simulators.worker",
-                    str(theirs.fileno()),
-                ]
-                + [str(scratch / "notes"), str(self.file), name, settings.folder],
+                [sys.executable, "-Pu", "-Xfaulthandler", "-m", "tundish.simulators.worker", *arguments],
                 env=os.environ | {"PYTHONPATH": paths},
                 stdin=subprocess.DEVNULL,
                 stdout=printed,
@@ -126,7 +119,6 @@ class Caller:
     def __init__(self, settings: Simulator, ledger: Ledger) -> None:
         refuse_if_untrusted(function_file(settings))
         self.settings, self.ledger = settings, ledger
-        self.worker: _Worker | None = None
         self.longest = 0.0
         self.signature = self._start()
 
@@ -143,16 +135,14 @@ class Caller:
 
     def reads(self, values: Mapping[str, Any]) -> Reads:
         """Of the last call, which was given these."""
-        assert self.worker
         return self.worker.watched.so_far(values.values())
 
     def each(self, calls: Sequence[Mapping[str, Any]]) -> Iterator[tuple[Returned | str, float]]:
         """What each returned or why it failed, and its seconds. All must be taken."""
         done = 0
         while done < len(calls):
-            if not self.worker or self.worker.process.poll() is not None:
+            if self.worker.process.poll() is not None:
                 self._start()
-            assert self.worker
             # Each by itself, so that no call sees what another did to its arguments.
             self.worker.connection.send([pickle.dumps(dict(values)) for values in calls[done:]])
             for values in calls[done:]:

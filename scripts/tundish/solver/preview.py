@@ -45,11 +45,12 @@ def preview(study: Study, solver: Solver) -> tuple[int, str, bool]:
     name = study.name
     runs = planned_runs(study, solver) if solver.template else _last_plan_if_current(study, solver)
     if not runs:
+        most = len(_rows(study))
         text = (
             f"{name}: the number of solves cannot be known yet, since {solver.script} has to write the decks "
-            f"first (`tundish runs {name}` finds out). The design needs at most {len(_rows(study))}."
+            f"first (`tundish runs {name}` finds out). The design needs at most {most}."
         )
-        return len(_rows(study)), text, False
+        return most, text, False
     count, text = solves_to_come(name, solver, runs, study.missing == "stop")
     if solver.template and (leaving := len(leaving_runs(study, solver, runs))):
         text += f" {leaving} finished run(s) would leave the dataset, so a real call stops first."

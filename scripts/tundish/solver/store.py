@@ -64,13 +64,14 @@ class Store:
     def seen(self) -> Path:
         return self.root / "seen"
 
-    def _notes(self, folder: Path) -> tuple[Path, Path]:
-        name = f"{folder.name}.{read_record(folder)['id']}"
+    def _notes(self, folder: Path, record: dict[str, Any]) -> tuple[Path, Path]:
+        name = f"{folder.name}.{record['id']}"
         return self.seen / f"{name}.json", self.seen / f"{name}.snapshot"
 
     def made_from(self, folder: Path) -> tuple[Reads, bool]:
         """The user's files that went into a folder, and whether that is the whole account."""
-        (files, pointer), record = self._notes(folder), read_record(folder)
+        record = read_record(folder)
+        files, pointer = self._notes(folder, record)
         try:
             digests = (read_json(files) if files.exists() else {}) | record.get("reads", {})
         except (ValueError, TypeError):
@@ -82,7 +83,8 @@ class Store:
 
     def note(self, folder: Path, reads: Reads) -> None:
         """A run of an earlier release, or of another command, lacks some. From now on an edit shows."""
-        (files, pointer), (known, is_whole) = self._notes(folder), self.made_from(folder)
+        files, pointer = self._notes(folder, read_record(folder))
+        known, is_whole = self.made_from(folder)
         if reads.files.keys() - known.files.keys():
             write_json(files, reads.files | known.files)
         if not is_whole or (reads.snapshot and not known.snapshot):
