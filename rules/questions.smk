@@ -64,7 +64,7 @@ rule optimise:
     resources:
         **needs(400, 20, per_input_mb=100),
     params:
-        **step("optimise", "seed", *FACTORS, "features", "optimise", "scatter"),
+        **step("optimise", "seed", *FACTORS, "features", "optimise", "scatter", "source"),
     script:
         "../scripts/steps/optimise.py"
 

@@ -84,7 +84,6 @@ rule choose_optimum:
     """The best of the runs that were made."""
     input:
         made=MADE,
-        model=MODEL,
     output:
         optimum="results/{study}/optimum.csv",
         notes="results/{study}/work/optimum_notes.json",
@@ -97,7 +96,7 @@ rule choose_optimum:
     resources:
         **needs(600, 20),
     params:
-        **step("choose_optimum", *SEARCHED, "optimise.proposals"),
+        **step("choose_optimum", *SEARCHED, "optimise.proposals", "optimise.budget"),
     script:
         "../scripts/steps/choose_optimum.py"
 

@@ -6,7 +6,10 @@ from itertools import product
 import numpy as np
 
 from functions import dataset_of, plain_study
+from tundish.analysis.aims import Aims
+from tundish.analysis.knowledge import Knowledge
 from tundish.analysis.optimum import optimise
+from tundish.analysis.scatter import Scatter
 from tundish.analysis.space import space_of
 from tundish.models.candidates import Candidate, Training, Transform
 from tundish.models.domain import fit_domain
@@ -36,3 +39,13 @@ def exact_model(function, x=GRID, counts=()):
 def solved(function, x=GRID, counts=(), **wanted):
     (model, data), study = exact_model(function, x, counts), plain_study(x.shape[1], optimise=wanted)
     return optimise(model, space_of(model, study), data, study, np.random.default_rng(0))
+
+
+class Everywhere:
+    def lacks(self, centre, x):
+        return np.zeros(len(x), bool)
+
+
+def known_exactly(study, inputs, forecast, responses=None, horizons=None, **more):
+    aims = Aims(inputs, responses or study.responses, study.optimise, horizons or {})
+    return Knowledge(aims, Scatter(inputs, study.scatter), forecast, Everywhere(), **more)

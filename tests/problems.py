@@ -44,7 +44,7 @@ class Problem(NamedTuple):
             "design": {"method": "latin_hypercube", "runs": self.start},
             "responses": list(self.function(**middle)),
             "simulator": {"function": f"{__file__}:{self.function.__name__}"},
-            "optimise": self.optimise | {"budget": self.budget},
+            "optimise": self.optimise | {"budget": self.budget or None},
         }
         return load_config({"seed": seed, "studies": {"mine": study | more}}).studies["mine"]
 
@@ -52,7 +52,8 @@ class Problem(NamedTuple):
 def responses_at(function, inputs, x):
     with np.errstate(all="ignore"):
         named = function(**{v.name: v.values(column) for v, column in zip(inputs, x.T, strict=True)})
-    return np.column_stack(list(named.values()))
+    y = np.column_stack(list(named.values()))
+    return np.where(np.isnan(y).any(axis=1, keepdims=True), np.nan, y)
 
 
 def design_of(function, study):
@@ -248,7 +249,9 @@ def true_risk(function, study, x, name, draws=2_000_000):
     )
     for key, spread in study.scatter.items():
         size = spread.size * (inputs[key] if spread.relative else 1)
-        if spread.shape == "lognormal":
+        if spread.shape == "gumbel":
+            inputs[key] = inputs[key] + size * (random.gumbel(0, 1, draws) - np.euler_gamma) * 6**0.5 / np.pi
+        elif spread.shape == "lognormal":
             square = np.log1p(spread.size**2)
             inputs[key] = inputs[key] * random.lognormal(-square / 2, square**0.5, draws)
         else:
@@ -258,4 +261,5 @@ def true_risk(function, study, x, name, draws=2_000_000):
     return np.mean(
         (values > (np.inf if limit.max is None else limit.max))
         | (values < (-np.inf if limit.min is None else limit.min))
+        | np.isnan(values)
     )

@@ -55,6 +55,6 @@ def proposing_slice(wildcards):
             "seed",
             *FACTORS,
             "propose",
-            *["optimise", "scatter", "features"] * serves_objective(study),
+            *["optimise", "scatter", "features", "source"] * serves_objective(study),
         )
     ]

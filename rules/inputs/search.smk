@@ -49,6 +49,7 @@ def search_files(wildcards):
 
 def scatter_inputs(wildcards):
     study = study_of(wildcards)
-    files = {"made": MADE} if study.searches else {"model": MODEL}
+    files = {"made": MADE} if study.searches else {"model": MODEL, "dataset": DATASET}
+    files |= {"validation": VALIDATION}
     files |= {"optimum": "results/{study}/optimum.csv"} if study.optimise else {}
     return {name: file.format(study=study.name) for name, file in files.items()}

@@ -1,24 +1,21 @@
 """Put the optimum and the listed settings under scatter."""
 
-from tundish.analysis.aims import forecast_of
-from tundish.analysis.crossings import with_crossings_checked
-from tundish.analysis.reliability import assessment_of, settings_of
+from tundish.analysis.knowledge import knowledge_of
+from tundish.analysis.reliability import Assessment, refuse_curves_alone, settings_of
+from tundish.analysis.skill import unskilled
 from tundish.dataset import Dataset
-from tundish.files import write_csv
+from tundish.files import read_csv, write_csv
 from tundish.models.storage import load
 from tundish.pipeline.job import step
 from tundish.search.state import State
 
 with step(globals()) as job:
-    study = job.study
+    study, guessed = job.study, unskilled(read_csv(job.input.validation))
+    refuse_curves_alone(study, data := Dataset.load(job.input.get("made") or job.input.dataset))
     if job.input.get("model"):
-        model = with_crossings_checked(load(job.input.model), study.features)
-        inputs, names, horizons = model.inputs, model.response_names, model.horizons
-        forecast = forecast_of(model)
+        known = knowledge_of(load(job.input.model), data, study, guessed)
     else:
-        made = Dataset.load(job.input.made)
-        inputs, names, horizons = made.inputs, made.response_names, made.horizons
-        forecast = State(study, made).belief_of(set(names))
-    settings = settings_of(study, inputs, job.input.get("optimum"))
-    for name, table in assessment_of(study, inputs, names, forecast, horizons).tables(settings).items():
+        known = State(study, data, every_response=True).knowledge
+    settings = settings_of(study, data.inputs, job.input.get("optimum"))
+    for name, table in Assessment(known, guessed).tables(settings).items():
         write_csv(job.output[name], table)

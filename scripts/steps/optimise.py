@@ -18,4 +18,4 @@ with step(globals()) as job:
     proposals, notes = optimise(model, space_of(model, study), data, study, random, guessed)
     write_csv(job.output.runs, proposals[["run", *model.input_names]])
     write_csv(job.output.proposals, proposals)
-    write_json(job.output.notes, notes)
+    write_json(job.output.notes, {"missing": notes, "unfinished": []})

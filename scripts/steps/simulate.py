@@ -15,7 +15,8 @@ with step(globals()) as job:
         study.simulator, list(study.factors), study.responses, categorical_factors(study), study.curves
     )
     batch = read_runs(job.input[0], study)
-    runs = batch.assign(**{REPEAT: repeats_in(batch[list(study.factors)])})[share - 1 :: shares]
+    repeats = batch.get(REPEAT, repeats_in(batch[list(study.factors)]))  # a round counts the earlier ones too
+    runs = batch.assign(**{REPEAT: repeats})[share - 1 :: shares]
     results, failures = simulate_batch(model, runs, study.simulator.properties)
     if failures:
         lines = [f"{study.name}: {len(failures)} run(s) failed; see {job.log}.", *[*failures.values()][:10]]

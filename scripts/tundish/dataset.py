@@ -81,6 +81,9 @@ class Dataset:
     marks: dict[str, list[str]] = field(default_factory=dict)  # columns that pick rows: array, group, ...
     notes: list[str] = field(default_factory=list)  # whole sentences for the report
     curves: list[Curve] = field(default_factory=list)  # `responses` are those that are one number
+    failed: np.ndarray = field(
+        default_factory=lambda: np.empty(0)
+    )  # the settings of runs that gave no result
 
     @property
     def input_names(self) -> list[str]:
@@ -141,6 +144,7 @@ class Dataset:
     def save(self, path: PathLike) -> None:
         described = asdict(replace(self, curves=[replace(curve, traces=[]) for curve in self.curves]))
         x, y, content = described.pop("x"), described.pop("y"), io.BytesIO()
+        described["failed"] = self.failed.tolist()
         text = np.frombuffer(json.dumps(described).encode(), np.uint8)
         points, counts = packed([trace for curve in self.curves for trace in curve.traces])
         np.savez(content, x=x, y=y, points=points, counts=counts, described=text)
@@ -156,4 +160,5 @@ class Dataset:
             for k, curve in enumerate(described["curves"]):
                 variable, along = (Variable.from_dict(curve[key]) for key in ("variable", "along"))
                 described["curves"][k] = Curve(variable, along, traces[k * rows : (k + 1) * rows])
+            described["failed"] = np.array(described.get("failed", []))
             return cls(x=stored["x"], y=stored["y"], **described)

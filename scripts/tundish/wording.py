@@ -1,5 +1,6 @@
-"""Phrases that ingestion's messages and notes share."""
+"""Phrases and numbers as messages and reports write them."""
 
+import math
 from collections.abc import Sequence
 
 READING = "reading"  # the dataset's column that numbers a run's repeated readings
@@ -22,3 +23,16 @@ def counted(count: int, noun: str) -> str:
 def listed(noun: str, items: Sequence[object], most: int = 20) -> str:
     """Such as `run 4`, or `runs 4, 9 and 12`."""
     return f"{noun}{'s' * (len(items) > 1)} {series(items, most)}"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """To `digits` significant figures, but never hiding digits before the point."""
+    if not math.isfinite(value):
+        return ""
+    if value != 0 and not 1e-4 <= abs(value) < 1e9:
+        return f"{value:.{digits - 1}e}"
+    return f"{value:.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value + 0.0:.{digits}g}"
+
+
+def percent(fraction: float, digits: int = 2) -> str:
+    return f"{number(100 * fraction, digits)}%"

@@ -12,6 +12,7 @@ intervals   the ladle's intervals at faces, corners and optima
 questions   Sobol indices against exact ones, and proposed runs against random ones
 search      the best design that a budget finds, against egobox's Egor
 reliability probabilities of breaking a limit, against Monte Carlo on the true function
+decisions   optima and their probabilities under failed runs, jumps, noise and scatter past the runs
 curves      curves against principal components with stock Gaussian processes; their reported errors
 calibration the intervals of calibrated unknowns, against the truth and the true function's
 long_curves time and memory of a study with 1,000 and with 10,000 points a curve
@@ -36,6 +37,7 @@ NAMES = (
     "questions",
     "search",
     "reliability",
+    "decisions",
     "curves",
     "calibration",
     "long_curves",

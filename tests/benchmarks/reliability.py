@@ -7,9 +7,9 @@ import numpy as np
 from benchmarks.verdicts import Figure
 from functions import surrogate_of
 from problems import PROBLEMS, Problem, cantilever, design_of, searched, true_risk
-from tundish.analysis.aims import forecast_of
+from tundish.analysis.knowledge import knowledge_of
 from tundish.analysis.optimum import optimise
-from tundish.analysis.reliability import assessment_of
+from tundish.analysis.reliability import Assessment
 from tundish.analysis.space import space_of
 
 RISKS = (0.5, 0.1, 0.01, 0.001)
@@ -44,16 +44,16 @@ def trial(case, risk, seed):
     study = problem._replace(optimise=problem.optimise | {"limits": limits}).study(seed, scatter=scatter)
     if problem.start < problem.budget:
         state = searched(problem.function, study)
-        inputs, forecast, found = state.made.inputs, state.belief, state.made.x[state.best]
+        known, found = state.knowledge, state.made.x[state.best]
     else:
         model = surrogate_of(data := design_of(problem.function, study), study)
-        inputs, forecast = data.inputs, forecast_of(model)
+        known = knowledge_of(model, data, study)
         found = optimise(model, space_of(model, study), data, study, np.random.default_rng(seed))[0][
             study.inputs
         ].to_numpy()
     if not len(found):
         return [np.nan] * 4
-    rows = assessment_of(study, inputs, study.responses, forecast).limits(found[0], 2**20)
+    rows = Assessment(known).limits(found[0], 2**20)
     return *next(row[1:4] for row in rows if row[0] == name), true_risk(
         problem.function, study, found[0], name
     )

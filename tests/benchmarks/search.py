@@ -27,14 +27,14 @@ def our_gap(problem, seed):
 def egors_gap(problem, seed):
     """With its defaults, which make one run at a time."""
     state = State(study := problem.study(seed), design_of(problem.function, study))
-    found = [state.badness]
+    found = [start := state.aims.badness(state.made.x, state.made.y)]
 
     def badness(x):
         found.append(state.aims.badness(x, responses_at(problem.function, state.made.inputs, x)))
         return found[-1]
 
     limits, ranges = state.overshoots.shape[1], [list(map(float, ends)) for ends in problem.ranges.values()]
-    egor = egobox.Egor(ranges, n_cstr=limits, x_doe=state.made.x, y_doe=state.badness, seed=seed)
+    egor = egobox.Egor(ranges, n_cstr=limits, x_doe=state.made.x, y_doe=start, seed=seed)
     egor.minimize(badness, max_iters=problem.budget - problem.start)
     runs = np.vstack(found)[: problem.budget]
     return _gap(problem, runs[(runs[:, 1:] <= TOLERANCE).all(axis=1), 0].min(initial=np.inf))

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from exact import known_exactly
 from tundish.analysis import optimum
-from tundish.analysis.aims import Bands, costs, forecast_of, overshoots, quantities_in, refuse_unanswerable
+from tundish.analysis.aims import Bands, costs, overshoots, quantities_in, refuse_unanswerable
 from tundish.analysis.crossings import with_crossings_checked
-from tundish.analysis.reliability import assessment_of
+from tundish.analysis.knowledge import knowledge_of
+from tundish.analysis.reliability import Assessment
 from tundish.analysis.space import space_of
 from tundish.analysis.verdicts import with_verdicts
 from tundish.config.studies import load_config
@@ -146,7 +148,7 @@ def test_draws_that_never_cross_break_the_limit_and_have_no_mean(study_with):
     def forecast(x):
         return Bands(*[3600 * 300 / x] * 3)
 
-    tables = assessment_of(study, data.inputs, [WHEN], forecast, data.horizons).tables(
+    tables = Assessment(known_exactly(study, data.inputs, forecast, [WHEN], data.horizons)).tables(
         {"a": np.array([320.0])}
     )
     assert tables["limits"]["probability"].item() == pytest.approx(0.25, abs=0.001)
@@ -177,7 +179,7 @@ def test_a_models_optimum_and_scatter_ask_the_curve_whether_it_crosses(study_wit
     assert ((checked.evaluate(power).value > 3600) == (power < 300)).all()
     best, _ = optimum.optimise(model, space_of(model, study), data, study, np.random.default_rng(0))
     assert 300 <= best["power"].item() < 400
-    assessment = assessment_of(study, data.inputs, [WHEN], forecast_of(checked), model.horizons)
+    assessment = Assessment(knowledge_of(model, data, study))
     assert next(assessment.limits(np.array([250.0]), 1))[1] == pytest.approx(1, abs=0.06)
 
 

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from tundish.files import csv_text, read_csv, write_csv
-from tundish.reports.formats import latex, markdown, number, shown
+from tundish.reports.formats import latex, markdown, shown
+from tundish.wording import number
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,9 @@ def two_bowls(a, b):
 
 
 def test_several_objectives_give_runs_spread_along_the_front():
-    state = search(two_bowls, SQUARE, {"objectives": {"f": "minimise", "g": "minimise"}}, 26)
+    state = search(
+        two_bowls, SQUARE, {"objectives": {"f": "minimise", "g": "minimise"}}, 27
+    )  # one is a repeat
     a, b = state.made.x[state.best[state.best >= 10]].T
     assert len(a) >= 12 and np.abs(b - 0.5).max() < 0.05
     assert np.diff(np.sort([0.2, *a, 0.8])).max() < 0.1
@@ -148,7 +150,9 @@ def test_what_follows_from_the_inputs_is_not_modelled_and_never_broken():
 def test_no_setting_is_run_twice_once_the_levels_are_used_up():
     problem = Problem(two_bowls, {"a": (0, 0.5, 1), "b": (0, 0.25, 0.5, 1)}, LEAST_F, np.nan, 8, 40)
     made = design_of(two_bowls, study := problem.study())
-    x = [setting for setting, _ in islice(next_round(State(study, made)), 20)]
+    picks = list(islice(next_round(State(study, made)), 20))
+    x = [setting for setting, purpose in picks if purpose != "repeat"]
+    assert len(picks) - len(x) == 1  # it tests for noise
     assert 0 < len(x) <= 12 - len(np.unique(made.x, axis=0))
     assert len(np.unique(np.vstack([made.x, *x]), axis=0)) == len(np.unique(made.x, axis=0)) + len(x)
 

@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from exact import known_exactly
 from functions import dataset_of, plain_study, surrogate_of
 from problems import Problem, cantilever, searched, true_risk
-from tundish.analysis.aims import Bands, forecast_of
+from tundish.analysis.aims import Bands
+from tundish.analysis.knowledge import knowledge_of
 from tundish.analysis.next_trials import promising_runs
 from tundish.analysis.optimum import optimise
-from tundish.analysis.reliability import assessment_of
+from tundish.analysis.reliability import Assessment
 from tundish.analysis.space import space_of
 from tundish.dataset import Variable
 from tundish.errors import TundishError
@@ -25,7 +27,7 @@ def assessed(scatter, limit, doubt=0.0, exact=True):
     def total(x):
         return Bands(*(x.sum(axis=1, keepdims=True) + end for end in (0, -doubt, doubt)))
 
-    return assessment_of(study, INPUTS, study.responses, total)._replace(exact=exact).tables(AT)
+    return Assessment(known_exactly(study, INPUTS, total, parts_vary=not exact)).tables(AT)
 
 
 @pytest.mark.parametrize("risk", [0.5, 0.02, 0.001, 0.0001])
@@ -50,6 +52,11 @@ def test_in_a_table_a_new_part_has_the_noise_of_the_measurements_too():
         ({"uniform": "3%"}, 0.3 / 3**0.5, 0.27),
         ({"triangular": 0.3}, 0.3 / 6**0.5, 0.3 * (1 - 0.1**0.5)),
         ({"normal": "3 %"}, 0.3, 0.3 * 1.6449),
+        ({"gumbel": "3%"}, 0.3, 0.3 * 6**0.5 / np.pi * (-np.log(-np.log(0.95)) - np.euler_gamma)),
+        ({"laplace": 0.3}, 0.3, 0.3 * np.log(10) / 2**0.5),
+        ({"weibull": "100%"}, 10, 10 * np.log(20) - 10),  # the exponential law
+        ({"weibull_min": 0.3, "c": 1}, 0.3, 0.3 * np.log(20) - 0.3),
+        ({"beta": "3%", "a": 1, "b": 1}, 0.3, 0.27 * 3**0.5),
         ({"lognormal": "30%"}, 3, 10 * np.exp(np.log(1.09) ** 0.5 * 1.6449) / 1.09**0.5 - 10),
     ],
 )
@@ -78,11 +85,7 @@ def test_a_search_meets_a_limit_as_often_as_asked_and_no_oftener(at_once):
         cantilever, study := problem.study(scatter={"t": {"uniform": "3%"}, "load": {"normal": "10%"}})
     )
     (x,) = state.made.x[state.best]
-    (row,) = (
-        assessment_of(study, state.made.inputs, study.responses, state.belief)
-        .tables({"best": x})["limits"]
-        .itertuples()
-    )
+    (row,) = Assessment(state.knowledge).tables({"best": x})["limits"].itertuples()
     true = true_risk(cantilever, study, x, "stress", 400_000)
     assert 0.006 < true < 0.011 and row.low < true < row.high and "sharpen" in state.made.marks["purpose"]
 
@@ -94,9 +97,7 @@ def test_without_a_budget_the_model_meets_it():
     model = surrogate_of(data := dataset_of(x, x.sum(axis=1)), study)
     found, _ = optimise(model, space_of(model, study), data, study, np.random.default_rng(0))
     assert found["x1"].item() == pytest.approx(4 + 0.5 * norm.isf(0.01), abs=0.05)
-    tables = assessment_of(study, model.inputs, study.responses, forecast_of(model)).tables(
-        {"p1": found[["x1", "x2"]].to_numpy()[0]}
-    )
+    tables = Assessment(knowledge_of(model, data, study)).tables({"p1": found[["x1", "x2"]].to_numpy()[0]})
     assert 0.007 < tables["limits"]["probability"].item() <= 0.0105
 
 
@@ -119,6 +120,11 @@ def test_next_runs_of_a_table_go_toward_its_objective_and_differ():
         ({"scatter": {"x1": {"normal": "3 mm"}}}, "a share such as 3%"),
         ({"scatter": {"x1": {"normal": 1, "uniform": 1}}}, "give one of"),
         ({"scatter": {"x1": {"lognormal": 1}}}, "as a share"),
+        ({"scatter": {"x1": {"gumble": 1}}}, "Did you mean 'gumbel'"),
+        ({"scatter": {"x1": {"gamma": 1}}}, "also needs `a`"),
+        ({"scatter": {"x1": {"cauchy": 1}}}, "no standard deviation"),
+        ({"scatter": {"x1": {"normal": 1, "mean": 3}}}, "Its mean is the setting"),
+        ({"scatter": {"x1": {"t": 1, "df": "five"}}}, "expected a number"),
         ({"scatter": NORMAL}, "about which setting"),
         ({"scatter": NORMAL, "categorical": ["x1"]}, "cannot scatter"),
         ({"scatter": NORMAL, "scatter_at": [{"x1": 1}]}, "no value for x2"),

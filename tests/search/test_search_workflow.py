@@ -146,3 +146,28 @@ def test_one_command_finds_the_lightest_bracket(tmp_path):
     (best,) = read_csv(folder / "results/bracket/optimum.csv").itertuples()
     assert best.material == "ALU" and best.mass_simulated == pytest.approx(0.332, rel=0.01)
     assert len(list(Path(folder, "store/runs").iterdir())) <= 36
+
+
+def test_failed_runs_count_and_every_place_gives_one_optimum_and_all_bad_news(tmp_path):
+    (tmp_path / "model.py").write_text(
+        "def web(t, h):\n    assert t >= 6, 'buckled'\n    return {'mass': t * h / 100, 'stress': 2e4 / t / h}\n"
+    )
+    study = WEB | {
+        "factors": {"t": {"range": [4, 12]}, "h": {"range": [50, 80]}},
+        "design": {"method": "latin_hypercube", "runs": 14},
+        "simulator": {"function": "model.py:web"},
+        "responses": ["mass", "stress"],
+        "optimise": AIM | {"limits": {"stress": {"max": 120, "probability": 0.99}}, "budget": 22},
+        "scatter": {"t": {"normal": "3%"}},
+        "scatter_at": [{"t": 5.5, "h": 60}],
+    }
+    write_config(tmp_path, {"web": study})
+    said, results = run_tundish(tmp_path, "run"), tmp_path / "results/web"
+    (best,), page = read_csv(results / "optimum.csv").itertuples(), (results / "report.html").read_text()
+    assert best.t > 6.45 and best.verdict == "confirmed" and best.mass_pred == best.mass_simulated
+    mass = f"mass = {best.mass_pred:.5g}"
+    assert f"after 22 runs, the best has {mass}" in said.stderr and mass in said.stdout and mass in page
+    first_screen = page[: page.index('id="what-if"')]
+    for news in ("run at1 breaks the limit on stress", "lies where runs fail", "h is at its lowest (50)"):
+        assert news in said.stdout and news in first_screen
+    assert (results / "summary.txt").read_text().startswith("Under scatter, run at1 breaks")

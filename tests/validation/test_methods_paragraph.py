@@ -8,12 +8,12 @@ from functions import plain_study
 from tables import as_dataset
 from trials import held_out
 from tundish.models.building import build_surrogate
-from tundish.reports.formats import number
 from tundish.reports.methods import methods_paragraph
 from tundish.reports.results import Results
 from tundish.structure.units import find_units
 from tundish.validation.curves import curve_predictions
 from tundish.validation.scores import validation_tables
+from tundish.wording import number
 
 
 def written(data):

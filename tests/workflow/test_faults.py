@@ -93,7 +93,9 @@ def test_a_second_run_in_the_same_folder_is_turned_away(folder, finished):
 
 def test_ctrl_c_says_so_and_the_run_resumes(folder, finished):
     command = [sys.executable, "-m", "tundish", "run"]
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
     run = subprocess.Popen(command, cwd=folder, start_new_session=True, stderr=subprocess.PIPE, text=True)
+    signal.signal(signal.SIGINT, inherited)
     wait_for(lambda: any(folder.glob("results/mine/logs/validate*")))
     os.killpg(run.pid, signal.SIGINT)
     said = run.communicate()[1]

@@ -90,9 +90,9 @@ def quantities_in(table: pd.DataFrame, suffix: str, data: Dataset, wanted: Optim
     return with_expressions(values, wanted.expressions, data.horizons)
 
 
-def names_behind(wanted: Optimise) -> set[str]:
-    """Everything that the objectives and limits are worked out from."""
-    names = {*wanted.objectives, *wanted.limits}
+def names_behind(wanted: Optimise, only: Iterable[str] | None = None) -> set[str]:
+    """Everything that the objectives and limits are worked out from, or `only` these quantities."""
+    names = {*wanted.objectives, *wanted.limits} if only is None else set(only)
     for name, expression in reversed(wanted.expressions.items()):
         names |= names_in(expression) if name in names else set()
     return names
@@ -246,6 +246,9 @@ class Aims:
     def sides_of(self, name: str) -> np.ndarray:
         """A limit's places among the `limit_columns`."""
         return np.flatnonzero([side[0] == name for side in limits_of(self.wanted)])
+
+    def responses_behind(self, names: Iterable[str]) -> set[str]:
+        return names_behind(self.wanted, names).intersection(self.responses)
 
     @cached_property
     def risks(self) -> dict[str, float]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -16,8 +17,8 @@ from scipy.spatial.distance import cdist
 from scipy.special import erfcx, log_ndtr, ndtr
 
 from tundish.analysis.aims import Aims, Bands, Outlook
+from tundish.analysis.knowledge import FAILURE, Knowledge
 from tundish.analysis.pareto import climb, dominates, evolve
-from tundish.analysis.scatter import Scatter, deciding_deviations, under_scatter
 from tundish.analysis.space import Space
 from tundish.models.intervals import HALF_WIDTH
 
@@ -27,6 +28,8 @@ POPULATION = 48
 ANCHORINGS, NEAR = 2, 0.1  # a pick farther than this from its anchor becomes the anchor, at most so often
 ROOM = 0.3  # of a run's distance from the nearest other: the rest of its round keeps so far from it
 OTHERS = 0.02
+# A run's weight falls far faster than its chance of a result, since gains are often largest where runs fail.
+STEEPNESS, WARINESS = 3.0, 8.0
 MARGIN = 0.3  # of a limit's interval, that a local search keeps clear
 
 
@@ -47,6 +50,9 @@ class Learner(Protocol):
 
     def bolder(self, boldness: float) -> Learner:
         """With every doubt multiplied."""
+
+    def lasting(self, x: np.ndarray) -> Bands | None:
+        """The bands that noise would leave after a run at each setting. None if a run settles its setting."""
 
 
 class Standing(NamedTuple):
@@ -94,13 +100,12 @@ class Pick(NamedTuple):
 
 @dataclass(frozen=True)
 class Prospects:
-    aims: Aims
+    known: Knowledge  # its forecast is replaced by this one's
     space: Space
     forecast: Learner
     standing: Standing
     taken: np.ndarray  # settings that have been run, or are about to be
-    log_viable: Callable[[np.ndarray], np.ndarray]  # low where a run would be of no use
-    scatter: Scatter
+    log_useful: Callable[[np.ndarray], np.ndarray | float] = lambda x: 0.0  # low where a run is of no use
     whole: Space | None = None  # what distances go by, if `space` is only a part of it
     anchor: np.ndarray | None = None
     deviations: Mapping[int, np.ndarray] = field(default_factory=dict)  # see `deciding_deviations`
@@ -109,12 +114,22 @@ class Prospects:
     def _placed(self, x: np.ndarray) -> np.ndarray:
         return (self.whole or self.space).position(x)
 
+    @property
+    def aims(self) -> Aims:
+        return self.known.aims
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        return replace(self.known, forecast=self.forecast)
+
     def _outlook(self, x: np.ndarray) -> Outlook:
-        outlook = self.aims.outlook(x, self.forecast(x))
-        for side, deviation in self.deviations.items():
-            moved, column = self.scatter.around(x, deviation), len(self.standing.scale) + side
-            for ours, theirs in zip(outlook, self.aims.outlook(moved, self.forecast(moved)), strict=True):
-                ours[:, column] = theirs[:, column]
+        """A noisy run counts only if it clears each limit by the doubt that will be left after it."""
+        outlook, lasting = self.knowledge.outlook(x, self.deviations), self.forecast.lasting(x)
+        if lasting is not None:
+            limits, left = slice(len(self.standing.scale), FAILURE), self.aims.outlook(x, lasting)
+            outlook.mean[:, limits] += left.worse[:, self.aims.limit_columns]
+            for ours, theirs in zip(outlook[1:], left.columns(self.aims.limit_columns)[1:], strict=True):
+                ours[:, limits] = np.sqrt(np.maximum(ours[:, limits] ** 2 - theirs**2, (theirs / 3) ** 2))
         return outlook
 
     def _judged(self, x: np.ndarray) -> Judgement:
@@ -127,9 +142,12 @@ class Prospects:
         # Of two runs that get equally far past the set, the one that is better in the other objectives wins.
         gains += OTHERS * (gains.sum(axis=1, keepdims=True) - gains)
         log_gain = _log_expected(gains, better / HALF_WIDTH / standing.scale + 1e-9).max(axis=1)
-        mean, better, worse = limits = outlook.columns(self.aims.limit_columns)
+        mean, better, worse = limits = outlook.columns(slice(len(standing.scale), FAILURE))
         doubt = np.where(mean > 0, better, worse) / HALF_WIDTH + 1e-14
-        log_counts = log_ndtr(-mean / doubt).sum(axis=1) + self.log_viable(x)
+        log_counts = log_ndtr(-mean / doubt).sum(axis=1) + self.log_useful(x)
+        if self.known.failures:
+            depth = outlook.mean[:, FAILURE] / outlook.worse[:, FAILURE]
+            log_counts += WARINESS * log_ndtr(-STEEPNESS * depth)
         return Judgement(costs, gains.max(axis=1), limits, log_gain, log_counts)
 
     def _followed(self, start: np.ndarray) -> np.ndarray:
@@ -195,8 +213,8 @@ class Prospects:
 
     def anchored(self, x: np.ndarray) -> Prospects:
         """With each limit's `probability` as it holds near this setting."""
-        trial = under_scatter(x, self.scatter, self.aims, self.forecast)
-        return replace(self, anchor=x, deviations=deciding_deviations(trial, self.aims, cautious=False))
+        deviations = self.knowledge.deciding_deviations(self.knowledge.under_scatter(x), cautious=False)
+        return replace(self, anchor=x, deviations=deviations)
 
     def after(self, pick: Pick) -> Prospects:
         """As if that run had come out as predicted."""
@@ -209,4 +227,5 @@ class Prospects:
         # If the model is wrong there, it is wrong for some way around: the farther from any run, the more.
         *before, own = self._placed(taken)
         rooms = (*self.rooms, ROOM * float(np.linalg.norm(before - own, axis=1).min()))
-        return replace(self, forecast=forecast, standing=standing, taken=taken, rooms=rooms)
+        known = replace(self.known, support=self.known.support.expecting(pick.x[None]))
+        return replace(self, known=known, forecast=forecast, standing=standing, taken=taken, rooms=rooms)

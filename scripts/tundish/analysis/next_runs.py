@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tundish.analysis.along import usual_stations
+from tundish.analysis.knowledge import failures_of
 from tundish.analysis.space import Space
 from tundish.dataset import Dataset
 from tundish.models.components import components
@@ -97,6 +98,8 @@ def propose_runs(
     references = _supported_first(model, space.sample(4 * REFERENCES, random), REFERENCES)
     doubts = list(_doubts(model, data, np.vstack([candidates, references]), random))
     inside = ~_region(model).locate(candidates).extrapolating
+    if failures := failures_of(data):
+        inside &= failures.depth(candidates) < 0
     done = set(map(tuple, data.x))
     is_open = inside & np.array([tuple(row) not in done for row in candidates])
     chosen: list[int] = []

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tundish.analysis.aims import Aims, Bands, names_behind
-from tundish.analysis.belief import Process, fit_process
+from tundish.analysis.aims import Bands, names_behind
+from tundish.analysis.belief import Process, plain_process
 from tundish.analysis.crossings import with_crossings_checked
 from tundish.analysis.improvement import NEGLIGIBLE, Prospects, Standing, best_of
-from tundish.analysis.scatter import Scatter, is_reliable, under_scatter
+from tundish.analysis.knowledge import knowledge_of
 from tundish.analysis.space import Space
 from tundish.dataset import Dataset
 from tundish.models.domain import thinned
@@ -43,6 +43,9 @@ class _Narrowed:
     def bolder(self, boldness: float) -> "_Narrowed":
         return replace(self, boldness=boldness)
 
+    def lasting(self, x: np.ndarray) -> None:
+        return None
+
 
 def _sure_of_its_runs(process: Process) -> Process:
     """A noisy process would gain so little from one run that the next would be proposed beside it."""
@@ -61,15 +64,12 @@ def promising_runs(
     assert study.optimise
     if names_behind(study.optimise) & set(unskilled):
         return data.x[:0]
-    model = with_crossings_checked(model, study.features)
-    aims, scatter = (
-        Aims(model.inputs, model.response_names, study.optimise, model.horizons),
-        Scatter(model.inputs, study.scatter),
-    )
+    known = knowledge_of(model, data, study)
+    aims, model = known.aims, with_crossings_checked(model, study.features)
     space = space.restricted(model.inputs, study.optimise.catalogue | study.optimise.for_each)
     some, needed = random.permutation(len(data.x))[:PROCESS_ROWS], names_behind(study.optimise)
     processes = {
-        k: _sure_of_its_runs(fit_process(data.x[some], data.y[some, k], data.level_counts, plain=True))
+        k: _sure_of_its_runs(plain_process(data.x[some], data.y[some, k], data.level_counts))
         for k, name in enumerate(model.response_names)
         if name in needed
     }
@@ -82,13 +82,13 @@ def promising_runs(
     )
     best = best_of(x, costs, rows, aims)
     if aims.risks:
-        best = best[[is_reliable(under_scatter(x[row], scatter, aims, forecast), aims) for row in best]]
+        best = best[[not known.unproven(known.under_scatter(x[row])) for row in best]]
 
     def in_region(x: np.ndarray) -> np.ndarray:
         position = model.domain.locate(x)
         return FLAGGED * position.extrapolating * (1 + position.beyond)
 
-    prospects = Prospects(aims, space, forecast, Standing.of(x, costs, best), x, in_region, scatter)
+    prospects = Prospects(known, space, forecast, Standing.of(x, costs, best), x, in_region)
     for number in range(study.propose.runs):
         if (pick := prospects.best(BOLDNESS[number % len(BOLDNESS)], random)).gain < NEGLIGIBLE:
             break

@@ -51,6 +51,12 @@ class Axis:
         scale = np.log if self.log else np.asarray
         return ((scale(values) - scale(self.low)) / (scale(self.high) - scale(self.low))).clip(0, 1)
 
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        """With the range as 1, and beyond it too."""
+        if self.log:
+            return np.log(values.clip(1e-300)) / np.log(self.high / self.low)
+        return values / (self.high - self.low or 1.0)
+
     @property
     def decimals(self) -> int:
         size = min(self.low, self.high - self.low) if self.log else self.high - self.low

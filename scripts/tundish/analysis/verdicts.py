@@ -9,7 +9,9 @@ from tundish.analysis import aims
 from tundish.dataset import Dataset
 from tundish.study.questions import Optimise
 
-CONFIRMED, REFUTED, DISPUTED, UNCHECKED = "confirmed", "refuted", "disputed", "unchecked"
+CONFIRMED, UNCERTAIN, UNCHECKED = "confirmed", "uncertain", "unchecked"
+REFUTED, DISPUTED = "refuted", "disputed"
+DOUBT = "verdict_reason"  # before the check, it holds what no single run can settle
 # Of a response's standard deviation: a near-exact model's interval is narrower than matters.
 NEGLIGIBLE = 0.01
 
@@ -48,7 +50,15 @@ def with_verdicts(table: pd.DataFrame, data: Dataset, wanted: Optimise, exact: b
         for row in np.flatnonzero(~checked):
             reasons[row] = ["its check run failed"]
     failed = np.array([bool(listed) for listed in reasons], bool)
-    verdict = np.select([~checked, failed], [UNCHECKED, REFUTED if exact else DISPUTED], CONFIRMED)
-    return table.assign(
-        meets_limits=meets, verdict=verdict, verdict_reason=["; ".join(listed) for listed in reasons]
+    doubts = (
+        table[DOUBT].astype(object).fillna("").to_numpy(str) if DOUBT in table else np.full(len(table), "")
+    )
+    verdict = np.select(
+        [checked & failed, doubts != "", ~checked],
+        [REFUTED if exact else DISPUTED, UNCERTAIN, UNCHECKED],
+        CONFIRMED,
+    )
+    said = ["; ".join(filter(None, [*listed, doubt])) for listed, doubt in zip(reasons, doubts, strict=True)]
+    return table.drop(columns=DOUBT, errors="ignore").assign(
+        meets_limits=meets, verdict=verdict, verdict_reason=said
     )

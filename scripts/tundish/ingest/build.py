@@ -60,7 +60,7 @@ def build_dataset(
             study, rows, {name: [stored[name].get(run, ABSENT) for run in rows.runs] for name in study.curves}
         )
     study = study.replacing(responses=[name for name in study.outputs if name not in rows.traces])
-    rows = _complete_rows(study, rows)
+    failed, rows = _failed_settings(study, rows), _complete_rows(study, rows)
     found, horizons = curves_of(study, rows), crossing_horizons(study, rows.traces)
     study, rows = set_aside_constants(study, rows, horizons)
     rows = replace(
@@ -85,6 +85,7 @@ def build_dataset(
         y=np.column_stack([np.empty((len(rows.runs), 0)), *(coded[name] for name in study.responses)]),
         marks=rows.marks,
         curves=found,
+        failed=_coded_settings([variables[name] for name in study.inputs], failed),
     )
     _refuse_broken_bounds(study, data)
     if not study.factors and not study.solver:
@@ -146,6 +147,25 @@ def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: Ha
     else:
         rows = rows_from_table(wide, table)
     return with_curves(study, stacked(study, replace(rows, notes=[*rows.notes, *notes])), traces)
+
+
+def _failed_settings(study: Study, rows: Rows) -> dict[str, np.ndarray]:
+    """By input. In a table, an empty cell may as well be a run that is still to be made."""
+    failed, was_run = np.zeros(len(rows.runs), bool), study.source != "table" or study.solved_elsewhere
+    for name in study.responses:
+        failed |= np.isin(rows.values[name], study.failure_codes) | (
+            gaps_in(rows.values[name]) & bool(was_run)
+        )
+    return {name: rows.values[name][failed] for name in study.inputs}
+
+
+def _coded_settings(inputs: list[Variable], columns: dict[str, np.ndarray]) -> np.ndarray:
+    """Without those that have a gap, or a level at which no run was solved."""
+    known = np.all(
+        [np.isin(columns[v.name], v.levels) if v.levels else ~gaps_in(columns[v.name]) for v in inputs],
+        axis=0,
+    )
+    return np.column_stack([_coded(v, columns[v.name][known]) for v in inputs])
 
 
 def _complete_rows(study: Study, rows: Rows) -> Rows:

@@ -9,9 +9,9 @@ from tundish.analysis.sweeps import meets
 from tundish.plots.accuracy import model_errors, parity
 from tundish.reports.curves import add_held_out_curves, treatment_of
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import number, percent
 from tundish.reports.results import HEADINGS, RELATIVE, Results
 from tundish.reports.structure import caveat_sentences, found_sentences, level_sentences
+from tundish.wording import number, percent
 
 WORST_ROWS = 5
 MEASURED = {"held_out_rmse": "Held-out RMSE, unscaled"}

@@ -10,9 +10,8 @@ import pandas as pd
 from tundish.analysis.aims import Values, limits_of, quantities_in
 from tundish.analysis.verdicts import CONFIRMED
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import number, percent
 from tundish.reports.results import Results
-from tundish.wording import series
+from tundish.wording import number, percent, series
 
 BINDING = 0.02  # a margin, as a share of the limit
 MOST_LISTED = 6  # inputs, on the first screen
@@ -47,16 +46,32 @@ def was_run(results: Results) -> bool:
     )
 
 
-def _values(results: Results) -> Values:
-    return quantities_in(
-        results.optimum, "_simulated" if was_run(results) else "_pred", results.data, results.wanted
+def is_noisy(results: Results) -> bool:
+    """A search found that its runs are. Their true values are then estimates."""
+    low, high = (
+        results.optimum[[f"{name}_{end}" for name in results.data.response_names]] for end in ("low", "high")
     )
+    return results.study.searches and bool((low.to_numpy() < high.to_numpy()).any())
+
+
+def values_of_optimum(results: Results) -> Values:
+    """The one set of values that is quoted for it."""
+    ending = "_simulated" if was_run(results) and not is_noisy(results) else "_pred"
+    return quantities_in(results.optimum, ending, results.data, results.wanted)
+
+
+def _doubt(results: Results, name: str) -> float:
+    """Half of a quantity's interval. An optimum keeps that far from its limit."""
+    low, high = (
+        quantities_in(results.optimum, end, results.data, results.wanted) for end in ("_low", "_high")
+    )
+    return float(np.nan_to_num(abs(high.known(name)[0] - low.known(name)[0]) / 2))
 
 
 def margins(results: Results) -> list[Margin]:
     """Of the first optimum. One with a `probability` binds if it uses half of the risk that it is allowed."""
     values, runs, found = (
-        _values(results),
+        values_of_optimum(results),
         quantities_in(results.data.frame(), "", results.data, results.wanted),
         [],
     )
@@ -64,7 +79,8 @@ def margins(results: Results) -> list[Margin]:
         span = values.span(name)
         left = limit - span.high[0] if side == "max" else span.low[0] - limit
         typical = abs(limit) or np.nanmedian(np.abs(runs[name])) / 4
-        found.append(Margin(name, side, limit, left, left <= BINDING * typical, span.is_open[0]))
+        doubt = _doubt(results, name) if is_noisy(results) or not was_run(results) else 0.0
+        found.append(Margin(name, side, limit, left, left - doubt <= BINDING * typical, span.is_open[0]))
     if results.study.scatter:
         risks = results.table("reliability.csv", ["limit"]).query("high >= allowed / 2")
         for name in risks.loc[risks["run"] == results.optimum["run"][0], "limit"]:
@@ -84,7 +100,7 @@ def listing(results: Results, values: Values, names: Iterable[str]) -> str:
 
 def objective_spans(results: Results) -> str:
     """Of several best settings."""
-    values = _values(results)
+    values = values_of_optimum(results)
     spans = [
         f"{results.label(name)} {values.text(name, int(values[name].argmin()), partial(number, digits=3))} "
         f"to {_amount(results, values, name, int(values[name].argmax()), 3)}"
@@ -95,24 +111,35 @@ def objective_spans(results: Results) -> str:
 
 def best_setting(results: Results) -> str:
     """A single optimum in brief, and how sure it is."""
-    values, inputs, verdict = _values(results), results.data.input_names, results.optimum["verdict"][0]
+    values, inputs, verdict = (
+        values_of_optimum(results),
+        results.data.input_names,
+        results.optimum["verdict"][0],
+    )
     outcome = listing(results, values, [name for name in results.wanted.objectives if name not in inputs])
     setting = (
         listing(results, values, inputs) if len(inputs) <= MOST_LISTED else f"run {results.optimum['run'][0]}"
     )
-    gives = f" It {'gave' if was_run(results) else 'should give'} {outcome}." * bool(outcome)
-    standing = "A run confirms it." if verdict == CONFIRMED and was_run(results) else f"It is {verdict}."
+    verb = "gave" if was_run(results) and not is_noisy(results) else "should give"
+    gives, standing = f" It {verb} {outcome}." * bool(outcome), f"It is {verdict}."
+    if verdict == CONFIRMED and was_run(results):
+        standing = (
+            "The runs confirm it, with their noise allowed for."
+            if is_noisy(results)
+            else "A run confirms it."
+        )
     return f"The best is {setting}.{gives} {standing}"
 
 
 def answer_sentences(results: Results) -> list[str]:
     """For a single optimum that a search has run."""
-    values, wanted, inputs = _values(results), results.wanted, results.data.input_names
+    values, wanted, inputs = values_of_optimum(results), results.wanted, results.data.input_names
     outcome = listing(results, values, [name for name in wanted.objectives if name not in inputs])
     sentences = [
         f"The best run is {results.optimum['run'][0]}: {listing(results, values, inputs)}"
         + f", with {outcome}" * bool(outcome)
         + "."
+        + " The runs are noisy, so its values are estimates from all of them." * is_noisy(results)
     ]
     if found := margins(results):
         parts = [
@@ -133,11 +160,13 @@ def answer_sentences(results: Results) -> list[str]:
 
 
 def _one_optimum(results: Results) -> pd.DataFrame:
-    optimum, values, found, rows = results.optimum, _values(results), margins(results), []
+    optimum, values, found, rows = results.optimum, values_of_optimum(results), margins(results), []
     for name in values:
         variable, own = results.variable(name), [margin for margin in found if margin.name == name]
         closest = min(own, key=lambda margin: margin.left, default=None)
-        has_interval = not was_run(results) and f"{name}_low" in optimum
+        is_estimate = not was_run(results) or is_noisy(results)
+        has_interval = is_estimate and name in results.data.response_names
+        has_interval = has_interval and bool(optimum[f"{name}_low"][0] < optimum[f"{name}_high"][0])
         ends = [
             quantities_in(optimum, end, results.data, results.wanted).text(name, 0, partial(number, digits=4))
             for end in ("_low", "_high") * has_interval
@@ -160,10 +189,11 @@ def _one_optimum(results: Results) -> pd.DataFrame:
 
 def add_optimum_table(results: Results, exhibits: Exhibits) -> None:
     optimum, basis = results.optimum, "as simulated" if was_run(results) else "as predicted"
+    basis = "as estimated from the noisy runs" if is_noisy(results) else basis
     if len(optimum) == 1:
         exhibits.table("optimum", _one_optimum(results), f"The optimum, run {optimum['run'][0]}, {basis}.")
         return
-    values = _values(results)
+    values = values_of_optimum(results)
     table = pd.DataFrame({"run": optimum["run"], **{name: values.cells(name) for name in values}})
     if optimum["verdict"].nunique() > 1:
         table["verdict"] = optimum["verdict"]

@@ -12,9 +12,8 @@ from tundish.inference.findings import AT_BOUND, LEFT_OUT, MISFIT
 from tundish.models.intervals import HALF_WIDTH
 from tundish.plots.calibration import overlay
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import number
 from tundish.reports.results import Results
-from tundish.wording import counted, series
+from tundish.wording import counted, number, series
 
 REFUTED = 2.0  # the confirming run's distance from the surrogate, over the half-width of its interval
 MOST_RESPONSES, MOST_LISTED = 4, 6

@@ -5,20 +5,26 @@ import pandas as pd
 from moocore import hypervolume
 
 from tundish.analysis.aims import Values, costs, limits_of, quantities_in
-from tundish.analysis.verdicts import CONFIRMED, DISPUTED, REFUTED, UNCHECKED
+from tundish.analysis.verdicts import CONFIRMED, REFUTED, UNCHECKED
 from tundish.files import read_json
 from tundish.plots.optimum import against_simulation, best_by_case, trade_offs
-from tundish.reports.answer import SIDES, add_optimum_table, answer_sentences, listing
+from tundish.reports.answer import (
+    SIDES,
+    add_optimum_table,
+    answer_sentences,
+    listing,
+    values_of_optimum,
+    was_run,
+)
+from tundish.reports.bad_news import cautions, optimum_alarms
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import number, percent
 from tundish.reports.results import Results
 from tundish.reports.search import add_progress, search_sentence
 from tundish.spans import Span
 from tundish.study.questions import Target
-from tundish.wording import series
+from tundish.wording import number, percent, series
 
 MOST_EXACT_OBJECTIVES = 3
-MOST_REASONS = 3
 
 
 def _quantities(table: pd.DataFrame, suffix: str, results: Results) -> pd.DataFrame:
@@ -47,56 +53,28 @@ def aim_of(results: Results) -> str:
     return f"The aim: {', '.join(goals)}{f', with {series(limits)}' if limits else ''}."
 
 
-def refutations(results: Results) -> list[str]:
-    """Broken limits first."""
-    sentences, optimum = [], results.optimum
-    for verdict, by in ((REFUTED, "the check run"), (DISPUTED, "the calibrated simulator, a second opinion")):
-        rows = optimum[optimum["verdict"] == verdict].sort_values("meets_limits", kind="stable")
-        if len(rows) and len(optimum) == 1:
-            sentences.append(f"The proposed optimum is {verdict} by {by}: {rows['verdict_reason'].iloc[0]}.")
-        elif len(rows):
-            reasons = [
-                f"In {run}, {reason}."
-                for run, reason in zip(rows["run"], rows["verdict_reason"], strict=True)
-            ]
-            more = ["optimum.csv has the rest."] * (len(rows) > MOST_REASONS)
-            count = (
-                f"{len(rows)} of the {len(optimum)} proposals {'are' if len(rows) > 1 else 'is'} {verdict} "
-                f"by {by}."
-            )
-            sentences.append(" ".join([count, *reasons[:MOST_REASONS], *more]))
-    return sentences
-
-
-def optimum_sentences(results: Results, brief: bool = False) -> list[str]:
+def optimum_sentences(results: Results) -> list[str]:
+    """Without the bad news."""
     optimum, wanted = results.optimum, results.wanted
-    notes = read_json(results.file("work/optimum_notes.json"))
-    if brief and len(notes) > MOST_REASONS:
-        notes = [f"{len(notes)} cases have no optimum. The report says how close each came."]
-    sentences = [*refutations(results), *notes]
     counts = optimum["verdict"].value_counts()
     if results.study.searches:
         several = [f"optimum.csv holds the {len(optimum)} best runs."] * (len(optimum) > 1)
-        return [
-            *(answer_sentences(results) if len(optimum) == 1 else several),
-            *notes,
-            search_sentence(results),
-        ]
-    if len(optimum) == 1 and REFUTED not in counts:
-        values = quantities_in(optimum, "_pred", results.data, wanted)
-        outcome = [
-            name for name in (*wanted.objectives, *wanted.limits) if name not in results.data.input_names
-        ]
-        predicted = f"; predicted: {listing(results, values, dict.fromkeys(outcome))}" if outcome else ""
-        check = {CONFIRMED: " Its check run bears it out.", UNCHECKED: " No run has confirmed it."}
-        sentences.append(
-            f"The proposed optimum: {listing(results, values, results.data.input_names)}{predicted}."
-            + check.get(optimum["verdict"].iloc[0], "")
-        )
-    elif len(optimum) > 1:
+        return [*(answer_sentences(results) if len(optimum) == 1 else several), search_sentence(results)]
+    if len(optimum) > 1:
         tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-        sentences.append(f"optimum.csv holds {len(optimum)} proposals: {tally}.")
-    return sentences
+        return [f"optimum.csv holds {len(optimum)} proposals: {tally}."]
+    if optimum.empty or REFUTED in counts:
+        return []
+    values, inputs = values_of_optimum(results), results.data.input_names
+    outcome = dict.fromkeys(name for name in (*wanted.objectives, *wanted.limits) if name not in inputs)
+    basis = "simulated:" if was_run(results) else "predicted:"
+    check = {CONFIRMED: " Its check run bears it out.", UNCHECKED: " No run has confirmed it."}
+    return [
+        f"The proposed optimum: {listing(results, values, inputs)}"
+        + f"; {basis} {listing(results, values, outcome)}" * bool(outcome)
+        + "."
+        + check.get(optimum["verdict"].iloc[0], "")
+    ]
 
 
 def _add_check(optimum: pd.DataFrame, results: Results, exhibits: Exhibits) -> None:
@@ -158,7 +136,7 @@ def add_optimum(results: Results, exhibits: Exhibits) -> None:
     caution = "Limits are met at the cautious end of the 90% intervals. " * bool(results.wanted.limits)
     caution += "Settings keep to the data's region, and a gain counts only as far as the model is sure of it."
     exhibits.text(aim_of(results), *[caution] * (not results.study.searches))
-    for sentence in optimum_sentences(results):
+    for sentence in (*optimum_alarms(results, brief=False), *optimum_sentences(results), *cautions(results)):
         exhibits.text(sentence)
     optimum = results.optimum
     if len(optimum):
@@ -173,9 +151,8 @@ def add_optimum(results: Results, exhibits: Exhibits) -> None:
         _add_check(checked, results, exhibits)
     # A calibrated simulator is only a second opinion; the corrected model remains the best estimate.
     exact = len(checked) > 0 and not results.study.physics
-    proposals = (
-        _quantities(checked, "_simulated", results) if exact else _quantities(optimum, "_pred", results)
-    )
+    ending = "_simulated" if exact and not results.study.searches else "_pred"
+    proposals = _quantities(checked if exact else optimum, ending, results)
     _add_trade_offs(proposals, exact, results, exhibits)
 
 

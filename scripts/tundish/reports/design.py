@@ -13,11 +13,11 @@ from tundish.classical.fit import CONFIDENCE, LACK_OF_FIT, SIGNIFICANT
 from tundish.classical.pictures import effects_of, interactions_of, normal_scores
 from tundish.plots import classical
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import labelled, number, percent
+from tundish.reports.formats import labelled
 from tundish.reports.results import HEADINGS, Results
 from tundish.reports.surfaces import add_equations, stationary_sentences
 from tundish.reports.taguchi import add_taguchi, anova_exhibit, best_sentences, overlap_sentences
-from tundish.wording import counted, listed, series
+from tundish.wording import counted, listed, number, percent, series
 
 MOST_FACTORS = 20  # in one figure
 NOTICEABLE = 0.05  # a gap in the sum of the contributions that the summary mentions too

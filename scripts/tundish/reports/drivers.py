@@ -8,8 +8,8 @@ from tundish.classical.contributions import shares_by_input
 from tundish.plots.effects import contours, effect_curves, sobol_bars
 from tundish.reports.curves import add_curve_drivers
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import percent
 from tundish.reports.results import HEADINGS, Results
+from tundish.wording import percent
 
 MOST_INPUTS = 12  # in one figure
 MEASURES = {

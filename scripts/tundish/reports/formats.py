@@ -1,6 +1,5 @@
 """Numbers and tables as people read them: display text, Markdown and LaTeX."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Collection, Mapping
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tundish.dataset import Variable
+from tundish.wording import number
 
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -46,19 +46,6 @@ class Shown(NamedTuple):
     header: list[str]
     rows: list[list[str]]
     numeric: list[bool]  # by column
-
-
-def number(value: float, digits: int = 3) -> str:
-    """To `digits` significant figures, but never hiding digits before the point."""
-    if not math.isfinite(value):
-        return ""
-    if value != 0 and not 1e-4 <= abs(value) < 1e9:
-        return f"{value:.{digits - 1}e}"
-    return f"{value:.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value + 0.0:.{digits}g}"
-
-
-def percent(fraction: float, digits: int = 2) -> str:
-    return f"{number(100 * fraction, digits)}%"
 
 
 def labelled(text: str, variables: Mapping[str, Variable]) -> str:

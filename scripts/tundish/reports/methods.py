@@ -11,11 +11,10 @@ from tundish.models.layout import LARGE, SEARCH_ROWS
 from tundish.models.surface import is_surface
 from tundish.reports.curves import treatment_of
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import number
 from tundish.reports.results import Results
 from tundish.reports.structure import caveat_sentences, found_sentences, region_sentences, untested_sentences
 from tundish.validation.folds import LATER
-from tundish.wording import counted, series
+from tundish.wording import counted, number, series
 
 
 def _size_notes(rows: int) -> Iterator[str]:

@@ -7,16 +7,15 @@ import pandas as pd
 from tundish.analysis.skill import headline_scores
 from tundish.plots.overview import overview
 from tundish.reports.answer import best_setting, objective_spans
+from tundish.reports.bad_news import alarms, cautions
 from tundish.reports.calibration import calibration_sentences
 from tundish.reports.curves import bound_sentences
-from tundish.reports.decisions import aim_of, optimum_sentences
+from tundish.reports.decisions import aim_of
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import percent
 from tundish.reports.results import Results
-from tundish.reports.search import reliability_sentences
-from tundish.reports.summary import alarms
+from tundish.reports.scatter import risks
 from tundish.reports.taguchi import best_sentences
-from tundish.wording import counted, series
+from tundish.wording import counted, percent, series
 
 MOST_RESPONSES, MOST_INPUTS, NAMED_INPUTS = 4, 5, 4
 NOTABLE = 0.1  # a share of the variance
@@ -65,18 +64,15 @@ def _best(results: Results) -> list[str]:
     if not results.study.optimise:
         found = [sentence for analysis in results.analyses for sentence in best_sentences(results, analysis)]
         return found[:2] or ["The study states no aim. Add `optimise` to it to have the best setting found."]
-    optimum, aim = results.optimum, aim_of(results)
+    optimum, best = results.optimum, ""
     if len(optimum) > 1:
         cases = series([results.label(name) for name in results.wanted.for_each] or [""])
         what = f"settings, by {cases}" if cases else "settings that trade one aim against another"
-        kind = "Each is a run that was made." if results.study.searches else ""
-        return [f"{aim} There are {len(optimum)} best {what}. {objective_spans(results)} {kind}".strip()]
-    if optimum.empty:
-        return [aim, *optimum_sentences(results, brief=True)[:1]]
-    return [
-        f"{aim} {best_setting(results)}",
-        *list(reliability_sentences(results) if results.study.scatter else ())[:1],
-    ]
+        kind = " Each is a run that was made." * results.study.searches
+        best = f"There are {len(optimum)} best {what}. {objective_spans(results)}{kind}"
+    elif len(optimum):
+        best = best_setting(results)
+    return [f"{aim_of(results)} {best or 'No setting was found.'}", *cautions(results)]
 
 
 def _picture(results: Results, shares: pd.DataFrame, exhibits: Exhibits) -> None:
@@ -113,6 +109,8 @@ def add_overview(results: Results, exhibits: Exhibits) -> None:
     if results.study.optimise or not results.study.calibrate:
         detail = "what-is-best" if results.study.optimise else "main-effects-and-anova"
         answers.append(("What is best", detail, _best(results)))
+    if others := [risk.sentence for risk in risks(results) if not risk.is_alarm]:
+        answers.append(("Under scatter", "under-scatter", others))
     for question, detail, sentences in answers:
         exhibits.add("answer", question=question, detail=detail, lines=sentences)
     _picture(results, shares, exhibits)

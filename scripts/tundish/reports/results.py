@@ -14,10 +14,10 @@ from tundish.dataset import Dataset, Variable
 from tundish.files import read_csv, read_runs_csv
 from tundish.models.storage import load
 from tundish.models.surrogate import Surrogate
-from tundish.reports.formats import number
 from tundish.study import Study
 from tundish.study.questions import Optimise
 from tundish.validation.folds import LATER, Units
+from tundish.wording import number
 
 HEADINGS = {
     "response": "Response",

@@ -67,7 +67,7 @@ SECTIONS = (
     Section(OVERVIEW, "overview.add_overview"),  # it reads what the others do
     Section(PANEL, "settings.add_settings", _setting_files, shown=True),
     Section("What is best", "decisions.add_optimum", _optimum_files, lambda study: study.optimise),
-    Section("Under scatter", "search.add_scatter", lambda study: _SCATTER, lambda study: study.scatter),
+    Section("Under scatter", "scatter.add_scatter", lambda study: _SCATTER, lambda study: study.scatter),
     Section(
         "Calibration",
         "calibration.add_calibration",

@@ -1,24 +1,13 @@
 """summary.txt, which `tundish run` also prints: what a user must know even without opening the report."""
 
-from tundish.analysis.verdicts import REFUTED
 from tundish.reports.accuracy import error_lead
+from tundish.reports.bad_news import alarms, cautions
 from tundish.reports.calibration import calibration_sentences
 from tundish.reports.curves import bound_sentences
-from tundish.reports.decisions import optimum_sentences, refutations
+from tundish.reports.decisions import optimum_sentences
 from tundish.reports.design import design_sentences
 from tundish.reports.results import Results
-from tundish.reports.search import reliability_sentences
-
-
-def alarms(results: Results) -> list[str]:
-    """A limit that a check run broke, or an answer with nothing left of it, comes before all else."""
-    if not results.study.optimise:
-        return []
-    optimum = results.optimum
-    if results.study.searches:
-        return optimum_sentences(results, brief=True)[:-1] if optimum.empty else []
-    refuted = optimum["verdict"] == REFUTED
-    return refutations(results) if refuted.all() or not optimum.loc[refuted, "meets_limits"].all() else []
+from tundish.reports.scatter import risks
 
 
 def summary_text(results: Results) -> str:
@@ -31,7 +20,6 @@ def summary_text(results: Results) -> str:
     if results.study.calibrate or results.study.physics:
         sentences += calibration_sentences(results)
     if results.study.optimise:
-        sentences += optimum_sentences(results, brief=True)
-    if results.study.scatter:
-        sentences += reliability_sentences(results)
+        sentences += [*optimum_sentences(results), *cautions(results)]
+    sentences += [risk.sentence for risk in risks(results)]
     return "".join(f"{sentence}\n" for sentence in dict.fromkeys(sentences))

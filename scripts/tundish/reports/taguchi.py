@@ -11,9 +11,8 @@ from tundish.classical.levels import ranked_deltas
 from tundish.classical.taguchi import Additive
 from tundish.dataset import as_frame
 from tundish.reports.exhibits import Exhibits
-from tundish.reports.formats import number, percent
 from tundish.reports.results import HEADINGS, Results
-from tundish.wording import series
+from tundish.wording import number, percent, series
 
 _ANOVA = {"source": "Source", "df": "DF", "ss": "Adj SS", "ms": "Adj MS", "f": "F", "p": "P"}
 _ANOVA |= {"contribution": "Contribution", "pooled": "Pooled into error", "aliases": "Aliased with"}

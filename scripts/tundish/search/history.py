@@ -20,6 +20,7 @@ from tundish.files import read_runs_csv, write_csv
 from tundish.ingest.join import read_runs
 from tundish.search.record import PURPOSE
 from tundish.search.schedule import history_file, history_mark, mark_history, round_file, rounds_made
+from tundish.simulators.batch import REPEAT
 from tundish.simulators.function_runs import FunctionRuns, call_key
 from tundish.solver.decks import write_decks
 from tundish.solver.plan import Run, read_plan
@@ -189,7 +190,8 @@ class History:
         number = (self.in_use[-1][ROUND] if self.in_use else 0) + (not to_last_round)
         marks = {SEARCH: search, KEY: "", IN_USE: True}
         self.rows += [
-            {ROUND: number, **{k: v for k, v in run.items() if k != "run"}, **marks} for run in runs
+            {ROUND: number, **{k: v for k, v in run.items() if k not in ("run", REPEAT)}, **marks}
+            for run in runs
         ]
 
     def save(self, edition: int | None = None) -> None:

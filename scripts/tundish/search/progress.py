@@ -1,15 +1,18 @@
 """What the terminal is told after each round."""
 
 from tundish.analysis.aims import listing
+from tundish.search.answer import leading_runs
 from tundish.search.schedule import history_file
 from tundish.search.state import State
 from tundish.wording import counted
 
 
 def progress_line(state: State, coming: int, recalled: int, is_spent: bool) -> str:
-    made, best, objectives = state.made, state.best, state.aims.wanted.objectives
+    made, best, objectives = state.made, leading_runs(state), state.aims.wanted.objectives
     if len(best) == 1:
-        found = f"the best has {listing(state.aims.quantities(made.x, made.y), objectives, best[0])}"
+        values = state.aims.quantities(made.x, state.estimates.value)
+        found = f"the best has {listing(values, objectives, best[0])}"
+        found += ", but is not sure to meet the limits" * (not len(state.best))
     else:
         found = f"{len(best)} are among the best" if len(best) else "none meets the limits yet"
     number = int(made.marks["round"][-1]) + 1

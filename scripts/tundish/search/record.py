@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tundish.dataset import Dataset, as_frame
+from tundish.dataset import Dataset, Variable, as_frame
 from tundish.designs.factors import factors_of
 from tundish.files import PathLike
 from tundish.ingest.batches import read_batch
 from tundish.readers.table_cells import as_label
 from tundish.search.state import State
+from tundish.simulators.batch import REPEAT, repeats_in
 from tundish.study import Study
 from tundish.wording import counted, listed
 
@@ -56,7 +57,9 @@ def round_table(state: State, picks: Iterable[tuple[np.ndarray, str]]) -> pd.Dat
         if whole and not (table[variable.name] % 1).any():
             table[variable.name] = table[variable.name].astype(int)
     table.insert(0, "run", [f"s{state.searched + 1 + k}" for k in range(len(table))])
-    return table.assign(**{PURPOSE: [purpose for _, purpose in chosen]})
+    table[PURPOSE] = [purpose for _, purpose in chosen]
+    repeats = repeats_in(pd.DataFrame(np.vstack([made.x, *(x for x, _ in chosen)])))[len(made.x) :]
+    return table.assign(**{REPEAT: repeats}) if any(repeats) else table
 
 
 def search_table(state: State) -> pd.DataFrame:
@@ -67,16 +70,26 @@ def search_table(state: State) -> pd.DataFrame:
     return pd.DataFrame(columns | cells | {"meets_limits": state.meets_limits, "allowed": state.allowed})
 
 
+def _coded_as(inputs: Sequence[Variable], before: Sequence[Variable], x: np.ndarray) -> np.ndarray:
+    """Under other lists of levels, and without the rows whose level is not among them."""
+    columns = [
+        pd.Index(now.levels).get_indexer(pd.Index(then.values(column))) if now.levels else column
+        for now, then, column in zip(inputs, before, x.T, strict=True)
+    ]
+    coded = np.column_stack(columns).astype(float)
+    return coded[(coded[:, [bool(variable.levels) for variable in inputs]] >= 0).all(axis=1)]
+
+
 def with_search_runs(planned: Dataset, state: State) -> Dataset:
     """The design's dataset, and after it the runs of the search that gave results."""
     later = np.array(state.made.marks["round"]) != "0"
     found, inputs = state.made.taking(later & state.solved), list(planned.inputs)
-    x = found.x.copy()
     for k, (known, every) in enumerate(zip(planned.inputs, found.inputs, strict=True)):
         if known.levels:
-            labels = every.values(x[:, k])
-            inputs[k] = replace(known, levels=tuple(dict.fromkeys([*known.levels, *labels])))
-            x[:, k] = [inputs[k].levels.index(label) for label in labels]
+            inputs[k] = replace(
+                known, levels=tuple(dict.fromkeys([*known.levels, *every.values(found.x[:, k])]))
+            )
+    x = _coded_as(inputs, found.inputs, found.x)
     # A group that the config names is a factor, or the design's `array`.
     marks = {
         name: [
@@ -100,4 +113,5 @@ def with_search_runs(planned: Dataset, state: State) -> Dataset:
             replace(curve, traces=[*curve.traces, *more.traces])
             for curve, more in zip(planned.curves, found.curves, strict=True)
         ],
+        _coded_as(inputs, state.made.inputs, state.made.x[~state.solved]),
     )

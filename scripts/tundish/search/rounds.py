@@ -3,106 +3,80 @@
 Nothing here knows the budget. A shorter round is the start of a longer one, so a larger budget moves no run.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
 from tundish.analysis.improvement import HOPELESS, NEGLIGIBLE, Pick, Prospects, Standing
-from tundish.analysis.reliability import settings_of
-from tundish.analysis.scatter import under_scatter
+from tundish.search.proving import repetition, sharpening
 from tundish.search.state import State
-from tundish.search.surroundings import surroundings, viability
+from tundish.search.surroundings import surroundings
 from tundish.seeds import stream
 
-IMPROVE, REFINE, EXPLORE, SHARPEN = "improve", "refine", "explore", "sharpen"
+IMPROVE, REFINE, EXPLORE, SHARPEN, REPEAT = "improve", "refine", "explore", "sharpen", "repeat"
 # Each run is for the first purpose of its turn that is of any use, and otherwise explores.
-_IMPROVING, _REFINING = (IMPROVE, REFINE, SHARPEN), (REFINE, IMPROVE, SHARPEN)
-_SHARPENING = (SHARPEN, REFINE, IMPROVE)
+_IMPROVING, _REFINING = (IMPROVE, REFINE, SHARPEN, REPEAT), (REFINE, IMPROVE, SHARPEN, REPEAT)
+_SHARPENING = (SHARPEN, REPEAT, REFINE, IMPROVE)
 TURNS = (_IMPROVING, _REFINING, (), _SHARPENING)
 TURNS_WITH_RISKS = (_IMPROVING, _SHARPENING, _REFINING, _SHARPENING, _IMPROVING, _SHARPENING, (), _SHARPENING)
 BOLD = 3.0  # times the doubt, in a run that explores
-SURE = 1.15  # a probability needs no more runs once its interval's ends are within this factor
-RARE = 1e-4
+SETTLED = 1e-3  # of the objectives' scales: a round that gains less has found nothing new
 
 
-def _sharpening(
-    prospects: Prospects, listed: Sequence[np.ndarray], random: np.random.Generator
-) -> Pick | None:
-    """A draw of the scatter about a best or listed setting, which the model cannot place against a limit."""
-    aims, leading = prospects.aims, prospects.standing.x
-    if not prospects.scatter.spreads or not aims.wanted.limits:
-        return None
-    single = len(aims.wanted.objectives) == 1 and aims.same_case(leading, leading).all()
-    settings = [*(leading[-1:] if single else random.permutation(leading)[:2]), *listed]
-    for x in random.permutation(np.array(settings)):
-        trial = under_scatter(x, prospects.scatter, aims, prospects.forecast)
-        shares = {name: trial.shares(aims.sides_of(name)) for name in aims.wanted.limits}
-        doubt, name = max(((high + RARE) / (low + RARE), name) for name, (low, _, high) in shares.items())
-        if doubt > SURE:
-            mean, better, worse = trial.limits.columns(aims.sides_of(name))
-            widths = np.where((mean - better <= 0) & (mean + worse > 0), better + worse, 0).max(axis=1)
-            drawn = random.permutation(np.flatnonzero(widths))[:32]
-            if len(drawn) and len(drawn := drawn[prospects.log_viable(trial.x[drawn]) > np.log(0.5)]):
-                return Pick(prospects.space.rounded(trial.x[drawn[widths[drawn].argmax()]]), 0.0, None)
-    return None
+class _Round:
+    def __init__(self, state: State) -> None:
+        made, study, self.state = state.made, state.study, state
+        standing = Standing.of(made.x, state.costs, state.best)
+        whole = Prospects(state.knowledge, state.space, state.belief, standing, made.x)
+        if state.aims.risks and len(state.best):
+            whole = whole.anchored(standing.x[0])
+        near = surroundings(state, whole, stream(study.seed, study.name, "near", state.searched + 1))
+        self.views = {IMPROVE: whole, REFINE: near}
+        self.failures = state.knowledge.failures  # as the runs that sharpen are expected to leave them
+        self.tests_noise = bool(state.may_be_noisy.any())
 
+    def _pick(self, purpose: str, random: np.random.Generator) -> Pick | None:
+        whole = self.views[IMPROVE]
+        if purpose == SHARPEN:
+            return sharpening(
+                self.state, replace(whole.knowledge, failures=self.failures), whole.taken, random
+            )
+        if purpose == REPEAT:
+            return repetition(self.state, self.tests_noise, random)
+        return self.views[purpose].best(1.0, random)
 
-def _has_settled(state: State) -> bool:
-    """A model can be sure and wrong. So the last round must have been made, and have gained nothing much."""
-    last = np.array(state.made.marks["round"]) == state.made.marks["round"][-1]
-    if not len(state.best) or last.all():
-        return False
-    before = State(state.study, state.made.taking(~last))
-    if not len(before.best):
-        return False
-    scale = Standing.of(state.made.x, state.costs, state.best).scale
-    gains = (before.costs[before.best].min(axis=0) - state.costs[state.best].min(axis=0)) / scale
-    return bool((gains < 10 * np.exp(NEGLIGIBLE)).all())
+    def next_run(self, purposes: tuple[str, ...], random: np.random.Generator) -> tuple[Pick, str]:
+        if self.tests_noise and purposes == _SHARPENING:  # all that follows depends on the answer
+            purposes = (REPEAT, *purposes)
+        for purpose in purposes:
+            if (pick := self._pick(purpose, random)) and pick.gain > NEGLIGIBLE:
+                return pick, purpose
+        return self.views[IMPROVE].best(BOLD, random), EXPLORE
 
-
-def _next_run(
-    views: dict[str, Prospects],
-    listed: Sequence[np.ndarray],
-    purposes: tuple[str, ...],
-    random: np.random.Generator,
-) -> tuple[Pick, str]:
-    for purpose in purposes:
-        pick = (
-            _sharpening(views[IMPROVE], listed, random)
-            if purpose == SHARPEN
-            else views[purpose].best(1.0, random)
-        )
-        if pick and pick.gain > NEGLIGIBLE:
-            return pick, purpose
-    return views[IMPROVE].best(BOLD, random), EXPLORE
+    def add(self, pick: Pick, purpose: str) -> None:
+        self.views = {name: view.after(pick) for name, view in self.views.items()}
+        self.tests_noise &= purpose != REPEAT
+        if self.failures and purpose == SHARPEN:
+            self.failures = self.failures.expecting(pick.x[None])
 
 
 def next_round(state: State) -> Iterator[tuple[np.ndarray, str]]:
     """Settings, each with its purpose, for as long as they are asked for. None if nothing is to be gained."""
-    made, study, first = state.made, state.study, state.searched + 1
-    standing = Standing.of(made.x, state.costs, state.best)
+    study, first, chosen = state.study, state.searched + 1, _Round(state)
     turns = TURNS_WITH_RISKS if state.aims.risks else TURNS
-    whole = Prospects(
-        state.aims, state.space, state.belief, standing, made.x, viability(state), state.scatter
-    )
-    if state.aims.risks and len(state.best):
-        whole = whole.anchored(standing.x[0])
-    views = {
-        IMPROVE: whole,
-        REFINE: surroundings(state, whole, stream(study.seed, study.name, "near", first)),
-    }
-    listed = [*made.x[state.contenders[-1:]], *settings_of(study, made.inputs, None).values()]
     for number in count(first):
         random = stream(study.seed, study.name, "search", number)
-        pick, purpose = _next_run(views, listed, turn := turns[(number - 1) % len(turns)], random)
+        pick, purpose = chosen.next_run(turn := turns[(number - 1) % len(turns)], random)
         if number == first and pick.gain < NEGLIGIBLE:
             if not turn:  # the other purposes have not been tried
-                pick, purpose = _next_run(views, listed, _IMPROVING, random)
-            if pick.gain < NEGLIGIBLE and _has_settled(state):
+                pick, purpose = chosen.next_run(_IMPROVING, random)
+            # A model can be sure and wrong. So the last round must have been made, and have gained little.
+            if pick.gain < NEGLIGIBLE and state.last_gain < SETTLED:
                 return
         # The very first run tests a model that is sure that nothing can meet the limits.
         if not pick.gain > (HOPELESS if number > 1 else -np.inf):
             return
         yield pick.x, purpose
-        views = {name: view.after(pick) for name, view in views.items()}
+        chosen.add(pick, purpose)

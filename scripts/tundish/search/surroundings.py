@@ -1,10 +1,8 @@
-"""The lie of the land in a search: where the solver fails, and the neighbourhood of a best run."""
+"""The neighbourhood of a best run, with a model of its own."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import log_ndtr
 
 from tundish.analysis.aims import names_behind
 from tundish.analysis.belief import fit_belief
@@ -14,29 +12,8 @@ from tundish.models.layout import SEARCH_ROWS
 from tundish.models.scaling import fit_encoding
 from tundish.search.state import State
 
-STEEPNESS, WARINESS = 3.0, 8.0
 NEIGHBOURS = 4  # for each feature
 NARROWEST = 0.01  # of an input's range
-
-
-def viability(state: State) -> Callable[[np.ndarray], np.ndarray]:
-    """The logarithm of a weight: 1 on the solved side of the widest margin between solved and failed runs.
-
-    It falls far faster than a probability, since gains are often largest just where the solver fails.
-    """
-    if state.solved.all():
-        return lambda x: np.zeros(len(x))
-    from sklearn.svm import SVC  # most searches are spared the import
-
-    encoding = fit_encoding(state.made.x, state.made.level_counts)
-    points = encoding(state.made.x)
-    for kernel in ("linear", "poly", "rbf"):  # the plainest leaves the fewest ways round
-        divide = SVC(C=1e4, kernel=kernel, degree=2, coef0=1, gamma=1 / points.shape[1]).fit(
-            points, state.solved
-        )
-        if divide.score(points, state.solved) == 1:
-            break
-    return lambda x: WARINESS * log_ndtr(STEEPNESS * divide.decision_function(encoding(x)))
 
 
 def _narrowed(axis: Axis, centre: float, near: np.ndarray) -> Axis:
@@ -51,6 +28,8 @@ def _narrowed(axis: Axis, centre: float, near: np.ndarray) -> Axis:
 
 def surroundings(state: State, whole: Prospects, random: np.random.Generator) -> Prospects:
     """A model of the nearest runs alone. A kink or a steep wall far away would blur one of them all."""
+    if state.belief.noisy.any():  # a few runs cannot tell noise from shape
+        return whole
     made, solved = state.made, np.flatnonzero(state.solved)
     closest = solved[state.overshoots[solved].clip(0).sum(axis=1).argmin()]
     centre = random.choice(state.best) if len(state.best) else closest

@@ -51,7 +51,7 @@ def _number_or_text(value: Any) -> Any:
     return value
 
 
-def _number(value: Any, wanted: str = "a number") -> Any:
+def as_number(value: Any, wanted: str = "a number") -> Any:
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
     if not is_number and not (isinstance(value, str) and _EXPONENT_FORM.fullmatch(value)):
         raise Refused(f"expected {wanted}, found {short(value)}.")
@@ -59,7 +59,7 @@ def _number(value: Any, wanted: str = "a number") -> Any:
 
 
 def _whole(value: Any) -> int:
-    if (number := _number(value, "a whole number")) % 1:
+    if (number := as_number(value, "a whole number")) % 1:
         raise Refused(f"expected a whole number, found {number}.")
     return int(number)
 
@@ -89,7 +89,7 @@ def matching(pattern: str, advice: str) -> AfterValidator:
 
 
 # A whole number stays one, so that a listed level is written as it was typed.
-Number = Annotated[int | float, BeforeValidator(_number)]
+Number = Annotated[int | float, BeforeValidator(as_number)]
 Positive = Annotated[Number, Field(gt=0)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 Count = Annotated[Whole, Field(ge=1)]
@@ -151,6 +151,9 @@ class Settings(BaseModel):
         for name, value in (given or {}).items():
             if not isinstance(name, str):
                 raise Refused(f"the key {name!r} is not read as text. Put it in quotes.")
+            if name not in fields and cls.model_config["extra"] == "allow":
+                found[name] = value
+                continue
             if name not in fields:
                 raise Refused(f"this key is not known. {nearest_hint(name, fields)}", name[:60])
             is_heading = value is None and name != "genetic" and _takes_keys(fields[name].annotation)

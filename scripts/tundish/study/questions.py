@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StrictBool, StrictStr, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, StrictStr, model_validator
 
 from tundish.expressions import names_in
 from tundish.limits import MAX_BUDGET, MAX_CASES
@@ -19,9 +19,11 @@ from tundish.study.fields import (
     Settings,
     Text,
     Value,
+    as_number,
     key,
     short,
 )
+from tundish.study.shapes import deviation_of, is_shape, shape_hint
 
 
 class Target(Settings):
@@ -57,24 +59,46 @@ Amount = Annotated[float | str, BeforeValidator(_amount)]
 
 
 class Spread(Settings):
+    """One shape with its size. Any other key names a shape of scipy.stats, or a parameter of it."""
+
+    model_config = ConfigDict(extra="allow")
+
     uniform: Amount | None = key(
         None, "The half-width, as a number or as a share of the setting, such as `3%`."
     )
     triangular: Amount | None = key(None, "The half-width.")
-    normal: Amount | None = key(None, "The standard deviation.")
+    normal: Amount | None = key(
+        None, "The standard deviation. So it is for any shape of scipy.stats, as in `{gumbel_r: 10%}`."
+    )
     lognormal: Amount | None = key(None, "The standard deviation, as a share. The setting is the mean.")
 
     @model_validator(mode="after")
     def _one_shape(self) -> Self:
-        if len(self.given()) != 1:
-            raise Refused("give one of `uniform`, `triangular`, `normal` and `lognormal`.")
+        others = self.model_extra or {}
+        shapes = [name for name in self.given() if name not in others or is_shape(name)]
+        if not shapes and others:
+            name = next(iter(others))
+            raise Refused(f"this shape is not known. {shape_hint(name)}", name[:60])
+        if len(shapes) != 1:
+            raise Refused("give one of `uniform`, `triangular`, `normal` and `lognormal`, or of scipy.stats.")
         if self.lognormal and not self.relative:
             raise Refused("give it as a share of the setting, such as 10%.", "lognormal")
+        for name, value in others.items():
+            others[name] = _amount(value) if name in shapes else as_number(value)
+        if others:
+            self.distribution()
         return self
 
     @property
     def shape(self) -> str:
-        return next(name for name, amount in self if amount is not None)
+        return next(name for name in self.given() if name in type(self).model_fields or is_shape(name))
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return {name: value for name, value in self.given().items() if name != self.shape}
+
+    def distribution(self) -> Any:
+        return deviation_of(self.shape, self.parameters, self.size if self.relative else None)
 
     @property
     def relative(self) -> bool:

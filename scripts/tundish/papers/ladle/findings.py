@@ -7,11 +7,11 @@ from tundish.papers.ladle import IN_PRINT, literature
 from tundish.papers.ladle.contributions import table3
 from tundish.papers.ladle.printed_claims import printed_claims
 from tundish.papers.ladle.study_claims import Results, limit_claims, study_claims
-from tundish.reports.formats import percent
 from tundish.reproduction.alternatives import judged, with_alternatives
 from tundish.reproduction.claims import FROM_PRINT, NOT_CHECKABLE, REPRODUCED, Claim, tally
 from tundish.reproduction.folder import PaperFolder
 from tundish.reproduction.recipes import departures, settings_of
+from tundish.wording import percent
 
 
 def _from_print() -> str:

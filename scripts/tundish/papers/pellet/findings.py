@@ -18,11 +18,11 @@ from tundish.papers.pellet.study_claims import (
     model_claims,
     retrained_claims,
 )
-from tundish.reports.formats import number
 from tundish.reproduction.alternatives import judged, with_alternatives
 from tundish.reproduction.claims import Claim, tally
 from tundish.reproduction.folder import PaperFolder
 from tundish.reproduction.recipes import departures, settings_of
+from tundish.wording import number
 
 CHOICES = {
     "nodes": "hidden nodes",
