@@ -150,7 +150,8 @@ def test_one_command_finds_the_lightest_bracket(tmp_path):
 
 def test_failed_runs_count_and_every_place_gives_one_optimum_and_all_bad_news(tmp_path):
     (tmp_path / "model.py").write_text(
-        "def web(t, h):\n    assert t >= 6, 'buckled'\n    return {'mass': t * h / 100, 'stress': 2e4 / t / h}\n"
+        "def web(t, h):\n    assert t >= 6, 'buckled'\n"
+        "    return {'mass': t * h / 100, 'stress': 2e4 / t / h}\n"
     )
     study = WEB | {
         "factors": {"t": {"range": [4, 12]}, "h": {"range": [50, 80]}},
