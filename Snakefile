@@ -12,11 +12,12 @@ from tundish.config.file import read_config
 from tundish.config.studies import load_config
 from tundish.errors import TundishError
 from tundish.locations import WORKFLOW
-from tundish.pipeline.interpreter import make_interpreter_callable, share_library
+from tundish.pipeline.interpreter import ignore_dates_of_steps, make_interpreter_callable, share_library
 from tundish.solver.project_tree import announce_call
 
 make_interpreter_callable()
 share_library()
+ignore_dates_of_steps()
 announce_call()
 
 # A user's config replaces the built-in studies.

@@ -3,7 +3,7 @@
 import re
 from types import SimpleNamespace
 
-from tundish.locations import STEPS
+from tundish.locations import LIBRARY, STEPS
 from tundish.pipeline.code import code_hash, model_hash
 from tundish.pipeline.job import SNAKEMAKE_MB
 from tundish.pipeline.own_files import MARKER

@@ -60,7 +60,6 @@ rule report_page:
         ENVIRONMENT
     params:
         **step("report_page", *Study.model_fields, reaches=lambda wildcards: ["reports/page"]),
-        sources=users_files,
         citation=citation_of,
     script:
         "../scripts/steps/report_page.py"

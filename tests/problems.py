@@ -1,9 +1,8 @@
-"""Constrained design problems with known optima, and a search on them without the workflow."""
+"""Constrained design problems with known optima, and the search on them in memory."""
 
 import subprocess
 from collections.abc import Callable
 from contextlib import chdir
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -12,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 import shipped
+from tundish.api.stages import MADE, Stages
 from tundish.config.file import read_config
 from tundish.config.studies import load_config
 from tundish.dataset import Dataset, Variable
 from tundish.designs.factors import factors_of
 from tundish.designs.plan import plan_design
-from tundish.search.rounds import next_round
 from tundish.search.state import State
+from tundish.simulators.function import HeldFunction
 from tundish.solver.decks import write_decks
 from tundish.solver.plan import lay_out
 from tundish.solver.responses import read_responses
@@ -74,25 +74,14 @@ def design_of(function, study):
 
 
 def searched(function, study):
-    made, wanted, number = design_of(function, study), study.optimise, 0
-    while left := wanted.budget - len(made.runs):
-        picks, number = (
-            list(islice(next_round(State(study, made)), min(wanted.runs_per_round, left))),
-            number + 1,
-        )
-        if not picks:
-            break
-        x = np.array([setting for setting, _ in picks])
-        marks = {"round": [str(number)] * len(x), "purpose": [purpose for _, purpose in picks]}
-        made = Dataset(
-            [*made.runs, *(f"s{number}.{k}" for k in range(len(x)))],
-            made.inputs,
-            made.responses,
-            np.vstack([made.x, x]),
-            np.vstack([made.y, responses_at(function, made.inputs, x)]),
-            {name: made.marks[name] + marks[name] for name in marks},
-        )
-    return State(study, made)
+    """The state at the end of the product's own search, with no model of the runs fitted."""
+
+    def one_run(**inputs):
+        with np.errstate(all="ignore"):
+            return function(**{name: np.array([value]) for name, value in inputs.items()})
+
+    stages = Stages(study, {study.simulator.function: HeldFunction(one_run, {})})
+    return State(study, stages[MADE])
 
 
 def lining(**layers):

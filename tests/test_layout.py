@@ -12,7 +12,7 @@ from tundish.plugins import shipped_papers
 
 # Each may import only from those on earlier lines.
 LAYERS = [
-    "errors limits locations locks messages wording seeds grouping spans",
+    "errors limits locations locks messages wording seeds grouping spans in_memory",
     "files expressions ordering plugins kernels",
     "traces",
     "features",
@@ -26,7 +26,7 @@ LAYERS = [
     "reports worksheet",
     "reproduction",
     "config papers",
-    "archive",
+    "archive api",
     "cli",
 ]
 RANK = {name: rank for rank, line in enumerate(LAYERS) for name in line.split()}
@@ -77,11 +77,15 @@ def test_the_config_is_checked_without_numba():
         "from tundish.cli.main import main; m = 'tests/models/format1/'\n"
         "sys.exit(main(['predict', m + 'model.json', m + 'predicted.csv']))",
         "import tundish; tundish.load('tests/models/format1/model.json'); tundish.NetworkRegressor()",
+        "import signal, os; del signal.SIGKILL, os.killpg, os.fork\n"
+        "import tundish.api.fitted, tundish.api.report, tundish.reports.page; tundish.Regressor()",
     ],
 )
 def test_what_runs_on_windows_imports_no_unix_module(code):
-    trains = "NetworkRegressor" in code  # a stored model needs no numba
-    done = without(["fcntl", "resource", "pwd", "grp", "termios", *["numba"] * (not trains)], code)
+    trains = "Regressor" in code  # a stored model needs no numba
+    done = without(
+        ["fcntl", "resource", "pwd", "grp", "termios", "snakemake", *["numba"] * (not trains)], code
+    )
     assert done.returncode == 0, done.stderr
 
 
@@ -90,12 +94,28 @@ def test_run_on_windows_says_to_use_wsl():
     assert done.returncode == 1 and "WSL" in done.stderr
 
 
-def test_the_python_of_the_first_releases_manual_still_works():
+def test_the_python_names_of_the_released_manual_still_work():
     from tundish.config.schema import defaults
-    from tundish.papers.ladle.simulator import mesh
+    from tundish.papers.ladle.simulator import Layer, layers, mesh
+    from tundish.plots.style import PRINTED, panels
+    from tundish.readers.table import read_table
+    from tundish.reproduction.claims import (
+        FROM_PRINT,
+        SIMULATED,
+        Claims,
+        all_near,
+        at_most,
+        near,
+        same,
+        tally,
+    )
+    from tundish.reproduction.folder import PaperFolder
+    from tundish.reproduction.paper import Paper, Part
     from tundish.simulators import pellet
-    from tundish.simulators.ladle.mesh import graded
+    from tundish.simulators.calibration import calibrate
 
     runs = {"c_o": [1.0, 1.0], "size_mm": [25, 25], "temperature_c": [1250, 1250], "time_min": [5, 10]}
     early, late = pellet.simulate(runs, defaults("pellet"))["dom"]
-    assert 0 < early < late < 1 and graded is mesh.graded
+    assert 0 < early < late < 1 and PRINTED and FROM_PRINT != SIMULATED and Claims
+    names = Layer, layers, mesh.graded, panels, read_table, all_near, at_most, near, same, tally, calibrate
+    assert all(map(callable, (*names, PaperFolder, Paper, Part)))

@@ -13,5 +13,7 @@ def digests(paths):
 
 
 def declarable(paths):
-    """Snakemake takes braces in an input's name for a wildcard. Its digest alone tracks such a file."""
-    return [path for path in paths if "{" not in path]
+    """Snakemake takes braces in an input's name for a wildcard. Its digest alone tracks such a file,
+    and one that ships with Tundish, whose place and date change with each install.
+    """
+    return [path for path in paths if "{" not in path and not Path(path).is_relative_to(LIBRARY)]

@@ -1,4 +1,5 @@
 from tundish.pipeline.job import step
+from tundish.plots.style import styled
 from tundish.plugins import module_in, paper_folder
 from tundish.reproduction.folder import PaperFolder
 from tundish.reproduction.paper import paper_in
@@ -7,5 +8,6 @@ with step(globals()) as job:
     home = paper_folder(job.study.paper or "")
     part = next(part for part in paper_in(home).parts if part.name == job.params.part)
     folder = PaperFolder(home, part, job.study, job.params.origin)
-    module_in(home, part.name).publish(folder)
+    with styled():
+        module_in(home, part.name).publish(folder)
     folder.exhibits.save(job.output.listing)

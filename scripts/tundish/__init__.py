@@ -1,21 +1,34 @@
-"""Surrogate studies with honest errors. `tundish.load("model.json").predict(frame)` uses a stored model."""
+"""Surrogate studies with honest errors. `fit` runs one from a DataFrame, and `load` opens a stored model."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tundish.api.estimator import Regressor
+    from tundish.api.fitted import Fitted, fit
     from tundish.errors import TundishError
     from tundish.models.regressor import NetworkRegressor
     from tundish.models.storage import load
 
 __version__ = "0.3.0.dev0"
-__all__ = ["NetworkRegressor", "TundishError", "load"]
+__all__ = ["Fitted", "NetworkRegressor", "Regressor", "TundishError", "fit", "load"]
 
 # Imported on first use, since every job imports this package and few need these.
-_HOMES = {"NetworkRegressor": "models.regressor", "TundishError": "errors", "load": "models.storage"}
+_HOMES = {
+    "Fitted": "tundish.api.fitted",
+    "NetworkRegressor": "tundish.models.regressor",
+    "Regressor": "tundish.api.estimator",
+    "TundishError": "tundish.errors",
+    "fit": "tundish.api.fitted",
+    "load": "tundish.models.storage",
+}
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name]), name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import json
 import os
 import re
@@ -11,6 +12,8 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from tundish.in_memory import held
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +57,7 @@ def write_json(path: PathLike, content: Any) -> None:
 
 
 def read_json(path: PathLike) -> Any:
-    return json.loads(Path(path).read_bytes())
+    return json.loads(Path(path).read_bytes()) if (content := held(path)) is None else content
 
 
 def as_spreadsheet_text(cell: Any) -> Any:
@@ -97,7 +100,8 @@ def _typed(cells: pd.Series) -> pd.Series:
 def _read(path: PathLike, text: Iterable[str]) -> pd.DataFrame:
     import pandas as pd  # training jobs use this module and are spared the import
 
-    frame = pd.read_csv(path, dtype=object, keep_default_na=False, na_values=[""])
+    source = path if (table := held(path)) is None else io.StringIO(csv_text(table))
+    frame = pd.read_csv(source, dtype=object, keep_default_na=False, na_values=[""])
     as_text = {as_spreadsheet_text(name) for name in text}
     typed = {name: cells if name in as_text else _typed(cells) for name, cells in frame.items()}
     return _map_text(pd.DataFrame(typed), from_spreadsheet_text)

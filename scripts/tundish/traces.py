@@ -9,6 +9,7 @@ import numpy as np
 
 from tundish.errors import TundishError
 from tundish.files import PathLike, write_bytes
+from tundish.in_memory import held
 from tundish.ordering import MEDIAN_SIZE, NOISY, direction, first_turn, one_per_station, retreat, settled
 
 
@@ -112,6 +113,8 @@ def save_traces(path: PathLike, traces: Mapping[str, Mapping[str, Trace]]) -> No
 def load_traces(*paths: PathLike) -> Traces:
     found: Traces = {}
     for path in paths:
+        if (own := held(path)) is not None:
+            return own
         with np.load(path) as stored:
             traces = iter(unpacked(stored["points"], stored["counts"]))
             for name, runs in json.loads(stored["names"].tobytes()).items():

@@ -18,7 +18,7 @@ from tundish.classical.fit import accounted_for
 from tundish.classical.pictures import effects_of
 from tundish.dataset import Dataset, Variable
 from tundish.reports import design
-from tundish.reports.exhibits import Exhibits
+from tundish.reports.exhibits import HeldExhibits
 from tundish.reports.results import Results
 from tundish.reports.surfaces import stationary_sentences
 
@@ -50,14 +50,13 @@ def results_of(x, responses, inputs=None, planned=False, **keys):
 
 
 @pytest.fixture
-def reported(tmp_path, monkeypatch):
+def reported(monkeypatch):
     """The section's text, and its captions by name. Figures are drawn, but not saved."""
-    monkeypatch.setattr("tundish.plots.style.save_figure", lambda figure, path: None)
     monkeypatch.setattr(design, "_add_guideline", lambda results, exhibits: None)
 
     def report(results):
         vars(results)["units"] = type("Units", (), {"layout": type("Layout", (), {"groups": None})})
-        design.add_design(results, exhibits := Exhibits(tmp_path, tmp_path))
+        design.add_design(results, exhibits := HeldExhibits())
         text = "\n".join(entry["text"] for entry in exhibits.entries if "text" in entry)
         return text, {entry["name"]: entry["caption"] for entry in exhibits.entries if "name" in entry}
 

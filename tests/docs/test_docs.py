@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 import yaml
 
+import tundish
 from docs.config_reference import PAGE, page_text
 from tundish.config.studies import load_config
 from workflows import ROOT, run_tundish
@@ -65,6 +66,15 @@ def test_links_lead_somewhere(page):
 
 def test_the_config_reference_is_current():
     assert PAGE.read_text() == page_text()
+
+
+@pytest.mark.slow
+def test_the_python_page_runs_and_names_all_that_is_public(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "examples" / "turning", tmp_path / "turning"))
+    for text in blocks(page := ROOT / "docs" / "python.md", "python"):
+        exec(text, {})
+    public = [*tundish.__all__, *(name for name in vars(tundish.Fitted) if name[0] != "_")]
+    assert [name for name in public if not re.search(rf"`(tundish\.)?{name}\b", page.read_text())] == []
 
 
 @pytest.mark.slow

@@ -89,7 +89,7 @@ def panel(tmp_path):
         page.on("pageerror", problems.append)
 
         def opened(model):
-            (tmp_path / "report.html").write_text(render(plain_study(1, title="<i>mine"), entries, model, []))
+            (tmp_path / "report.html").write_text(render(plain_study(1, title="<i>mine"), entries, model, {}))
             page.goto((tmp_path / "report.html").as_uri())
             return page
 

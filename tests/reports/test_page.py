@@ -56,7 +56,7 @@ def address(tmp_path_factory):
     ours.add("Stress error", "Table 2", at_most("1", 2))
     exhibits.table("claims", pd.DataFrame([*printed, *ours]), "The claims.")
     (folder / "report.html").write_text(
-        render(plain_study(3), exhibits.entries, model, [], "A paper.", "10.1/x")
+        render(plain_study(3), exhibits.entries, model, {}, "A paper.", "10.1/x")
     )
     return (folder / "report.html").as_uri()
 
@@ -71,7 +71,7 @@ def wall(tmp_path_factory):
     variables = [Variable("time", horizon=(0, 6)), *(Variable(f"A long name, {k}") for k in range(11))]
     responses = [replace(model.responses[0], variable=variable) for variable in variables]
     file = tmp_path_factory.mktemp("wall") / "report.html"
-    file.write_text(render(plain_study(3), [], replace(model, responses=responses, curves=curves), []))
+    file.write_text(render(plain_study(3), [], replace(model, responses=responses, curves=curves), {}))
     return file.as_uri()
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from workflows import copy_workflow, csv_results, run_tundish, snakemake, write_small_study
+from workflows import copy_workflow, csv_results, run_tundish, snakemake, write_config, write_small_study
 
 TRAINING = {"train", "validate", "fit_model"}
 
@@ -115,6 +115,20 @@ def test_a_lost_file_is_rebuilt_although_the_report_exists(folder, root, tmp_pat
     copy = shutil.copytree(folder, tmp_path / "copy")
     (copy / "results" / "mine" / name).unlink()
     assert {rule, "report_page"} <= rules_to_run(copy, root)
+
+
+def test_a_fresh_install_elsewhere_with_other_help_reruns_nothing(folder, root, tmp_path):
+    (shipped := tmp_path / "shipped").mkdir()
+    keys = {"table": "builtin:pellet_table1.csv", "inputs": ["c_o", "time_min"], "responses": ["dom"]}
+    write_config(shipped, {"s": keys})
+    snakemake(shipped, "results/s/dataset.csv", root=root)
+    for file in (other := copy_workflow(tmp_path / "other place")).rglob("*"):
+        file.touch()
+    declared = other / "scripts/tundish/study/__init__.py"
+    assert "The heading of the report." in declared.read_text()
+    declared.write_text(declared.read_text().replace("The heading of the report.", "Its title."))
+    assert "Nothing to be done" in snakemake(folder, "--dry-run", root=other)
+    assert "Nothing to be done" in snakemake(shipped, "results/s/dataset.csv", "--dry-run", root=other)
 
 
 def test_a_new_limit_retrains_nothing(folder, root):

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from tundish.study.training import Sweep
+
 MEASURES = ["re_max", "mre", "b", "rmse"]
 WINDOW = 3
 
@@ -52,3 +54,9 @@ def subset_table(scores: pd.DataFrame, limits: Mapping[str, float]) -> pd.DataFr
     smallest = table[table["suffices"]].groupby("response")["count"].idxmin()
     table["fewest"] = table.index.isin(smallest)
     return table
+
+
+def sweep_summary(scores: pd.DataFrame, sweep: Sweep, experiment: str) -> pd.DataFrame:
+    if experiment == "sweep":
+        return size_table(scores, {name: limits.given() for name, limits in sweep.criteria.items()})
+    return subset_table(scores, sweep.sufficient.given())

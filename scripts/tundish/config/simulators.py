@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from tundish.config.names import checked_store, refuse_unknown, refuse_unmatched
 from tundish.errors import ConfigError
+from tundish.in_memory import held
 from tundish.simulators.finding import checked_properties, function_file
 from tundish.study import Study
 from tundish.study.simulators import Physics, Simulator
@@ -15,7 +16,7 @@ Model = TypeVar("Model", bound=Simulator)
 def _completed(model: Model, study: Study, path: str) -> Model:
     if model.name:
         return model.replacing(properties=checked_properties(model.name, model.properties, path))
-    if not (file := function_file(model)).is_file():
+    if not held(model.function) and not (file := function_file(model)).is_file():
         raise ConfigError(f"{path}.function", f"there is no file {file} in {Path.cwd()}.")
     if not Path(model.folder).is_dir():
         raise ConfigError(f"{path}.folder", f"there is no folder {model.folder} in {Path.cwd()}.")

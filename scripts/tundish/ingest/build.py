@@ -12,6 +12,7 @@ from tundish.designs.factors import factors_of
 from tundish.designs.run_sheet import RUN_SHEET
 from tundish.errors import TundishError
 from tundish.files import PathLike
+from tundish.in_memory import held
 from tundish.ingest.counts import takes_whole_numbers
 from tundish.ingest.curves import crossing_horizons, curve_notes, curves_of, set_aside_constants, with_curves
 from tundish.ingest.failure_codes import failure_notes
@@ -118,7 +119,7 @@ def _computed_rows(study: Study, design: PathLike, results: PathLike) -> Rows:
 def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: HandedOut | None) -> Rows:
     assert study.table
     wide = as_columns(study)
-    if design and not Path(study.table).exists():
+    if design and held(study.table) is None and not Path(study.table).exists():
         if handed_out:
             handed_out.hand_out()
         raise TundishError(

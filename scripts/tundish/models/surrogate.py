@@ -103,5 +103,6 @@ class Surrogate:
 
         from tundish.models.frames import input_matrix, stations_in
 
-        frame = pd.DataFrame(frame)
+        is_one_row = isinstance(frame, dict | pd.Series) and not any(map(np.ndim, dict(frame).values()))
+        frame = pd.DataFrame([frame] if is_one_row else frame)
         return self.with_predictions(frame, input_matrix(frame, self.inputs), stations_in(frame, self.alongs))

@@ -1,5 +1,6 @@
 """A fingerprint of the code behind a step, so that an edit reruns exactly what it can change."""
 
+import ast
 import hashlib
 import re
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ _TYPES_ONLY = re.compile(r"^if TYPE_CHECKING:.*\n(    .*\n)+", re.MULTILINE)
 _NEUTRAL = {
     LIBRARY / name for name in ("__init__.py", "pipeline/job.py", "errors.py", "messages.py", "locks.py")
 }
+_KEYS, _HELP_PLACES = LIBRARY / "study/fields.py", {"key": 1, "part": 0}
 _NO_DATA = ("printed", "captions", "results", "store", "config.yaml")
 
 
@@ -49,8 +51,25 @@ def sources_of(*roots: Path) -> set[Path]:
     return found
 
 
+def _without_help(source: bytes) -> bytes:
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and (name := getattr(node.func, "id", "")) in _HELP_PLACES:
+            del node.args[_HELP_PLACES[name] :]
+            node.keywords = [keyword for keyword in node.keywords if keyword.arg != "about"]
+    return ast.unparse(tree).encode()
+
+
+@cache
+def _digest(source: Path) -> bytes:
+    """Nearly every step imports the config's keys, and their help changes nothing that it computes."""
+    content = source.read_bytes()
+    declares_keys = source.suffix == ".py" and _KEYS in _direct(source)
+    return hashlib.sha256(_without_help(content) if declares_keys else content).digest()
+
+
 def _hash(*roots: Path) -> str:
-    digests = sorted(hashlib.sha256(source.read_bytes()).digest() for source in sources_of(*roots))
+    digests = sorted(map(_digest, sources_of(*roots)))
     return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
 
 

@@ -5,7 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from tundish.locations import LIBRARY, WORKFLOW
+from tundish.locations import LIBRARY, STEPS, WORKFLOW
 
 
 def make_interpreter_callable() -> None:
@@ -21,3 +21,14 @@ def share_library() -> None:
     if LIBRARY.parent == WORKFLOW / "scripts":
         paths = [str(LIBRARY.parent), os.environ.get("PYTHONPATH")]
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+
+
+def ignore_dates_of_steps() -> None:
+    """Snakemake reruns a job whose script is newer than its output, as all are after an install.
+
+    Each rule's parameters follow the content of its code instead.
+    """
+    from snakemake import jobs
+
+    date_of = jobs.get_script_mtime
+    jobs.get_script_mtime = lambda path: 0.0 if Path(path).resolve().parent == STEPS else date_of(path)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tundish.errors import TundishError
-from tundish.files import file_digest, write_text
+from tundish.files import file_digest, write_csv, write_json, write_text
 from tundish.messages import say
 
 if TYPE_CHECKING:
@@ -41,6 +41,16 @@ class Job:
     @property
     def folder(self) -> Path:
         return self.log.parents[1]
+
+    def save(self, outputs: Mapping[str, Any]) -> None:
+        """Each to the rule's output of its name: a table, an object that saves itself, or plain values."""
+        for name, content in outputs.items():
+            if hasattr(content, "to_csv"):
+                write_csv(self.output[name], content)
+            elif hasattr(content, "save"):
+                content.save(self.output[name])
+            else:
+                write_json(self.output[name], content)
 
 
 def checksum_files(paths: Iterable[str], logs: Path) -> Iterator[tuple[Path, Path]]:

@@ -3,15 +3,15 @@
 import io
 import math
 import textwrap
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
+import matplotlib.style
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-
-from tundish.files import write_bytes
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
@@ -27,24 +27,45 @@ PRINTED: dict[str, Any] = {
     "markeredgewidth": 1.4,
 }
 
-mpl.rcParams.update(
-    {
-        "axes.grid": True,
-        "axes.axisbelow": True,
-        "axes.prop_cycle": cycler(color=COLOURS),
-        "axes.spines.right": False,
-        "axes.spines.top": False,
-        "axes.titlesize": 9,
-        "axes.formatter.useoffset": False,
-        "font.size": 8.5,
-        "grid.color": "#e6e6e6",
-        "image.cmap": "cividis",
-        "legend.frameon": False,
-        "lines.markersize": 3.5,
-        "pdf.fonttype": 42,  # journals refuse the default Type 3 fonts
-        "text.parse_math": False,  # a $ in a user's column name stays a $
-    }
-)
+STYLE: dict[Any, Any] = {
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 9,
+    "axes.formatter.useoffset": False,
+    "font.size": 8.5,
+    "grid.color": "#e6e6e6",
+    "image.cmap": "cividis",
+    "legend.frameon": False,
+    "lines.markersize": 3.5,
+    "pdf.fonttype": 42,  # journals refuse the default Type 3 fonts
+    "text.parse_math": False,  # a $ in a user's column name stays a $
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """For the figures that are made inside. The caller's own settings are left as they were."""
+    with mpl.style.context("default"), mpl.rc_context(STYLE):
+        yield
+
+
+class StyledFigure(Figure):
+    """It is saved, and shown in a notebook, in the style that it was made in."""
+
+    def __init__(self, size: tuple[float, float]) -> None:
+        super().__init__(size, layout="constrained")
+        self._style = STYLE | {"font.family": mpl.rcParams["font.family"]}
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with mpl.rc_context(self._style):
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(content := io.BytesIO(), format="png", dpi=110)
+        return content.getvalue()
 
 
 def panels(
@@ -53,7 +74,7 @@ def panels(
     """A figure of `count` panels, each of `size` inches."""
     columns = min(columns, count)
     rows = math.ceil(count / columns)
-    figure = Figure((max(size[0] * columns, 4.2), size[1] * rows + 0.3), layout="constrained")
+    figure = StyledFigure((max(size[0] * columns, 4.2), size[1] * rows + 0.3))
     axes = list(figure.subplots(rows, columns, squeeze=False, sharey=sharey).flat)
     for spare in axes[count:]:
         spare.remove()
@@ -74,10 +95,10 @@ def shared_legend(figure: Figure, columns: int = 4) -> None:
     figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
 
 
-def save_figure(figure: Figure, stem: Path) -> None:
-    """PNG and PDF, without dates in them."""
+def figure_files(figure: Figure) -> Iterator[tuple[str, bytes]]:
+    """PNG and PDF by their endings, without dates in them."""
     for suffix, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
         content = io.BytesIO()
         figure.savefig(content, format=suffix, dpi=170, metadata=metadata)
-        write_bytes(stem.with_name(f"{stem.name}.{suffix}"), content.getvalue())
+        yield suffix, content.getvalue()
         figure.set_layout_engine("none")  # the layout is settled, and is most of the cost

@@ -9,8 +9,10 @@ from typing import Literal, NamedTuple
 
 from tundish.errors import TundishError
 from tundish.files import from_spreadsheet_text
+from tundish.in_memory import held
 from tundish.readers.table_body import has_content
 from tundish.readers.table_cells import Row, narrowed
+from tundish.readers.table_frame import frame_rows
 from tundish.readers.table_header import candidates, header_by_names, header_by_shape
 from tundish.readers.table_heads import as_asked, flags_as_comments, heads_at, with_listed_names
 from tundish.readers.table_rows import comments_among
@@ -103,7 +105,9 @@ def sheet_rows(file: Path, name: str | None, encoding: str | None) -> Iterator[d
     if file.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
         raise TundishError(f"{file}: {file.suffix} files are not read. Save the table as xlsx or CSV.")
     try:
-        if file.suffix.lower() in (".xlsx", ".xlsm"):
+        if (frame := held(file)) is not None:
+            yield {"": RawSheet(str(file), frame_rows(frame), ragged=True)}
+        elif file.suffix.lower() in (".xlsx", ".xlsm"):
             with workbook_sheets(file, name) as found:
                 yield {n: RawSheet(f"{file}, sheet {n!r}", rows, ragged=True) for n, rows in found.items()}
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from numbers import Real
 from pathlib import Path
 from typing import Any
 from warnings import catch_warnings
@@ -14,10 +15,10 @@ from tundish.readers.table_cells import Row, Stored
 MERGED_UP_TO = 2_000_000  # bytes. openpyxl lists merged ranges only for a workbook that it holds whole
 
 
-def _cell(value: Any) -> str:
+def as_cell(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, int | float):
+    if isinstance(value, Real):
         return Stored(value)
     return "" if value is None else str(value).strip()
 
@@ -28,7 +29,7 @@ def _rows(sheet: Any, merged: Iterable[Any]) -> Iterator[Row]:
     carried: dict[int, tuple[str, int]] = {}
     sheet.reset_dimensions()  # some programs store a wrong size, which would cut the table short
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells = [_cell(value) for value in values]
+        cells = [as_cell(value) for value in values]
         for column, (cell, last) in carried.items():
             if number <= last and any(value is not None for value in values):
                 cells += [""] * (column + 1 - len(cells))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from tundish.dataset import Variable
-from tundish.files import PathLike, write_csv, write_json, write_text
+from tundish.files import PathLike, csv_text, write_bytes, write_json
 from tundish.reports.formats import labelled, latex, markdown, shown
 
 if TYPE_CHECKING:
@@ -64,17 +64,44 @@ class Exhibits:
         named = {column: frame[column].map(self._labelled) for column in NAMING if column in frame}
         titles = {name: variable.title for name, variable in self.variables.items()}
         table = shown(frame.assign(**named), {**titles, **(headings or {})}, as_percent, digits)
-        write_csv(self.tables / f"{name}.csv", frame)
-        write_text(self.tables / f"{name}.md", markdown(table, caption))
-        write_text(self.tables / f"{name}.tex", latex(table, caption))
+        texts = {"csv": csv_text(frame), "md": markdown(table, caption), "tex": latex(table, caption)}
+        for suffix, text in texts.items():
+            self._keep(self.tables / f"{name}.{suffix}", text.encode())
         self.add("table", name=name, caption=caption, stem=str(self.tables / name), **table._asdict())
 
-    def figure(self, name: str, figure: Figure, caption: str) -> None:
-        from tundish.plots.style import save_figure  # steps that only write tables are spared matplotlib
+    def _keep(self, path: Path, content: bytes) -> None:
+        write_bytes(path, content)
 
-        save_figure(figure, self.figures / name)
+    def _keep_figure(self, name: str, figure: Figure) -> None:
+        from tundish.plots.style import figure_files  # steps that only write tables are spared matplotlib
+
+        for suffix, content in figure_files(figure):
+            self._keep(self.figures / f"{name}.{suffix}", content)
+
+    def figure(self, name: str, figure: Figure, caption: str) -> None:
+        self._keep_figure(name, figure)
         inches = round(figure.get_figwidth(), 2)
         self.add("figure", name=name, caption=caption, stem=str(self.figures / name), inches=inches)
 
     def save(self, path: PathLike) -> None:
         write_json(path, self.entries)
+
+
+class HeldExhibits(Exhibits):
+    """The same in memory. Figures are rendered only when their files are asked for."""
+
+    def __init__(self, variables: Iterable[Variable] = ()) -> None:
+        super().__init__("tables", "figures", variables=variables)
+        self.drawn: dict[str, Figure] = {}
+        self._files: dict[Path, bytes] = {}
+
+    def _keep(self, path: Path, content: bytes) -> None:
+        self._files[path] = content
+
+    def _keep_figure(self, name: str, figure: Figure) -> None:
+        self.drawn[name] = figure
+
+    def content(self, path: Path) -> bytes:
+        if path not in self._files:
+            super()._keep_figure(path.stem, self.drawn[path.stem])
+        return self._files[path]

@@ -1,9 +1,10 @@
 """One study's finished results, as the parts of its report read them."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from tundish.analysis.skill import unskilled
 from tundish.classical.analysis import Analysis, candidates_of
 from tundish.dataset import Dataset, Variable
 from tundish.files import read_csv, read_runs_csv
+from tundish.in_memory import held
 from tundish.models.storage import load
 from tundish.models.surrogate import Surrogate
 from tundish.study import Study
@@ -19,6 +21,7 @@ from tundish.study.questions import Optimise
 from tundish.validation.folds import LATER, Units
 from tundish.wording import number
 
+T = TypeVar("T")
 HEADINGS = {
     "response": "Response",
     "input": "Input",
@@ -40,29 +43,34 @@ RELATIVE = ("mre", "re_max", "coverage", "mre_limit", "re_max_limit", "least_re_
 @dataclass(frozen=True)
 class Results:
     study: Study
-    files: Collection[str]  # those that the sections declare
+    files: Container[str]  # those that the sections declare
 
     def file(self, name: str) -> str:
         if (path := f"results/{self.study.name}/{name}") not in self.files:
             raise LookupError(f"no section of the report declares that it reads {name}")
         return path
 
+    def _loaded(self, name: str, read: Callable[[str], T]) -> T:
+        return held(path := self.file(name)) or read(path)
+
     @cached_property
     def planned(self) -> Dataset:
         """Without the runs of a search. `units` are those of these rows."""
-        return Dataset.load(self.file("work/dataset.npz"))
+        return self._loaded("work/dataset.npz", Dataset.load)
 
     @cached_property
     def data(self) -> Dataset:
-        return Dataset.load(self.file("work/searched_dataset.npz")) if self.study.searches else self.planned
+        return (
+            self._loaded("work/searched_dataset.npz", Dataset.load) if self.study.searches else self.planned
+        )
 
     @cached_property
     def model(self) -> Surrogate:
-        return load(self.file("model.json"))
+        return self._loaded("model.json", load)
 
     @cached_property
     def units(self) -> Units:
-        return Units.load(self.file("work/folds.json"))
+        return self._loaded("work/folds.json", Units.load)
 
     @cached_property
     def variables(self) -> dict[str, Variable]:

@@ -31,21 +31,7 @@ class Model(Protocol):
         """A column for each response, from a column for each input. A run that fails is a TundishError."""
 
 
-class _PapersSimulators:
-    """Has `tundish.simulators.NAME` and its modules stand for those in the paper's folder."""
-
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        paper, _, rest = name.removeprefix(f"{__name__}.").partition(".")  # type: ignore[assignment]
-        if not name.startswith(f"{__name__}.") or paper not in shipped_papers():
-            return None
-        return ModuleSpec(name, self, loader_state=f"tundish.papers.{paper}.simulator.{rest}".rstrip("."))  # type: ignore[arg-type]
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        assert module.__spec__
-        sys.modules[module.__name__] = import_module(module.__spec__.loader_state)
-
-
-sys.meta_path.insert(0, _PapersSimulators())
+def __getattr__(name: str) -> ModuleType:
+    if name not in shipped_papers():
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"tundish.papers.{name}.simulator")

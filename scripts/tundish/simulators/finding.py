@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from tundish.errors import ConfigError, TundishError, nearest_hint
+from tundish.in_memory import held
 from tundish.plugins import module_file, module_in, paper_folder
 from tundish.simulators import Model
 from tundish.study.checking import checked
@@ -39,9 +40,12 @@ def load_model(
 ) -> Model:
     """One that takes just these inputs, of which `texts` are categorical, and gives these responses."""
     if not settings.name:
-        from tundish.simulators.function import Function  # the Snakefile is spared numpy
+        from tundish.simulators.function import PlainFunction  # the Snakefile is spared numpy
+        from tundish.simulators.stored_function import StoredFunction
 
-        return Function(settings, inputs, responses, curves)
+        return (PlainFunction if held(settings.function) else StoredFunction)(
+            settings, inputs, responses, curves
+        )
     model, title = (
         cast(Model, module_in(paper_folder(settings.name), "simulator")),
         f"The {settings.name} simulator",

@@ -1,21 +1,21 @@
 """A user's function of one run, behind the interface of a simulator."""
 
 import inspect
-from collections.abc import Mapping, Sequence
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tundish.errors import TundishError, nearest_hint
 from tundish.features import Feature
-from tundish.simulators.caller import TIMED_OUT, Caller, described
-from tundish.simulators.function_runs import FunctionRuns, Results, call_key
-from tundish.simulators.worker import Returned
+from tundish.in_memory import held
+from tundish.simulators.caller import described
+from tundish.simulators.function_runs import Results, call_key
+from tundish.simulators.worker import Returned, as_returned
 from tundish.study.simulators import Physics, Simulator
 from tundish.traces import Trace, as_number, refuse_turning, trace_of
-
-# A calibration makes thousands of calls. Those quicker than this cost less to repeat than to look up.
-_WORTH_KEEPING_SECONDS = 0.01
 
 
 def _takes(signature: inspect.Signature, name: str | None) -> bool:
@@ -23,28 +23,29 @@ def _takes(signature: inspect.Signature, name: str | None) -> bool:
     return name in parameters or any(each.kind is each.VAR_KEYWORD for each in parameters.values())
 
 
-class Function:
+class Function(ABC):
     def __init__(
-        self, settings: Simulator, inputs: Sequence[str], responses: Sequence[str], curves: Mapping[str, str]
+        self,
+        settings: Simulator,
+        inputs: Sequence[str],
+        responses: Sequence[str],
+        curves: Mapping[str, str],
+        signature: inspect.Signature,
     ) -> None:
         """`curves` gives what each runs along."""
         self.__name__ = settings.function or ""
         self.INPUTS, self.RESPONSES = tuple(inputs), dict.fromkeys(responses, "")
         self.CONSTANTS = settings.constants if isinstance(settings, Physics) else {}
         self.calls_each_run = not self.CONSTANTS  # in a calibration, equal rows share one
-        self.runs = FunctionRuns(settings)
-        self.runs.adopt_earlier()
-        self.stored = self.runs.stored()
-        self.known: dict[str, Results | str] = dict(self.stored.runs)  # or why it failed
-        self.caller = Caller(settings, self.runs.ledger)
+        self.known: dict[str, Results | str] = {}  # or why it failed
         self.CURVES, self.along = dict.fromkeys(curves, ""), next(iter(curves.values()), None)
-        if isinstance(settings, Physics) and not _takes(self.caller.signature, settings.along):
+        if isinstance(settings, Physics) and not _takes(signature, settings.along):
             self.along = settings.along  # it gives whole curves, which are read at the table's rows
         self.arguments = [name for name in inputs if name != self.along]
         self.needed = [*filter(None, [self.along]), *self.RESPONSES, *self.CURVES]
         names = [*self.arguments, *settings.properties, *self.CONSTANTS]
         try:
-            self.caller.signature.bind(**dict.fromkeys(names))
+            signature.bind(**dict.fromkeys(names))
         except TypeError as error:
             raise TundishError(
                 f"{self.__name__} is called with {', '.join(names)}, by name: {error}."
@@ -77,23 +78,15 @@ class Function:
     def _is_known(self, key: str) -> bool:
         return isinstance(found := self.known.get(key, {}), str) or all(name in found for name in self.needed)
 
+    def _outcome(self, returned: Returned | str) -> Results | str:
+        try:
+            return returned if isinstance(returned, str) else self._results(returned)
+        except TundishError as error:
+            return str(error)
+
+    @abstractmethod
     def _make(self, calls: Mapping[str, Mapping[str, Any]]) -> dict[str, Results | str]:
         """By key, the results of each or why it failed."""
-        made: dict[str, Results | str] = {}
-        self.runs.refuse_doubts(self.stored, calls)
-        outcomes = self.caller.each(list(calls.values()))
-        for (returned, seconds), (key, values) in zip(outcomes, calls.items(), strict=True):
-            try:
-                made[key] = returned if isinstance(returned, str) else self._results(returned)
-            except TundishError as error:
-                made[key] = str(error)
-            # Also of a call that failed or is not kept: an edit to what it read must have it made again.
-            entry = self.runs.entry_for(self.caller.reads(values))
-            if isinstance(made[key], str) or not self.CONSTANTS or seconds > _WORTH_KEEPING_SECONDS:
-                self.known[key] = made[key]
-                if not isinstance(made[key], str) or str(made[key]).startswith(TIMED_OUT):
-                    self.runs.add(key, entry, {name: values[name] for name in self.arguments}, made[key])
-        return made
 
     def outcomes(
         self, runs: Mapping[str, np.ndarray], properties: Mapping[str, Any], repeats: Sequence[int] = ()
@@ -140,3 +133,30 @@ class Function:
         return {
             name: np.array([self._value_at(each, name, at) for each, at in points]) for name in self.RESPONSES
         }
+
+
+class HeldFunction(NamedTuple):
+    function: Callable[..., Any]
+    known: dict[str, Results | str]  # its runs so far
+
+
+class PlainFunction(Function):
+    """One that the caller holds. It is called in this process, and nothing is stored."""
+
+    def __init__(
+        self, settings: Simulator, inputs: Sequence[str], responses: Sequence[str], curves: Mapping[str, str]
+    ) -> None:
+        self.function, known = held(settings.function)
+        super().__init__(settings, inputs, responses, curves, inspect.signature(self.function))
+        self.known = known if self.calls_each_run else {}
+
+    def _call(self, arguments: Mapping[str, Any]) -> Returned | str:
+        try:
+            return as_returned(self.function(**deepcopy(arguments)))
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+
+    def _make(self, calls: Mapping[str, Mapping[str, Any]]) -> dict[str, Results | str]:
+        made = {key: self._outcome(self._call(arguments)) for key, arguments in calls.items()}
+        self.known |= made if self.calls_each_run else {}
+        return made

@@ -37,7 +37,7 @@ def _cause(error: BaseException, file: Path) -> str:
     )
 
 
-def _imported(file: Path, name: str) -> Callable[..., Any]:
+def imported(file: Path, name: str) -> Callable[..., Any]:
     sys.path.insert(0, str(file.parent))
     # Under its own name where that is free, so that the processes which it spawns can import it too.
     spec = spec_from_file_location(f"users_{file.stem}" if file.stem in sys.modules else file.stem, file)
@@ -81,6 +81,12 @@ def _numbers(value: Any) -> float | np.ndarray | str:
     return _shown(value)
 
 
+def as_returned(returned: Any) -> Returned | str:
+    if not hasattr(returned, "items"):
+        return f"it returned {_shown(returned)}, and not {{response: number}}"
+    return {str(name): _numbers(value) for name, value in returned.items()}
+
+
 def _call(function: Callable[..., Any], arguments: bytes, file: Path) -> Returned | str:
     """What it returned, or why it failed."""
     try:
@@ -88,9 +94,7 @@ def _call(function: Callable[..., Any], arguments: bytes, file: Path) -> Returne
     except BaseException as error:
         print(f"With {pickle.loads(arguments)}:", file=sys.stderr)
         return _cause(error, file)
-    if not hasattr(returned, "items"):
-        return f"it returned {_shown(returned)}, and not {{response: number}}"
-    return {str(name): _numbers(value) for name, value in returned.items()}
+    return as_returned(returned)
 
 
 def serve(job: Connection, notes: str, file: Path, name: str, folder: str) -> None:
@@ -99,7 +103,7 @@ def serve(job: Connection, notes: str, file: Path, name: str, folder: str) -> No
     faulthandler.register(signal.SIGTERM, chain=True)  # so that a hang shows its line
     watch(notes, project)
     try:
-        function = _imported(file, name)
+        function = imported(file, name)
     except TundishError as error:
         return job.send(str(error))
     job.send(_signature(function))

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, StrictBool, StrictStr
 
 from tundish.features import Feature
 from tundish.limits import MAX_INPUTS
+from tundish.locations import BUILT_IN, LIBRARY
 from tundish.plugins import shipped_papers
 from tundish.study.choices import Alternative, OpenChoices
 from tundish.study.design import Anova, Design, FactorSettings
@@ -208,6 +209,10 @@ class Study(StudySettings):
     curves: dict[str, str] = {}  # what each runs along. A table or a function may yet give one number
     features: dict[str, Feature] = {}
     written: dict[str, Any] = {}  # the keys that those two were taken out of, as the user gave them
+
+    def __repr__(self) -> str:
+        """Snakemake reruns a job when this changes, so it does not say where Tundish is installed."""
+        return super().__repr__().replace(str(LIBRARY), BUILT_IN)
 
     @property
     def table_files(self) -> list[str]:

@@ -3,7 +3,7 @@
 import base64
 import platform
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,6 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tundish import __version__
-from tundish.files import file_digest
 from tundish.locations import BUILT_IN, PAPERS, WORKFLOW
 from tundish.models.storage import as_plain
 from tundish.models.surrogate import Surrogate
@@ -48,10 +47,6 @@ def _sections(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return found
 
 
-def _embedded(stem: str, suffix: str) -> str:
-    return f"data:{MEDIA[suffix]};base64,{base64.b64encode(Path(f'{stem}.{suffix}').read_bytes()).decode()}"
-
-
 def _portable(kind: Kind, path: str) -> str:
     is_shipped = kind == "file" and Path(path).parent in (WORKFLOW / "envs", *PAPERS.iterdir())
     return BUILT_IN + Path(path).name if is_shipped else portable(kind, path)
@@ -73,10 +68,16 @@ def render(
     study: Study,
     entries: list[dict[str, Any]],
     model: Surrogate,
-    hashed: Iterable[str],
+    digests: Mapping[str, str],
     citation: str = "",
     doi: str = "",
+    read: Callable[[Path], bytes] = Path.read_bytes,
 ) -> str:
+    """`digests` are those of the files that the study was made from, and `read` gives an exhibit's file."""
+
+    def embedded(stem: str, suffix: str) -> str:
+        return f"data:{MEDIA[suffix]};base64,{base64.b64encode(read(Path(f'{stem}.{suffix}'))).decode()}"
+
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
     )
@@ -91,9 +92,9 @@ def render(
         overview=[entry for entry in entries if entry["section"] == OVERVIEW],
         settings=[entry for entry in entries if entry["kind"] == "settings"],
         paper={"citation": citation, "doi": doi},
-        embedded=_embedded,
+        embedded=embedded,
         seed=study.seed,
         versions=versions,
-        hashes={_portable("file", path): file_digest(Path(path)) for path in hashed},
+        hashes={_portable("file", path): digest for path, digest in digests.items()},
         config=_config_text(study),
     )

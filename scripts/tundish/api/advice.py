@@ -1,0 +1,83 @@
+"""The optimum on the model and its check, the runs to make next, and scatter."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tundish.analysis.aims import quantities_in, refuse_unanswerable
+from tundish.analysis.knowledge import knowledge_of
+from tundish.analysis.next_runs import propose_runs
+from tundish.analysis.next_trials import promising_runs
+from tundish.analysis.optimum import optimise
+from tundish.analysis.reliability import Assessment, refuse_curves_alone, settings_of
+from tundish.analysis.skill import unskilled
+from tundish.analysis.space import space_of
+from tundish.analysis.verdicts import with_verdicts
+from tundish.dataset import Dataset, as_frame
+from tundish.errors import TundishError
+from tundish.models.surrogate import Surrogate
+from tundish.search.state import State
+from tundish.seeds import stream
+from tundish.simulators.batch import simulate_batch
+from tundish.simulators.physics import Physical
+from tundish.study import Study
+
+
+def proposed_optima(
+    study: Study, data: Dataset, model: Surrogate, validation: pd.DataFrame
+) -> dict[str, Any]:
+    refuse_unanswerable(study, data)
+    random = stream(study.seed, study.name, "optimise")
+    found, notes = optimise(model, space_of(model, study), data, study, random, unskilled(validation))
+    runs = found[["run", *model.input_names]]
+    return {"runs": runs, "proposals": found, "notes": {"missing": notes, "unfinished": []}}
+
+
+def by_calibrated_physics(
+    study: Study, data: Dataset, runs: pd.DataFrame, calibration: Mapping[str, Any]
+) -> pd.DataFrame:
+    assert study.physics
+    results, failures = simulate_batch(Physical(study.physics, data).model, runs, calibration["properties"])
+    if failures:
+        raise TundishError("\n".join([*failures.values()][:10]))
+    return results[["run", *data.response_names]]
+
+
+def checked_optima(
+    study: Study, data: Dataset, proposals: pd.DataFrame, checks: pd.DataFrame | None
+) -> pd.DataFrame:
+    """The content of optimum.csv. `checks` has the results of the proposals' runs, if they were made."""
+    assert study.optimise
+    if checks is not None:
+        found = checks.set_index("run")
+        proposals = proposals.assign(
+            **{f"{name}_simulated": proposals["run"].map(found[name]) for name in data.response_names}
+        )
+    predicted = quantities_in(proposals, "_pred", data, study.optimise)
+    judged = with_verdicts(proposals, data, study.optimise, not study.physics)
+    return data.written(judged).assign(**{name: predicted.cells(name) for name in study.optimise.expressions})
+
+
+def next_runs(
+    study: Study, data: Dataset, model: Surrogate, validation: pd.DataFrame | None
+) -> dict[str, Any]:
+    """With a `validation`, those that serve the objective come first."""
+    space, random = space_of(model, study), stream(study.seed, study.name, "propose")
+    first = np.empty((0, len(model.inputs)))
+    if validation is not None:
+        refuse_unanswerable(study, data)
+        first = promising_runs(model, space, data, study, random, unskilled(validation))
+    runs = propose_runs(model, space, data, study.propose.runs, random, first)
+    return {"runs": as_frame(model.inputs, runs), "purposes": {"for_the_objective": len(first)}}
+
+
+def under_scatter(
+    study: Study, data: Dataset, model: Surrogate | None, validation: pd.DataFrame, optimum: str | None
+) -> dict[str, pd.DataFrame]:
+    """After a search there is no `model` to go by, and `data` has every run that it made."""
+    refuse_curves_alone(study, data)
+    guessed = unskilled(validation)
+    known = knowledge_of(model, data, study, guessed) if model else State(study, data, True).knowledge
+    return Assessment(known, guessed).tables(settings_of(study, data.inputs, optimum))

@@ -1,0 +1,29 @@
+"""The nested validation, fold by fold."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from tundish.dataset import Dataset
+from tundish.simulators.physics import Physical
+from tundish.study import Study
+from tundish.validation.folds import LATER, Units, validation_folds
+from tundish.validation.held_out import HeldOut
+from tundish.validation.nested import validate_fold
+
+
+def fold_count(study: Study, units: Units, scheme: str) -> int:
+    return study.validation.fold_count(int(units.schemes[scheme].max()) + 1)
+
+
+def validated(
+    study: Study, data: Dataset, units: Units, scheme: str, chosen: Iterable[int] | None = None
+) -> Iterator[HeldOut]:
+    """The held-out predictions of the `chosen` folds, or of all."""
+    folds = validation_folds(units.schemes[scheme], scheme, study)
+    calibrate = Physical(study.physics, data).calibrated if study.physics else None
+    for fold in range(fold_count(study, units, scheme)) if chosen is None else chosen:
+        test = folds == fold
+        held_out = validate_fold(data, units.layout, test, study, calibrate, scheme == LATER)
+        alone = np.ptp(units.schemes[scheme][test]) == 0
+        yield {**held_out, "fold": folds[test], "alone": np.full(test.sum(), alone)}

@@ -1,0 +1,103 @@
+"""From a caller's keyword arguments to a checked study."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tundish.config.studies import load_config
+from tundish.errors import ConfigError, TundishError
+from tundish.in_memory import holding
+from tundish.readers.table import read_table
+from tundish.simulators.finding import function_file
+from tundish.simulators.function import HeldFunction
+from tundish.simulators.worker import imported
+from tundish.study import Study
+
+_NEED_FILES = {"solver": "runs its decks", "paper": "writes its folder", "open_choices": "reruns the study"}
+_LISTS = ("inputs", "responses", "categorical", "extra_runs")
+_ROW_NUMBERS = re.compile(r"Unnamed: \d+|index|level_\d+")  # what pandas calls an index that became a column
+
+
+def _named(key: str, objects: Mapping[str, Any]) -> str:
+    first = "DataFrame" if key == "table" else f"{key} DataFrame"
+    return next(
+        name for k in range(1, len(objects) + 2) if (name := first + f" {k}" * (k > 1)) not in objects
+    )
+
+
+def _plain(value: Any, key: str, objects: dict[str, Any]) -> Any:
+    """As a config would hold it. A frame or a function goes into `objects`, and leaves its name."""
+    if isinstance(value, pd.DataFrame):
+        objects[name := _named(key, objects)] = value.copy()  # what is worked out later must not see an edit
+        return name
+    if callable(value):
+        own = re.sub(r"\W", "", getattr(getattr(value, "func", value), "__name__", "")) or "function"
+        objects[name := f"python.py:{own}"] = HeldFunction(value, {})
+        return name if key == "function" else {"function": name}
+    if isinstance(value, Mapping):
+        return {_plain(name, "", objects): _plain(item, str(name), objects) for name, item in value.items()}
+    if isinstance(value, list | tuple | range | np.ndarray | pd.Index | pd.Series) and key != "properties":
+        return [_plain(item, key, objects) for item in value]
+    if isinstance(value, np.generic):
+        return value.item()
+    return str(value) if isinstance(value, PurePath) else value
+
+
+def plain_keys(keys: Mapping[str, Any], objects: dict[str, Any]) -> dict[str, Any]:
+    found = {}
+    for key, value in keys.items():
+        value = [value] if key in _LISTS and isinstance(value, str | pd.DataFrame | PurePath) else value
+        if key in ("simulator", "physics") and isinstance(
+            value, Mapping
+        ):  # its properties may be any objects
+            own = {name: item for name, item in value.items() if name != "properties"}
+            found[key] = dict(value) | _plain(own, key, objects)
+        else:
+            found[key] = _plain(value, key, objects)
+    return found
+
+
+def _other_columns(keys: Mapping[str, Any], name: str) -> list[str]:
+    """Those that have no other role. Each goes without its unit, unless a key spells that out."""
+    roles = ("table", "responses", "along", "replicates")
+    study = _study({key: keys[key] for key in roles if key in keys} | {"inputs": ["\0"]}, name, 1)
+    marks = [*map(keys.get, ("group", "along", "run_column")), (keys.get("always_train") or {}).get("column")]
+    taken = [*study.result_columns, *study.curves, "run", *(mark for mark in marks if isinstance(mark, str))]
+    options: dict[str, Any] = {key: keys.get(key) for key in ("sheet", "decimal", "encoding")}
+    table = read_table(
+        study.table or "", [] if study.curves else study.result_columns, optional=taken, **options
+    )
+    stations = re.compile("|".join(rf"{re.escape(curve)}[\W_]*\d" for curve in study.curves) or "(?!)")
+    return [
+        head if head in repr(keys) else own
+        for head, own in zip(table.header, table.names, strict=True)
+        if head and own not in taken and not (_ROW_NUMBERS.fullmatch(head) or stations.match(head))
+    ]
+
+
+def _study(keys: Mapping[str, Any], name: str, seed: int) -> Study:
+    return load_config({"seed": seed, "studies": {name: keys}}).studies[name]
+
+
+def study_of(keys: dict[str, Any], objects: dict[str, Any], name: str, seed: int) -> Study:
+    """A function that is named by its file is imported into `objects`, so that no store is written."""
+    for key in filter(keys.get, _NEED_FILES):
+        cause = (
+            f"this {_NEED_FILES[key]} through the workflow. Put the study in config.yaml, for `tundish run`."
+        )
+        raise ConfigError(f"studies.{name}.{key}", cause)
+    if not (keys.get("table") or keys.get("simulator")):
+        raise TundishError("Give a DataFrame of results, or `factors` and a `simulator` that makes them.")
+    with holding(objects.get):
+        if keys.get("table") and not (keys.get("inputs") or keys.get("factors")):
+            keys = keys | {"inputs": _other_columns(keys, name)}
+        study = _study(keys, name, seed)
+    for model in (study.simulator, study.physics):
+        if model and model.function and model.function not in objects:
+            function = imported(function_file(model).resolve(), model.function.rpartition(":")[2])
+            objects[model.function] = HeldFunction(function, {})
+    return study

@@ -1,0 +1,18 @@
+"""The recommended model of all rows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tundish.dataset import Dataset
+from tundish.models.building import build_surrogate
+from tundish.models.surrogate import Surrogate
+from tundish.simulators.physics import Physical
+from tundish.study import Study
+from tundish.validation.folds import Units
+
+
+def final_model(
+    study: Study, data: Dataset, units: Units, calibration: Mapping[str, Any] | None = None
+) -> Surrogate:
+    calibrated = Physical(study.physics, data).calibrated(data, calibration) if study.physics else None
+    return build_surrogate(data, units.layout, study, calibrated=calibrated)

@@ -1,0 +1,29 @@
+"""What a search has made, and what it found."""
+
+from typing import Any
+
+from tundish.dataset import Dataset
+from tundish.search.answer import best_runs, optimum_table, unfinished
+from tundish.search.folds import with_search_folds
+from tundish.search.record import search_table, with_search_runs
+from tundish.search.state import State
+from tundish.study import Study
+from tundish.validation.folds import Units
+
+
+def gathered(study: Study, planned: Dataset, units: Units, made: Dataset) -> dict[str, Any]:
+    """The list of its runs, and the dataset and folds that have them as rows that are never tested."""
+    data = with_search_runs(planned, state := State(study, made))
+    return {
+        "search": search_table(state),
+        "table": data.written(data.frame()),
+        "made": made,
+        "arrays": data,
+        "folds": with_search_folds(units, data),
+    }
+
+
+def best_of_search(study: Study, made: Dataset) -> dict[str, Any]:
+    rows, notes = best_runs(state := State(study, made, every_response=True))
+    notes_by_kind = {"missing": notes, "unfinished": list(unfinished(state))}
+    return {"optimum": optimum_table(state, rows), "notes": notes_by_kind}

@@ -1,0 +1,33 @@
+"""A batch of runs through the study's simulator."""
+
+import pandas as pd
+
+from tundish.designs.factors import categorical_factors
+from tundish.errors import TundishError
+from tundish.messages import say
+from tundish.simulators.batch import REPEAT, repeats_in, simulate_batch, simulate_curves
+from tundish.simulators.finding import load_model
+from tundish.study import Study
+from tundish.traces import Traces
+
+
+def simulated(
+    study: Study, batch: pd.DataFrame, share: slice = slice(None), log: object = ""
+) -> tuple[pd.DataFrame, Traces]:
+    """The single numbers and the curves of a `share` of it. Messages point to the `log`, if there is one."""
+    assert study.simulator
+    model = load_model(
+        study.simulator, list(study.factors), study.responses, categorical_factors(study), study.curves
+    )
+    repeats = batch.get(REPEAT, repeats_in(batch[list(study.factors)]))  # a round counts the earlier ones too
+    runs = batch.assign(**{REPEAT: repeats})[share]
+    results, failures = simulate_batch(model, runs, study.simulator.properties)
+    if failures:
+        first = f"{study.name}: {len(failures)} run(s) failed{f'; see {log}' * bool(log)}."
+        message = "\n  ".join([first, *[*failures.values()][:10]])
+        if study.missing != "drop":
+            raise TundishError(f"{message}\nTo go on without these, set `missing: drop`.")
+        say(message)
+    finished = runs[~runs["run"].isin(failures)]
+    curves = simulate_curves(model, finished, study.simulator.properties, study.curves)
+    return results[["run", *study.responses]], curves
