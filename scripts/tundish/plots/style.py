@@ -57,7 +57,7 @@ class StyledFigure(Figure):
 
     def __init__(self, size: tuple[float, float]) -> None:
         super().__init__(size, layout="constrained")
-        self._style = STYLE | {"font.family": mpl.rcParams["font.family"]}
+        self._style: dict[Any, Any] = STYLE | {"font.family": mpl.rcParams["font.family"]}
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         with mpl.rc_context(self._style):

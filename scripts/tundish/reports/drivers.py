@@ -53,9 +53,9 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
         )
         for response in responses
     )
-    ranked = by_input.assign(input=by_input["together"].fillna(by_input["input"])).drop_duplicates(
-        ["response", "input"]
-    )
+    ranked = by_input.assign(
+        input=by_input["together"].astype(object).fillna(by_input["input"])
+    ).drop_duplicates(["response", "input"])
     leading = ranked.groupby("response").head(MOST_INPUTS)
     for response in responses:
         top = leading[leading["response"] == response.name].head(3)

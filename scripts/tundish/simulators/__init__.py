@@ -1,9 +1,7 @@
 """Models in Python. `from tundish.simulators import NAME` gives the simulator of a paper that ships."""
 
-import sys
 from collections.abc import Mapping
 from importlib import import_module
-from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Protocol
 
