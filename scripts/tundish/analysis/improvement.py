@@ -13,12 +13,13 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from moocore import is_nondominated
 from scipy.spatial.distance import cdist
 from scipy.special import erfcx, log_ndtr, ndtr
 
 from tundish.analysis.aims import Aims, Bands, Outlook
 from tundish.analysis.knowledge import FAILURE, Knowledge
-from tundish.analysis.pareto import climb, dominates, evolve
+from tundish.analysis.pareto import climb, evolve
 from tundish.analysis.space import Space
 from tundish.models.intervals import HALF_WIDTH
 
@@ -81,7 +82,10 @@ class Standing(NamedTuple):
 def best_of(x: np.ndarray, costs: np.ndarray, rows: np.ndarray, aims: Aims) -> np.ndarray:
     """Of these rows, those that no other of the same case dominates."""
     rows = rows[np.isfinite(costs[rows]).all(axis=1)]
-    return rows[~(dominates(costs[rows]) & aims.same_case(x[rows], x[rows])).any(axis=0)]
+    is_best = np.zeros(len(rows), bool)
+    for case in np.unique(aims.same_case(x[rows], x[rows]), axis=0):
+        is_best[case] = is_nondominated(costs[rows[case]], keep_weakly=True)
+    return rows[is_best]
 
 
 class Judgement(NamedTuple):

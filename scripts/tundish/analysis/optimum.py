@@ -26,7 +26,6 @@ from tundish.wording import series
 
 CAUTION = 2.5  # half-widths by which objectives are marked down. Calibrated on a shipped study
 ANCHORINGS = 3  # times that a search is repeated, for a limit's `probability` to be taken at its own answer
-MOST_COMPARED = 1000  # of the best runs in each objective
 MOST_NAMED = 3  # measured runs, where several objectives leave no single best
 
 
@@ -92,7 +91,7 @@ def _search(question: Question, space: Space, data: Dataset, random: np.random.G
     )
 
 
-def _best_measured(data: Dataset, wanted: Optimise, random: np.random.Generator) -> str:
+def _best_measured(data: Dataset, wanted: Optimise) -> str:
     values = aims.quantities_in(data.frame(), "", data, wanted)
     objectives = aims.costs(values, wanted.objectives)
     rows = np.flatnonzero(
@@ -100,12 +99,10 @@ def _best_measured(data: Dataset, wanted: Optimise, random: np.random.Generator)
     )
     if len(rows) == 0:
         return "No measured run meets the limits."
-    best_rank = objectives[rows].argsort(axis=0).argsort(axis=0).min(axis=1)
-    rows = rows[best_rank < MOST_COMPARED]
     names = dict.fromkeys([*wanted.objectives, *wanted.limits, *data.input_names])
     runs = [
         f"run {data.runs[row]} ({aims.listing(values, names, row)})"
-        for row in rows[spread_along_front(objectives[rows], MOST_NAMED, random)]
+        for row in rows[spread_along_front(objectives[rows], MOST_NAMED)]
     ]
     best = "run is" if len(runs) == 1 else "runs are"
     return f"The best measured {best} {' and '.join(runs)}. Part of a best result is luck, so repeat it."
@@ -126,7 +123,7 @@ def optimise(
     cases = list(product(*wanted.for_each.values()))
     if guessed := [name for name in unskilled if name in aims.names_behind(wanted)]:
         cause = f"the model of {' and '.join(guessed)} hardly beats the mean"
-        notes, cases = [f"No optimum: {cause}. {_best_measured(data, wanted, random)}"], []
+        notes, cases = [f"No optimum: {cause}. {_best_measured(data, wanted)}"], []
     for values in cases:
         case = dict(zip(wanted.for_each, values, strict=True))
         allowed = space.restricted(
@@ -137,7 +134,7 @@ def optimise(
             x = _search(anchored := question.anchored(x[0]), allowed, data, random)
         objectives, violation = anchored.judge(x)
         if (met := violation == 0).any():
-            best = x[met][spread_along_front(objectives[met], wanted.proposals, random)]
+            best = x[met][spread_along_front(objectives[met], wanted.proposals)]
             found.append(best[list(map(question.is_reliable, best))] if known.aims.risks else best)
         if not met.any() or not len(found[-1]):
             notes.append(

@@ -1,22 +1,20 @@
 """Constrained search of the unit cube for one or several objectives, all to be made small."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
+from heapq import heappop, heappush
+from typing import Any
 
 import numpy as np
+from moocore import hv_approx, hypervolume, is_nondominated, pareto_rank
 from scipy.optimize import minimize
 
 # From points to their objectives and to how far each is from meeting the limits, 0 if it does.
 Judge = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
-HYPERVOLUME_SAMPLES = 20000
+MOST_EXACT = 4  # objectives, above which a hypervolume is estimated
+WORST = 1.2  # the corner that it is measured from, with the front spanning 0 to 1
 STEP = 1e-5  # of a finite difference
-
-
-def dominates(objectives: np.ndarray) -> np.ndarray:
-    """[i, j]: i is nowhere worse than j, and somewhere better."""
-    no_worse = np.logical_and.reduce([column[:, None] <= column for column in objectives.T])
-    return no_worse & ~no_worse.T
 
 
 def _crowding(objectives: np.ndarray) -> np.ndarray:
@@ -29,12 +27,13 @@ def _crowding(objectives: np.ndarray) -> np.ndarray:
 
 
 def _survivors(objectives: np.ndarray, violation: np.ndarray, count: int) -> np.ndarray:
-    """Those that meet the limits, then the least dominated, then the least crowded."""
+    """Those that meet the limits, then by their fronts, then the least crowded."""
     if objectives.shape[1] == 1:
         return np.lexsort((objectives[:, 0], violation))[:count]
     feasible = violation == 0
     beaten, room = np.zeros((2, len(violation)))
-    beaten[feasible] = dominates(objectives[feasible]).sum(axis=0)
+    if feasible.any():
+        beaten[feasible] = (ranks := pareto_rank(objectives[feasible])) - ranks.min()
     if (front := feasible & (beaten == 0)).any():
         room[front] = _crowding(objectives[front])
     return np.lexsort((-room, beaten, violation))[:count]
@@ -95,21 +94,22 @@ def climb(function: Callable[[np.ndarray], np.ndarray], start: np.ndarray, free:
     return end
 
 
-def spread_along_front(objectives: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+def spread_along_front(objectives: np.ndarray, count: int) -> np.ndarray:
     """Up to `count` non-dominated points, each adding the most hypervolume to those before it."""
-    front = np.flatnonzero(~dominates(objectives).any(axis=0))
+    front = np.flatnonzero(is_nondominated(objectives))
     front = front[np.unique(objectives[front], axis=0, return_index=True)[1]]
     if len(front) <= count:
         return front
-    scaled = (objectives[front] - objectives[front].min(axis=0)) / np.maximum(
-        np.ptp(objectives[front], axis=0), 1e-300
-    )
-    probes = random.uniform(0, 1.2, (HYPERVOLUME_SAMPLES, scaled.shape[1]))
-    covers = np.logical_and.reduce([a[:, None] <= b for a, b in zip(scaled.T, probes.T, strict=True)])
-    chosen: list[int] = []
+    points = objectives[front] - objectives[front].min(axis=0)
+    points /= np.maximum(points.max(axis=0), 1e-300)
+    measure: Any = hypervolume if points.shape[1] <= MOST_EXACT else partial(hv_approx, nsamples=1024)
+    # A point's gain only falls as others are chosen, so an old one is a bound on it.
+    waiting, chosen, covered = [(-np.inf, k) for k in range(len(front))], list[int](), 0.0
     while len(chosen) < count:
-        gains = covers.sum(axis=1)
-        gains[chosen] = -1
-        chosen.append(int(gains.argmax()))
-        covers = covers[:, ~covers[chosen[-1]]]
+        _, k = heappop(waiting)
+        gain = measure(points[[*chosen, k]], ref=[WORST] * points.shape[1]) - covered
+        if waiting and -gain > waiting[0][0]:
+            heappush(waiting, (-gain, k))
+        else:
+            chosen, covered = [*chosen, k], covered + gain
     return front[np.sort(chosen)]

@@ -14,7 +14,6 @@ from tundish.analysis.verdicts import CONFIRMED, UNCERTAIN
 from tundish.dataset import as_frame
 from tundish.search.rounds import SETTLED
 from tundish.search.state import State
-from tundish.seeds import stream
 from tundish.wording import listed, series
 
 
@@ -44,14 +43,14 @@ def leading_runs(state: State) -> np.ndarray:
 
 def best_runs(state: State) -> tuple[np.ndarray, list[str]]:
     """Their positions, and a sentence for each case that has none."""
-    made, wanted, study, leading = state.made, state.aims.wanted, state.study, leading_runs(state)
-    found, notes, random = [np.empty(0, int)], [], stream(study.seed, study.name, "optimise")
+    made, wanted, leading = state.made, state.aims.wanted, leading_runs(state)
+    found, notes = [np.empty(0, int)], []
     fixed = [made.input_names.index(name) for name in wanted.for_each]
     for values in product(*wanted.for_each.values()):
         setting = [coded(made.inputs[k], value) for k, value in zip(fixed, values, strict=True)]
         in_case = (made.x[:, fixed] == setting).all(axis=1)
         if len(best := leading[in_case[leading]]):
-            found.append(best[spread_along_front(state.costs[best], wanted.proposals, random)])
+            found.append(best[spread_along_front(state.costs[best], wanted.proposals)])
         else:
             notes.append(
                 f"No optimum{aims.case_name(wanted, values, made.inputs)}: {_refusal(state, in_case)}"

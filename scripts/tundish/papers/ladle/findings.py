@@ -74,7 +74,8 @@ def _inputs(claims: Sequence[Claim]) -> str:
 
 
 def publish(folder: PaperFolder) -> None:
-    runs, tables = folder.data.runs, map(folder.read, folder.part.reads[1:-1])
+    runs = folder.data.runs
+    tables = map(folder.read, ("anova.csv", "guideline.csv", "sweep/scores.csv", "subsets/scores.csv"))
     results, labels = Results(folder.study.source, len(runs), *tables), folder.labels
     recipe = folder.study.experiments["sweep"].settings[0].recipe
     retrained = study_claims(results, labels)
