@@ -1,29 +1,24 @@
 """The model of a curve, its validation, and its copies in other languages."""
 
-import json
-import shutil
-import subprocess
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 
+from exported import in_octave, in_python, in_the_page
 from families import FAMILIES, HEATING, RINGING, Family, on_fresh_curves
 from functions import plain_study
 from tundish.analysis.sobol import indices_along
 from tundish.analysis.space import space_of
 from tundish.errors import TundishError
-from tundish.export.sources import matlab_source, python_source
 from tundish.models.building import build_surrogate
 from tundish.models.components import components, stages
 from tundish.models.layout import scattered
 from tundish.models.resampling import knots
-from tundish.models.storage import as_plain, load, save
-from tundish.reports import page
+from tundish.models.storage import load, save
 from tundish.traces import Trace
 from tundish.validation.curves import curve_scores, of_curve
 from tundish.validation.nested import recommended_in_fold
@@ -159,9 +154,8 @@ def assert_agrees(name, rows):
 @pytest.mark.parametrize("name", CASES)
 def test_the_stored_model_and_the_python_export_agree(tmp_path, name):
     save(tmp_path / "model.json", model_of(name))
-    stored, export = load(tmp_path / "model.json"), {"__name__": "export"}
-    exec(python_source(stored), export)
-    assert_agrees(name, [list(export["predict"](row).values()) for row in queries(name).to_dict("records")])
+    stored = load(tmp_path / "model.json")
+    assert_agrees(name, in_python([(stored, queries(name))])[0])
     x, at = queries(name).to_numpy()[:, :-1], queries(name)["t"].to_numpy()
     assert stored.curves[0](x, at).diagonal() == pytest.approx(
         stored.predict(queries(name))["y_pred"].to_numpy()
@@ -169,21 +163,7 @@ def test_the_stored_model_and_the_python_export_agree(tmp_path, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", CASES)
-def test_octave_and_the_panel_agree(tmp_path, name):
-    from playwright.sync_api import sync_playwright
-
-    (tmp_path / "surrogate.m").write_text(matlab_source(model_of(name)))
-    np.savetxt(tmp_path / "x.txt", queries(name))
-    script = "[p, l, h, e] = surrogate(load('x.txt')); dlmwrite('out.csv', [p, l, h, e], 'precision', 17);"
-    subprocess.run(["octave-cli", "--norc", "--eval", script], cwd=tmp_path, check=True)
-    assert_agrees(name, np.loadtxt(tmp_path / "out.csv", delimiter=","))
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
-        tab.add_script_tag(path=Path(page.__file__).with_name("model.js"))
-        found = tab.evaluate(
-            "([model, rows]) => rows.map((row) => predict(JSON.parse(model), row))"
-            ".map(({ responses: [r], extrapolating }) => [r.value, r.low, r.high, extrapolating])",
-            [json.dumps(as_plain(model_of(name))), queries(name).to_numpy().tolist()],
-        )
-    assert_agrees(name, found)
+@pytest.mark.parametrize("export", [in_octave, in_the_page])
+def test_octave_and_the_panel_agree(export):
+    for name, rows in zip(CASES, export([(model_of(name), queries(name)) for name in CASES]), strict=True):
+        assert_agrees(name, rows)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,11 +8,15 @@ import pytest
 
 import tundish
 from awkward import awkward_model, awkward_queries
+from exported import EXPORTS
 from tundish.errors import TundishError
 from tundish.files import read_csv
 from tundish.models.storage import checksum, save
+from tundish.models.surface import is_surface
 
-RELEASED = Path(__file__).with_name("format1")
+HERE = Path(__file__).parent
+MODELS = HERE.parent / "released" / "models"
+RELEASED = [HERE / "format1", HERE / "format2", *sorted(MODELS.iterdir())]
 
 
 @pytest.fixture
@@ -27,13 +32,34 @@ def test_a_stored_model_predicts_the_same_even_reformatted(path):
     )
 
 
-@pytest.mark.parametrize("folder", [RELEASED, RELEASED.with_name("format2")])
-def test_earlier_formats_predict_as_they_did(folder):
+def released(folder):
     """Never rewrite these files: they stand for what users have stored."""
-    expected = read_csv(folder / "predicted.csv")
-    pd.testing.assert_frame_equal(
-        tundish.load(folder / "model.json").predict(expected.iloc[:, :4]), expected, rtol=1e-9, atol=1e-9
-    )
+    table = read_csv(folder / "predicted.csv")
+    first = next(k for k, name in enumerate(table) if name.endswith("_pred"))
+    return tundish.load(folder / "model.json"), table.iloc[:, :first], table.iloc[:, first:]
+
+
+@pytest.mark.parametrize("folder", RELEASED, ids=lambda folder: folder.name)
+def test_earlier_formats_predict_as_they_did(folder):
+    model, asked, expected = released(folder)
+    pd.testing.assert_frame_equal(model.predict(asked), asked.join(expected), rtol=1e-9, atol=1e-9)
+    assert any(is_surface(response.terms) for response in model.responses) == (folder.name == "surface")
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+def test_earlier_formats_export_as_they_did(export):
+    cases = list(map(released, RELEASED))
+    for found, (*_, expected) in zip(export([case[:2] for case in cases]), cases, strict=True):
+        assert found == pytest.approx(expected.to_numpy(float), rel=1e-7, abs=1e-7)
+
+
+def test_a_stored_model_goes_by_its_own_constants_and_not_by_its_words(tmp_path):
+    model, asked, expected = released(MODELS / "basis")
+    curve, surface = model.curves[0], released(MODELS / "surface")[0].responses[0].terms
+    save(tmp_path / "model.json", replace(model, curves=[replace(curve, past_end=50.0)]))
+    wider = tundish.load(tmp_path / "model.json").predict(asked)["y_high"] > expected["y_high"] + 1e-6
+    assert wider.any() and wider.tolist() == (~asked["t"].between(*curve.ends)).tolist()
+    assert is_surface([replace(surface[0], description="reworded")])
 
 
 @pytest.mark.parametrize(

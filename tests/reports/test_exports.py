@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,9 @@ import pytest
 
 from awkward import INPUTS, RESPONSES, awkward_data, awkward_model, awkward_queries
 from exact import exact_model
+from exported import EXPORTS, in_octave
 from functions import plain_study
-from tundish.export.sources import matlab_source, python_source
+from tundish.export.sources import python_source
 from tundish.files import write_csv
 from tundish.models.storage import save
 from tundish.models.terms import SHAPES
@@ -39,13 +41,51 @@ def assert_agrees(tmp_path):
     return check
 
 
-def test_every_evaluator_has_each_kind_of_term_and_refuses_any_other():
-    model = awkward_model()
-    assert {term.shape.kind for response in model.responses for term in response.terms} == set(SHAPES)
-    export = {"__name__": "export"}
-    exec(python_source(model).replace("'type': 'polynomial'", "'type': 'spline'"), export)
-    with pytest.raises(ValueError, match="unknown kind 'spline'"):
-        export["predict"](awkward_queries().iloc[0].to_dict())
+def test_the_model_of_these_tests_has_each_kind_of_term():
+    kinds = {term.shape.kind for response in awkward_model().responses for term in response.terms}
+    assert kinds == set(SHAPES)
+
+
+class Toy:
+    """A kind of term that no printer has heard of, in the spellings that are easiest to misprint."""
+
+    def __call__(self, features):
+        a, b = features[:, 0], features[:, 1]
+        rest = features[:, 1:] * features[:, :1] - np.array([0.5, -0.25])
+        lone = np.tanh(features @ np.array([[1.0], [-2], [3]])) @ np.array([0.7])
+        powers = -(a**2) + (-b) ** 2 + ((2 + a) ** 2) ** 0.75 + 2 ** ((2 + b) ** -0.5)
+        chains = a - (b - (a + 1)) / (3 / (4 + b)) - -2 * -(a - b) + (1 - a)
+        truths = np.where((a > b) | (a <= -0.5), np.sign(b), -1.5) + (a >= b) * (b != 0) * 0.5
+        return lone + powers + chains + truths + rest.max(axis=1) + np.interp(b, [-0.5, 0, 0.5], [1, 3, 2])
+
+
+def with_shape(shape):
+    model = exact_model(lambda a, b, c: a)[0]
+    terms = [replace(model.responses[0].terms[0], shape=shape)]
+    return replace(model, responses=[replace(model.responses[0], terms=terms)])
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+def test_a_new_kind_of_term_needs_no_edit_to_a_printer(export):
+    model, x = with_shape(Toy()), np.random.default_rng(0).uniform(-0.1, 1.1, (40, 3))
+    expected = model.predict(pd.DataFrame(x, columns=model.input_names))
+    assert export([(model, expected.iloc[:, :3])])[0] == pytest.approx(expected.iloc[:, 3:].to_numpy(float))
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda f: f[:, 0] if f[:, 1] > 0 else f[:, 2],
+        lambda f: f.sum(axis=0),
+        lambda f: np.sin(f[:, 0]),
+        lambda f: np.sort(f)[:, 0],
+        lambda f: np.asarray(f)[:, 0],
+        lambda f: f[0],
+    ],
+)
+def test_what_cannot_be_recorded_is_refused(shape):
+    with pytest.raises(TypeError):
+        python_source(with_shape(shape))
 
 
 def test_the_python_export_needs_no_package(tmp_path, assert_agrees):
@@ -61,21 +101,8 @@ def test_the_python_export_needs_no_package(tmp_path, assert_agrees):
 
 
 @pytest.mark.slow
-def test_the_matlab_export_runs_in_octave(tmp_path, assert_agrees):
-    (tmp_path / "surrogate.m").write_text(matlab_source(awkward_model()))
-    cells = "\n".join(
-        ", ".join(
-            "'" + cell.replace("'", "''") + "'" if isinstance(cell, str) else repr(cell) for cell in row
-        )
-        for row in awkward_queries().itertuples(index=False)
-    )
-    (tmp_path / "check.m").write_text(
-        f"x = {{{cells}}};\n[p, l, h, e] = surrogate(x);\n"
-        "assert(abs(surrogate(x(1, :)) - p(1, :)) < 1e-7);\n"
-        "dlmwrite('out.csv', [p(:, 1), l(:, 1), h(:, 1), p(:, 2), l(:, 2), h(:, 2), e], 'precision', 17);\n"
-    )
-    subprocess.run(["octave-cli", "--norc", "check.m"], cwd=tmp_path, check=True)
-    assert_agrees(np.loadtxt(tmp_path / "out.csv", delimiter=","))
+def test_the_matlab_export_runs_in_octave(assert_agrees):
+    assert_agrees(in_octave([(awkward_model(), awkward_queries())])[0])
 
 
 @pytest.fixture

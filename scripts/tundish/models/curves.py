@@ -13,7 +13,7 @@ from tundish.models.domain import Domain, Position
 from tundish.models.response import Prediction, ResponseModel
 from tundish.models.terms import squared_distances
 
-PAST_END = 5.0  # the doubt, in standard deviations of all values, at a whole length beyond the ends
+PAIRS = 2**16  # of a point and a run that are compared at once, which bounds the memory
 
 
 class Points(NamedTuple):
@@ -59,11 +59,11 @@ class Spans:
         if not len(self.first):
             return np.zeros(len(points.at))
         distances = np.sqrt(squared_distances(position.features, self.anchors))
-        nearest = np.full(len(points.at), np.inf)
-        for distance, first, last in zip(distances.T, self.first, self.last, strict=True):
-            has = (first - slack <= points.at) & (points.at <= last + slack)
-            nearest = np.where(has, np.minimum(nearest, distance[points.owner]), nearest)
-        return (nearest - np.maximum(distances.min(axis=1), reach)[points.owner] - ROUNDING).clip(0, 1)
+        first, last, step, nearest = self.first - slack, self.last + slack, PAIRS // len(self.first) + 1, []
+        for start in range(0, len(points.at) or 1, step):
+            owner, at = points.owner[start : start + step], points.at[start : start + step][:, None]
+            nearest.append(np.where((first <= at) & (at <= last), distances[owner], np.inf).min(axis=1))
+        return np.concatenate(nearest) - np.maximum(distances.min(axis=1), reach)[points.owner]
 
 
 def moved_by(value: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -84,6 +84,8 @@ class CurveModel:
     spread: float
     bounds: np.ndarray
     spans: Spans
+    past_end: float = 5.0  # the doubt, in standard deviations of all values, a whole length beyond the ends
+    rounding: float = ROUNDING  # of its length
 
     @property
     def scores(self) -> list[ResponseModel]:
@@ -104,7 +106,7 @@ class CurveModel:
 
     def past_ends(self, at: np.ndarray) -> np.ndarray:
         """As a share of its length."""
-        return (np.abs(at - at.clip(*self.ends)) / np.ptp(self.ends) - ROUNDING).clip(0)
+        return (np.abs(at - at.clip(*self.ends)) / np.ptp(self.ends) - self.rounding).clip(0)
 
     def grid(self, count: int) -> np.ndarray:
         """Stations to draw it at. Unless it is aligned, half of them go where its own are dense."""
@@ -127,7 +129,13 @@ class CurveModel:
         return self.bounded(self._sum(scores, place) + np.zeros((len(x), 1)))
 
     def evaluate(self, points: Points, domain: Domain) -> Prediction:
-        (x, owner, at), position = points, domain.locate(points.x)
+        position = domain.locate(points.x)
+        value, low, high, unreached = self.with_interval(points, position, domain.reach)
+        return Prediction(value, low, high, position.extrapolating[points.owner] | unreached)
+
+    def with_interval(self, points: Points, position: Position, reach: float) -> Prediction:
+        """Flags only the stations that no run within reach has."""
+        x, owner, at = points
         place, scores, halves = at.clip(*self.ends), [], []
         for part in self.parts:
             if part.takes_station(x.shape[1]):
@@ -150,9 +158,8 @@ class CurveModel:
             [np.ones(len(at)), *halves], [self.left_out, *(part.shape for part in self.parts)], strict=True
         ):
             squares += (half * self._profile(profile, place)) ** 2
-        beyond = PAST_END * self.past_ends(at) + self.spans.gap(
-            points, position, domain.reach, ROUNDING * np.ptp(self.ends)
-        )
+        gap = self.spans.gap(points, position, reach, self.rounding * np.ptp(self.ends))
+        beyond = self.past_end * self.past_ends(at) + (gap - self.rounding).clip(0, 1)
         half = np.sqrt(squares) * self._profile(self.widening, place) + self.spread * beyond
-        value, flagged = self.bounded(self._sum(scores, place)), position.extrapolating[owner] | (beyond > 0)
-        return Prediction(value, self.bounded(value - half), self.bounded(value + half), flagged)
+        value = self.bounded(self._sum(scores, place))
+        return Prediction(value, self.bounded(value - half), self.bounded(value + half), beyond > 0)

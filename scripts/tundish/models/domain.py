@@ -5,6 +5,7 @@ The extrapolation flag, the intervals, the optimum, next runs, Sobol indices and
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,6 @@ from tundish.models.terms import nearest, squared_distances
 from tundish.models.ties import Tie, find_ties, settled
 
 MOST_ANCHORS = 2000
-ROUNDING = 1e-9  # of an input's range: a bound that went through a file is still inside
 MANY_INPUTS = 12
 MOST_SLACK = 0.08  # of each input's range
 # A rare level has at most so many settings, and this share of the commonest level's.
@@ -35,6 +35,15 @@ class Position(NamedTuple):
         return Position(*(part[rows] for part in self))
 
 
+class Faults(NamedTuple):
+    """What may flag a point, besides its distance from the training rows. Each is 0 where all is well."""
+
+    excess: np.ndarray  # by input: how far outside its range
+    fractions: np.ndarray  # by input: how far from a whole number, if it has to be one
+    ties: list[np.ndarray]  # how far off each tie
+    rare: np.ndarray  # the doubt at a level with few rows
+
+
 @dataclass(frozen=True)
 class Domain:
     low: np.ndarray  # by input, stray rows aside
@@ -44,29 +53,38 @@ class Domain:
     reach: float  # how far from the nearest row a point may be
     slack: float  # how far outside low..high it may be
     ties: list[Tie]
-    counts: np.ndarray  # 1 for each input that takes whole numbers only
+    counts: np.ndarray  # 1 for each input that takes whole numbers only. A file has it in the inputs alone
     rarity: np.ndarray  # by feature: above 0 for a level with too few rows to say how it behaves
     condition: np.ndarray  # 1 for each feature that is constant within every group
     condition_step: float  # how far from every known condition is wholly new; 0 if inputs do not tell groups
+    rounding: float = 1e-9  # of an input's range: a bound that went through a file is still inside
+
+    def faults(self, x: np.ndarray, points: np.ndarray, distance: np.ndarray) -> Faults:
+        """`points` holds the features of `x`, and `distance` is to the nearest training row."""
+        new, span = distance > self.rounding, self.high - self.low
+        varied = span > 0
+        span = np.where(varied, span, 1)
+        excess = np.maximum(self.low - x, x - self.high).clip(0)
+        # An input that never varied has no range to measure by, and any other value of it is far off.
+        excess = np.where(varied, new[:, None] * excess / span, excess > 0)
+        ties = [new * tie.excess(points) for tie in self.ties]
+        return Faults(
+            excess, np.abs(x - x.round()) * self.counts, ties, new * distance * (points @ self.rarity)
+        )
 
     def locate(self, x: np.ndarray) -> Position:
         points = self.encoding(x)
-        distance, span = nearest(points, self.anchors), self.high - self.low
-        new = distance > ROUNDING
-        excess = np.maximum(self.low - x, x - self.high).clip(0)
-        # An input that never varied has no range to measure by, and any other value of it is far off.
-        excess = np.where(span > 0, new[:, None] * excess / np.where(span > 0, span, 1), excess > 0)
-        outside = np.linalg.norm(excess, axis=1)
-        untied = new * sum((tie.excess(points) for tie in self.ties), np.zeros(len(x)))
-        rare, far = new * distance * (points @ self.rarity), (distance - self.reach).clip(0)
-        fractional = (np.abs(x - x.round()) * self.counts).max(axis=1)
-        flagged = np.max([outside - self.slack, untied, rare, far, fractional], axis=0) > ROUNDING
+        distance = nearest(points, self.anchors)
+        excess, fractions, ties, rare = self.faults(x, points, distance)
+        outside, untied = np.linalg.norm(excess, axis=1), sum(ties, np.zeros(len(x)))
+        far = (distance - self.reach).clip(0)
+        worst = reduce(np.maximum, [outside - self.slack, untied, rare, far, fractions.max(axis=1)])
         novelty = np.ones(len(x))
         if self.condition_step > 0:
             across = nearest(points * self.condition, self.anchors * self.condition)
             novelty = np.minimum(across / self.condition_step, 1)
         beyond = far**2 + outside**2 + untied + rare
-        return Position(points, np.minimum(distance, self.reach), beyond, novelty, flagged)
+        return Position(points, np.minimum(distance, self.reach), beyond, novelty, worst > self.rounding)
 
     def settle(self, x: np.ndarray, movable: np.ndarray) -> np.ndarray:
         """These settings with the `movable` inputs shifted as little as will keep the ties."""

@@ -11,7 +11,7 @@ from scipy.special import chdtri
 from tundish.models.layout import Rows
 from tundish.models.levels import MOST_LEVELS, readings, squared_doubt
 from tundish.models.scaling import fit_encoding, fit_output
-from tundish.models.terms import Polynomial, Term, monomials
+from tundish.models.terms import Method, Polynomial, Term, monomials
 
 DESCRIPTION = "interpolation on the grid"
 ROUGHEST = 1 / 8  # the share of the grid's contrasts, those of the highest orders, that shows the noise
@@ -87,9 +87,9 @@ def fit_interpolant(rows: Rows) -> Interpolant | None:
         np.array([np.concatenate(each) for each in product(*factors)]), coefficients.ravel()
     )
     logs = ["log inputs"] * bool((encoding.floor > 0).any()) + ["log response"] * log_response
-    term = Term(", ".join([DESCRIPTION, *logs]), 1.0, encoding, polynomial, output)
+    term = Term(", ".join([DESCRIPTION, *logs]), 1.0, encoding, polynomial, output, method=Method.INTERPOLANT)
     return Interpolant(term, *_noise(bases, orders, table))
 
 
 def is_interpolant(terms: list[Term]) -> bool:
-    return terms[0].description.startswith(DESCRIPTION)
+    return terms[0].method == Method.INTERPOLANT

@@ -78,18 +78,16 @@ class Output:
     log: bool
     scale: float
     centre: float
+    # Training responses span -1..1. Under a logarithm, a wild extrapolation is stopped before it overflows.
+    ceiling: float = 5.0
 
     def scaled(self, y: np.ndarray) -> np.ndarray:
         return ((np.log(y) if self.log else y) - self.centre) / (self.scale or 1.0)
 
     def __call__(self, raw: np.ndarray) -> np.ndarray:
         if self.log:
-            return np.exp(np.minimum(raw, LOG_CEILING) * self.scale + self.centre)
+            return np.exp(np.minimum(raw, self.ceiling) * self.scale + self.centre)
         return raw * self.scale + self.centre
-
-
-# Training responses span -1..1. Under a logarithm, a wild extrapolation is stopped before it overflows.
-LOG_CEILING = 5.0
 
 
 def fit_output(y: np.ndarray, target: Range = (-1, 1), log: bool = False) -> Output:

@@ -34,17 +34,16 @@ def _built(kind: Any, plain: Any) -> Any:
         kind = SHAPES[plain["type"]]
     if isinstance(kind, type) and is_dataclass(kind):
         hints = get_type_hints(kind)
-        plain = {"horizon": [], "gaps": []} | plain  # which earlier models lack
         return kind(**{field.name: _built(hints[field.name], plain[field.name]) for field in fields(kind)})
     if (container := get_origin(kind)) is not None:
         return container(_built(get_args(kind)[0], item) for item in plain)
     return np.array(plain, dtype=float) if kind is np.ndarray else kind(plain)
 
 
-def _from_format_1(model: dict[str, Any]) -> dict[str, Any]:
+def _from_format_1(model: dict[str, Any]) -> None:
     """Every part that format 2 added, set so that it changes nothing."""
     domain, features = model["domain"], len(model["domain"]["encoding"]["column"])
-    domain.update(slack=0.0, ties=[], rarity=[0.0] * features, counts=[0.0] * len(model["inputs"]))
+    domain.update(slack=0.0, ties=[], rarity=[0.0] * features)
     model["curves"] = []
     for variable in (*model["inputs"], *(response["variable"] for response in model["responses"])):
         variable.update(count=False, block=False)
@@ -54,7 +53,33 @@ def _from_format_1(model: dict[str, Any]) -> dict[str, Any]:
             response["interval"][band].update(disagreement=0.0, rim=0.0, softening=1.0)
         for term in response["terms"]:
             term["voice"] = 0.0
-    return model
+
+
+def _from_format_2(model: dict[str, Any]) -> None:
+    """What format 3 added, with the constants and the words of the release that wrote format 2."""
+    responses, variables = list(model["responses"]), list(model["inputs"])
+    model["domain"]["rounding"] = 1e-9
+    for curve in model["curves"]:
+        curve.update(past_end=5.0, rounding=1e-6)
+        responses += [*curve["clock"], *(part["score"] for part in curve["parts"])]
+        variables += [curve["variable"], curve["along"]]
+    for variable in (*variables, *(response["variable"] for response in responses)):
+        variable["horizon"] = []
+    for response in responses:
+        response["interval"]["gaps"] = []
+        for term in response["terms"]:
+            term["method"] = "surface" if term["description"] == "second-order response surface" else "blend"
+            term["output"]["ceiling"] = 5.0
+
+
+MIGRATIONS = {1: _from_format_1, 2: _from_format_2}  # each to the next format
+
+
+def _model(plain: dict[str, Any], written_in: int) -> Surrogate:
+    for earlier in range(written_in, FORMAT):
+        MIGRATIONS[earlier](plain)
+    plain["domain"]["counts"] = [variable["count"] for variable in plain["inputs"]]
+    return _built(Surrogate, plain)
 
 
 def checksum(plain: Any) -> str:
@@ -65,6 +90,7 @@ def checksum(plain: Any) -> str:
 
 def save(path: PathLike, model: Surrogate) -> None:
     plain = as_plain(model)
+    del plain["domain"]["counts"]  # the inputs say which they are
     write_json(path, {"format": FORMAT, "tundish": __version__, "sha256": checksum(plain), "model": plain})
 
 
@@ -92,9 +118,7 @@ def load(path: PathLike) -> Surrogate:
     if stored.get("sha256") != checksum(stored.get("model")):
         raise damaged("its content does not match its checksum")
     try:
-        model = _built(
-            Surrogate, _from_format_1(stored["model"]) if stored["format"] == 1 else stored["model"]
-        )
+        model = _model(stored["model"], stored["format"])
         with np.errstate(all="ignore"):
             stations = {curve.along.name: curve.ends for curve in model.curves}
             trial = model.predicted_columns(np.array([model.domain.low, model.domain.high]), stations)

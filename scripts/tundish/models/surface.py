@@ -16,7 +16,7 @@ from tundish.models import polynomials
 from tundish.models.intervals import COVERAGE, Band
 from tundish.models.layout import Rows
 from tundish.models.scaling import Encoding, fit_encoding, fit_output
-from tundish.models.terms import Polynomial, Term, monomials
+from tundish.models.terms import Method, Polynomial, Term, monomials
 
 DESCRIPTION = "second-order response surface"
 MOST_COEFFICIENTS = 45
@@ -123,7 +123,7 @@ def fit_surface(rows: Rows) -> Surface | None:
         )
     stretch = float(stdtrit(max(freedom, 1.0), (1 + COVERAGE) / 2))
 
-    fit = Term(DESCRIPTION, 1.0, encoding, Polynomial(factors, mean), output)
+    fit = Term(DESCRIPTION, 1.0, encoding, Polynomial(factors, mean), output, method=Method.SURFACE)
     sizes, directions = np.linalg.eigh(variance * covariance)
     variants = [
         Term("the surface, moved by its doubt", 0.0, encoding, Polynomial(factors, mean + step), output, 1.0)
@@ -134,7 +134,7 @@ def fit_surface(rows: Rows) -> Surface | None:
 
 
 def is_surface(terms: list[Term]) -> bool:
-    return terms[0].description == DESCRIPTION
+    return terms[0].method == Method.SURFACE
 
 
 def spare_settings(terms: list[Term], settings: np.ndarray) -> int:

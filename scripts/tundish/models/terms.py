@@ -1,7 +1,12 @@
-"""The three kinds of term that a stored model adds up. Plain float64 numpy, with the true tanh."""
+"""The three kinds of term that a stored model adds up. Plain float64 numpy, with the true tanh.
+
+The exports and the page are printed from this same code: see export/recording.py for what it may use.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from functools import singledispatch
 from types import ModuleType
 from typing import ClassVar, get_args
 
@@ -19,11 +24,13 @@ def _kernels() -> ModuleType:
     return evaluation
 
 
+@singledispatch
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
     return np.maximum(squares, 0, out=squares)
 
 
+@singledispatch
 def nearest(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
     """The distance from each point to its nearest anchor."""
     if len(points) >= MANY_ROWS:
@@ -101,14 +108,23 @@ Shape = Network | GaussianProcess | Polynomial
 SHAPES: dict[str, type[Shape]] = {shape.kind: shape for shape in get_args(Shape)}
 
 
+class Method(StrEnum):
+    """How a term was fitted."""
+
+    BLEND = "blend"
+    SURFACE = "surface"
+    INTERPOLANT = "interpolant"
+
+
 @dataclass(frozen=True)
 class Term:
-    description: str
+    description: str  # for people only
     weight: float
     encoding: Encoding
     shape: Shape
     output: Output
     voice: float = 0.0  # how much its disagreement with the blend widens the intervals
+    method: Method = Method.BLEND
 
     def own(self, x: np.ndarray) -> np.ndarray:
         """What it predicts alone."""

@@ -27,6 +27,15 @@ class Tie:
     def excess(self, points: np.ndarray) -> np.ndarray:
         return (np.abs(points @ self.weights - self.centre) - self.slack).clip(0)
 
+    def pull(self, points: np.ndarray, movable: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Features moved the least way onto it, then stopped at 0 and 1; and the step that it asked for."""
+        gap = points @ self.weights - self.centre
+        gap = np.sign(gap) * (np.abs(gap) - (0 if self.total else self.slack / MARGIN)).clip(0)
+        push = -np.sign(gap)[:, None] * self.weights * movable
+        push *= np.where(push > 0, points < 1, points > 0)
+        step = push * (np.abs(gap) / np.maximum((push**2).sum(axis=1), 1e-300))[:, None]
+        return np.where(push != 0, (points + step).clip(0, 1), points), step
+
     def inputs(self, encoding: Encoding) -> list[int]:
         return np.unique(encoding.column[self.weights != 0]).astype(int).tolist()
 
@@ -98,12 +107,7 @@ def settled(points: np.ndarray, ties: Sequence[Tie], movable: np.ndarray) -> np.
     for _ in range(SWEEPS):
         worst = 0.0
         for tie in ties:
-            gap = points @ tie.weights - tie.centre
-            gap = np.sign(gap) * (np.abs(gap) - (0 if tie.total else tie.slack / MARGIN)).clip(0)
-            push = -np.sign(gap)[:, None] * tie.weights * movable
-            push *= np.where(push > 0, points < 1, points > 0)
-            step = push * (np.abs(gap) / np.maximum((push**2).sum(axis=1), 1e-300))[:, None]
-            points = np.where(push != 0, (points + step).clip(0, 1), points)
+            points, step = tie.pull(points, movable)
             worst = max(worst, np.abs(step).max(initial=0))
         if worst < 1e-13:
             break

@@ -12,9 +12,9 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tundish import __version__
+from tundish.export.sources import javascript_source
 from tundish.files import file_digest
 from tundish.locations import BUILT_IN, PAPERS, WORKFLOW
-from tundish.models.storage import as_plain
 from tundish.models.surrogate import Surrogate
 from tundish.reports.sections import OVERVIEW, PANEL, PAPER_FIGURES, PAPER_TABLES, SECTIONS
 from tundish.study import Study, StudySettings
@@ -87,7 +87,8 @@ def render(
         title=study.title or study.name,
         sections=_sections(entries),
         panel=PANEL,
-        model=as_plain(model),
+        model=model,
+        arithmetic=javascript_source(model),
         overview=[entry for entry in entries if entry["section"] == OVERVIEW],
         settings=[entry for entry in entries if entry["kind"] == "settings"],
         paper={"citation": citation, "doi": doi},

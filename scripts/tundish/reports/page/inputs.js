@@ -1,5 +1,4 @@
 // The panel's inputs: their ranges, steps and ties. Stations along curves count among them.
-const model = JSON.parse(byId("model").textContent);
 const alongs = alongsOf(model), inputs = [...model.inputs, ...alongs], shown = [...model.responses, ...model.curves];
 const endsOf = (along, end) => model.curves.filter((curve) => curve.along.name === along.name).map(({ ends }) => ends[end]);
 const lows = [...model.domain.low, ...alongs.map((along) => Math.min(...endsOf(along, 0)))];
