@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from exported import in_python
 from functions import plain_study
 from tables import as_dataset
 from tundish.analysis.effects import contour_table, effect_table
@@ -11,6 +12,7 @@ from tundish.analysis.next_runs import propose_runs
 from tundish.analysis.optimum import optimise
 from tundish.analysis.sobol import sensitivity_table
 from tundish.analysis.space import space_of
+from tundish.dataset import as_frame
 from tundish.errors import TundishError
 from tundish.models.building import build_surrogate
 from tundish.models.storage import load, save
@@ -65,6 +67,9 @@ def test_an_odd_table_goes_through(seed, tmp_path):
     save(tmp_path / "model.json", build_surrogate(data, units.layout, study))
     model = load(tmp_path / "model.json")
     assert not model.evaluate(data.x).extrapolating.any()
+    asked = as_frame(data.inputs, np.random.default_rng(0).permuted(data.x, axis=0))
+    expected = model.predict(asked).iloc[:, -4:].to_numpy(float)
+    assert in_python([(model, asked)])[0] == pytest.approx(expected, abs=1e-6 * np.ptp(data.y))
     space = space_of(model, study)
     sensitivity = sensitivity_table(model, space, {"y": 1.0}, random)
     assert sensitivity["total"].between(0, 1).all() and effect_table(model, space, random).notna().all(

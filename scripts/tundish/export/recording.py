@@ -90,6 +90,8 @@ def _elementwise(operation: str, *values: Any) -> Any:
     shape = np.broadcast_shapes(*(getattr(value, "shape", ()) for value in values))
     if operation == "multiply" and any(_is_all(value, 0) for value in values):
         return np.zeros(shape)
+    if operation == "subtract" and tape.operand(values[0]) is tape.operand(values[1]):
+        return np.zeros(shape)
     if operation in _NEUTRAL:
         for kept, other in [values, values[::-1]][: 1 + (operation in ("add", "multiply"))]:
             if _is_all(other, _NEUTRAL[operation]) and kept.shape == shape:

@@ -1,7 +1,6 @@
 """Each export has a template with its interface and a few array functions, then routines and their tables."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -108,16 +107,20 @@ def matlab_source(model: Surrogate) -> str:
 
 
 def javascript_source(model: Surrogate) -> str:
-    """For the page. It declares `arithmetic`, and `model` without the parts that only that needs."""
+    """For the page. It declares `arithmetic`, and a `model` that describes the inputs and responses."""
     printer, responses, domain = Printer(JAVASCRIPT), responses_of(model), model.domain
     routines = [locating(domain), *for_the_panel(domain)]
     code = "".join(map(printer.routine, [*routines, *(each.routine for each in responses)]))
-    outline = replace(
-        model,
-        responses=[replace(response, terms=[]) for response in model.responses],
-        curves=[replace(curve, parts=[], clock=[]) for curve in model.curves],
-    )
-    described = json.dumps(as_plain(outline)).replace("<", "\\u003c")  # a name may hold </script>
+    outline = {
+        "inputs": as_plain(model.inputs),
+        "domain": as_plain(domain),
+        "responses": [{"variable": as_plain(each.variable)} for each in model.responses],
+        "curves": [
+            {key: as_plain(getattr(each, key)) for key in ("variable", "along", "ends")}
+            for each in model.curves
+        ],
+    }
+    described = json.dumps(outline).replace("<", "\\u003c")  # a name may hold </script>
 
     def table_line(name: str, table: np.ndarray) -> str:
         is_described = np.array_equal(table, domain.anchors)  # they can be most of a model

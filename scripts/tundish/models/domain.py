@@ -4,7 +4,7 @@ The extrapolation flag, the intervals, the optimum, next runs, Sobol indices and
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple
 
@@ -53,7 +53,7 @@ class Domain:
     reach: float  # how far from the nearest row a point may be
     slack: float  # how far outside low..high it may be
     ties: list[Tie]
-    counts: np.ndarray  # 1 for each input that takes whole numbers only. A file has it in the inputs alone
+    counts: np.ndarray = field(metadata={"derived": True})  # each input's `Variable.count`, as 0 or 1
     rarity: np.ndarray  # by feature: above 0 for a level with too few rows to say how it behaves
     condition: np.ndarray  # 1 for each feature that is constant within every group
     condition_step: float  # how far from every known condition is wholly new; 0 if inputs do not tell groups

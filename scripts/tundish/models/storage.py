@@ -21,7 +21,8 @@ def as_plain(value: Any) -> Any:
     """Any part of a model as dicts, lists and numbers."""
     if is_dataclass(value):
         kind = {"type": value.kind} if isinstance(value, Shape) else {}
-        return kind | {field.name: as_plain(getattr(value, field.name)) for field in fields(value)}
+        names = [field.name for field in fields(value) if not field.metadata.get("derived")]
+        return kind | {name: as_plain(getattr(value, name)) for name in names}
     if isinstance(value, list | tuple):
         return [as_plain(item) for item in value]
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
@@ -34,7 +35,8 @@ def _built(kind: Any, plain: Any) -> Any:
         kind = SHAPES[plain["type"]]
     if isinstance(kind, type) and is_dataclass(kind):
         hints = get_type_hints(kind)
-        return kind(**{field.name: _built(hints[field.name], plain[field.name]) for field in fields(kind)})
+        names = [field.name for field in fields(kind) if field.name in plain]  # the others have defaults
+        return kind(**{name: _built(hints[name], plain[name]) for name in names})
     if (container := get_origin(kind)) is not None:
         return container(_built(get_args(kind)[0], item) for item in plain)
     return np.array(plain, dtype=float) if kind is np.ndarray else kind(plain)
@@ -56,17 +58,13 @@ def _from_format_1(model: dict[str, Any]) -> None:
 
 
 def _from_format_2(model: dict[str, Any]) -> None:
-    """What format 3 added, with the constants and the words of the release that wrote format 2."""
-    responses, variables = list(model["responses"]), list(model["inputs"])
+    """The constants and the words of the release that wrote it. Other new fields do nothing by default."""
+    responses = list(model["responses"])
     model["domain"]["rounding"] = 1e-9
     for curve in model["curves"]:
         curve.update(past_end=5.0, rounding=1e-6)
         responses += [*curve["clock"], *(part["score"] for part in curve["parts"])]
-        variables += [curve["variable"], curve["along"]]
-    for variable in (*variables, *(response["variable"] for response in responses)):
-        variable["horizon"] = []
     for response in responses:
-        response["interval"]["gaps"] = []
         for term in response["terms"]:
             term["method"] = "surface" if term["description"] == "second-order response surface" else "blend"
             term["output"]["ceiling"] = 5.0
@@ -90,7 +88,6 @@ def checksum(plain: Any) -> str:
 
 def save(path: PathLike, model: Surrogate) -> None:
     plain = as_plain(model)
-    del plain["domain"]["counts"]  # the inputs say which they are
     write_json(path, {"format": FORMAT, "tundish": __version__, "sha256": checksum(plain), "model": plain})
 
 
