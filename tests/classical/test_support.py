@@ -239,6 +239,60 @@ def test_a_bend_within_the_error_may_be_a_ridge(bend):
     assert "a minimum of" in sentence and ("may be a ridge" in sentence) == (bend < 1)
 
 
+def test_a_ridge_is_called_one_also_where_its_flat_point_is_far_off(reported, tmp_path):
+    a, b = COMPOSITE.T
+    y = 30 - 3 * (a - b) ** 2 - 0.01 * (a + b) ** 2 + a + b + np.r_[np.zeros(8), -0.4, -0.2, 0, 0.2, 0.4]
+    text, _ = reported(results_of(COMPOSITE, {Variable("y"): y}))
+    assert "outside the region" in text and "may be a ridge" in text and "maximum" not in text
+    assert {*pd.read_csv(tmp_path / "stationary_point.csv")["nature"]} == {"maximum or ridge"}
+
+
+def without_a_centre(factors, star):
+    return np.vstack([2 * grid(*[2] * factors) - 1, star * np.eye(factors), -star * np.eye(factors)])
+
+
+@pytest.mark.parametrize(("factors", "star"), [(2, 2**0.5), (2, 1.414), (2, 1.4), (3, 1.682), (4, 2)])
+def test_runs_on_one_sphere_show_no_curvature(factors, star):
+    x = without_a_centre(factors, star)
+    results = results_of(x, {Variable("y"): 30 - x**2 @ np.arange(2, factors + 2) + 0.2 * noise(x)})
+    (analysis,) = results.analyses
+    assert "cannot be estimated without a centre run" in " ".join(design.design_sentences(results))
+    assert not analysis.stationary and analysis.shown_levels["mean"].isna().all()
+    assert analysis.regression.set_index("term")["coefficient"]["a^2"] == pytest.approx(factors - 1, abs=0.3)
+
+
+def test_such_runs_have_no_contours_but_those_at_two_distances_have_a_maximum(reported):
+    for star in (1.414, 2):
+        x = without_a_centre(2, star)
+        text, captions = reported(results_of(x, {Variable("y"): 30 - x**2 @ [3, 2] + 0.001 * noise(x)}))
+        shown = {"a maximum of 30" in text, "surface_1_y" in captions, "stationary_point" in captions}
+        assert shown == {star == 2}
+
+
+HALF = np.column_stack([2 * grid(2, 2, 2) - 1, (2 * grid(2, 2, 2) - 1).prod(axis=1)])
+
+
+@pytest.mark.parametrize("x", [np.vstack([HALF, np.zeros((4, 4))]), np.tile(HALF, (2, 1))[1:]])
+def test_a_large_contribution_names_its_aliases(x):
+    results = results_of(x, {Variable("y"): x[:, 0] + 2 * x[:, 2] * x[:, 3] + 0.1 * noise(x)})
+    text = " ".join(design.design_sentences(results))
+    assert re.search(r"to y: a:b [\d.]+% \(aliased with c:d\), a [\d.]+%,", text)
+
+
+def test_a_block_names_the_interaction_that_it_hides():
+    x = np.tile(2 * grid(2, 2, 2) - 1, (2, 1))
+    x = np.column_stack([x, x[:, 0] == x[:, 1]])
+    inputs = [*map(Variable, "abc"), Variable("day", levels=("1", "2"), block=True)]
+    results = results_of(x, {Variable("y"): 3 * x[:, 0] * x[:, 1] + 0.1 * noise(x)}, inputs)
+    assert re.search(r"day [\d.]+% \(aliased with a:b\)", " ".join(design.design_sentences(results)))
+
+
+def test_the_term_for_curvature_is_defined(reported):
+    x = np.vstack([2 * grid(2, 2) - 1, np.zeros((3, 2))])
+    text, _ = reported(results_of(x, {Variable("y"): x[:, 0] + 3 * (x[:, 1] == 0) + 1e-7 * noise(x)}))
+    assert "+ 3 Curvature" in text and "Curvature is 1 at the centre point and 0 at all other runs" in text
+
+
 def test_a_best_value_of_an_impossible_sign_is_doubted():
     y = np.exp(L9[:, :3].sum(axis=1))
     results = results_of(L9[:, :3], {Variable("y"): y}, design={"goals": {"y": "smaller"}})

@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from tundish.classical import contributions, levels
-from tundish.classical.aliases import aliases
+from tundish.classical.aliases import Aliases, aliases
 from tundish.classical.equation import Stationary, curved_numbers, regression_table, stationary_point
 from tundish.classical.experiment import Experiment, experiment_of
 from tundish.classical.fit import Fit, anova_table, standing_out
-from tundish.classical.model import Model, choose_model, equation_terms, runs_for_slopes
+from tundish.classical.model import Model, choose_model, equation_terms, lacks_centre, runs_for_slopes
 from tundish.classical.taguchi import Additive, Runs, additive, best_levels, runs_of
 from tundish.classical.terms import Term, is_beyond_second_order
 from tundish.dataset import Dataset, Variable
@@ -79,12 +79,18 @@ class Analysis:
         return Fit([*self.model.terms, *self.model.pooled], self.experiment.axes, *self._rows)
 
     @cached_property
+    def aliases(self) -> dict[str, Aliases]:
+        return aliases(self.experiment, self.model)
+
+    @cached_property
+    def lacks_centre(self) -> bool:
+        """Then no fit holds anywhere but at the runs' own distance from it."""
+        return lacks_centre(self.experiment)
+
+    @cached_property
     def anova(self) -> pd.DataFrame:
-        named = {
-            term.name(self.fit.axes): text for term, text in aliases(self.experiment, self.model).items()
-        }
         table = anova_table(self.fit, self.model.pooled)
-        return table.assign(aliases=[named.get(source, "") for source in table["source"]])
+        return table.assign(aliases=[str(self.aliases.get(source, "")) for source in table["source"]])
 
     @cached_property
     def equation(self) -> Fit:
@@ -140,6 +146,8 @@ class Analysis:
     @cached_property
     def means_hold(self) -> bool:
         """Between scattered runs, a polynomial can swing to values that the response never takes."""
+        if self.lacks_centre:
+            return False
         shown = np.concatenate([self.levels["mean"], *(means for _, means in self.curves.values())])
         return bool(self.experiment.pattern) or not self.is_unlike_the_runs(shown)
 

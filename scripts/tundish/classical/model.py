@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
+import numpy as np
+
 from tundish.classical.experiment import Axis, Experiment
 from tundish.classical.span import NOTHING, Span, inflation
 from tundish.classical.terms import Part, Term
@@ -16,6 +18,7 @@ _HIGHEST_ORDER = 4
 # Scattered runs balance nothing. With fewer for each coefficient, a polynomial follows its own misfit.
 _RUNS_A_COEFFICIENT = 5
 _MOST_INFLATION = 5  # beyond it, a design with no name is no better than scattered runs
+_LEAST_OWN = 0.1  # of the squares' variation, apart from the mean: less inflates a variance a hundredfold
 
 
 @dataclass(frozen=True)
@@ -103,11 +106,33 @@ def _array_model(
     return Model(plain, tuple(span.terms[len(plain) :]))
 
 
-def _second_order(experiment: Experiment) -> tuple[list[Part], list[Term]]:
-    axes, parts = experiment.axes, main_parts(experiment, "linear")
+def squares_of(experiment: Experiment) -> list[Term]:
+    axes = experiment.axes
     centred = experiment.pattern is not None and experiment.pattern.centred
     curved = [k for k in experiment.factors if axes[k].numeric and len(axes[k].levels) > 2 and not centred]
-    return parts, [*_blocks(experiment), *_singly(parts), *_singly(Part(k, "square") for k in curved)]
+    return _singly(Part(k, "square") for k in curved)
+
+
+def lacks_centre(experiment: Experiment) -> bool:
+    """Whether the runs of each block lie about equally far from the centre.
+
+    A sum of the squares is then constant but for rounding, and cannot be told from the mean.
+    """
+    if experiment.scattered or len(squares := squares_of(experiment)) < 2:
+        return False
+    columns = np.hstack([term.columns(experiment.axes, experiment.settings) for term in squares])
+    sizes, known = columns.std(axis=0) * len(columns) ** 0.5, Span(experiment, _blocks(experiment)).basis
+    columns = (columns - known @ (known.T @ columns)) / sizes
+    variances, sums = np.linalg.eigh(columns.T @ columns)
+    weights = sums[:, 0] * np.sign(sums[:, 0].sum())
+    # A difference of squares that is constant has another cause, which no centre run removes.
+    return bool(variances[0] < _LEAST_OWN**2 and weights.min() > -_LEAST_OWN)
+
+
+def _second_order(experiment: Experiment) -> tuple[list[Part], list[Term]]:
+    parts, squares = main_parts(experiment, "linear"), squares_of(experiment)
+    squares = squares[:-1] if lacks_centre(experiment) else squares
+    return parts, [*_blocks(experiment), *_singly(parts), *squares]
 
 
 def _surface_model(experiment: Experiment, chosen: Sequence[Sequence[str]] | None) -> Model | None:

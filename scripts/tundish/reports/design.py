@@ -44,6 +44,13 @@ def _leading(analysis: Analysis) -> pd.DataFrame:
     return terms.sort_values("contribution", ascending=False, kind="stable")
 
 
+def _share(results: Results, analysis: Analysis, source: str, contribution: float) -> str:
+    aliases = analysis.aliases[source].wholly if source in analysis.aliases else []
+    others = [labelled(name, results.variables) for name in aliases]
+    aliased = f" (aliased with {series(others, 3)})" if others else ""
+    return f"{labelled(source, results.variables)} {percent(contribution, 3)}{aliased}"
+
+
 def _goal_request(analyses: Sequence[Analysis]) -> Iterator[str]:
     if names := [a.response.name for a in analyses if not a.goal and a.is_array]:
         goals = ", ".join(f"{json.dumps(name, ensure_ascii=False)}: larger" for name in names)
@@ -83,7 +90,7 @@ def design_sentences(results: Results) -> Iterator[str]:
     yield from _refusals(results)
     for analysis in results.analyses:
         shares = [
-            f"{labelled(row.source, results.variables)} {percent(row.contribution, 3)}"
+            _share(results, analysis, row.source, row.contribution)
             for row in _leading(analysis).head(3).itertuples()
         ]
         yield f"The largest contributions to {results.label(analysis.response.name)}: {', '.join(shares)}."
@@ -108,7 +115,7 @@ def _cautions(results: Results) -> Iterator[str]:
     if results.units.layout.groups is not None:
         yield "The rows come in curves or groups. Those of one are not independent, so p is too small."
     for analysis in results.analyses:
-        if not analysis.means_hold:
+        if not analysis.means_hold and not analysis.lacks_centre:
             yield (
                 f"No level means of {results.label(analysis.response.name)} are shown. The ANOVA's "
                 "polynomial follows it so poorly that some have a sign that no run had. "
@@ -149,7 +156,7 @@ def _add_figures(results: Results, exhibits: Exhibits, analysis: Analysis) -> No
     terms = _leading(analysis).head(MOST_FACTORS)
     terms["source"] = [labelled(source, results.variables) for source in terms["source"]]
     add("effects_ranked", classical.ranked_effects(terms, name, SIGNIFICANT), caption)
-    if pairs := list(interactions_of(analysis)):
+    if not analysis.lacks_centre and (pairs := list(interactions_of(analysis))):
         caption = (
             f"fitted means for {counted(len(pairs), 'pair')} of factors. Parallel lines mean no interaction."
         )

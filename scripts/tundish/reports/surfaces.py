@@ -12,7 +12,7 @@ from tundish.classical.equation import curved_numbers
 from tundish.classical.fit import CONFIDENCE
 from tundish.classical.levels import GRID
 from tundish.classical.pictures import map_grid, map_pairs
-from tundish.classical.terms import is_beyond_second_order
+from tundish.classical.terms import CURVATURE, is_beyond_second_order
 from tundish.plots.classical import Map, contour_maps
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import HEADINGS, Results
@@ -23,6 +23,13 @@ _MOST_TERMS = 40  # of an equation that is written out
 
 def _stationary_sentence(results: Results, analysis: Analysis) -> str:
     name, fit, point = analysis.response.name, analysis.equation, analysis.stationary
+    if analysis.lacks_centre:
+        return (
+            f"The curvature of {results.label(name)} cannot be estimated without a centre run, since the "
+            "runs lie about equally far from the centre. So no stationary point, level means or contours are "
+            "given. The equation holds only at that distance, and its squares show only how the factors' "
+            "curvatures differ."
+        )
     if not point:
         higher = [term.name(fit.axes) for term in fit.terms if is_beyond_second_order(term)]
         return (
@@ -31,14 +38,15 @@ def _stationary_sentence(results: Results, analysis: Analysis) -> str:
             if higher and curved_numbers(fit)
             else ""
         )
-    start = f"The second-order equation of {results.label(name)} has a {point.nature}"
-    if not point.inside:
-        return f"{start} outside the region of the runs, where it tells nothing."
-    others = [results.label(a.name) for a in fit.axes if not a.numeric and len(a.levels) > 1]
-    averaged = f", averaged over {series(others)}" if others else ""
+    nature = "stationary point" if point.may_be_a_ridge and not point.inside else point.nature
+    start = f"The second-order equation of {results.label(name)} has a {nature}"
     ridge = (
         " Its curvature is within the error in some direction, so it may be a ridge." * point.may_be_a_ridge
     )
+    if not point.inside:
+        return f"{start} outside the region of the runs, where it tells nothing.{ridge}"
+    others = [results.label(a.name) for a in fit.axes if not a.numeric and len(a.levels) > 1]
+    averaged = f", averaged over {series(others)}" if others else ""
     return (
         f"{start} of {results.amount(name, point.value, 4)} at {results.setting(point.x)}{averaged}.{ridge}"
     )
@@ -77,7 +85,7 @@ def _stationary_table(analysis: Analysis) -> pd.DataFrame | None:
             "value": [value for _, value in axes],
             "coded": [float(axis.coded(value)) for axis, value in axes],
             "predicted": point.value if point.inside else np.nan,
-            "nature": point.nature,
+            "nature": point.nature + " or ridge" * point.may_be_a_ridge,
             "inside": point.inside,
             "eigenvalue": point.eigenvalues,
             "eigenvalue_margin": point.margins,
@@ -151,6 +159,11 @@ def add_equations(results: Results, exhibits: Exhibits) -> None:
     ends = [f"{a.name} {a.coded_by[0]:.6g} and {a.coded_by[1]:.6g}" for a in axes if a.numeric]
     levels = " A term [level] is 1 at that level, −1 at the first, and 0 at the others."
     exhibits.text(f"In coded units, −1 and 1 are: {'; '.join(ends)}." + levels * (len(ends) < len(axes)))
+    if any(term.kind(experiment.axes) == "curvature" for a in analyses for term in a.equation.terms):
+        exhibits.text(
+            f"The term {CURVATURE} is 1 at the centre point and 0 at all other runs, in either units. It "
+            "stands for the squares of all factors together, so the equation does not hold between the runs."
+        )
     for analysis in analyses:
         if len(table := analysis.regression) <= _MOST_TERMS:
             exhibits.text(f"In coded units: {_written(analysis, table, 'coefficient')}")
@@ -179,4 +192,5 @@ def add_equations(results: Results, exhibits: Exhibits) -> None:
         )
         exhibits.table("stationary_point", table, caption, HEADINGS | names, digits={"value": 5})
     for analysis in analyses:
-        _add_contours(results, exhibits, analysis)
+        if not analysis.lacks_centre:
+            _add_contours(results, exhibits, analysis)
