@@ -210,6 +210,15 @@ def test_a_kept_setting_keeps_its_flag_and_both_flags_stay_in_sight(browser, wal
     assert "x3" in browser.of("#flag") and not browser.of("#kept-flag")
 
 
+def test_long_flags_leave_the_values_in_sight(browser, wall):
+    browser.open(f"{wall}#what-if?x1=1.5&x3=-1&~x1=2")
+    for flag in ("#flag", "#kept-flag"):
+        browser.of(flag, "append(' A long label of an input (100 to 250 s),'.repeat(30))")
+    browser.of("#input2", "scrollIntoView()")
+    assert all(in_sight(browser, selector) for selector in ("#flag", "#kept-flag", "#input2"))
+    assert browser.of("#values", "clientHeight") >= browser.of("#values > div", "offsetHeight") > 0
+
+
 def test_claims_are_filtered(page):
     page.click("a[data-verdict='differs']")
     assert page.count(".claims tbody tr") == 2 and page.of("#matches") == "2 of 3 claims"

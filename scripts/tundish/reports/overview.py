@@ -41,9 +41,10 @@ def _errors(results: Results) -> str:
     for name in (variable.name for variable in results.outputs):
         rmse, mre = scores.loc[name, ["rmse", "mre"]]
         remark = "no better than the mean" if name in results.unskilled else percent(mre) if mre < 1 else ""
-        parts.append(
-            f"{results.amount(name, rmse, 2)} in {results.label(name)}" + f" ({remark})" * bool(remark)
-        )
+        expected, measured = (results.amount(name, size, 2) for size in (rmse, scores["held_out_rmse"][name]))
+        unscaled = f"held out and unscaled, {measured}" * (measured != expected)
+        remark = "; ".join(filter(None, [remark, unscaled]))
+        parts.append(f"{expected} in {results.label(name)}" + f" ({remark})" * bool(remark))
     question = next(iter(results.questions.values()))
     errors = series(parts, MOST_RESPONSES + 1)
     return f"For {question[0].lower()}{question[1:]}, expect to be off by about {errors}."

@@ -81,7 +81,7 @@ class Results:
             return {LATER: "A later row", "row": "A gap between logged rows"}
         if "group" not in self.units.schemes:
             return {"row": "A new run"}
-        if self.units.layout.condition:
+        if not self.study.group:
             return {"group": "A new condition", "row": "A new point on a known curve"}
         return {"group": f"A new {self.study.group}", "row": f"A new run of a known {self.study.group}"}
 

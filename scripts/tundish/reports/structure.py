@@ -23,8 +23,13 @@ def _groups(results: Results) -> str:
     layout, names = results.units.layout, [*map(results.label, results.data.input_names)]
     assert layout.groups is not None
     count = label_count(layout.groups)
-    if results.study.group:
-        return f"The rows fall into {count} groups by {results.study.group}, which are held out whole."
+    if group := results.study.group:
+        stated = len(set(results.planned.marks[group]))
+        return f"The rows fall into {stated} groups by {group}" + (
+            f". Those that share a setting go together, which leaves {count} to be held out whole."
+            if count < stated
+            else ", which are held out whole."
+        )
     along = [
         name for k, name in enumerate(names) if k not in layout.condition and np.ptp(results.data.x[:, k])
     ]
@@ -86,10 +91,10 @@ def _scaling(results: Results) -> Iterator[str]:
     scores = headline_scores(results.table("validation.csv"))
     between, measured = scores["between_levels"].fillna(0), scores["held_out_rmse"]
 
-    def both(chosen: pd.Series) -> str:
+    def both(chosen: pd.Series, errors: pd.Series = scores["rmse"]) -> str:
         return series(
             [
-                f"{results.amount(name, scores['rmse'][name])} for {results.label(name)} "
+                f"{results.amount(name, errors[name])} for {results.label(name)} "
                 f"(held out and unscaled, {results.amount(name, measured[name])})"
                 for name in scores.index[chosen]
             ]
@@ -99,7 +104,8 @@ def _scaling(results: Results) -> Iterator[str]:
         lambda name: any(is_interpolant(m.terms) for m in _numbers_of(results, name)[:1])
     )
     interpolated = (between > 0) & leading.to_numpy(bool)
-    scaled = ~interpolated & (scores["rmse"] ** 2 - between**2 < (NOTICEABLE * measured) ** 2)
+    inside = np.sqrt((scores["rmse"] ** 2 - between**2).clip(lower=0))
+    scaled = ~interpolated & (inside < NOTICEABLE * measured)
     scaled &= measured > 1e-6 * between  # or rounding decides
     widened = ~interpolated & (between**2 > (1 - NOTICEABLE**2) * scores["rmse"] ** 2)
     if interpolated.any():
@@ -113,13 +119,16 @@ def _scaling(results: Results) -> Iterator[str]:
         cause = "Leaving a level out doubles the gap" if stepped else "A design's runs lie on its rim"
         yield (
             f"{cause}, so held-out runs are missed by more than settings inside would be. "
-            f"The error to expect is scaled for that: {both(scaled)}."
+            f"Their error is scaled for that: {both(scaled, inside.where(widened, scores['rmse']))}."
         )
-    if widened.any():
+    if names := list(scores.index[widened]):
+        estimates = series(
+            [f"{results.amount(name, between[name])} for {results.label(name)}" for name in names]
+        )
         yield (
-            f"Held-out runs cannot show the error between the few levels of "
-            f"{_stepped(results, list(scores.index[widened]))}. The error to expect includes an estimate of "
-            f"it, from how the response bends: {both(widened)}."
+            f"Held-out runs cannot show the error between the few levels of {_stepped(results, names)}. From "
+            f"how the response bends, it is estimated at {estimates}. With that, the error to expect is "
+            f"{both(widened)}."
         )
     if pairs := _stepped(results, list(scores.index), 2):
         yield f"Two levels cannot show a bend, so the error between those of {pairs} is only a guess."

@@ -27,6 +27,7 @@ button("reset", "Reset", () => show(start()));
 
 const readings = add(byId("panel"), "div", { id: "readings" });
 // The values may have to scroll. The flags stand outside them, so that they are always in sight.
+// A long flag scrolls too, or it would leave the values no room.
 const values = add(readings, "div", { id: "values" });
 const outputs = shown.map(() => {
   const box = add(values, "div");

@@ -1,0 +1,62 @@
+"""Each sentence on the errors and the groups quotes its own number."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from experiments import grid, study_of
+from tundish.dataset import Dataset, Variable
+from tundish.reports import overview
+from tundish.reports.results import Results
+from tundish.reports.structure import caveat_sentences, found_sentences
+from tundish.structure.units import find_units
+
+X = np.tile(grid(3, 3), (2, 1))
+
+
+def results_of(marks=None, scores=None, **keys):
+    y = Variable("y")
+    data = Dataset([*map(str, range(18))], [*map(Variable, "ab")], [y], X, X[:, :1], marks=marks or {})
+    study = study_of(table="t.csv", inputs=["a", "b"], responses=["y"], **keys)
+    row = {"response": "y", "model": "recommended", "headline": True, "mre": 0.02, **(scores or {})}
+    response = SimpleNamespace(
+        variable=y,
+        terms=[SimpleNamespace(description="blend")],
+        interval=SimpleNamespace(gaps=[SimpleNamespace(column=0)]),
+    )
+    results = Results(study, ())
+    vars(results).update(planned=data, units=find_units(data, study), unskilled=[])
+    vars(results).update(table=lambda name: pd.DataFrame([row]), model=SimpleNamespace(responses=[response]))
+    return results
+
+
+def test_the_scaled_error_and_that_between_levels_are_told_apart():
+    results = results_of(scores={"rmse": 1.3, "between_levels": 1.2, "held_out_rmse": 0.8})
+    scaled, widened = caveat_sentences(results)
+    assert "scaled for that: 0.5 for y (held out and unscaled, 0.8)" in scaled
+    assert "estimated at 1.2 for y" in widened and "error to expect is 1.3 for y" in widened
+
+
+@pytest.mark.parametrize(("measured", "said"), [(5.54, "(2%; held out and unscaled, 5.5)"), (3.57, "(2%)")])
+def test_the_first_screen_has_the_measured_error_beside_a_scaled_one(measured, said):
+    assert f"3.6 in y {said}." in overview._errors(
+        results_of(scores={"rmse": 3.57, "held_out_rmse": measured})
+    )
+
+
+@pytest.mark.parametrize(
+    ("batches", "said"),
+    [
+        (
+            "ABCDEF",
+            "6 groups by batch. Those that share a setting go together, which leaves 3 to be held out",
+        ),
+        ("ABCABC", "3 groups by batch, which are held out whole"),
+    ],
+)
+def test_batches_are_counted_as_stated_and_are_no_curves(batches, said):
+    results = results_of({"batch": np.repeat([*batches], 3).tolist()}, group="batch")
+    assert said in " ".join(found_sentences(results))
+    assert results.questions == {"group": "A new batch", "row": "A new run of a known batch"}
