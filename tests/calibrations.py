@@ -133,6 +133,11 @@ class Rig:
         at = self.at[::6].repeat(5)
         return self.record(self.true(at) + self.errors[:55], at)
 
+    def shared(self):
+        """Repeats that agree far better with one another than with the truth."""
+        at = self.at[6::6].repeat(5)
+        return self.record(self.true(at) + self.errors[:10].repeat(5) + self.errors[10:60] / 20, at)
+
     def correlated(self, memory=0.9):
         steps = np.append(self.errors[0], np.sqrt(1 - memory**2) * self.errors[1:])
         return self.record(self.exact + lfilter([1], [1, -memory], steps))
@@ -157,6 +162,9 @@ class Rig:
 
     def few(self):
         return self.record(self.values[4::8], self.at[4::8])
+
+    def few_with_a_bad_start(self):
+        return self.record(self.values[10::10] + 30 * self.case.noise * (np.arange(6) == 0), self.at[10::10])
 
     def few_with_a_dropout(self):
         return self.record(self.values[4::8] * (np.arange(8) != self.random.integers(8)), self.at[4::8])

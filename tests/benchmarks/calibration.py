@@ -12,8 +12,16 @@ from tundish.inference.findings import INSEPARABLE, LEFT_OUT
 MEASUREMENTS = 50
 ALL = CASES | {"coarse surrogate": COARSE, "product": PRODUCT}
 RIGS = {"cooling": COOLING, "wall": WALL}
-HOLDING = ("clean", "dropouts", "spikes", "stated", "repeats", "correlated")
-WITHOUT_TARGET = ("proportional", "few", "few_with_a_dropout", "stuck", "step", "drift")
+HOLDING = ("clean", "dropouts", "spikes", "stated", "repeats", "shared", "correlated")
+WITHOUT_TARGET = (
+    "proportional",
+    "few",
+    "few_with_a_bad_start",
+    "few_with_a_dropout",
+    "stuck",
+    "step",
+    "drift",
+)
 
 
 def trial(name, seed):

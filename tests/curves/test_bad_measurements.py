@@ -1,5 +1,6 @@
 """Calibrations from records as they really are: bad points, stated noise, repeats, and a model that errs."""
 
+import re
 from functools import cache, partial
 from io import StringIO
 from pathlib import Path
@@ -92,7 +93,7 @@ def test_noise_that_grows_with_the_value_is_found_and_weighed():
 
 def line_through(values, curve=0):
     at, each = np.linspace(0, 1, len(values)), np.ones(len(values), int)
-    evidence = Evidence(0 * each, curve * each, at, values, np.nan * each, 10.0 * each)
+    evidence = Evidence(0 * each, curve * each, at, values, np.nan * each, 10.0 * each, 0 * each, 0 * each)
     line = Explanation(
         2, lambda trials, points: 200 * (trials - 0.5) @ [at[points] ** 0, at[points]], lambda _: 0 * at
     )
@@ -196,6 +197,66 @@ def test_every_repeated_reading_counts_and_a_bad_one_is_told_from_its_fellows(na
     findings = calibrated(REPEATS.assign(y=REPEATS["y"].mask(REPEATS.index == 12, 0), **names))
     assert len(findings.fit) == 55 and list(findings.fit.query("finding != ''")["measured"]) == [0]
     assert_is_least_squares(findings, REPEATS.drop(12))
+
+
+def test_repeats_that_share_an_error_count_as_their_stations():
+    repeats = CLEAN.loc[np.arange(6, 61, 6).repeat(5)]
+    findings = calibrated(repeats.assign(y=repeats["y"] + ERRORS[:50] / 20))
+    assert_is_least_squares(findings, CLEAN[6::6])
+    assert not findings.warnings and "the 50 count as about 10 independent" in findings.remarks[0]
+    assert "deviation of 0.02" in findings.remarks[1]
+
+
+def test_a_smooth_error_that_repeats_share_is_a_drift():
+    at = AT[3::3].repeat(2)
+    findings = calibrated(
+        pd.DataFrame({"t": at, "y": EXACT[3::3].repeat(2) + np.cos(at / 40) + ERRORS[:40] / 5})
+    )
+    assert findings.warnings or "missed alike" in findings.remarks[0]
+
+
+def test_a_long_records_cells_take_no_part_of_another_stations_repeats():
+    for stations, repeats in ((10, 111), (300, 3), (1000, 3)):
+        at = np.arange(stations).repeat(repeats)
+        cells = pd.DataFrame({"at": at, "cell": line_through(at)[0]._replace(at=at).cells()})
+        split, mixed = (cells.groupby(a)[b].nunique().max() > 1 for a, b in (("at", "cell"), ("cell", "at")))
+        assert not (split and mixed) and cells["cell"].max() < 400
+
+
+@pytest.mark.parametrize(("slip", "more"), [(-15, {}), (15, {"noise": {"y": 0.5}}), (0, {})])
+def test_a_bad_first_point_of_six_is_named(slip, more):
+    frame = CLEAN[10::10]
+    findings = calibrated(frame.assign(y=frame["y"] + slip * (frame["t"] == 100)), **more)
+    assert list(findings.fit["finding"]) == ["left out" * bool(slip), *[""] * 5]
+
+
+def test_each_experiment_may_have_its_own_noise():
+    noise = np.repeat([0.5, 0.5, 5], 20)
+    frame = pd.DataFrame({"run": np.repeat([*"ABC"], 20), "t": np.tile(AT[1::3], 3)})
+    frame["y"] = np.tile(EXACT[1::3], 3) + 2 * noise * ERRORS[:60]
+    findings = calibrated(frame)
+    assert_is_least_squares(findings, frame, noise)
+    sizes = re.findall(r"([\d.]+) in experiment", *findings.remarks)
+    assert not findings.warnings and [*map(float, sizes)] == pytest.approx([0.5, 0.5, 5], rel=0.4)
+
+
+def test_a_spike_is_judged_by_the_noise_of_its_experiment():
+    random, experiment, alarms = np.random.default_rng(0), np.arange(90) // 30, 0
+    for noise in ([1, 1, 10], [1, 10, 10]) * 3:
+        values = random.normal(size=90) * np.array(noise)[experiment] / 3
+        evidence, line = line_through(values + 5 * (np.arange(90) == 12))
+        bad = bad_points(evidence._replace(curve=experiment, experiment=experiment, setting=experiment), line)
+        alarms += bad.sum() - 1
+        assert bad[12]
+    assert alarms <= 1
+
+
+def test_a_reading_with_a_failure_code_is_mentioned():
+    CLEAN.assign(y=CLEAN["y"].mask(AT == 50, -999)).to_csv("measured.csv", index=False)
+    (record,), notes = read_measurement(COOLING.study().replacing(failure_codes=[-999]), model())
+    assert len(record.trace.at) == 60 and notes == [
+        "`failure_codes` leaves out 1 reading of y: -999 at t = 50."
+    ]
 
 
 @pytest.mark.parametrize(

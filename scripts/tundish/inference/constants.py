@@ -62,7 +62,9 @@ def _linear(study: Study, data: Dataset, layout: Layout, calibration: Mapping[st
     )
     slopes, response = np.vstack(slopes[order].transpose(2, 0, 1)), np.repeat(np.arange(count), len(order))
     curve, at, values = np.tile(curve[order], count), np.tile(at[order], count), data.y[order].T.ravel()
-    evidence = Evidence(response, curve, at, values, np.full(len(at), np.nan), data.y.std(axis=0)[response])
+    experiment = np.where(curve == NUMBER, np.tile(layout.settings[order], count), curve)
+    noise, spread = np.full(len(at), np.nan), data.y.std(axis=0)[response]
+    evidence = Evidence(response, curve, at, values, noise, spread, experiment, experiment)
     model = Explanation(
         len(names),
         lambda trials, points: predicted[points] + (trials - best) @ slopes[points].T,

@@ -22,12 +22,26 @@ class Evidence(NamedTuple):
     values: np.ndarray
     noise: np.ndarray  # its standard deviation where the user gives it, else NaN
     spread: np.ndarray  # of its response, over the study's runs
+    experiment: np.ndarray
+    setting: np.ndarray  # experiments that repeat one another share it
 
     def taking(self, chosen: np.ndarray) -> "Evidence":
         return Evidence(*(part[chosen] for part in self))
 
     def by_response(self) -> list[np.ndarray]:
         return [np.flatnonzero(self.response == k) for k in np.unique(self.response)]
+
+    def by_experiment(self, points: np.ndarray) -> list[np.ndarray]:
+        return [points[self.experiment[points] == k] for k in np.unique(self.experiment[points])]
+
+    def stations(self) -> np.ndarray:
+        """By point, a number that it shares with its repeats."""
+        keys = np.column_stack([self.response, self.setting, self.at])
+        return np.unique(keys, axis=0, return_inverse=True)[1].ravel()
+
+    def joined(self) -> "Evidence":
+        """With one curve for those that repeat one another."""
+        return self._replace(curve=np.where(self.curve == NUMBER, NUMBER, self.setting))
 
     def weights(self) -> np.ndarray:
         """Among the points of one response."""
@@ -48,13 +62,21 @@ class Evidence(NamedTuple):
         return np.argsort(cell, kind="stable")[counts.cumsum() - (counts + 1) // 2]
 
     def cells(self) -> np.ndarray:
-        """By point, the number of its cell: a few neighbours of one curve or one response."""
+        """By point, the number of its cell: a few neighbours of one curve or one response.
+
+        It takes a part of one station's repeats or all those of several, since they may share an error.
+        """
         series = np.unique(self.response * (self.curve.max() + 2) + self.curve, return_inverse=True)[1]
-        places = np.zeros(len(series), int)
+        places, stations = np.zeros(len(series), int), self.stations()
         for own in range(label_count(series)):
             count = int((series == own).sum())
             share = max(MOST_CELLS * count // len(series), MOST_CELLS // (4 * label_count(series)), 1)
-            places[series == own] = np.arange(count) * min(share, count) // count
+            place = np.arange(count) * min(share, count) // count
+            _, first, station = np.unique(stations[series == own], return_index=True, return_inverse=True)
+            if count > share:
+                parts = share // len(first)
+                place = station * parts + np.arange(count) % parts if parts else place[first][station]
+            places[series == own] = place
         return np.unique(series * len(series) + places, return_inverse=True)[1]
 
     def lags(self) -> np.ndarray:

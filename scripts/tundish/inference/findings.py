@@ -43,11 +43,12 @@ def _amount(value: float, variable: Variable, digits: int = 3) -> str:
 
 def _point_findings(evidence: Evidence, found: Posterior) -> np.ndarray:
     missed, residuals = np.zeros(len(found.bad), bool), evidence.values - found.closest
+    factors = found.noise.factors(evidence)
     for points in evidence.by_response():
         judged = evidence.taking(own := points[~found.bad[points]])
         if judged.response[0] in found.noise.assumed:  # that is all there is to judge by
             judged = judged._replace(noise=3 * found.scatter[own])
-        missed[own] = is_missed(judged, residuals[own], found.model_error[own])
+        missed[own] = is_missed(judged, (residuals / factors)[own], (found.model_error / factors)[own])
     return np.select([found.bad, missed], [LEFT_OUT, MISFIT], "")
 
 
@@ -91,23 +92,55 @@ def _noise_warnings(found: Posterior, responses: Sequence[Variable]) -> Iterator
         )
 
 
-def _remarks(fit: pd.DataFrame, found: Posterior, responses: Sequence[Variable]) -> Iterator[str]:
+def _span(sizes: np.ndarray, response: Variable) -> str:
+    return " to ".join(dict.fromkeys(_amount(size, response, 2) for size in (sizes.min(), sizes.max())))
+
+
+def _noise_size(sizes: pd.Series, experiments: pd.Series, response: Variable, uneven: bool) -> str:
+    """By reading."""
+    if not uneven:
+        span = _span(sizes.to_numpy(), response)
+        return span + ", growing with the value" * (" to " in span)
+    each = dict(list(sizes.groupby(experiments, sort=False)))
+    named = [f"{_span(own.to_numpy(), response)} in experiment {name}" for name, own in each.items()]
+    return f"{_span(sizes.to_numpy(), response)}, by experiment" if len(each) > MOST_NAMED else series(named)
+
+
+def _repeats(stations: np.ndarray, own: np.ndarray, common: float, response: Variable) -> str:
+    """By reading, its station and its own noise."""
+    precisions = np.bincount(stations, own**-2.0)
+    worth = np.sum(precisions / (1 + common**2 * precisions)) / np.mean(1 / (own**2 + common**2))
+    return (
+        f"Repeated readings of {_label(response)} share an error of {_amount(common, response, 2)}, so the "
+        f"{len(own):,} count as about {worth:,.0f} independent ones."
+    )
+
+
+def _remarks(
+    evidence: Evidence, fit: pd.DataFrame, found: Posterior, responses: Sequence[Variable]
+) -> Iterator[str]:
+    noise, own = found.noise, pd.Series(found.noise.own(evidence, found.predicted))
     for k, response in enumerate(responses):
         rows, name = fit[fit["response"] == response.name], _label(response)
         if (rows["finding"] == MISFIT).any():
             continue
-        if k in found.noise.drift and rows["at"].notna().all():
+        used = rows.index[rows["finding"] != LEFT_OUT]
+        if k in noise.common and k not in noise.drift:
+            yield _repeats(evidence.stations()[used], own[used].to_numpy(), noise.common[k], response)
+        if k in noise.drift and rows["at"].notna().all():
             yield (
                 f"Neighbouring readings of {name} are missed alike. That may be correlated noise, or a "
                 "slight error of the model or the sensor, and the intervals were widened for either."
             )
-        elif k in found.noise.drift:
+        elif k in noise.drift:
             yield f"The readings of {name} scatter more than was stated, and the intervals were widened."
-        elif k in found.noise.found:
-            sizes = found.scatter[rows.index]
-            ends = dict.fromkeys(_amount(size, response, 2) for size in (sizes.min(), sizes.max()))
-            size = " to ".join(ends) + ", growing with the value" * (len(ends) > 1)
-            yield f"The residuals put the standard deviation of a reading of {name} at {size}."
+        elif k in noise.found:
+            size = _noise_size(own[used], rows["experiment"][used], response, k in noise.uneven)
+            yield (
+                f"Beyond that, repeats have a standard deviation of {size}."
+                if k in noise.common
+                else f"The residuals put the standard deviation of a reading of {name} at {size}."
+            )
 
 
 def _verdicts(found: Posterior, ends: np.ndarray) -> np.ndarray:
@@ -189,5 +222,5 @@ def findings_of(
             *_noise_warnings(found, responses),
             *_unknown_warnings([*map(_label, unknowns)], values, correlations),
         ],
-        [*_remarks(fit, found, responses)],
+        [*_remarks(evidence, fit, found, responses)],
     )

@@ -100,13 +100,28 @@ def _stated_noise(readings: Readings, response: Variable, used: np.ndarray, note
     return np.where(noise > 0, noise, np.nanmax(noise[used]))
 
 
+def _failures(readings: Readings, name: str, failed: np.ndarray, is_number: bool) -> str:
+    points = readings.points[failed]
+    if is_number:  # it stands in every row of its run
+        points = points[~points.index.duplicated()]
+    named = [
+        f"{value:g} in row {readings.table.rows[k]}"
+        if is_number
+        else f"{value:g} at {readings.along} = {at:g}"
+        for k, at, value in zip(points.index, points[readings.along], points[name], strict=True)
+    ]
+    return f"`failure_codes` leaves out {counted(len(named), 'reading')} of {name}: {series(named, 6)}."
+
+
 def _records(study: Study, model: Surrogate, readings: Readings, notes: list[str]) -> Iterator[Record]:
     table, points, outputs = readings.table, readings.points, _outputs(model)
     refuse_other_units(table, [*model.inputs, *model.alongs, *outputs.values()])
     (names, x), at = experiments_of(study, model, table), points[readings.along].to_numpy()
     for name in readings.responses:
         values = points[name].to_numpy()
-        if not (used := ~np.isnan(values) & ~np.isin(values, study.failure_codes)).any():
+        if (failed := np.isin(values, study.failure_codes)).any():
+            notes.append(_failures(readings, name, failed, name in model.response_names))
+        if not (used := ~np.isnan(values) & ~failed).any():
             continue
         noise, rows = _stated_noise(readings, outputs[name], used, notes), np.flatnonzero(used)
         runs, starts = np.unique(points.index[rows], return_index=True)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
-from scipy.special import stdtrit
+from scipy.special import chdtrc, chdtri, stdtrit
 
-from tundish.grouping import label_count
+from tundish.grouping import group_means, label_count
 from tundish.inference.evidence import NUMBER, Evidence
 from tundish.models.intervals import COVERAGE, HALF_WIDTH
+from tundish.models.levels import rms
 
 LEAST_FREEDOM = 1.5  # spare measurements that a response needs to show its own noise
 ASSUMED, ASSUMED_WITHIN = (
@@ -18,9 +19,11 @@ ASSUMED, ASSUMED_WITHIN = (
 )  # without them: a share of the value, within these of the spread
 LEAST_DRIFTING, CLEARLY = 10, 3.0  # points; and the gain in log likelihood that a drift must bring
 PRIOR_PRECISION = 12.0  # of a share that is equally likely anywhere
-# The model's error, in shares of its variance: like a change of the unknowns, smooth, and point by point.
+# The model's error, in shares of its variance: like a change of the unknowns, smooth, and by station.
 MIMICKING, SMOOTH, ROUGH, SMOOTH_OVER = 0.5, 0.45, 0.05, 0.3
-DRIFT, SHARE = 1, 3  # among the parameters of a response
+DRIFT, SHARE, COMMON = 1, 3, 4  # among the parameters of a response
+UNEVEN, JOINT = 5, 6  # stand for a factor on each experiment's noise, and a drift that repeated curves share
+LEAST_OWN = 6  # cells that an experiment needs to show a noise of its own
 STRETCHES = 8  # of a curve: what is left in their means is slow enough to be the model's error
 HIDDEN = 2.0  # the variance of that error which is taken to hide in the unknowns, over that which shows
 
@@ -30,14 +33,26 @@ class Noise(NamedTuple):
     # By response, in standard deviations:
     found: dict[int, tuple[float, float]]  # where the residuals gave the noise: its floor, and its share
     drift: dict[int, float]  # where they clearly show one. For single numbers, scatter beyond the stated
+    common: dict[int, float]  # where repeated readings clearly share an error
     assumed: list[int]  # the responses with too few measurements to show their noise
+    uneven: dict[int, dict[int, float]]  # where experiments clearly differ: the factor on the noise of each
 
-    def scatter(self, evidence: Evidence, predicted: np.ndarray) -> np.ndarray:
-        """By point, the standard deviation of one measurement."""
+    def factors(self, evidence: Evidence) -> np.ndarray:
+        """By point. The quietest experiment has 1."""
+        pairs = zip(evidence.response.tolist(), evidence.experiment.tolist(), strict=True)
+        return np.array([self.uneven.get(k, {}).get(experiment, 1.0) for k, experiment in pairs])
+
+    def own(self, evidence: Evidence, predicted: np.ndarray) -> np.ndarray:
+        """By point, the standard deviation of the error that it shares with no other."""
         scatter = _stated(evidence)
         for k, (floor, share) in self.found.items():
             scatter[evidence.response == k] = np.hypot(floor, share * predicted[evidence.response == k])
-        for k, size in self.drift.items():
+        return scatter * self.factors(evidence)
+
+    def scatter(self, evidence: Evidence, predicted: np.ndarray) -> np.ndarray:
+        """By point, the standard deviation of one measurement."""
+        scatter = self.own(evidence, predicted)
+        for k, size in (*self.drift.items(), *self.common.items()):
             scatter[evidence.response == k] = np.hypot(scatter[evidence.response == k], size)
         return scatter
 
@@ -54,13 +69,14 @@ def _mimicking(slopes: np.ndarray) -> np.ndarray:
     return directions @ directions.T * len(slopes) / max(directions.shape[1], 1)
 
 
-def model_covariance(errors: np.ndarray, slopes: np.ndarray, lags: np.ndarray) -> np.ndarray:
+def model_covariance(errors: np.ndarray, slopes: np.ndarray, cells: Evidence) -> np.ndarray:
     """A surrogate errs alike at neighbouring points, so more of them do not average its error out."""
     if not errors.any():
-        return np.zeros(lags.shape)
+        return np.zeros((len(errors), len(errors)))
     errors = np.maximum(errors, 1e-3 * errors.max() * (errors == 0))
-    mimicking = _mimicking(slopes / errors[:, None])
-    shares = MIMICKING * mimicking + SMOOTH * np.exp(-lags / SMOOTH_OVER) + ROUGH * np.eye(len(errors))
+    mimicking, repeats = _mimicking(slopes / errors[:, None]), np.equal.outer(*[cells.stations()] * 2)
+    smooth = np.where(cells.curve == NUMBER, repeats, np.exp(-cells.joined().lags() / SMOOTH_OVER))
+    shares = MIMICKING * mimicking + SMOOTH * smooth + ROUGH * repeats
     return errors[:, None] * shares * errors
 
 
@@ -82,10 +98,16 @@ def _for_few(freedom: float) -> float:
     return float(stdtrit(max(freedom, LEAST_FREEDOM), (1 + COVERAGE) / 2)) / HALF_WIDTH
 
 
-class _Parts:
-    """Its parameters have a row for each response: the logarithms of the noise, the drift, its length, and
-    the part of the noise that is a share of the value."""
+class _Guess(NamedTuple):
+    misfit: float
+    # A row for each response: the logarithms of the noise, the drift, its length, the part of the noise
+    # that is a share of the value, and the error that repeats have in common.
+    logs: np.ndarray
+    factors: np.ndarray  # by cell, on its noise
+    joint: np.ndarray  # by response: curves that repeat one another have the same drift
 
+
+class _Parts:
     def __init__(
         self, cells: Evidence, counts: np.ndarray, predicted: np.ndarray, model: np.ndarray, unknowns: int
     ) -> None:
@@ -98,27 +120,58 @@ class _Parts:
             unstated & (self.freedom >= LEAST_FREEDOM),
             unstated & (self.freedom < LEAST_FREEDOM),
         )
-        self.stated = _stated(cells)
+        self.stated, self.station = _stated(cells), cells.stations()
+        self.joint_lags = cells.joined().lags()
+        self.repeats = self.station[:, None] == self.station
+        self.stations = np.bincount(self.own, 1 / self.repeats.sum(axis=1)).round()
+        self.spare_stations = self.stations * (1 - unknowns / self.stations.sum())
+
+    def showing_noise(self, k: int) -> list[np.ndarray]:
+        """The cells of each experiment that is long enough."""
+        experiments = self.cells.by_experiment(np.flatnonzero(self.own == k))
+        return [own for own in experiments if len(own) >= LEAST_OWN]
+
+    def factors(self, k: int, logs: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+        """For one response, from the steps between neighbours, which an error of the model hardly enters."""
+        noise, factors = self.sizes(logs)[0] ** 2 / self.counts, np.full(len(self.own), np.nan)
+        for own in self.showing_noise(k):
+            if self.cells.curve[own[0]] == NUMBER:  # these have no order
+                factors[own] = np.var(residuals[own], ddof=1) / noise[own].mean()
+            else:
+                factors[own] = np.mean(np.diff(residuals[own]) ** 2 / (noise[own][1:] + noise[own][:-1]))
+        factors = factors[self.own == k] + 1e-12
+        return np.sqrt(np.nan_to_num(factors / np.nanmean(factors), nan=1.0).clip(1e-6))
 
     def sizes(self, logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         noise, drift = np.exp(logs[self.own, :2].T) * self.cells.spread
         noise = np.hypot(noise, np.exp(logs[self.own, SHARE]) * self.predicted)
         return np.where(self.estimated[self.own], noise, self.stated), drift
 
-    def covariance(self, logs: np.ndarray) -> np.ndarray:
+    def covariance(self, guess: _Guess) -> np.ndarray:
+        _, logs, factors, joint = guess
         (noise, drift), matrix = self.sizes(logs), self.model.copy()
+        if (common := np.exp(logs[self.own, COMMON]) * self.cells.spread).any():
+            matrix += self.repeats * common**2
         if drift.any():
-            matrix += drift[:, None] * np.exp(-self.lags * np.exp(-logs[self.own, 2])) * drift
-        matrix.flat[:: len(matrix) + 1] += noise**2 / self.counts
+            lags = np.where(joint[self.own], self.joint_lags, self.lags) if joint.any() else self.lags
+            matrix += drift[:, None] * np.exp(-lags * np.exp(-logs[self.own, 2])) * drift
+        matrix.flat[:: len(matrix) + 1] += (factors * noise) ** 2 / self.counts
         return matrix
 
-    def allowing_for_few(self, logs: np.ndarray) -> np.ndarray:
-        curves = [label_count(self.cells.curve[self.own == k]) for k in range(len(logs))]
+    def allowing_for_few(self, guess: _Guess) -> np.ndarray:
+        """The covariance."""
+        logs, factors = guess.logs, guess.factors.copy()
+        for k in np.unique(self.own[factors != 1]):
+            for own in self.showing_noise(k):  # steps tell the noise as well as two thirds as many points
+                factors[own] *= _for_few(2 * (len(own) - 1) / 3)
+        curve = np.where(guess.joint[self.own], self.cells.joined().curve, self.cells.curve)
+        curves = [label_count(curve[self.own == k]) for k in range(len(logs))]
         stretches = np.minimum(curves * (1 + np.exp(-logs[:, 2]) / 2) + 1, self.freedom)
         widening = [
-            [_for_few(a), _for_few(b), 1.0, _for_few(a)] for a, b in zip(self.freedom, stretches, strict=True)
+            [_for_few(a), _for_few(b), 1.0, _for_few(a), _for_few(c)]
+            for a, b, c in zip(self.freedom, stretches, self.spare_stations, strict=True)
         ]
-        return logs + np.log(widening)
+        return self.covariance(guess._replace(logs=logs + np.log(widening), factors=factors))
 
 
 def _hidden(cells: Evidence, residuals: np.ndarray, slopes: np.ndarray) -> np.ndarray:
@@ -127,54 +180,104 @@ def _hidden(cells: Evidence, residuals: np.ndarray, slopes: np.ndarray) -> np.nd
     return HIDDEN * shown * _mimicking(slopes)
 
 
-def fit_noise(
-    cells: Evidence, counts: np.ndarray, residuals: np.ndarray, slopes: np.ndarray, model: np.ndarray
-) -> Noise:
-    """By restricted maximum likelihood. Noise that grows with the value, and a drift, must show clearly."""
-    parts = _Parts(cells, counts, cells.values - residuals, model, slopes.shape[1])
-    bounds = np.log([(1e-7, 30.0), (1e-7, 30.0), (0.002, 1.0), (1e-7, 1.0)])
+class _Search:
+    """By restricted maximum likelihood. Whatever goes beyond even noise must show clearly."""
 
-    def fitted(start: np.ndarray, free: np.ndarray) -> tuple[float, np.ndarray]:
+    BOUNDS = np.log([(1e-7, 30.0), (1e-7, 30.0), (0.002, 1.0), (1e-7, 1.0), (1e-7, 30.0)])
+
+    def __init__(self, parts: _Parts, residuals: np.ndarray, slopes: np.ndarray) -> None:
+        self.parts, self.residuals, self.slopes = parts, residuals, slopes
+        self.along = np.bincount(parts.own, parts.cells.curve != NUMBER) >= LEAST_DRIFTING
+        self.whole = self._log_sizes(residuals, np.bincount(parts.own))
+
+    def _log_sizes(self, values: np.ndarray, freedom: np.ndarray) -> np.ndarray:
+        squares = np.bincount(self.parts.own, self.parts.counts * (values / self.parts.cells.spread) ** 2)
+        return np.log(np.sqrt(squares / np.maximum(freedom, 1)) + 1e-7)
+
+    def _fitted(self, start: _Guess, free: np.ndarray) -> _Guess:
         def misfit(values: np.ndarray) -> float:
             logs[free] = values
-            return _misfit(parts.covariance(logs), residuals, slopes)
+            return _misfit(self.parts.covariance(start._replace(logs=logs)), self.residuals, self.slopes)
 
-        logs, limits = start.copy(), bounds[np.nonzero(free)[1]]
+        logs, limits = start.logs.copy(), self.BOUNDS[np.nonzero(free)[1]]
         best = logs[free].clip(*limits.T)
         if free.any():
             best = minimize(misfit, best, bounds=limits, options={"eps": 1e-4, "ftol": 1e-5, "maxiter": 30}).x
-        return misfit(best), logs
+        return start._replace(misfit=misfit(best), logs=logs)
 
-    sizes = np.sqrt(np.bincount(parts.own, counts * (residuals / cells.spread) ** 2) / np.bincount(parts.own))
-    start = np.column_stack([np.log(sizes + 1e-7), np.full((len(sizes), 3), [-np.inf, np.log(0.1), -np.inf])])
-    least, logs = fitted(start, parts.estimated[:, None] & [True, False, False, False])
-    along = np.bincount(parts.own, cells.curve != NUMBER) >= LEAST_DRIFTING
+    def _adding(self, guess: _Guess, k: int, part: int) -> _Guess:
+        parts, own = self.parts, self.parts.own == k
+        trial, factors, free = guess.logs.copy(), guess.factors.copy(), np.zeros(guess.logs.shape, bool)
+        joint = guess.joint.copy()
+        if part == JOINT:
+            joint[k], part = True, DRIFT
+        if part == UNEVEN:
+            factors[own] = parts.factors(k, trial, self.residuals)
+        elif part == COMMON:
+            means = group_means(self.residuals, parts.station)
+            trial[k, 0] = self._log_sizes(self.residuals - means, np.bincount(parts.own) - parts.stations)[k]
+            trial[k, COMMON] = np.log(rms((means / parts.cells.spread)[own]) + 1e-7)
+        else:
+            level = np.abs(parts.predicted / parts.cells.spread)[own].mean() + 1e-7 if part == SHARE else 1
+            trial[k, [0, part]] = self.whole[k] - 0.5 - np.log([1, level])
+            if np.isfinite(trial[k, COMMON]):  # the repeats have shown the noise
+                trial[k, [0, SHARE]] += (guess.logs[k, 0] - trial[k, 0]) * np.array([1, part == SHARE])
+        drifts, grows, common = np.isfinite(trial[k, [DRIFT, SHARE, COMMON]])
+        free[k] = parts.estimated[k], drifts, drifts and self.along[k], grows, common
+        return self._fitted(_Guess(np.inf, trial, factors, joint), free)
 
-    def adding(k: int, part: int) -> tuple[float, np.ndarray]:
-        trial, free = logs.copy(), np.zeros(logs.shape, bool)
-        level = np.abs(parts.predicted / cells.spread)[parts.own == k].mean() + 1e-7 if part == SHARE else 1
-        trial[k, [0, part]] = start[k, 0] - 0.5 - np.log([1, level])
-        drifts, grows = np.isfinite(trial[k, [DRIFT, SHARE]])
-        free[k] = parts.estimated[k], drifts, drifts and along[k], grows
-        return fitted(trial, free)
-
-    for k, (estimated, freedom) in enumerate(zip(parts.estimated, parts.freedom, strict=True)):
-        left = [DRIFT] * bool(along[k] or (not estimated and freedom >= LEAST_FREEDOM))
-        left += [SHARE] * bool(estimated and freedom >= LEAST_DRIFTING)
-        while left:  # the one that explains most comes first, since either can pass for the other
-            found, part = min(((adding(k, part), part) for part in left), key=lambda own: own[0][0])
-            if found[0] >= least - CLEARLY:
+    def _extended(self, guess: _Guess, k: int, gains: dict[int, float]) -> _Guess:
+        """`gains` has the least that each part must bring."""
+        while gains:  # the one that explains most comes first, since one can pass for another
+            trials = {part: self._adding(guess, k, part) for part in gains}
+            part = min(gains, key=lambda part: trials[part].misfit + gains[part])
+            if trials[part].misfit + gains.pop(part) >= guess.misfit:
                 break
-            least, logs = found
-            left.remove(part)
-    covariance, drifting = parts.covariance(parts.allowing_for_few(logs)), np.isfinite(logs[:, DRIFT])
-    for own in (parts.own == k for k in np.flatnonzero(drifting & along)):
+            guess = trials[part]
+            if part in (DRIFT, JOINT):
+                gains = {part: gain for part, gain in gains.items() if part not in (DRIFT, JOINT)}
+        return guess
+
+    def best(self) -> _Guess:
+        parts, absent = self.parts, -np.inf
+        start = np.array([[size, absent, np.log(0.1), absent, absent] for size in self.whole])
+        guess = _Guess(np.inf, start, np.ones(len(parts.own)), np.zeros(len(start), bool))
+        guess = self._fitted(guess, parts.estimated[:, None] & (np.arange(5) == 0))
+        for k, (estimated, freedom) in enumerate(zip(parts.estimated, parts.freedom, strict=True)):
+            own = parts.own == k
+            # This goes first, or repeats would pass for neighbours that drift together.
+            if not parts.assumed[k] and 1 < parts.stations[k] < own.sum():
+                guess = self._extended(guess, k, {COMMON: CLEARLY})
+            left = [DRIFT] * bool(self.along[k] or (not estimated and freedom >= LEAST_FREEDOM))
+            repeated = label_count(parts.cells.joined().curve[own]) < label_count(parts.cells.curve[own])
+            left += [JOINT] * bool(self.along[k] and repeated and np.isfinite(guess.logs[k, COMMON]))
+            gains = dict.fromkeys(left + [SHARE] * bool(estimated and freedom >= LEAST_DRIFTING), CLEARLY)
+            if estimated and (count := len(parts.showing_noise(k))) > 1:
+                gains[UNEVEN] = chdtri(count - 1, chdtrc(1, 2 * CLEARLY)) / 2  # as rarely by chance
+            guess = self._extended(guess, k, gains)
+        return guess
+
+
+def fit_noise(
+    cells: Evidence, counts: np.ndarray, residuals: np.ndarray, slopes: np.ndarray, model: np.ndarray
+) -> Noise:
+    parts = _Parts(cells, counts, cells.values - residuals, model, slopes.shape[1])
+    _, logs, factors, _ = guess = (search := _Search(parts, residuals, slopes)).best()
+    covariance, drifting = parts.allowing_for_few(guess), np.isfinite(logs[:, DRIFT])
+    for own in (parts.own == k for k in np.flatnonzero(drifting & search.along)):
         covariance[np.ix_(own, own)] += _hidden(cells.taking(own), residuals[own], slopes[own])
     names, spreads = parts.names.tolist(), cells.spread[np.unique(parts.own, return_index=True)[1]]
-    floor, drift, _, share = np.exp(logs.T)
+    floor, drift, _, share, common = np.exp(logs.T)
+    uneven = {}
+    for k in np.unique(parts.own[factors != 1]):
+        least = factors[own := parts.own == k].min()
+        floor[k], share[k] = least * floor[k], least * share[k]
+        uneven[names[k]] = dict(zip(cells.experiment[own].tolist(), factors[own] / least, strict=True))
     return Noise(
         covariance,
         {names[k]: (floor[k] * spreads[k], share[k]) for k in np.flatnonzero(parts.estimated)},
         {names[k]: drift[k] * spreads[k] for k in np.flatnonzero(drifting)},
+        {names[k]: common[k] * spreads[k] for k in np.flatnonzero(common)},
         parts.names[parts.assumed].tolist(),
+        uneven,
     )

@@ -71,7 +71,7 @@ class _Cells:
         residuals = np.bincount(self.cell, weights * (self.evidence.values - self.everywhere(trial))) / totals
         cells, slopes = self.evidence.taking(self.middle), self.slopes(trial)
         cells = cells._replace(noise=np.where(np.isnan(cells.noise), np.nan, np.sqrt(self.counts / totals)))
-        model = model_covariance(distrust * self.model.error(trial)[self.middle], slopes, cells.lags())
+        model = model_covariance(distrust * self.model.error(trial)[self.middle], slopes, cells)
         noise = fit_noise(cells, self.counts, residuals, slopes, model)
         factor = np.linalg.cholesky(noise.covariance + 1e-12 * np.diag(noise.covariance.diagonal()))
         self.whitening = solve_triangular(factor, np.eye(len(factor)), lower=True)

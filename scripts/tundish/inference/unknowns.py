@@ -87,8 +87,11 @@ class Unknowns:
                 np.abs(self.values[own]) * float(amount[:-1]) / 100 if isinstance(amount, str) else amount
             )
         curve = np.where(response < len(self.model.responses), NUMBER, self.record)
+        experiment = np.unique([record.experiment for record in self.records], return_inverse=True)[1]
+        setting = np.unique([record.x.tobytes().hex() for record in self.records], return_inverse=True)[1]
+        at, spread = np.nan_to_num(self.at), np.array(spreads)[response]
         return Evidence(
-            response, curve, np.nan_to_num(self.at), self.values, noise, np.array(spreads)[response]
+            response, curve, at, self.values, noise, spread, experiment[self.record], setting[self.record]
         )
 
     def _place(self, point: int) -> str:
