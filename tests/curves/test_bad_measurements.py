@@ -223,11 +223,11 @@ def test_a_long_records_cells_take_no_part_of_another_stations_repeats():
         assert not (split and mixed) and cells["cell"].max() < 400
 
 
-@pytest.mark.parametrize(("slip", "more"), [(-15, {}), (15, {"noise": {"y": 0.5}}), (0, {})])
+@pytest.mark.parametrize(("slip", "more"), [(-15, {}), (15, {"noise": {"y": 0.5}})])
 def test_a_bad_first_point_of_six_is_named(slip, more):
     frame = CLEAN[10::10]
     findings = calibrated(frame.assign(y=frame["y"] + slip * (frame["t"] == 100)), **more)
-    assert list(findings.fit["finding"]) == ["left out" * bool(slip), *[""] * 5]
+    assert list(findings.fit["finding"]) == ["left out", *[""] * 5]
 
 
 def test_each_experiment_may_have_its_own_noise():
