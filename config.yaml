@@ -70,7 +70,7 @@ studies:
           melt: {duration: 5700, temperature: 1600, film: 5000, steps: 120, grading: 200}
           idle: {duration: 3000, film: 5, emissivity: 0.3, steps: 60, grading: 10}
 
-    bounds: {end_temperature: [25, 1600]}   # the air and the melt
+    physically_possible: {end_temperature: [25, 1600]}   # the air and the melt
     always_train: {column: array, equals: 1}   # the boundary runs, which leaves 128 folds
     network:
       trainer: traingdx
@@ -140,7 +140,7 @@ studies:
     labels: {c_o: C/O ratio, size_mm: Pellet size, temperature_c: Furnace temperature, time_min: Time,
              dom: Degree of metallization}
     units: {size_mm: mm, temperature_c: °C, time_min: min}
-    bounds: {dom: [0, 1]}
+    physically_possible: {dom: [0, 1]}
 
     network:  # the paper's Table 3
       trainer: trainlm

@@ -55,7 +55,8 @@ def analysed(x, y, goal=None, arrays=None, block=None, **keys):
         {"array": arrays} if arrays else {},
     )
     factors = {name: {"range": [0, 1]} for name in names}
-    design = {"method": "latin_hypercube", "runs": 9, "goals": {"y": goal} if goal else {}}
+    design = {"method": "latin_hypercube", "runs": 9}
+    keys |= {"signal_to_noise": {"y": goal}} if goal else {}
     return analyses_of(
         study_of(table="t.csv", responses=["y"], factors=factors, design=design, **keys), data
     )[0]

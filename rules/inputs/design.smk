@@ -1,10 +1,8 @@
 # The inputs and parameters of the rules in design.smk.
 
 from tundish.files import file_digest
-from tundish.study.design import Design
 
-# Without the goals, which only the analysis reads.
-DESIGN = (*FACTORS, "extra_runs", *(f"design.{key}" for key in Design.model_fields if key != "goals"))
+DESIGN = (*FACTORS, "extra_runs", "design")
 
 
 def digests(paths):

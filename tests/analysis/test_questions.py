@@ -53,7 +53,7 @@ def test_a_limit_is_met_at_the_cautious_end_even_through_an_expression():
         objectives={"x1": "minimise"},
         expressions={"slack": "1.5 - y"},
         limits=limits,
-        catalogue={"x2": [0.2, 0.6]},
+        choose_from={"x2": [0.2, 0.6]},
     )
     assert not notes and best[["x1", "x2", "x3"]].iloc[0].tolist() == pytest.approx(
         [0.6 + HALF_WIDTH, 0.6, 0.3], abs=5e-3

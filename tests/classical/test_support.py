@@ -241,7 +241,7 @@ def test_a_bend_within_the_error_may_be_a_ridge(bend):
 
 def test_a_best_value_of_an_impossible_sign_is_doubted():
     y = np.exp(L9[:, :3].sum(axis=1))
-    results = results_of(L9[:, :3], {Variable("y"): y}, design={"goals": {"y": "smaller"}})
+    results = results_of(L9[:, :3], {Variable("y"): y}, signal_to_noise={"y": "smaller"})
     assert "No run gave a value of that sign" in " ".join(design.design_sentences(results))
 
 

@@ -87,7 +87,7 @@ def test_goals_come_from_the_design_then_the_objectives():
     study = {
         "responses": list("pqrs"),
         "factors": {"x1": {"range": [0, 1]}},
-        "design": {"goals": {"p": "smaller"}},
+        "signal_to_noise": {"p": "smaller"},
         "optimise": {"objectives": objectives},
     }
     assert goals_of(plain_study(1, **study)) == {

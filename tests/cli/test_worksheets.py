@@ -298,7 +298,7 @@ def test_a_response_without_readings_counts_once(init):
     for k in "123":
         frame[f"Ra trial {k}"] = 2 + L9[:, 0] + random.normal(0, 0.1, 9)
     keys = init(frame, "rate", "Ra", "--goal", "larger", "smaller")
-    assert keys["design"] == {"goals": {"rate": "larger", "Ra": "smaller"}}
+    assert keys["signal_to_noise"] == {"rate": "larger", "Ra": "smaller"}
     assert analysis_of(keys).anova["df"].iloc[-1] == 8
     assert analysis_of(keys | {"responses": ["Ra", "rate"]}).anova["df"].iloc[-1] == 26
 
@@ -325,4 +325,4 @@ def test_the_goal_is_asked_for_at_a_terminal(tmp_path):
     os.write(ours, b"s\n")
     command = [sys.executable, "-m", "tundish", "init", WORKSHEETS / "sn_column.csv", "-r", "Depth"]
     subprocess.run(command, cwd=tmp_path, stdin=theirs, stdout=theirs, check=True, timeout=60)
-    assert "\n    design: {goals: {Depth: smaller}}" in (tmp_path / "config.yaml").read_text()
+    assert "\n    signal_to_noise: {Depth: smaller}" in (tmp_path / "config.yaml").read_text()

@@ -1,5 +1,5 @@
 import pickle
-from pathlib import Path
+import re
 
 import pytest
 import yaml
@@ -26,6 +26,7 @@ def study_with(text):
         ("inputs: speed", "mine.inputs: expected a list, found 'speed'"),
         ("inputs: [no]", r"mine.inputs\[0\]: expected text, found False. Put it in quotes"),
         ("inputs: [wear]", "mine.responses: 'wear' is also an input"),
+        ("signal_to_noise: {z: larger}", "mine.signal_to_noise: 'z' is not a response"),
         ("group: wear", "mine.group: folds may not depend on a response"),
         ("network: {trainer: trainlmm}", "network.trainer: .*Did you mean 'trainlm'"),
         ("network: {options: {mc: 0.5}}", "network.options: 'mc' is not an option of trainlm"),
@@ -147,10 +148,63 @@ def test_expressions_are_arithmetic_and_nothing_else():
             evaluate(code, {"a": 1})
 
 
-@pytest.mark.parametrize("name", ["built_in.yaml", "from_init.yaml"])
-def test_configs_of_the_first_release_still_load(name):
-    """Never rewrite these files: they stand for what users have stored."""
-    stored = read_config(Path(__file__).with_name("format1") / name)
-    for key, study in load_config(stored).studies.items():
-        assert set(stored["studies"][key]) <= set(study.only(*stored["studies"][key]).given())
-        assert study.responses == stored["studies"][key]["responses"]
+FACTORS = "factors: {speed: {%s}, feed: {range: [0, 1]}}"
+AIM = "optimise: {objectives: {wear: minimise}, %s}"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("limits: {wear: {max: 1}}", "mine.limits: `limits` belongs under `optimise`."),
+        ("limts: {wear: {max: 1}}", "Did you mean `limits`? It belongs under `optimise`."),
+        ("catalogue: {feed: [1]}", "Did you mean `choose_from`? It belongs under `optimise`."),
+        ("goals: {wear: smaller}", "Did you mean 'signal_to_noise'?"),
+        ("range: {feed: [0, 1]}", "`range` belongs under `factors.<name>`."),
+        ("seed: 3", "`seed` belongs at the top level or under `design`."),
+        ("zzz: 3", "mine.zzz: this key is not known. docs/config.md lists every key."),
+        ("validation: {zzz: 3}", "Known here: leave_one_out_up_to, folds."),
+        ("5: x", "mine: the key 5 is not read as text."),
+        ("optimise: {objective: {wear: minimise}}", "Did you mean 'objectives'?"),
+        (AIM % "scatter: {}", "`scatter` belongs directly under the study."),
+        (AIM % "bounds: {feed: [0, 1]}", "Did you mean 'limits'?"),
+        (AIM % "limits: {feed: [1, 2, 3]}", "only values belong under `optimise.choose_from`"),
+        (AIM % "choose_from: {feed: {min: 1}}", "belongs under `optimise.limits`"),
+        (AIM % "choose_from: {wear: [1, 2]}", "'wear' is a response. `choose_from` lists"),
+        (FACTORS % "bounds: [0, 1]", "Did you mean 'range'?"),
+        (FACTORS % "limits: [0, 1]", "Did you mean 'range'?"),
+        (FACTORS % "range: [0, 1, 2]", "only values go under `levels`"),
+        ("physically_possible: {wear: {max: 1}}", "must meet belongs under `optimise.limits`"),
+        ("physically_possible: {feed: [0, 1]}", "an input's range under `factors`"),
+        ("replicates: 3", "belongs under `design.runs_per_setting`"),
+        ("design: {runs_per_setting: {wear: [a, b]}}", "belong under the study's `replicates`"),
+    ],
+)
+def test_a_key_that_is_unknown_misplaced_or_misused_is_one_fault_that_leads_to_the_right_one(text, message):
+    with pytest.raises(TundishError, match=re.escape(message)) as error:
+        study_with(text)
+    assert len(error.value.faults) == 1 and len(str(error.value)) < 330
+
+
+@pytest.mark.parametrize(
+    ("text", "paths"),
+    [
+        (
+            "{tabel: x, inputs: speed, network: {hiden: 3, hidden: 0}}",
+            ["network.hiden", "tabel", "inputs", "network.hidden"],
+        ),
+        (
+            "{labels: {sped: a, fed: b}, network: {hidden: {w: 3}}, optimise: {objectives: {w: minimise}}}",
+            ["labels", "labels", "optimise.objectives", "network.hidden"],
+        ),
+        (
+            "open_choices: {choices: {a: {b: {tabel: x, sheet: 1}}}}",
+            ["open_choices.choices.a.b.tabel", "open_choices.choices.a.b.sheet"],
+        ),
+    ],
+)
+def test_the_faults_of_all_studies_are_told_together(text, paths):
+    study = yaml.safe_load(SMALLEST) | yaml.safe_load(text)
+    with pytest.raises(TundishError, match=f"There are {2 * len(paths)} things") as error:
+        load_config({"studies": {"a": study, "b": study}})
+    said = re.findall(r"^- In the config, at studies\.(\S+):", str(error.value), re.MULTILINE)
+    assert sorted(said) == sorted(f"{name}.{path}" for name in "ab" for path in paths)

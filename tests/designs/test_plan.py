@@ -194,7 +194,6 @@ def test_extra_runs_keep_their_ids(tmp_path):
         ([RANGE], {"method": "latin_hypercube"}, "takes `runs`"),
         ([listed(7)] * 3, {}, "no tabulated array.*343 runs"),
         ([RANGE] * 20, {"array": "full"}, "limit for such a design is 100,000"),
-        ([RANGE], {"goals": {"z": "larger"}}, "'z' is not a response"),
     ],
 )
 def test_wrong_designs_stop_at_the_config(factors, design, message):

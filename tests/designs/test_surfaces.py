@@ -28,9 +28,9 @@ def planned(count, design, more=None, **keys):
         (3, COMPOSITE | {"axial": "faces", "centre_points": 3}, 17, "face-centred central composite"),
         (5, COMPOSITE | {"centre_points": 6}, 32, "central composite design in 5"),
         (3, BOX | {"centre_points": 3}, 15, "Box-Behnken design in 3 factors"),
-        (6, BOX | {"replicates": 2}, 101, "Box-Behnken design in 6 factors"),
+        (6, BOX | {"runs_per_setting": 2}, 101, "Box-Behnken design in 6 factors"),
         (4, {"array": "L8", "centre_points": 3}, 11, "2^(4-1) fractional factorial, with 3 centre points"),
-        (4, {"replicates": 3}, 27, "L9(3^4) orthogonal array, with each run made 3 times"),
+        (4, {"runs_per_setting": 3}, 27, "L9(3^4) orthogonal array, with each run made 3 times"),
     ],
 )
 def test_a_run_sheet_is_filled_in_and_read_back_as_its_design(
@@ -70,7 +70,9 @@ def test_categories_repeat_the_design_and_a_log_scale_has_a_geometric_centre():
 
 
 def test_more_repeats_or_centre_points_move_no_run():
-    few, many = (plan_design(planned(3, BOX | keys)) for keys in ({}, {"replicates": 2, "centre_points": 7}))
+    few, many = (
+        plan_design(planned(3, BOX | keys)) for keys in ({}, {"runs_per_setting": 2, "centre_points": 7})
+    )
     assert len(few.merge(many)) == len(few)
 
 
@@ -86,7 +88,9 @@ def test_results_typed_into_the_sheet_are_never_lost(tmp_path, monkeypatch):
     assert hand_out().startswith("order,run,a,b,y1,y2\n")
     (tmp_path / RUN_SHEET).write_text(typed := hand_out(centre_points=4).replace(",,\n", ",3.5,3.6\n", 2))
     assert hand_out(centre_points=4) == typed
-    assert "3.5" not in hand_out(replicates=2) and (tmp_path / "run_sheet.yours.csv").read_text() == typed
+    assert (
+        "3.5" not in hand_out(runs_per_setting=2) and (tmp_path / "run_sheet.yours.csv").read_text() == typed
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,19 @@ PAGE = WORKFLOW / "docs" / "config.md"
 INTRODUCTION = """\
 # Config reference
 
-Written from `scripts/tundish/study/` by `tests/docs/config_reference.py`. A wrong key or value stops a run at
-once, with its path and the cause. `<name>` stands for a name of yours. `config.yaml` is a worked example.
+Written from `scripts/tundish/study/` by `tests/docs/config_reference.py`. Wrong keys and values stop a run
+at once, all in one message, each with its path and the cause. The names that one key borrows from another
+are checked once the rest is right. `<name>` stands for a name of yours. `config.yaml` is a worked example.
 `tundish schema --help` tells how to have an editor complete and check these keys.
+
+| to say | write |
+| --- | --- |
+| where an input is varied | `factors: {speed: {range: [100, 300]}}` |
+| what a response can ever be | `physically_possible: {purity: [0, 100]}` |
+| what the optimum must meet | `optimise: {limits: {purity: {min: 95}}}` |
+| which values the optimum may take | `optimise: {choose_from: {speed: [100, 150, 300]}}` |
+| which columns are readings of one run | `replicates: {Ra: [Ra1, Ra2, Ra3]}` |
+| how many times each run is made | `design: {runs_per_setting: 2}` |
 """
 OWN_SECTIONS = ("factors", "design", "solver", "physics", "network", "sweep", "comparisons", "optimise")
 SCHEMA = json_schema()
@@ -28,7 +38,8 @@ def _forms(schema):
 def _children(schema):
     for form in _forms(schema):
         for key, child in form.get("properties", {}).items():
-            yield key, child, key in form.get("required", [])
+            if not child.get("deprecated"):
+                yield key, child, key in form.get("required", [])
         for key, inner in (("<name>", form.get("additionalProperties")), ("[]", form.get("items"))):
             if isinstance(inner, dict):
                 yield from ((f"{key}.{name}", *rest) for name, *rest in _children(inner))

@@ -77,7 +77,7 @@ def test_the_config_can_say_either(tmp_path):
         True,
         False,
     ]
-    halves = {"objectives": {"y": "minimise"}, "catalogue": {"a": [1, 1.5]}}
+    halves = {"objectives": {"y": "minimise"}, "choose_from": {"a": [1, 1.5]}}
     assert not ingested(tmp_path, runs, optimise=halves).inputs[0].count
     with pytest.raises(TundishError, match="row 2, column 'c'.*whole numbers only"):
         ingested(tmp_path, runs, whole={"c": True})

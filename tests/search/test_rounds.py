@@ -107,7 +107,7 @@ def test_every_case_gets_a_run_from_the_catalogue_with_the_best_category():
     ranges = {"width": [0.5, 4], "thick": [1, 3], "alloy": ("soft", "hard"), "load": [5, 20]}
     wanted = {
         "limits": {"used": {"max": 1}},
-        "catalogue": {"thick": [1.25, 1.75]},
+        "choose_from": {"thick": [1.25, 1.75]},
         "for_each": {"load": [8, 16]},
     }
     state = search(plate, ranges, LEAST_F | wanted, 28, start=12)

@@ -92,7 +92,7 @@ def test_a_search_meets_a_limit_as_often_as_asked_and_no_oftener(at_once):
 
 def test_without_a_budget_the_model_meets_it():
     x = np.random.default_rng(0).uniform(0, 10, (20, 2))
-    wanted = LEAST_X1 | {"limits": {"y": {"min": 9, "probability": 0.99}}, "catalogue": {"x2": [5]}}
+    wanted = LEAST_X1 | {"limits": {"y": {"min": 9, "probability": 0.99}}, "choose_from": {"x2": [5]}}
     study = plain_study(2, scatter={"x1": {"normal": 0.3}, "x2": {"normal": 0.4}}, optimise=wanted)
     model = surrogate_of(data := dataset_of(x, x.sum(axis=1)), study)
     found, _ = optimise(model, space_of(model, study), data, study, np.random.default_rng(0))

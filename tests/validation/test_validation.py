@@ -161,7 +161,7 @@ def test_a_sweep_holds_groups_out_unless_told_otherwise(test, count):
     assert len(set(folds)) == count and (folds[0] == folds[4]) == (count == 4)
 
 
-@pytest.mark.parametrize("more", [{"bounds": {"y": [0, 9]}}, {}])
+@pytest.mark.parametrize("more", [{"physically_possible": {"y": [0, 9]}}, {}])
 def test_every_model_is_kept_to_the_bounds_or_to_a_floor_of_zero(more):
     y, study = np.maximum(Y - 1.6, 0), plain_study(2, network={"hidden": 2}, **more)
     held_out = validate_fold(dataset_of(X, y), scattered(X), np.sort(Y)[2] >= Y, study)
@@ -185,5 +185,5 @@ def test_a_large_tables_intervals_rest_on_all_its_batches():
 
 
 def test_bounds_that_the_data_break_are_refused():
-    with pytest.raises(TundishError, match="Run 11 has dom = 0.359, outside"):
+    with pytest.raises(TundishError, match="row 12, column 'dom': it is 0.359, but only 0 to 0.35"):
         build_dataset(shipped_study("pellet").replacing(bounds={"dom": [0, 0.35]}))

@@ -12,10 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from tundish.cli.predict import add_table_options, table_options
-from tundish.errors import Remediable, TundishError
+from tundish.errors import Remediable, TundishError, together
 
 CONFIG = Path("config.yaml")
 GOALS = ("larger", "smaller", "nominal")
+# The keys that are written only when the user asks, and how to ask.
+ASK_FOR = {
+    "confirmed": "Correct it, or if it is right, add --confirm.",
+    "categorical": "If the column holds categories, list it under --input.",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -63,6 +68,14 @@ def _goals(given: list[str], responses: list[str], needed: bool) -> dict[str, st
     return goals
 
 
+def _in_options(fault: TundishError, confirm: bool) -> TundishError:
+    """One whose remedy must be asked for is left with no keys to write."""
+    if isinstance(fault, Remediable):
+        for key in fault.keys.keys() & ASK_FOR.keys() - ({"confirmed"} if confirm else set()):
+            return Remediable(fault.cause, ASK_FOR[key], {})
+    return fault
+
+
 def _settled(name: str, keys: dict[str, Any], confirm: bool) -> list[str]:
     """Add to `keys` what the table needs to be read, and return what to say of it."""
     from tundish.config.studies import load_config
@@ -72,15 +85,13 @@ def _settled(name: str, keys: dict[str, Any], confirm: bool) -> list[str]:
     while True:
         try:
             return said + build_dataset(load_config({"studies": {name: keys}}).studies[name]).notes[1:]
-        except Remediable as error:
-            if "confirmed" in error.keys and not confirm:
-                raise TundishError(f"{error.cause} Correct it, or if it is right, add --confirm.") from None
-            if error.keys.items() <= keys.items():
-                raise
-            keys |= error.keys
-            said.append(f"{error.cause} So the config has `{next(iter(error.keys))}`.")
         except TundishError as error:
-            raise TundishError(str(error).replace("`categorical` in the study", "--input")) from None
+            faults = [_in_options(fault, confirm) for fault in error.faults]
+        remedies = (f for f in faults if isinstance(f, Remediable) and not f.keys.items() <= keys.items())
+        if not (remedy := next(remedies, None)):
+            raise together(faults)
+        keys |= remedy.keys
+        said.append(f"{remedy.cause} So the config has `{next(iter(remedy.keys))}`.")
 
 
 def _tables(arguments: argparse.Namespace) -> tuple[list[str], list[str]]:
@@ -148,7 +159,7 @@ def run(arguments: argparse.Namespace) -> int:
         "blocks": roles.block,
         "categorical": categorical_among(table, inputs, arguments.input),
         "group": arguments.group,
-        "design": goals and {"goals": goals},
+        "signal_to_noise": goals,
         "confirmed": dict.fromkeys(arguments.input, "input"),
     }
     keys: dict[str, Any] = {
@@ -167,6 +178,8 @@ def run(arguments: argparse.Namespace) -> int:
     columns = f"inputs {', '.join(inputs)}; responses {', '.join(responses)}"
     print(f"Wrote {CONFIG}: {len(table):,} {'runs' if arguments.along else 'rows'}{design}; {columns}.")
     if is_array and not goals:
-        print(f"For S/N ratios and the best levels, give a goal: see `design` in {CONFIG}, or --goal.")
+        print(
+            f"For S/N ratios and the best levels, give a goal: see `signal_to_noise` in {CONFIG}, or --goal."
+        )
     print("Check that no input is itself a result, then type: tundish run")
     return 0

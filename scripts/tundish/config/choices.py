@@ -5,14 +5,14 @@ from typing import Any
 
 from tundish.config.experiments import plan_experiments
 from tundish.config.names import refuse_unknown
-from tundish.errors import ConfigError
+from tundish.errors import ConfigError, at_paths
 from tundish.study import Study, StudySettings
 from tundish.study.checking import checked
 from tundish.study.choices import CONFIGURED, GENETIC_FITNESS, LEAKS, VALIDATION, Alternative, OpenChoices
 from tundish.study.training import Comparison, Experiment
 
 _OF_TRAINING = {"network", "sweep", "comparisons"}
-_OF_RUNS = {"design", "simulator", "solver", "extra_runs"}
+_OF_RUNS = {"design", "signal_to_noise", "simulator", "solver", "extra_runs"}
 _IDLE = {
     "title",
     "paper",
@@ -53,10 +53,8 @@ def _changed(
 ) -> Study:
     for key in changes.keys() & _IDLE:
         raise ConfigError(f"{path}.{key}", "this key changes no error, so there is nothing to rerun.")
-    try:
+    with at_paths(lambda own: path + own.removeprefix(f"studies.{name}")):
         changed = complete(name, checked(StudySettings, merged(given, changes), f"studies.{name}"))
-    except ConfigError as error:
-        raise ConfigError(path + error.path.removeprefix(f"studies.{name}"), error.cause) from None
     return changed.replacing(paper=None, optimise=None, scatter={}, calibrate=None, open_choices=None)
 
 

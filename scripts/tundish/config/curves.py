@@ -83,7 +83,7 @@ def _with_features(study: Study, curves: list[str]) -> Study:
 
 
 def _with_needs(study: Study) -> dict[str, Feature]:
-    named = {*(study.optimise.names if study.optimise else ()), *study.design.goals}
+    named = {*(study.optimise.names if study.optimise else ()), *study.signal_to_noise}
     named |= {*(study.calibrate.noise if study.calibrate else ())}
     everything = bool(study.sweep or study.comparisons or (study.scatter and not study.optimise))
     return {name: each._replace(needed=everything or name in named) for name, each in study.features.items()}

@@ -1,7 +1,7 @@
 """The sweep, the subsets and each comparison, spelled out as experiments: a list of settings and a test."""
 
 from tundish.config.names import refuse_unknown
-from tundish.errors import ConfigError
+from tundish.errors import ConfigError, at_paths
 from tundish.features import feature_advice
 from tundish.study import Study
 from tundish.study.checking import checked
@@ -20,10 +20,8 @@ def _varied(network: Network, key: str, value: object, path: str) -> AnyNetwork:
         known = ["hidden", "trainer", "population", *sorted(options)]
         refuse_unknown([key], known, f"{path}.vary", "something that can be varied")
         given["options"][key] = value
-    try:
+    with at_paths(lambda _: f"{path}.values"):
         return checked(AnyNetwork, given)
-    except ConfigError as error:
-        raise ConfigError(f"{path}.values", error.cause) from None
 
 
 def _sweeps(study: Study, sweep: Sweep, network: Network, path: str) -> dict[str, Experiment]:

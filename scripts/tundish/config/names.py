@@ -1,12 +1,13 @@
 """Checks on names that one part of the config borrows from another."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from tundish.errors import ConfigError, TundishError, nearest_hint
+from tundish.errors import ConfigError, TundishError, nearest_hint, raise_all
 from tundish.expressions import check_names
 from tundish.locations import STEPS
 from tundish.solver.reads import declared_reads
+from tundish.study.hints import JOBS
 
 
 def reserved_names() -> set[str]:
@@ -14,10 +15,25 @@ def reserved_names() -> set[str]:
     return {"all", "ingest_design", *(script.stem for script in STEPS.glob("*.py"))}
 
 
-def refuse_unknown(names: Iterable[str], known: Collection[str], path: str, kind: str) -> None:
+def unknown_names(
+    names: Iterable[str], known: Collection[str], path: str, kind: str
+) -> Iterator[ConfigError]:
     for name in names:
         if name not in known:
-            raise ConfigError(path, f"{name!r} is not {kind}. {nearest_hint(name, known)}")
+            yield ConfigError(path, f"{name!r} is not {kind}. {nearest_hint(name, known)}")
+
+
+def refuse_unknown(names: Iterable[str], known: Collection[str], path: str, kind: str) -> None:
+    raise_all(unknown_names(names, known, path, kind))
+
+
+def misplaced_names(
+    names: Iterable[str], others: Collection[str], path: str, key: str, kind: str
+) -> Iterator[ConfigError]:
+    """Those that are of another `kind` than the study's `key` takes."""
+    return (
+        ConfigError(f"{path}.{key}", f"{name!r} is {kind}. {JOBS[key]}") for name in names if name in others
+    )
 
 
 def refuse_unmatched(reads: Iterable[str] | None, path: str) -> None:

@@ -1,45 +1,46 @@
 """Checks on what a study asks of its model."""
 
+from collections.abc import Iterator
 from itertools import product
 
-from tundish.config.names import check_expressions, refuse_unknown
+from tundish.config.names import check_expressions, misplaced_names, refuse_unknown, unknown_names
 from tundish.designs.factors import categorical_factors, factors_of
 from tundish.designs.layout import planned_count
-from tundish.errors import ConfigError
+from tundish.errors import ConfigError, TundishError, noted_in, raise_all
 from tundish.limits import MAX_ROUNDS
 from tundish.readers.table_cells import as_label
 from tundish.study import Study
-from tundish.study.questions import Calibrate
+from tundish.study.questions import Calibrate, Optimise
 from tundish.wording import series
 
 SEARCH_COLUMNS = {"round", "purpose", "meets_limits", "allowed"}
 
 
-def _check_scatter(study: Study, path: str) -> None:
-    refuse_unknown(study.scatter, study.inputs, f"{path}.scatter", "an input")
+def _scatter_faults(study: Study, path: str) -> Iterator[ConfigError]:
+    yield from unknown_names(study.scatter, study.inputs, f"{path}.scatter", "an input")
     for name in study.scatter.keys() & {*study.categorical, *categorical_factors(study)}:
-        raise ConfigError(f"{path}.scatter.{name}", "this is a category, and cannot scatter.")
+        yield ConfigError(f"{path}.scatter.{name}", "this is a category, and cannot scatter.")
     if study.scatter and not (study.optimise or study.scatter_at):
-        raise ConfigError(f"{path}.scatter", "say about which setting, with `optimise` or `scatter_at`.")
+        yield ConfigError(f"{path}.scatter", "say about which setting, with `optimise` or `scatter_at`.")
     if study.scatter_at and not study.scatter:
-        raise ConfigError(f"{path}.scatter_at", "this needs the study's `scatter`.")
+        yield ConfigError(f"{path}.scatter_at", "this needs the study's `scatter`.")
     for setting in study.scatter_at:
-        refuse_unknown(setting, study.inputs, f"{path}.scatter_at", "an input")
+        yield from unknown_names(setting, study.inputs, f"{path}.scatter_at", "an input")
         if absent := [name for name in study.inputs if name not in setting]:
-            raise ConfigError(f"{path}.scatter_at", f"a setting has no value for {series(absent)}.")
+            yield ConfigError(f"{path}.scatter_at", f"a setting has no value for {series(absent)}.")
 
 
-def _check_calibrate(study: Study, wanted: Calibrate, path: str) -> None:
+def _calibrate_faults(study: Study, wanted: Calibrate, path: str) -> Iterator[ConfigError]:
     if study.physics:
-        raise ConfigError(path, "`physics` already calibrates this study's constants. Give one of the two.")
-    refuse_unknown(wanted.unknowns, study.inputs, f"{path}.unknowns", "an input")
-    refuse_unknown(wanted.known, study.inputs, f"{path}.known", "an input")
-    refuse_unknown(wanted.noise, study.outputs, f"{path}.noise", "a response")
+        yield ConfigError(path, "`physics` already calibrates this study's constants. Give one of the two.")
+    yield from unknown_names(wanted.unknowns, study.inputs, f"{path}.unknowns", "an input")
+    yield from unknown_names(wanted.known, study.inputs, f"{path}.known", "an input")
+    yield from unknown_names(wanted.noise, study.outputs, f"{path}.noise", "a response")
     for name in wanted.unknowns:
         if name in wanted.known:
-            raise ConfigError(f"{path}.known", f"{name!r} is also among the `unknowns`.")
+            yield ConfigError(f"{path}.known", f"{name!r} is also among the `unknowns`.")
         if name in (*study.categorical, *categorical_factors(study)):
-            raise ConfigError(f"{path}.unknowns", f"{name!r} is a category. Give it under `known`.")
+            yield ConfigError(f"{path}.unknowns", f"{name!r} is a category. Give it under `known`.")
 
 
 def _check_search(study: Study, path: str) -> None:
@@ -62,7 +63,7 @@ def _check_search(study: Study, path: str) -> None:
     for name in SEARCH_COLUMNS.intersection([*study.inputs, *study.outputs, *wanted.expressions]):
         raise ConfigError(f"{path}.budget", f"search.csv has a column {name!r} of its own. Rename yours.")
     for factor, (key, listed) in product(
-        factors, {"catalogue": wanted.catalogue, "for_each": wanted.for_each}.items()
+        factors, {"choose_from": wanted.catalogue, "for_each": wanted.for_each}.items()
     ):
         for value in listed.get(factor.name, []):
             if factor.categorical:
@@ -73,29 +74,41 @@ def _check_search(study: Study, path: str) -> None:
                 raise ConfigError(f"{path}.{key}", f"{factor.name!r} is a number, and cannot be {value!r}.")
 
 
-def with_questions(study: Study, path: str) -> Study:
-    """An input for which a fraction is listed is no count."""
-    _check_scatter(study, path)
-    if study.calibrate:
-        _check_calibrate(study, study.calibrate, f"{path}.calibrate")
-    if not (wanted := study.optimise):
-        return study
-    path, columns, whole = f"{path}.optimise", study.inputs + study.outputs, dict(study.whole)
-    check_expressions(wanted.expressions, columns, f"{path}.expressions", "an input or a response")
-    known = columns + list(wanted.expressions)
+def _optimise_faults(study: Study, wanted: Optimise, path: str) -> Iterator[ConfigError]:
+    yield from misplaced_names(wanted.catalogue, study.outputs, path, "optimise.choose_from", "a response")
+    path, known = f"{path}.optimise", [*study.inputs, *study.outputs, *wanted.expressions]
     for key, names in (("objectives", wanted.objectives), ("limits", wanted.limits)):
-        refuse_unknown(names, known, f"{path}.{key}", "an input, a response or an expression")
-    for key, listed in (("catalogue", wanted.catalogue), ("for_each", wanted.for_each)):
-        refuse_unknown(listed, study.inputs, f"{path}.{key}", "an input")
-        for name, values in listed.items():
-            fractional = any(not isinstance(value, str) and value % 1 for value in values)
-            if fractional and whole.setdefault(name, False):
-                raise ConfigError(path, f"`whole` makes {name!r} a count, but a fraction is listed for it.")
+        yield from unknown_names(names, known, f"{path}.{key}", "an input, a response or an expression")
+    chosen = [name for name in wanted.catalogue if name not in study.outputs]
+    yield from unknown_names(chosen, study.inputs, f"{path}.choose_from", "an input")
+    yield from unknown_names(wanted.for_each, study.inputs, f"{path}.for_each", "an input")
+    for name in filter(study.whole.get, _fractional(wanted)):
+        yield ConfigError(path, f"`whole` makes {name!r} a count, but a fraction is listed for it.")
     if wanted.run_solver and not study.has_decks:
-        raise ConfigError(f"{path}.run_solver", "the study has no `solver` that can make new runs.")
+        yield ConfigError(f"{path}.run_solver", "the study has no `solver` that can make new runs.")
     for name, limit in wanted.limits.items():
         if limit.probability and not study.scatter:
-            raise ConfigError(f"{path}.limits.{name}.probability", "this needs the study's `scatter`.")
-    if wanted.budget:
-        _check_search(study, path)
-    return study.replacing(whole=whole)
+            yield ConfigError(f"{path}.limits.{name}.probability", "this needs the study's `scatter`.")
+
+
+def _fractional(wanted: Optimise) -> list[str]:
+    listed = (*wanted.catalogue.items(), *wanted.for_each.items())
+    return [name for name, values in listed if any(not isinstance(v, str) and v % 1 for v in values)]
+
+
+def with_questions(study: Study, path: str) -> Study:
+    """An input for which a fraction is listed is no count."""
+    faults: list[TundishError] = [*_scatter_faults(study, path)]
+    if study.calibrate:
+        faults += _calibrate_faults(study, study.calibrate, f"{path}.calibrate")
+    if wanted := study.optimise:
+        columns, at = study.inputs + study.outputs, f"{path}.optimise"
+        with noted_in(faults):
+            check_expressions(wanted.expressions, columns, f"{at}.expressions", "an input or a response")
+        faults += _optimise_faults(study, wanted, path)
+        with noted_in(faults):
+            if wanted.budget:
+                _check_search(study, at)
+        study = study.replacing(whole=study.whole | dict.fromkeys(_fractional(wanted), False))
+    raise_all(faults)
+    return study

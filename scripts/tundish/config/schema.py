@@ -6,6 +6,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from tundish.simulators.finding import checked_properties
 from tundish.study import ConfigSettings
+from tundish.study.respelling import RESPELLED
 
 # pydantic leaves these under their own names where a check of ours comes first.
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
@@ -21,6 +22,13 @@ class _ForEditors(GenerateJsonSchema):
 
 def json_schema() -> dict[str, Any]:
     schema = ConfigSettings.model_json_schema(schema_generator=_ForEditors)
+
+    def keys_beside(place: str) -> Any:
+        return schema["$defs"][place.rpartition(".")[0].title() or "StudySettings"]["properties"]
+
+    for old, new in RESPELLED.items():  # an editor accepts them, and offers today's
+        note = {"deprecated": True, "description": f"Another spelling of `{new}`."}
+        keys_beside(old)[old.rpartition(".")[2]] = keys_beside(new)[new.rpartition(".")[2]] | note
     return {"$schema": GenerateJsonSchema.schema_dialect, **schema}
 
 

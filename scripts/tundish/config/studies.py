@@ -1,6 +1,6 @@
 """From the raw config to complete, consistent studies."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,18 +9,19 @@ from tundish.config.choices import with_alternatives
 from tundish.config.curves import built_in_curves, with_curves
 from tundish.config.experiments import plan_experiments
 from tundish.config.factors import check_factors
-from tundish.config.names import refuse_unknown, reserved_names
+from tundish.config.names import misplaced_names, refuse_unknown, reserved_names, unknown_names
 from tundish.config.questions import with_questions
 from tundish.config.simulators import with_simulators
 from tundish.config.solver import check_pools, with_solver
 from tundish.designs.layout import SURFACES
-from tundish.errors import ConfigError
+from tundish.errors import ConfigError, TundishError, at_paths, noted_in, raise_all
 from tundish.ingest.file_lists import files_matching
 from tundish.limits import MAX_INPUTS
 from tundish.locations import BUILT_IN, PAPERS
 from tundish.reproduction.paper import check_papers
 from tundish.study import ConfigSettings, Study, StudySettings
 from tundish.study.checking import checked
+from tundish.study.respelling import Respelled
 from tundish.study.training import RowChoice
 from tundish.wording import READING
 
@@ -32,19 +33,28 @@ class Config(NamedTuple):
 
 
 def load_config(given: Mapping[str, Any]) -> Config:
-    config = checked(ConfigSettings, given)
-    studies = {name: _completed(name, settings, config.seed) for name, settings in config.studies.items()}
-    for name, study in studies.items():
-        if name in reserved_names():
-            raise ConfigError(f"studies.{name}", "one of the workflow's rules has this name. Choose another.")
-        if study.solver and f"{name}_pilot" in studies:
-            raise ConfigError(f"studies.{name}_pilot", f"this is the name of {name}'s pilot run.")
+    respelled = Respelled(given)
+    with at_paths(respelled.as_written):
+        return _loaded(respelled.config)
+
+
+def _loaded(given: Mapping[str, Any]) -> Config:
+    config, faults = checked(ConfigSettings, given), list[TundishError]()
+    studies: dict[str, Study] = {}
     derived: dict[str, Study] = {}
-    for name, study in studies.items():
-        studies[name], needed = with_alternatives(
-            study, given["studies"][name], partial(_completed, seed=config.seed)
-        )
-        derived |= {each.name: each for each in needed}
+    complete = partial(_completed, seed=config.seed)
+    for name, settings in config.studies.items():
+        if name in reserved_names():
+            cause = "one of the workflow's rules has this name. Choose another."
+            faults.append(ConfigError(f"studies.{name}", cause))
+        if settings.solver and f"{name}_pilot" in config.studies:
+            faults.append(ConfigError(f"studies.{name}_pilot", f"this is the name of {name}'s pilot run."))
+        with noted_in(faults):
+            studies[name], needed = with_alternatives(
+                complete(name, settings), given["studies"][name], complete
+            )
+            derived |= {each.name: each for each in needed}
+    raise_all(faults)
     check_pools(studies.values())
     check_papers(studies)
     for own in (studies, derived):
@@ -73,10 +83,21 @@ def _completed(name: str, settings: StudySettings, seed: int) -> Study:
             design = design.replacing(centre_points=1 if study.simulator or study.has_decks else 5)
         study = study.replacing(inputs=list(study.factors), design=design)
     study = with_solver(with_curves(_with_worksheet(study, path), path), path)
-    _check_columns(study, path)
-    check_factors(study, path)
-    study = with_questions(with_simulators(study, path), path)
-    return study.replacing(experiments=plan_experiments(study, path))
+    raise_all(
+        ConfigError(path, f"`{key}` is missing: list the study's {key} by name.")
+        for key, listed in (("inputs", study.inputs), ("responses", study.outputs))
+        if not listed
+    )
+    faults: list[TundishError] = [*_column_faults(study, path)]
+    with noted_in(faults):
+        study = with_simulators(study, path)
+    with noted_in(faults):
+        check_factors(study, path)
+        study = with_questions(study, path)  # a search's budget needs a sound design
+    with noted_in(faults):
+        study = study.replacing(experiments=plan_experiments(study, path))
+    raise_all(faults)
+    return study
 
 
 def _source(study: StudySettings, path: str) -> str:
@@ -85,7 +106,7 @@ def _source(study: StudySettings, path: str) -> str:
     planning = {
         "simulator": study.simulator,
         "solver": study.solver and not study.solver.folders,
-        "design": study.design.model_fields_set - {"goals"},
+        "design": study.design.model_fields_set,
         "extra_runs": study.extra_runs,
     }
     for key, given in planning.items():
@@ -152,35 +173,34 @@ def _with_worksheet(study: Study, path: str) -> Study:
     return study.replacing(inputs=inputs, categorical=categorical)
 
 
-def _check_columns(study: Study, path: str) -> None:
-    for key, listed in (("inputs", study.inputs), ("responses", study.outputs)):
-        if not listed:
-            raise ConfigError(path, f"`{key}` is missing: list the study's {key} by name.")
+def _column_faults(study: Study, path: str) -> Iterator[ConfigError]:
     if len(study.inputs) > MAX_INPUTS:
-        raise ConfigError(
+        yield ConfigError(
             f"{path}.inputs", f"the study has {len(study.inputs)} inputs, and the limit is {MAX_INPUTS}."
         )
     names = study.inputs + study.outputs
     for name in study.outputs:
         if name in study.inputs:
-            raise ConfigError(f"{path}.responses", f"{name!r} is also an input.")
+            yield ConfigError(f"{path}.responses", f"{name!r} is also an input.")
     if "run" in names:
-        raise ConfigError(path, "`run` names the rows, so it cannot be an input or a response.")
+        yield ConfigError(path, "`run` names the rows, so it cannot be an input or a response.")
     if study.group in study.outputs:
-        raise ConfigError(f"{path}.group", "folds may not depend on a response.")
-    refuse_unknown(study.categorical, study.inputs, f"{path}.categorical", "an input")
+        yield ConfigError(f"{path}.group", "folds may not depend on a response.")
+    yield from unknown_names(study.categorical, study.inputs, f"{path}.categorical", "an input")
     offered = study.written.get("curves") or built_in_curves(study, path)
-    refuse_unknown(study.bounds, [*study.outputs, *offered], f"{path}.bounds", "a response")
-    refuse_unknown(study.whole, study.inputs, f"{path}.whole", "an input")
-    refuse_unknown(study.design.goals, study.outputs, f"{path}.design.goals", "a response")
+    yield from misplaced_names(study.bounds, study.inputs, path, "physically_possible", "an input")
+    bounded = [name for name in study.bounds if name not in study.inputs]
+    yield from unknown_names(bounded, [*study.outputs, *offered], f"{path}.physically_possible", "a response")
+    yield from unknown_names(study.whole, study.inputs, f"{path}.whole", "an input")
+    yield from unknown_names(study.signal_to_noise, study.outputs, f"{path}.signal_to_noise", "a response")
     for interaction in study.anova.interactions or ():
-        refuse_unknown(interaction, study.inputs, f"{path}.anova.interactions", "an input")
+        yield from unknown_names(interaction, study.inputs, f"{path}.anova.interactions", "an input")
     expressions = list(study.optimise.expressions) if study.optimise else []
     for key, keyed in (("labels", study.labels), ("units", study.units), ("confirmed", study.confirmed)):
         known = names + (
             study.result_columns if key == "confirmed" else [*expressions, *offered, *offered.values()]
         )
-        refuse_unknown(keyed, known, f"{path}.{key}", "an input or a response")
+        yield from unknown_names(keyed, known, f"{path}.{key}", "an input or a response")
 
 
 def _marks(study: StudySettings) -> Iterable[str]:

@@ -5,11 +5,11 @@ from tundish.study.questions import Target
 
 
 def goals_of(study: Study) -> dict[str, str]:
-    """`smaller`, `larger` or `nominal`: from `design.goals`, else from `optimise.objectives`, else none."""
+    """`smaller`, `larger` or `nominal`: from `signal_to_noise`, or else from `optimise.objectives`."""
     objectives = study.optimise.objectives if study.optimise else {}
     return {
         name: _goal(objectives[name]) for name in study.outputs if name in objectives
-    } | study.design.goals
+    } | study.signal_to_noise
 
 
 def _goal(objective: str | Target) -> str:

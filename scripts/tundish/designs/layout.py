@@ -121,7 +121,7 @@ def category_combinations(factors: Sequence[Factor]) -> int:
 def _surface(factors: Sequence[Factor], design: Design) -> Layout:
     title, numeric = SURFACES[design.method], [factor for factor in factors if not factor.categorical]
     if design.array or design.runs or design.copies:
-        raise TundishError(f"a {title} takes no `array`, `runs` or `copies`. `replicates` repeats it.")
+        raise TundishError(f"a {title} takes no `array`, `runs` or `copies`. `runs_per_setting` repeats it.")
     sizes = _BOX_BEHNKEN_RUNS
     if design.method == COMPOSITE:
         sizes = {count: 2 ** (count - (count >= HALVED_FROM)) + 2 * count for count in range(2, 11)}
@@ -142,7 +142,7 @@ def _surface(factors: Sequence[Factor], design: Design) -> Layout:
 
 def _check_centre(factors: Sequence[Factor]) -> None:
     if all(factor.categorical for factor in factors):
-        raise TundishError("categories have no centre. Use `replicates` instead of `centre_points`.")
+        raise TundishError("categories have no centre. Use `runs_per_setting` instead of `centre_points`.")
     for factor in factors:
         if not factor.categorical and factor.levels and len(factor.levels) % 2 == 0:
             raise TundishError(

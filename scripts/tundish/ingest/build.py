@@ -10,28 +10,27 @@ import numpy as np
 from tundish.dataset import Dataset, Variable
 from tundish.designs.factors import factors_of
 from tundish.designs.run_sheet import RUN_SHEET
-from tundish.errors import TundishError
+from tundish.errors import TundishError, raise_all
 from tundish.files import PathLike
 from tundish.ingest.counts import takes_whole_numbers
 from tundish.ingest.curves import crossing_horizons, curve_notes, curves_of, set_aside_constants, with_curves
 from tundish.ingest.failure_codes import failure_notes
+from tundish.ingest.faults import table_faults, table_with_all_columns, value_faults
 from tundish.ingest.handed_out import HandedOut
 from tundish.ingest.join import rows_of_runs
 from tundish.ingest.notes import data_notes
 from tundish.ingest.readings import as_columns, stacked
 from tundish.ingest.recorded import recorded_file
-from tundish.ingest.restated import refuse_restated
-from tundish.ingest.slips import refuse_slips
+from tundish.ingest.restated import restated_faults
 from tundish.ingest.sources import (
     Rows,
     gaps_in,
     is_joined_by_run,
     read_users_curves,
-    read_users_table,
     rows_from_design,
     rows_from_table,
 )
-from tundish.limits import MAX_LEVELS, MAX_ROWS, MIN_CURVES, MIN_ROWS
+from tundish.limits import MAX_ROWS, MIN_CURVES, MIN_ROWS
 from tundish.messages import say
 from tundish.plugins import module_in, paper_folder
 from tundish.readers.table import read_table
@@ -66,15 +65,9 @@ def build_dataset(
     rows = replace(
         rows, values={name: column for name, column in rows.values.items() if name not in rows.traces}
     )
-    refuse_slips(study, rows)
+    raise_all(value_faults(study, rows, horizons))
     variables = {name: _variable(study, rows, name) for name in rows.values}
     coded = {name: _coded(variables[name], column) for name, column in rows.values.items()}
-    for name in study.responses:
-        if np.ptp(coded[name]) == 0:
-            raise TundishError(
-                f"{rows.source}, column {name!r}: the response is {coded[name][0]:g} in every row, "
-                "so there is nothing to model."
-            )
     if not any(np.ptp(coded[name]) for name in study.inputs):
         raise TundishError(f"{rows.source}: every row has the same inputs, so there is nothing to model.")
     data = Dataset(
@@ -87,9 +80,8 @@ def build_dataset(
         curves=found,
         failed=_coded_settings([variables[name] for name in study.inputs], failed),
     )
-    _refuse_broken_bounds(study, data)
     if not study.factors and not study.solver:
-        refuse_restated(study, data, rows.source)
+        raise_all(restated_faults(study, data, rows.source))
     return replace(data, notes=[*rows.notes, *curve_notes(rows, data), *data_notes(data)])
 
 
@@ -129,9 +121,10 @@ def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: Ha
     if study.curves and not study.solved_elsewhere:
         (table, traces), wide = read_users_curves(study), study.replacing(responses=[])
     else:
-        table, traces = read_users_table(wide), {}
+        table, traces = table_with_all_columns(wide), {}
     notes = [*table.notes, *filter(None, [table.encoding_doubt])]
     typed = [name for name in wide.responses if name in table]
+    raise_all(table_faults(wide, table))
     notes += failure_notes(wide, table, typed)
     if solver := study.solved_elsewhere:
         table, traces, left_out = with_responses(study, solver, table)
@@ -201,17 +194,6 @@ def _complete_rows(study: Study, rows: Rows) -> Rows:
     )
 
 
-def _refuse_broken_bounds(study: Study, data: Dataset) -> None:
-    for name in filter(study.bounds.__contains__, data.response_names):
-        least, most = study.bounds[name]
-        near, far = data.horizons.get(name, (-np.inf, np.inf))
-        for run, value in zip(data.runs, data.response(name).clip(near, far), strict=True):
-            if not least <= value <= most:
-                raise TundishError(
-                    f"Run {run} has {name} = {value:g}, outside its `bounds` of {least:g} to {most:g}."
-                )
-
-
 def _natural(level: str) -> tuple[list[tuple[int, str]], str]:
     """Sorts M8 before M10."""
     return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"([0-9]+)", level)], level
@@ -221,12 +203,6 @@ def _variable(study: Study, rows: Rows, name: str) -> Variable:
     levels: list[str] = []
     if rows.values[name].dtype == object:
         present = set(rows.values[name])
-        if len(present) > MAX_LEVELS or len(present) == len(rows.runs):
-            raise TundishError(
-                f"{rows.source}, column {name!r}: {len(present):,} texts in {len(rows.runs):,} rows, "
-                f"such as {rows.values[name][0]!r}. A category takes at most {MAX_LEVELS} levels, "
-                "and they must recur. Leave out a column of names, dates or remarks."
-            )
         planned = [level for factor in factors_of(study) if factor.name == name for level in factor.levels]
         levels = [level for level in planned if level in present] + sorted(present - {*planned}, key=_natural)
     unit = study.units.get(name, rows.units.get(name, ""))

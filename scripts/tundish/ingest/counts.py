@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from tundish.errors import TundishError
 from tundish.ingest.sources import Rows
 from tundish.study import Study
 
@@ -43,11 +42,5 @@ def takes_whole_numbers(study: Study, rows: Rows, name: str, unit: str) -> bool:
     column, stated = rows.values[name], study.whole.get(name)
     if name not in study.inputs or column.dtype == object:
         return False
-    if stated and (fractions := np.flatnonzero(column != column.round())).size:
-        advice = "List its `levels`." if name in study.factors else "Correct it, or change that key."
-        raise TundishError(
-            f"{rows.source}, {rows.noun} {rows.numbers[fractions[0]]}, column {name!r}: it is "
-            f"{column[fractions[0]]:.10g}, but `whole` allows whole numbers only. {advice}"
-        )
     ranged = name in study.factors and bool(study.factors[name].range)
     return stated if stated is not None else not ranged and is_count(name, unit, column)

@@ -124,7 +124,8 @@ def curves_of(study: Study, rows: Rows) -> list[Curve]:
         for run, (_, values) in zip(rows.runs, curve.traces, strict=True):
             for value in values[(values < least) | (values > most)][:1]:
                 raise TundishError(
-                    f"Run {run} has {name} = {value:g}, outside its `bounds` of {least:g} to {most:g}."
+                    f"Run {run} has {name} = {value:g}, but only {least:g} to {most:g} is "
+                    "`physically_possible`."
                 )
         found.append(curve)
     return found

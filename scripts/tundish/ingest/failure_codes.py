@@ -10,7 +10,7 @@ import numpy as np
 from tundish.errors import Remediable
 from tundish.readers.table import Table
 from tundish.study import Study
-from tundish.wording import NO_RESULT_ADVICE, listed
+from tundish.wording import listed
 
 _NINES = re.compile(r"-9|-?9{2,}(\.9+)?|-999\.25")
 _HUGE = 1e10
@@ -35,11 +35,21 @@ def suspects(column: np.ndarray) -> Iterator[float]:
                 yield float(value)
 
 
-def _refuse_undeclared(study: Study, table: Table, name: str, column: np.ndarray) -> None:
-    for value in suspects(column[~np.isin(column, [*study.failure_codes, *study.confirmed_values(name)])]):
+def undeclared_codes(study: Study, name: str, column: np.ndarray) -> list[float]:
+    """One code may hide the next."""
+    known, found = [*study.failure_codes, *study.confirmed_values(name)], list[float]()
+    while further := list(suspects(column[~np.isin(column, [*known, *found])])):
+        found += further
+    return found
+
+
+def code_faults(
+    study: Study, table: Table, name: str, column: np.ndarray, found: list[float]
+) -> Iterator[Remediable]:
+    for value in found:
         codes = [*study.failure_codes, int(value) if abs(value) < _HUGE and not value % 1 else value]
         place = f"{table.source}, {listed('row', [table.rows[i] for i in np.flatnonzero(column == value)])}"
-        raise Remediable(
+        yield Remediable(
             f"{place}, column {name!r}: {value:g} looks like the code of a failed run, not like a result.",
             f"To leave such runs out, add `failure_codes: {codes}` to the study. If the value is right, add "
             f"`confirmed: {{{name!r}: [{codes[-1]}]}}`.",
@@ -49,9 +59,7 @@ def _refuse_undeclared(study: Study, table: Table, name: str, column: np.ndarray
 
 
 def failure_notes(study: Study, table: Table, results: Sequence[str]) -> Iterator[str]:
-    """A code that is not declared is an error."""
     for name in results:
-        column = table.numbers(name, gaps=True, advice=NO_RESULT_ADVICE)
-        _refuse_undeclared(study, table, name, column)
+        column = table.numbers(name, gaps=True)
         if rows := list(compress(table.rows, np.isin(column, study.failure_codes))):
             yield f"A failure code stands for {name} in {listed('row', rows, most=200)}."

@@ -28,6 +28,9 @@ class Gathered(Table):
     is_scattered: bool = False  # over files or blocks, so that a row's number does not find a run
     points: Sequence[np.ndarray] = ()  # by run, the positions of its points in the family
 
+    def place(self, index: int, name: str) -> str:
+        return self.given[name].places[index] if name in self.given else super().place(index, name)
+
     def error(self, index: int, name: str, cause: str) -> TundishError:
         if name not in self.given:
             return super().error(index, name, cause)

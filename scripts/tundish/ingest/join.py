@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tundish.designs.factors import categorical_factors
-from tundish.errors import TundishError
+from tundish.errors import TundishError, raise_all
 from tundish.files import PathLike, read_runs_csv
 from tundish.readers.table import Table
 from tundish.study import Study
@@ -22,14 +22,18 @@ def rows_of_runs(runs: Sequence[str], results: Table, drop: bool = False) -> np.
     """Each run's row in `results`, or -1 for one that is absent, which only `drop` allows."""
     planned = set(runs)
     rows: dict[str, int] = {}
+    faults = []
     for index, run in enumerate(results.text("run")):
         if run not in planned:
-            raise results.error(index, "run", f"run {run!r} is not among the planned runs.")
-        if rows.setdefault(run, index) != index:
-            raise results.error(index, "run", f"run {run!r} is also in row {results.rows[rows[run]]}.")
+            faults.append(results.error(index, "run", f"run {run!r} is not among the planned runs."))
+        elif rows.setdefault(run, index) != index:
+            faults.append(
+                results.error(index, "run", f"run {run!r} is also in row {results.rows[rows[run]]}.")
+            )
     absent = [run for run in runs if run not in rows]
     if absent and not drop:
-        raise TundishError(f"{results.source} has no row for {listed('run', absent)}. {DROP_ADVICE}")
+        faults.append(TundishError(f"{results.source} has no row for {listed('run', absent)}. {DROP_ADVICE}"))
+    raise_all(faults)
     return np.array([rows.get(run, -1) for run in runs], int)
 
 
@@ -44,6 +48,6 @@ def join_results(
         if not drop and np.isnan(values).any():
             index = int(np.isnan(values).argmax())
             advice = f"Run {results.text('run')[index]!r} has no result. {DROP_ADVICE}"
-            raise results.gap_error(index, name, advice)
+            raise results.gap_error([index], name, advice)
         joined[name] = np.append(values, np.nan)[rows]
     return joined

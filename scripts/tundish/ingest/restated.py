@@ -133,7 +133,7 @@ def was_not_set(column: np.ndarray, others: np.ndarray, categorical: Sequence[bo
     return bool(is_whole_design) or chance_of_fit(column, as_regressors(others, categorical))[0] < 0.01
 
 
-def refuse_restated(study: Study, data: Dataset, source: str) -> None:
+def restated_faults(study: Study, data: Dataset, source: str) -> Iterator[TundishError]:
     x, ys = data.x[:_MOST_ROWS], data.y[:_MOST_ROWS]
     runs, varying = setting_numbers(x), [k for k, column in enumerate(x.T) if np.ptp(column)]
     for k, variable in enumerate(data.inputs):
@@ -148,7 +148,7 @@ def refuse_restated(study: Study, data: Dataset, source: str) -> None:
                 or is_named_after(variable.name, response)
                 or was_not_set(x[:, k], x[:, others], named)
             ):
-                raise TundishError(
+                yield TundishError(
                     f"{source}, column {variable.name!r}: this input is the response {response!r} in another "
                     f"form ({form}), so the model would look perfect and predict nothing. Take it out of "
                     "`inputs`. If it really is set before a run, add "

@@ -33,7 +33,7 @@ def slips(column: np.ndarray) -> Iterator[int]:
             return
 
 
-def refuse_slips(study: Study, rows: Rows) -> None:
+def slip_faults(study: Study, rows: Rows) -> Iterator[Remediable]:
     """Planned settings, and the results of our own simulators, passed through nobody's hands."""
     planned = study.inputs if rows.noun == "run" else ()
     for name, column in rows.values.items():
@@ -44,16 +44,20 @@ def refuse_slips(study: Study, rows: Rows) -> None:
             or (study.source == "simulator")
         ):
             continue
-        found, confirmed = list(slips(column)), study.confirmed_values(name)
-        for row in found:
-            if not np.isclose(confirmed, column[row], rtol=1e-5, atol=0).any():
-                others = np.delete(column, found)
-                value = np.format_float_positional(column[row], 10, fractional=False, trim="-")
-                raise Remediable(
-                    f"{rows.source}, {rows.noun} {rows.numbers[row]}, column {name!r}: {column[row]:.10g} is "
-                    f"orders of magnitude from the other values, which run from {others.min():g} to "
-                    f"{others.max():g}. Check its decimal mark and its unit.",
-                    "If it is right, add "
-                    f"`confirmed: {{{json.dumps(name, ensure_ascii=False)}: [{value}]}}` to the study.",
-                    {"confirmed": study.confirmed | {name: [*confirmed, float(value)]}},
-                )
+        given, confirmed = np.flatnonzero(~np.isnan(column)), study.confirmed_values(name)
+        found = given[list(slips(column[given]))]
+        others = column[np.setdiff1d(given, found)]
+        values = {
+            row: np.format_float_positional(column[row], 10, fractional=False, trim="-")
+            for row in found
+            if not np.isclose(confirmed, column[row], rtol=1e-5, atol=0).any()
+        }
+        key = f"{json.dumps(name, ensure_ascii=False)}: [{', '.join(dict.fromkeys(values.values()))}]"
+        for row, value in values.items():
+            yield Remediable(
+                f"{rows.source}, {rows.noun} {rows.numbers[row]}, column {name!r}: {column[row]:.10g} is "
+                f"orders of magnitude from the other values, which run from {others.min():g} to "
+                f"{others.max():g}. Check its decimal mark and its unit.",
+                f"If it is right, add `confirmed: {{{key}}}` to the study.",
+                {"confirmed": study.confirmed | {name: [*confirmed, float(value)]}},
+            )

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from tundish.designs.factors import factors_of
-from tundish.errors import Remediable, TundishError, nearest_hint
+from tundish.errors import TundishError, nearest_hint
 from tundish.files import PathLike
 from tundish.ingest.curve_tables import CurveTable, as_runs, read_curve_table
 from tundish.ingest.gathered import Gathered
@@ -22,7 +22,7 @@ from tundish.readers.table import Table, read_table
 from tundish.readers.table_cells import as_label
 from tundish.study import Study
 from tundish.traces import Trace
-from tundish.wording import DROP_ADVICE, listed
+from tundish.wording import listed
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def is_joined_by_run(study: Study, table: Table) -> bool:
     return "run" in table and not any(name in table for name in study.inputs)
 
 
-def _missing_mark(study: Study, name: str, source: str, known: list[str]) -> TundishError:
+def missing_mark(study: Study, name: str, source: str, known: list[str]) -> TundishError:
     if name == study.group:
         key = "`group`"
     elif name == (study.always_train and study.always_train.column):
@@ -104,12 +104,11 @@ def _missing_mark(study: Study, name: str, source: str, known: list[str]) -> Tun
     )
 
 
-def _input_column(study: Study, table: Table, name: str) -> np.ndarray:
+def input_column(study: Study, table: Table, name: str) -> np.ndarray:
     factor = next((factor for factor in factors_of(study) if factor.name == name), None)
     if factor.categorical if factor else name in study.categorical or table.kind(name) == "text":
         return np.array(table.levels(name, gaps=True, known=factor.levels if factor else ()), object)
-    advice = "" if factor else "If the column holds categories, list it under `categorical` in the study."
-    return table.numbers(name, gaps=True, advice=advice)
+    return table.numbers(name, gaps=True)
 
 
 def gaps_in(column: np.ndarray) -> np.ndarray:
@@ -137,23 +136,14 @@ def _spelling_notes(table: Table, values: dict[str, np.ndarray]) -> Iterator[str
 
 
 def rows_from_table(study: Study, table: Table) -> Rows:
-    values = {name: _input_column(study, table, name) for name in study.inputs}
+    """Of a table in which `table_faults` found none."""
+    values = {name: input_column(study, table, name) for name in study.inputs}
     values |= {name: table.numbers(name, gaps=True) for name in study.responses}
     runs, notes = run_ids(table)
     notes += _spelling_notes(table, values)
-    for name in study.marks:
-        if name not in table:
-            raise _missing_mark(study, name, table.source, table.names)
     marks = {name: table.text(name, gaps=True) for name in ("array", *study.marks) if name in table}
     if study.group:
         marks[study.group] = table.levels(study.group, gaps=True)
-    if study.missing != "drop":
-        needed = values | {name: np.array(marks[name], object) for name in marks if name == study.group}
-        gaps = np.column_stack([gaps_in(column) for column in needed.values()])
-        if gaps.any():
-            index, column = np.argwhere(gaps)[0]
-            cause = str(table.gap_error(int(index), list(needed)[column]))
-            raise Remediable(cause, DROP_ADVICE, {"missing": "drop"})
     notes += thousands_notes(table, [name for name, column in values.items() if column.dtype != object])
     read = "inputs" if study.solved_elsewhere else "inputs and responses"
     files = listed("table", [Path(file).name for file in study.table_files], most=3)
@@ -186,5 +176,5 @@ def rows_from_design(
             cells = [*results.text(name, gaps=drop or name != study.group), ""]
             marks[name] = [cells[row] for row in rows_of_runs(runs, results, drop)]
         else:
-            raise _missing_mark(study, name, f"{design}, joined to {results.source},", list(joined))
+            raise missing_mark(study, name, f"{design}, joined to {results.source},", list(joined))
     return Rows(results.source, runs, values, marks, units, "run", runs, [note])

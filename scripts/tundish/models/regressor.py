@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tundish.errors import ConfigError
+from tundish.errors import ConfigError, TundishError
 from tundish.models.networks import fit_recipe
 from tundish.study.checking import checked
 from tundish.study.training import Network
@@ -44,8 +44,9 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         del given["random_state"]
         try:
             return checked(Network, given).recipe()
-        except ConfigError as error:
-            raise ValueError(f"NetworkRegressor, {error.path}: {error.cause}") from None
+        except TundishError as error:
+            causes = (f"{each.path}: {each.cause}" for each in error.faults if isinstance(each, ConfigError))
+            raise ValueError(f"NetworkRegressor, {' '.join(causes)}") from None
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, y_numeric=True, dtype=np.float64)

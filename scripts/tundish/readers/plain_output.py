@@ -29,7 +29,7 @@ def _values(table: Table, name: str) -> np.ndarray:
         if table.cells(name)[index] != "NoValue":
             row = [cells[index] for cells in table.columns if not is_gap(cells[index])]
             remark = f"The row holds only text, {quoted(row[0])}. Cut it off with `extract`." if row else ""
-            raise table.gap_error(int(index), name, "" if any(map(is_number, row)) else remark)
+            raise table.gap_error([int(index)], name, "" if any(map(is_number, row)) else remark)
     return values
 
 

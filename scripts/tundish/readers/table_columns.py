@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -24,8 +23,20 @@ from tundish.readers.table_cells import (
     quoted,
     spelling,
 )
+from tundish.wording import series
 
 _MARK_NAMES = {".": "point", ",": "comma"}
+MOST_CELLS = 8  # that a message lists of one column
+
+
+class Unreadable(TundishError):
+    """Cells of one column, for which `values` has NaN. With `has_words`, it may hold categories."""
+
+    def __init__(
+        self, cause: str, advice: str, values: np.ndarray, indices: list[int], has_words: bool
+    ) -> None:
+        super().__init__(f"{cause} {advice * has_words}".strip())
+        self.cause, self.values, self.indices, self.has_words = cause, values, indices, has_words
 
 
 @dataclass(frozen=True)
@@ -53,14 +64,19 @@ class Table:
     def cells(self, name: str) -> list[str]:
         return self.columns[self.names.index(name)]
 
+    def place(self, index: int, name: str) -> str:
+        return f"row {self.rows[index]}"
+
     def error(self, index: int, name: str, cause: str) -> TundishError:
         """An error at the cell of data row `index`, counted from 0."""
         return TundishError(f"{self.source}, row {self.rows[index]}, column {name!r}: {cause}")
 
-    def gap_error(self, index: int, name: str, advice: str = "") -> TundishError:
-        cell = self.cells(name)[index]
+    def gap_error(self, indices: Sequence[int], name: str, advice: str = "") -> TundishError:
+        cell, others = self.cells(name)[indices[0]], [self.place(index, name) for index in indices[1:]]
         cause = f"{quoted(cell)} is not a usable value." if cell else "the cell is empty."
-        return self.error(index, name, f"{cause} {advice}".strip())
+        if others:
+            cause += f" A value is lacking in {series(others, MOST_CELLS)} too."
+        return self.error(indices[0], name, f"{cause} {advice}".strip())
 
     def kind(self, name: str) -> Literal["numeric", "text", "mixed", "empty"]:
         """Gaps aside. `mixed` is half numbers or more, or numbers with units, such as `5 mm`."""
@@ -99,32 +115,24 @@ class Table:
         cells = self.cells(name)
         values = plain_numbers(cells, "," if self.has_decimal_comma(name) else ".")
         if values is None:
-            mark = self.decimal_mark(name)
-            values = np.array(
-                [self._number(i, name, cell, mark, advice) for i, cell in enumerate(cells)], float
-            )
+            values = self._typed_numbers(name, advice)
         values[~np.isfinite(values)] = np.nan
         if not gaps and np.isnan(values).any():
-            raise self.gap_error(int(np.isnan(values).argmax()), name)
+            raise self.gap_error(np.flatnonzero(np.isnan(values)).tolist(), name)
         return values
 
-    def _number(self, index: int, name: str, cell: str, mark: str | None, advice: str) -> float:
-        if mark is None and "," in cell and is_number(cell):
-            cause = (
-                f"nothing in the file tells whether the comma in {quoted(cell)} marks decimals or thousands. "
-                'Set `decimal: ","` or `decimal: "."` in the study, or write the number without a comma.'
-            )
-        elif (value := as_number(cell, mark or ".")) is not None:
-            return value
-        elif is_gap(cell):
-            return math.nan
-        elif is_number(cell):
-            cause = f"{quoted(cell)} does not fit the table's decimal {_MARK_NAMES[mark or '.']}."
-        elif is_quantity(cell):
-            cause = f"{quoted(cell)} is not a number. Move the unit to the header. {advice}"
-        else:
-            cause = f"{quoted(cell)} is not a number. {advice}"
-        raise self.error(index, name, cause.strip())
+    def _typed_numbers(self, name: str, advice: str) -> np.ndarray:
+        cells, mark = self.cells(name), self.decimal_mark(name)
+        read = [None if mark is None and "," in cell else as_number(cell, mark or ".") for cell in cells]
+        values = np.array(read, float)
+        values[np.isinf(values)] = np.nan
+        if not (bad := [k for k, value in enumerate(read) if value is None and not is_gap(cells[k])]):
+            return values
+        cause = _why_unreadable(cells[bad[0]], mark)
+        if others := [f"{quoted(cells[k])} in {self.place(k, name)}" for k in bad[1:]]:
+            cause += f" Nor can {series(others, MOST_CELLS)} be read."
+        has_words = not all(is_number(cells[k]) for k in bad)
+        raise Unreadable(str(self.error(bad[0], name, cause)), advice, values, bad, has_words)
 
     def text(self, name: str, *, gaps: bool = False, levels: Sequence[str] = ()) -> list[str]:
         """Labels, with `1.0` as `1`. With `gaps`, an empty or failed cell that is no level gives ""."""
@@ -137,7 +145,7 @@ class Table:
             labels[cell] = cell if cell in levels else "" if gap else as_label(pointed)
         found = [labels[cell] for cell in cells]
         if not gaps and "" in found:
-            raise self.gap_error(found.index(""), name)
+            raise self.gap_error([k for k, label in enumerate(found) if not label], name)
         return found
 
     def levels(self, name: str, *, gaps: bool = False, known: Sequence[str] = ()) -> list[str]:
@@ -169,6 +177,17 @@ class Table:
                 raise self.error(labels.index(label), name, cause)
             known.setdefault(label, by_value.get(value, 0))
         return np.array([known[label] for label in labels], int)
+
+
+def _why_unreadable(cell: str, mark: str | None) -> str:
+    if not is_number(cell):
+        return f"{quoted(cell)} is not a number." + " Move the unit to the header." * is_quantity(cell)
+    if mark is None and "," in cell:
+        return (
+            f"nothing in the file tells whether the comma in {quoted(cell)} marks decimals or thousands. "
+            'Set `decimal: ","` or `decimal: "."` in the study, or write the number without a comma.'
+        )
+    return f"{quoted(cell)} does not fit the table's decimal {_MARK_NAMES[mark or '.']}."
 
 
 def is_plain(cells: Sequence[str], mark: str = ".") -> bool:

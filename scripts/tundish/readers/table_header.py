@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from tundish.errors import TundishError, nearest_hint
+from tundish.errors import MissingColumns, TundishError, nearest, nearest_hint, raise_all
 from tundish.readers.table_cells import Cells, as_unit, cell_at, is_gap, is_loose, is_number, is_unit
 
 _WIDE_BRACKETS = str.maketrans("（）［］", "()[]")
@@ -42,6 +42,16 @@ def candidates(header: Cells, wanted: Sequence[str]) -> dict[str, list[int]]:
     return found
 
 
+def _missing(
+    absent: Sequence[str], others: Sequence[str], place: str, doubt: str
+) -> Iterator[MissingColumns]:
+    """Those that are like no other column go together, so that the columns are listed once."""
+    unlike = [name for name in absent if nearest(name, others) is None]
+    for names in filter(None, [*([name] for name in absent if name not in unlike), unlike]):
+        which, hint = " or ".join(map(repr, names)), nearest_hint(names[0], others)
+        yield MissingColumns(f"{place}: there is no column {which}. {hint} {doubt}".strip(), names)
+
+
 def match_columns(
     header: Cells, columns: Sequence[str], optional: Sequence[str], place: str, doubt: str = ""
 ) -> dict[int, str]:
@@ -57,11 +67,9 @@ def match_columns(
                 f"{place}: column {header[positions[0]]!r} could be {matched[positions[0]]!r} or {name!r}. "
                 "Spell it exactly."
             )
-    for name in columns:
-        if name not in found:
-            others = [split_unit(head)[0] for i, head in enumerate(header) if head and i not in matched]
-            hint = nearest_hint(name, others or filter(None, header))
-            raise TundishError(f"{place}: there is no column {name!r}. {hint} {doubt}".strip())
+    if absent := [name for name in columns if name not in found]:
+        others = [split_unit(head)[0] for i, head in enumerate(header) if head and i not in matched]
+        raise_all(_missing(absent, others or [*filter(None, header)], place, doubt))
     return matched
 
 

@@ -1,17 +1,18 @@
 """From an xlsx workbook to rows of cells."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from warnings import catch_warnings
+from xml.etree.ElementTree import iterparse
 from zipfile import BadZipFile
 from zlib import error as ZlibError
 
 from tundish.errors import TundishError, nearest_hint
 from tundish.readers.table_cells import Row, Stored
 
-MERGED_UP_TO = 2_000_000  # bytes. openpyxl lists merged ranges only for a workbook that it holds whole
+MERGED_UP_TO = 2_000_000  # bytes. Merged ranges are listed after the cells, so finding them takes a pass
 
 
 def _cell(value: Any) -> str:
@@ -22,9 +23,20 @@ def _cell(value: Any) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _rows(sheet: Any, merged: Iterable[Any]) -> Iterator[Row]:
+def _merged(sheet: Any) -> Iterator[tuple[int, ...]]:
+    """Left, top, right and bottom. openpyxl lists them only for a workbook that it holds whole."""
+    from openpyxl.utils import range_boundaries
+
+    with sheet._get_source() as source:
+        for _, element in iterparse(source):
+            if element.tag.endswith("}mergeCell"):
+                yield range_boundaries(element.attrib["ref"])
+            element.clear()
+
+
+def _rows(sheet: Any, is_small: bool) -> Iterator[Row]:
     """A merged cell fills its rows."""
-    last_rows = {(area.min_row, area.min_col - 1): area.max_row for area in merged}
+    last_rows = {(top, left - 1): bottom for left, top, _, bottom in (_merged(sheet) if is_small else ())}
     carried: dict[int, tuple[str, int]] = {}
     sheet.reset_dimensions()  # some programs store a wrong size, which would cut the table short
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
@@ -51,8 +63,6 @@ def workbook_sheets(path: Path, wanted: str | None) -> Iterator[dict[str, Iterat
             if wanted is not None and wanted not in sheets:
                 raise TundishError(f"{path} has no sheet {wanted!r}. {nearest_hint(wanted, sheets)}")
             names = [wanted] if wanted else [name for name in sheets if sheets[name].sheet_state == "visible"]
-            whole = load_workbook(path).worksheets if path.stat().st_size <= MERGED_UP_TO else []
-            merged = {sheet.title: sheet.merged_cells.ranges for sheet in whole}
-            yield {name: _rows(sheets[name], merged.get(name, ())) for name in names}
+            yield {name: _rows(sheets[name], path.stat().st_size <= MERGED_UP_TO) for name in names}
     except (BadZipFile, ZlibError, KeyError, SyntaxError, ValueError, EOFError) as error:
         raise TundishError(f"{path} is not a readable xlsx workbook ({error}). Save it again.") from None

@@ -49,7 +49,7 @@ def _goal_request(analyses: Sequence[Analysis]) -> Iterator[str]:
         goals = ", ".join(f"{json.dumps(name, ensure_ascii=False)}: larger" for name in names)
         yield (
             f"For S/N ratios and the best levels, say whether {series(names)} should be larger, smaller or "
-            f"nominal. For example, add `design: {{goals: {{{goals}}}}}` to the study."
+            f"nominal. For example, add `signal_to_noise: {{{goals}}}` to the study."
         )
 
 

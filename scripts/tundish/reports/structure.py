@@ -189,6 +189,6 @@ def region_sentences(results: Results) -> Iterator[str]:
     for response in model.responses:
         name = response.variable.name
         if len(response.bounds) and response.bounds[0] == 0 and name not in results.study.bounds:
-            yield f"{name} rests at zero, so it is not predicted below it. `bounds` can say otherwise."
+            yield f"{name} rests at zero, so it is not predicted below it. See `physically_possible`."
         if is_surface(response.terms):
             yield f"The runs are a small designed experiment, and {name} gets a response surface."

@@ -8,7 +8,7 @@ from tundish.features import Feature
 from tundish.limits import MAX_INPUTS
 from tundish.plugins import shipped_papers
 from tundish.study.choices import Alternative, OpenChoices
-from tundish.study.design import Anova, Design, FactorSettings
+from tundish.study.design import Anova, Design, FactorSettings, Goal
 from tundish.study.fields import (
     BY_FORM,
     Count,
@@ -109,7 +109,8 @@ class StudySettings(Settings):
     )
     bounds: dict[Text, Interval] = key(
         {},
-        "By response, [least, most] that it can physically be. Predictions and intervals stay within them.",
+        "By response, the [least, most] that it can ever be. Predictions and intervals stay within them.",
+        alias="physically_possible",
     )
     whole: dict[Text, StrictBool] = key(
         {},
@@ -134,6 +135,11 @@ class StudySettings(Settings):
     )
     design: Design = part("How the runs are planned. Unset, one copy of the smallest array that fits.")
     anova: Anova = part("The classical analysis of a design.")
+    signal_to_noise: dict[Text, Goal] = key(
+        {},
+        "By response, whether `smaller`, `larger` or `nominal` is best, for Taguchi's S/N ratio. Unset, it "
+        "follows `optimise.objectives`. With neither there is no ratio.",
+    )
     extra_runs: Distinct[Text] = key(
         [],
         "Your tables of further runs, such as copies of next_runs.csv. Their rows are appended to the "

@@ -1,12 +1,14 @@
 """Checking a part of the config, with errors in the words of its user."""
 
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from tundish.errors import ConfigError
-from tundish.study.fields import FORM, Refused, Settings, short
+from tundish.errors import ConfigError, together
+from tundish.study.fields import FORM, Refused, Settings, WrongForm, short
+from tundish.study.hints import job_hint, meant_key
 
 Part = TypeVar("Part", bound=Settings)
 
@@ -30,32 +32,52 @@ _CAUSES = {
 }
 
 
-def _worded(error: ErrorDetails, path: str) -> ConfigError:
-    found, facts = error["input"], dict(error.get("ctx", {}))
-    steps = [step for step in error["loc"] if not str(step).startswith(FORM)]
+def _worded(error: ErrorDetails, steps: list[Any]) -> tuple[list[Any], str]:
+    """The place of the fault, and its cause."""
+    found, facts, kind = error["input"], dict(error.get("ctx", {})), error["type"]
+    if kind == "invalid_key" or (steps[-1:] == ["[key]"] and not isinstance(found, str)):
+        above = steps[: -1 if kind == "invalid_key" else -2]
+        return above, f"the key {found!r} is not read as text. Put it in quotes."
     if isinstance(refusal := facts.get("error"), Refused):
-        cause, steps = str(refusal), [*steps, refusal.key]
-    elif steps[-1:] == ["[key]"] and not isinstance(found, str):
-        cause, steps = f"the key {found!r} is not read as text. Put it in quotes.", steps[:-2]
-    else:
+        cause = str(refusal)
+    elif kind in _CAUSES:
         facts["expected"] = facts.get("expected", "").replace("'", "").replace(" or ", ", ")
         facts["expected_tags"] = " or ".join(
             tag.strip("', ") for tag in facts.get("expected_tags", "").split(FORM)[1:]
         )
-        cause = (
-            _CAUSES[error["type"]].format(found=short(found), **facts)
-            if error["type"] in _CAUSES
-            else error["msg"]
-        )
-        cause += " Put it in quotes." * (error["type"] == "string_type" and isinstance(found, int | float))
+        cause = _CAUSES[kind].format(found=short(found), **facts)
+        cause += " Put it in quotes." * (kind == "string_type" and isinstance(found, int | float))
+    else:
+        cause = error["msg"]
+    if isinstance(refusal, WrongForm) or kind in ("list_type", "dict_type", "model_type"):
+        cause = f"{cause} {job_hint(steps)}".strip()
+    return [*steps, getattr(refusal, "key", "")], cause
+
+
+def _path(path: str, steps: list[Any]) -> str:
     for step in steps:
         path += f"[{step}]" if isinstance(step, int) else f".{step[:60]}" * (step not in ("", "[key]"))
-    return ConfigError(path.lstrip("."), cause)
+    return path.lstrip(".")
+
+
+def _faults(kind: type[Settings], errors: list[ErrorDetails], path: str) -> Iterator[ConfigError]:
+    """Unknown keys come first. A key that one of them was meant to be is not missing as well."""
+    meant = []
+    for error in sorted(errors, key=lambda error: error["type"] != "extra_forbidden"):
+        steps = [step for step in error["loc"] if not str(step).startswith(FORM)]
+        if error["type"] == "extra_forbidden":
+            key, cause = meant_key(kind, steps)
+            meant.append([*steps[:-1], key])
+        elif error["type"] == "missing" and steps in meant:
+            continue
+        else:
+            steps, cause = _worded(error, steps)
+        yield ConfigError(_path(path, steps), cause)
 
 
 def checked(kind: type[Part], given: Any, path: str = "") -> Part:
-    """With its defaults filled in, or a ConfigError that gives the path and the cause."""
+    """With its defaults filled in, or an error that gives the path and the cause of each fault."""
     try:
         return kind.model_validate(given)
     except ValidationError as error:
-        raise _worded(error.errors()[0], path) from None
+        raise together(_faults(kind, error.errors(), path)) from None

@@ -28,7 +28,9 @@ _Levels = Annotated[
 
 
 class FactorSettings(Settings):
-    range: Interval | None = key(None, "[low, high]. The first array holds both ends.")
+    range: Interval | None = key(
+        None, "The [low, high] in which it is varied. The first array holds both ends."
+    )
     levels: _Levels | None = key(
         None,
         "With `range`, the number of levels in each array (unset, the array decides). Without it, the only "
@@ -76,16 +78,13 @@ class Design(Settings):
         "Runs at the middle of every range. Unset, an array has none, and a response-surface design has 5, "
         "or one for a simulator or solver.",
     )
-    replicates: Annotated[Count, Field(le=100)] = key(1, "How many times each run is made.")
+    replicates: Annotated[Count, Field(le=100)] = key(
+        1, "How many times each run is made.", alias="runs_per_setting"
+    )
     seed: Whole | None = key(
         None,
         "The design's own seed, so that the top-level `seed` can change without moving a run. Unset, it is "
         "that seed.",
-    )
-    goals: dict[Text, Goal] = key(
-        {},
-        "By response, which signal-to-noise ratio is used. Unset, it follows `optimise.objectives`. With "
-        "neither there is no ratio.",
     )
 
 

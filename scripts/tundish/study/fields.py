@@ -18,8 +18,6 @@ from pydantic import (
     model_validator,
 )
 
-from tundish.errors import nearest_hint
-
 T = TypeVar("T")
 
 # YAML 1.1 reads 1e-5 as text because it has no decimal point.
@@ -32,6 +30,10 @@ class Refused(ValueError):
     def __init__(self, cause: str, key: str = "") -> None:
         super().__init__(cause)
         self.key = key
+
+
+class WrongForm(Refused):
+    """The value may be meant for another key."""
 
 
 def short(value: object) -> str:
@@ -54,7 +56,7 @@ def _number_or_text(value: Any) -> Any:
 def as_number(value: Any, wanted: str = "a number") -> Any:
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
     if not is_number and not (isinstance(value, str) and _EXPONENT_FORM.fullmatch(value)):
-        raise Refused(f"expected {wanted}, found {short(value)}.")
+        raise WrongForm(f"expected {wanted}, found {short(value)}.")
     return _number_or_text(value)
 
 
@@ -75,7 +77,7 @@ def _distinct(items: list[T]) -> list[T]:
 
 def _ascending(ends: list[float]) -> list[float]:
     if len(ends) != 2 or not ends[0] < ends[1]:
-        raise Refused("give [low, high], with low below high.")
+        raise (Refused if len(ends) == 2 else WrongForm)("give [low, high], with low below high.")
     return ends
 
 
@@ -143,22 +145,15 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, given: Any) -> Any:
-        """Also reads a heading with nothing under it as an empty part. `genetic: null` means no search."""
+    def _empty_headings(cls, given: Any) -> Any:
+        """A heading with nothing under it is an empty part. `genetic: null` means no search."""
         if given is not None and not isinstance(given, Mapping):
             return given
-        fields, found = {field.alias or name: field for name, field in cls.model_fields.items()}, {}
-        for name, value in (given or {}).items():
-            if not isinstance(name, str):
-                raise Refused(f"the key {name!r} is not read as text. Put it in quotes.")
-            if name not in fields and cls.model_config["extra"] == "allow":
-                found[name] = value
-                continue
-            if name not in fields:
-                raise Refused(f"this key is not known. {nearest_hint(name, fields)}", name[:60])
-            is_heading = value is None and name != "genetic" and _takes_keys(fields[name].annotation)
-            found[name] = {} if is_heading else value
-        return found
+        parts = {f.alias or name for name, f in cls.model_fields.items() if _takes_keys(f.annotation)}
+        return {
+            name: {} if value is None and name in parts and name != "genetic" else value
+            for name, value in (given or {}).items()
+        }
 
     def given(self) -> dict[str, Any]:
         """As a config would spell it, without the keys that are unset."""

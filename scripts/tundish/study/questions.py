@@ -122,10 +122,12 @@ class Optimise(Settings):
     )
     limits: dict[Text, Limit] = key(
         {},
-        "By response, input or expression: `{min: ..., max: ...}`. With `probability: 0.99`, it must hold "
-        "that often under the study's `scatter`.",
+        "What the optimum must meet, by response, input or expression: `{min: ..., max: ...}`. With "
+        "`probability: 0.99`, it must hold that often under the study's `scatter`.",
     )
-    catalogue: dict[Text, Listed[Value]] = key({}, "By input, the only values that may be chosen.")
+    catalogue: dict[Text, Listed[Value]] = key(
+        {}, "By input, the only values that the optimum may take.", alias="choose_from"
+    )
     for_each: dict[Text, Listed[Value]] = key(
         {},
         f"By input, values to hold fixed. The search is repeated for each combination, of {MAX_CASES} at "

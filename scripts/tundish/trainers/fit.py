@@ -60,6 +60,5 @@ def fit_weights(
     watched_rows = problem_of(x[watched], y[watched], recipe.hidden, precision) if watched.any() else None
     watch = Watch(watched_rows or problem._replace(rows=0), weights.copy(), np.array([np.inf, 0.0]))
     epochs, reason = call_compiled(train, weights, problem, watch, _options(trainer, recipe.options))
-    # trainbr lowers another objective than the error, so its last epoch is its best.
-    kept = weights if recipe.trainer == "trainbr" and not watched.any() else watch.best_weights
+    kept = weights if trainer.regularises and not watched.any() else watch.best_weights
     return Fit(kept[: weight_count(x.shape[1], recipe.hidden)].astype(float), epochs, REASONS[reason], trace)

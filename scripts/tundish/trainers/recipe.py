@@ -79,6 +79,7 @@ class TrainscgOptions(NamedTuple):
 class Trainer(NamedTuple):
     defaults: NamedTuple  # among them epochs, goal, min_grad and max_fail
     precisions: tuple[str, ...]
+    regularises: bool = False  # it lowers another objective than the error, so its last epoch is its best
 
     @property
     def options(self) -> dict[str, float]:
@@ -86,7 +87,7 @@ class Trainer(NamedTuple):
 
 
 TRAINERS = {
-    "trainbr": Trainer(TrainbrOptions(), ("float64",)),
+    "trainbr": Trainer(TrainbrOptions(), ("float64",), regularises=True),
     "traingdx": Trainer(TraingdxOptions(), ("float64", "float32")),
     "trainlm": Trainer(TrainlmOptions(), ("float64",)),
     "trainrp": Trainer(TrainrpOptions(), ("float64", "float32")),

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 _HINTS = {
-    "design": "{{goals: {{{response}: {goal}}}}}  # larger, smaller or nominal, for S/N ratios",
+    "signal_to_noise": "{{{response}: {goal}}}  # which is best: larger, smaller or nominal",
     "group": "batch  # rows with one value of this column are held out together",
     "missing": "drop  # leave out rows with empty or failed cells, and list them in the report",
     "categorical": "[machine]  # inputs whose numbers are only codes",

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from tundish.errors import TundishError
+from tundish.errors import MissingColumns, TundishError
 from tundish.readers.table import Table, read_table
 from tundish.wording import series
 from tundish.worksheet.readings import find_readings
@@ -33,7 +33,8 @@ def read_worksheet(
             " If several columns hold its repeated readings, list them under --readings. If they hold "
             "curves, say what those run along, with --along."
         )
-        raise TundishError(f"{error}{advice * ('no column' in str(error))}") from None
+        is_absent = isinstance(error.faults[-1], MissingColumns)
+        raise TundishError(f"{error}{advice * is_absent}") from None
     return table, find_readings(table, asked, named)
 
 
