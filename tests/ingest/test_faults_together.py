@@ -79,9 +79,11 @@ def test_missing_columns_list_the_others_once():
 
 
 def test_readings_are_judged_by_their_response_and_one_of_them_may_be_constant():
-    write({(3, "speed"): "", (4, "wear"): 9}, force=4)
+    write({(3, "speed"): "", (4, "wear"): 900}, force=4)
     keys = {"responses": ["y"], "replicates": {"y": ["wear", "force"]}, "physically_possible": {"y": [0, 8]}}
-    assert_told(said(**keys), "row 3, column 'speed'", "row 4, column 'wear': it is 9")
+    assert_told(
+        said(**keys), "row 3, column 'speed'", "row 4, column 'wear': it is 900", r'`confirmed: {"y": \[900'
+    )
 
 
 def test_the_message_stays_short_and_gives_its_advice_once():

@@ -54,7 +54,9 @@ def table_faults(study: Study, table: Table) -> list[TundishError]:
         values[name], found = _checked_column(study, table, name, is_joined)
         faults += found
     if study.group and study.group in table and study.group not in values and not is_joined:
-        faults += _gap_faults(study, table, study.group, np.array(table.levels(study.group, gaps=True)) == "")
+        faults += _gap_faults(
+            study, table, study.group, np.array(table.levels(study.group, gaps=True), object) == ""
+        )
     if faults and not isinstance(table, Gathered):
         owners = {column: name for name, columns in study.replicates.items() for column in columns}
         bounds = {column: study.bounds[name] for column, name in owners.items() if name in study.bounds}
@@ -106,7 +108,7 @@ def value_faults(
     for name, column in rows.values.items():
         given, place = column[~gaps_in(column)], f"{rows.source}, column {name!r}"
         if column.dtype == object:
-            if (count := len(set(given))) > MAX_LEVELS or count == len(column):
+            if (count := len(set(given))) > MAX_LEVELS or 0 < count == len(column):
                 yield TundishError(
                     f"{place}: {count:,} texts in {len(column):,} rows, such as {given[0]!r}. A category "
                     f"takes at most {MAX_LEVELS} levels, and they must recur. Leave out a column of names, "
@@ -123,7 +125,8 @@ def value_faults(
                     f"{place}: the response is {given[0]:g} in every row, so there is nothing to model."
                 )
             least, most = study.bounds.get(name, (-np.inf, np.inf))
-            seen = column.clip(*horizons.get(name, (-np.inf, np.inf)))
+            near, far = horizons.get(name, (-np.inf, np.inf))
+            seen = column.clip(near, far)
             rule = f"only {least:g} to {most:g} is `physically_possible`"
             yield from _breaches(rows, name, seen, (seen < least) | (seen > most), rule)
 

@@ -52,12 +52,13 @@ def slip_faults(study: Study, rows: Rows) -> Iterator[Remediable]:
             for row in found
             if not np.isclose(confirmed, column[row], rtol=1e-5, atol=0).any()
         }
-        key = f"{json.dumps(name, ensure_ascii=False)}: [{', '.join(dict.fromkeys(values.values()))}]"
+        owner = next((own for own, columns in study.replicates.items() if name in columns), name)
+        key = f"{json.dumps(owner, ensure_ascii=False)}: [{', '.join(dict.fromkeys(values.values()))}]"
         for row, value in values.items():
             yield Remediable(
                 f"{rows.source}, {rows.noun} {rows.numbers[row]}, column {name!r}: {column[row]:.10g} is "
                 f"orders of magnitude from the other values, which run from {others.min():g} to "
                 f"{others.max():g}. Check its decimal mark and its unit.",
                 f"If it is right, add `confirmed: {{{key}}}` to the study.",
-                {"confirmed": study.confirmed | {name: [*confirmed, float(value)]}},
+                {"confirmed": study.confirmed | {owner: [*confirmed, float(value)]}},
             )

@@ -35,6 +35,7 @@ _WORDS = {
     "choose_from": ("levels", "allowed"),
     "runs_per_setting": ("repeats",),
     "responses": ("outputs",),
+    "objectives": ("goals",),
 }
 _SAME_LEVEL, _OTHER_WORD, _LEAST = 0.15, 0.05, 0.75  # what adds to a likeness, takes from it, and suffices
 
@@ -61,6 +62,8 @@ def _in_study(steps: Sequence[Any]) -> Sequence[Any]:
 def job_hint(steps: Sequence[object]) -> str:
     """For a value of the wrong form, under one of the keys that are taken for one another."""
     steps = _in_study(steps)
+    if steps and isinstance(steps[-1], int):  # an item of a list
+        return ""
     places = ((job, place.split(".")) for place, job in JOBS.items())
     return next((job for job, place in places if _is_at(steps, place) or _is_at(steps[:-1], place)), "")
 
