@@ -96,6 +96,7 @@ rule check_optimum:
     input:
         unpack(check_of),
         dataset=DATASET,
+        model=MODEL,
         proposals="results/{study}/work/proposals.csv",
     output:
         "results/{study}/optimum.csv",
@@ -107,7 +108,7 @@ rule check_optimum:
     conda:
         ENVIRONMENT
     params:
-        **step("check_optimum", *BATCH, "optimise", "physics"),
+        **step("check_optimum", *BATCH, "optimise", "physics", "scatter", "source"),
     script:
         "../scripts/steps/check_optimum.py"
 

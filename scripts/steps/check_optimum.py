@@ -4,6 +4,7 @@ from tundish.api.advice import checked_optima
 from tundish.dataset import Dataset
 from tundish.files import read_runs_csv, write_csv
 from tundish.ingest.batches import read_batch
+from tundish.models.storage import load
 from tundish.pipeline.job import step
 
 with step(globals()) as job:
@@ -11,4 +12,4 @@ with step(globals()) as job:
     if job.input.get("results"):
         checks = read_batch(job.study, data, job.input.runs, job.input.results, job.input.get("curves")).table
     proposals = read_runs_csv(job.input.proposals, data.categorical)
-    write_csv(job.output[0], checked_optima(job.study, data, proposals, checks))
+    write_csv(job.output[0], checked_optima(job.study, data, load(job.input.model), proposals, checks))

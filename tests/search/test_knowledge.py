@@ -75,7 +75,7 @@ def test_without_a_budget_scatter_past_the_runs_is_unknown():
     tables = Assessment(known).tables(settings)
     best, far = tables["limits"].itertuples()
     assert best.low < 0.278 < best.high and best.unsupported == pytest.approx(norm.sf(0.125), abs=0.01)
-    assert "45% of the scatter lies beyond the runs" in found["verdict_reason"][0]
+    assert "since the scatter goes beyond them" in found["verdict_reason"][0]
     assert np.isnan(far.probability) and (far.low, far.high) == (0, 1)
     assert list(tables["spreads"]["sd"].isna()) == [False, False, True, True]
 
@@ -150,3 +150,35 @@ def test_a_budget_that_ends_on_a_gain_says_so_and_one_that_is_left_over_does_not
     short, long = (searched(web, problem._replace(budget=budget).study()) for budget in (12, 60))
     assert "still gaining: its last round took mass from" in next(unfinished(short))
     assert len(long.made.runs) < 60 and not list(unfinished(long))
+
+
+def test_a_check_run_moves_the_scatter_about_it_and_can_take_the_proof_away():
+    wanted = aim("x1", y={"max": 3, "probability": 0.99})
+    study = plain_study(1, scatter={"x1": {"normal": 1}}, optimise=wanted)
+    known, x = known_exactly(study, [Variable("x1")], lambda x: Bands(x, x, x)), np.zeros(1)
+    tables = Assessment(known).tables({"p1": x, "at1": x}, {"p1": np.array([2.0])})
+    assert list(tables["limits"]["probability"]) == pytest.approx(norm.sf([1, 3]), rel=0.05)
+    assert not known.doubts(x) and known.after_check(x, np.array([2.0])).doubts(x)
+
+
+@pytest.mark.parametrize("risk", [0.05, 0.01, 0.001])
+def test_whatever_is_proven_has_its_whole_reported_interval_within_the_risk(risk):
+    study = plain_study(
+        1, scatter={"x1": {"normal": 1}}, optimise=aim("x1", y={"max": 0, "probability": 1 - risk})
+    )
+    known = known_exactly(study, [Variable("x1")], lambda x: Bands(x, x, x))
+    x = next(x for x in norm.ppf(risk * np.c_[1:0.7:-0.01]) if not known.doubts(x))
+    assert 0.8 * risk < next(Assessment(known).limits(x, 2**20))[3] <= risk
+
+
+def alloy(t, metal):
+    return {"mass": np.where(metal == "ti", np.nan, t)}
+
+
+def test_a_case_whose_runs_all_fail_says_so():
+    problem = Problem(
+        alloy, {"t": [1, 2], "metal": ("al", "ti")}, aim("mass", {"metal": ["al", "ti"]}), 1, 18, 18
+    )
+    assert best_runs(searched(alloy, problem.study()))[1] == [
+        "No optimum for metal = ti: all of its 9 runs failed."
+    ]

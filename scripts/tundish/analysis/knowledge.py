@@ -8,12 +8,12 @@ or may not break it, and so widens the interval.
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from tundish.analysis.aims import Aims, Forecast, Outlook, forecast_of
+from tundish.analysis.aims import Aims, Bands, Forecast, Outlook, forecast_of
 from tundish.analysis.boundary import Boundary, fit_boundary
 from tundish.analysis.crossings import with_crossings_checked
 from tundish.analysis.scatter import Scatter
@@ -25,7 +25,7 @@ from tundish.study.questions import Optimise
 from tundish.wording import percent
 
 AT_BEST, AS_PREDICTED, AT_WORST = range(3)
-LEAST_DRAWS, MOST_DRAWS = 2**12, 2**20
+LEAST_DRAWS, REPORTED_DRAWS, MOST_DRAWS = 2**12, 2**15, 2**20
 ENOUGH_BROKEN = 60  # draws beyond a limit. They are spread so evenly that its probability is sure to a tenth
 FAILURE = -1  # the last of the hazards
 NO_AIM = Optimise.model_construct(objectives={})
@@ -42,6 +42,12 @@ class Trial(NamedTuple):
     @property
     def failing(self) -> np.ndarray:
         return self.hazards.mean[:, FAILURE] > 0
+
+    @property
+    def unknown(self) -> np.ndarray:
+        """The draws that no run supports, or at which one may or may not fail."""
+        depth, better, worse = (part[:, FAILURE] for part in self.hazards)
+        return self.unsupported | ((depth - better <= 0) & (depth + worse > 0) & ~self.failing)
 
     def breaks(self, hazards: np.ndarray) -> np.ndarray:
         """By draw, whether any of these is broken: at the best, as predicted, and at the worst."""
@@ -108,9 +114,15 @@ class Knowledge:
         surely_fails = (hazards.mean - hazards.better)[:, FAILURE] > 0
         return Trial(deviations, moved, hazards, self.support.lacks(x, moved) & ~surely_fails)
 
+    @property
+    def provable_risks(self) -> dict[str, float]:
+        """Less what the sampling will add to the end of a reported interval."""
+        risks = self.aims.risks.items()
+        return {name: risk * (1 - 2 / np.sqrt(max(risk * REPORTED_DRAWS, 100))) for name, risk in risks}
+
     def unproven(self, trial: Trial, end: int = AT_WORST) -> list[str]:
         """The limits that are broken more often than their `probability` allows, at this end."""
-        risks = self.aims.risks.items()
+        risks = (self.provable_risks if end == AT_WORST else self.aims.risks).items()
         return [name for name, risk in risks if trial.shares(self.hazards_of(name))[end] > risk]
 
     def deciding_deviations(self, trial: Trial, cautious: bool) -> dict[int, np.ndarray]:
@@ -121,7 +133,7 @@ class Knowledge:
         2004).
         """
         overshoots, counts = trial.hazards.mean + cautious * trial.hazards.worse, dict[int, float]()
-        for name, risk in self.aims.risks.items():
+        for name, risk in self.provable_risks.items():
             own = np.array([k for k in self.hazards_of(name) if k != FAILURE or self.failures])
             # The risk is shared out as it would be if every hazard drew back by as much of its own spread.
             scaled = overshoots[:, own] / overshoots[:, own].std(axis=0).clip(1e-9)
@@ -132,7 +144,7 @@ class Knowledge:
         found = {}
         for hazard, count in counts.items():
             worst = np.argsort(-overshoots[:, hazard], kind="stable")
-            near = trial.deviations[worst[int(0.85 * count) : int(0.97 * count) + 1]]
+            near = trial.deviations[worst[int(0.88 * count) : int(0.98 * count) + 1]]
             found[hazard] = near[np.linalg.norm(near - near.mean(axis=0), axis=1).argmin()]
         return found
 
@@ -142,14 +154,17 @@ class Knowledge:
             return []
         trial, found = self.under_scatter(x), []
         for name in self.unproven(trial):
-            high, beyond = trial.shares(self.hazards_of(name))[AT_WORST], trial.unsupported.mean()
-            found.append(
-                f"under scatter the limit on {name} may be broken up to {percent(high)} of the time, where "
-                f"{percent(self.aims.risks[name])} is allowed"
-                + f", since {percent(beyond)} of the scatter lies beyond the runs"
-                * bool(2 * beyond > high)
-            )
+            is_beyond = 2 * trial.unknown.mean() > trial.shares(self.hazards_of(name))[AT_WORST]
+            often, cause = percent(1 - self.aims.risks[name], 4), ", since the scatter goes beyond them"
+            doubt = f"the runs cannot show that the limit on {name} holds {often} of the time"
+            found.append(doubt + cause * bool(is_beyond))
         return found
+
+    def after_check(self, x: np.ndarray, results: np.ndarray) -> Knowledge:
+        """Near a setting that has been run, with the model moved by what it missed there."""
+        missed = np.nan_to_num(results - self.forecast(x[None]).value[0])
+        missed[[name in self.aims.horizons for name in self.aims.responses]] = 0  # it may be only a bound
+        return replace(self, forecast=lambda near: Bands(*(band + missed for band in self.forecast(near))))
 
 
 def failures_of(data: Dataset) -> Boundary | None:

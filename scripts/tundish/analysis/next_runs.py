@@ -99,7 +99,9 @@ def propose_runs(
     doubts = list(_doubts(model, data, np.vstack([candidates, references]), random))
     inside = ~_region(model).locate(candidates).extrapolating
     if failures := failures_of(data):
-        inside &= failures.depth(candidates) < 0
+        depth = failures.depth(candidates)
+        is_safe = inside & (depth < -failures.gap[0])
+        inside = is_safe if is_safe.sum() >= count else inside & (depth < 0)
     done = set(map(tuple, data.x))
     is_open = inside & np.array([tuple(row) not in done for row in candidates])
     chosen: list[int] = []

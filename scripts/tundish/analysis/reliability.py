@@ -14,6 +14,7 @@ from tundish.analysis.knowledge import (
     FAILURE,
     LEAST_DRAWS,
     MOST_DRAWS,
+    REPORTED_DRAWS,
     Knowledge,
     Trial,
 )
@@ -26,7 +27,7 @@ from tundish.models.intervals import HALF_WIDTH
 from tundish.spans import Span
 from tundish.study import Study
 
-DRAWS, CAUSE_DRAWS = 2**15, 2**13
+CAUSE_DRAWS = 2**13
 REMOTE = 8.0  # standard deviations of the scatter: no more draws are spent on a limit that is so far off
 SHARES = np.array([0.001, 0.005, *np.arange(1, 100) / 100, 0.995, 0.999])
 NAMED = {"q01": 0.01, "q05": 0.05, "median": 0.5, "q95": 0.95, "q99": 0.99}
@@ -80,13 +81,13 @@ class Assessment(NamedTuple):
         low = betaincinv(low * draws, (1 - low) * draws + 1, 0.05) if low > 0 else 0.0
         high = betaincinv(high * draws + 1, (1 - high) * draws, 0.95) if high < 1 else 1.0
         is_modelled = FAILURE in self.known.hazards_of(*names)
-        lacking = is_modelled * trial.failing.mean(), is_modelled * trial.unsupported.mean()
+        lacking = is_modelled * trial.failing.mean(), is_modelled * trial.unknown.mean()
         if len(usable) < len(names) or (is_beyond and is_modelled):
             return np.nan, low, 1.0, *lacking
         return probability, min(low, probability), max(high, probability), *lacking
 
     def limits(self, x: np.ndarray, most_draws: int) -> Iterator[tuple[Any, ...]]:
-        limits, trial = self.aims.wanted.limits, self.known.under_scatter(x, DRAWS)
+        limits, trial = self.aims.wanted.limits, self.known.under_scatter(x, REPORTED_DRAWS)
         while len(trial.x) < most_draws and self._is_unsure(trial):
             trial = self.known.under_scatter(x, min(8 * len(trial.x), most_draws))
         is_beyond = self._is_beyond(x, trial)
@@ -126,7 +127,7 @@ class Assessment(NamedTuple):
             is_modelled = bool(self.aims.responses_behind([name]))
             drawn = solved if is_modelled else every
             found = self._spread(name, nominal, drawn) if name in distributed else [np.nan] * (3 + len(NAMED))
-            yield name, *found, is_modelled * trial.failing.mean(), is_modelled * trial.unsupported.mean()
+            yield name, *found, is_modelled * trial.failing.mean(), is_modelled * trial.unknown.mean()
 
     def causes(self, x: np.ndarray, names: Sequence[str]) -> Iterator[tuple[Any, ...]]:
         """Total Sobol indices, by Jansen's formula."""
@@ -155,17 +156,24 @@ class Assessment(NamedTuple):
             own[Span.of(own, self.aims.horizons.get(name, ())).is_open] = np.nan
             yield from ((name, share, *ends) for share, ends in zip(SHARES, own, strict=True))
 
-    def tables(self, settings: Mapping[str, np.ndarray]) -> dict[str, pd.DataFrame]:
-        """By their names in COLUMNS. Only the first setting gets curves."""
+    def tables(
+        self, settings: Mapping[str, np.ndarray], checks: Mapping[str, np.ndarray] | None = None
+    ) -> dict[str, pd.DataFrame]:
+        """By their names in COLUMNS. Only the first setting gets curves. `checks` are the results of some."""
         rows: dict[str, list[tuple[Any, ...]]] = {name: [] for name in COLUMNS}
         most_draws = MOST_DRAWS if len(settings) <= 4 else MOST_DRAWS // 8
         for run, x in settings.items():
-            names = self._distributed(x, trial := self.known.under_scatter(x, DRAWS))
+            own = (
+                self._replace(known=self.known.after_check(x, checks[run]))
+                if checks and run in checks
+                else self
+            )
+            names = own._distributed(x, trial := own.known.under_scatter(x, REPORTED_DRAWS))
             found = {
-                "limits": self.limits(x, most_draws),
-                "spreads": self.spreads(x, trial),
-                "causes": self.causes(x, names),
-                "curves": () if rows["curves"] else self.curves(trial, names),
+                "limits": own.limits(x, most_draws),
+                "spreads": own.spreads(x, trial),
+                "causes": own.causes(x, names),
+                "curves": () if rows["curves"] else own.curves(trial, names),
             }
             for name, lines in found.items():
                 rows[name] += [(run, *line) for line in lines]
@@ -182,3 +190,11 @@ def settings_of(study: Study, inputs: Sequence[Variable], optimum: PathLike | No
     rows = read_runs_csv(optimum, [v.name for v in inputs if v.levels]).to_dict("records") if optimum else []
     rows += [{"run": f"at{number}", **setting} for number, setting in enumerate(study.scatter_at, 1)]
     return {row["run"]: np.array([coded(v, row[v.name], "scatter_at") for v in inputs]) for row in rows}
+
+
+def checks_in(optimum: pd.DataFrame, responses: Sequence[str]) -> dict[str, np.ndarray]:
+    """By proposal, what its check run gave."""
+    results = optimum.reindex(columns=[f"{name}_simulated" for name in responses])
+    return dict(
+        zip(optimum["run"], results.apply(pd.to_numeric, errors="coerce").to_numpy(float), strict=True)
+    )

@@ -11,12 +11,14 @@ from tundish.analysis.knowledge import knowledge_of
 from tundish.analysis.next_runs import propose_runs
 from tundish.analysis.next_trials import promising_runs
 from tundish.analysis.optimum import optimise
-from tundish.analysis.reliability import Assessment, refuse_curves_alone, settings_of
+from tundish.analysis.reliability import Assessment, checks_in, refuse_curves_alone, settings_of
 from tundish.analysis.skill import unskilled
 from tundish.analysis.space import space_of
-from tundish.analysis.verdicts import with_verdicts
+from tundish.analysis.verdicts import DOUBT, with_verdicts
 from tundish.dataset import Dataset, as_frame
 from tundish.errors import TundishError
+from tundish.files import read_runs_csv
+from tundish.models.frames import input_matrix
 from tundish.models.surrogate import Surrogate
 from tundish.search.state import State
 from tundish.seeds import stream
@@ -46,15 +48,19 @@ def by_calibrated_physics(
 
 
 def checked_optima(
-    study: Study, data: Dataset, proposals: pd.DataFrame, checks: pd.DataFrame | None
+    study: Study, data: Dataset, model: Surrogate, proposals: pd.DataFrame, checks: pd.DataFrame | None
 ) -> pd.DataFrame:
     """The content of optimum.csv. `checks` has the results of the proposals' runs, if they were made."""
     assert study.optimise
     if checks is not None:
-        found = checks.set_index("run")
+        by_run = checks.set_index("run")
         proposals = proposals.assign(
-            **{f"{name}_simulated": proposals["run"].map(found[name]) for name in data.response_names}
+            **{f"{name}_simulated": proposals["run"].map(by_run[name]) for name in data.response_names}
         )
+    if checks is not None and not study.physics and study.scatter and len(proposals):
+        known, found = knowledge_of(model, data, study), checks_in(proposals, data.response_names)
+        pairs = zip(input_matrix(proposals, data.inputs), found.values(), strict=True)
+        proposals[DOUBT] = ["; ".join(known.after_check(x, own).doubts(x)) for x, own in pairs]
     predicted = quantities_in(proposals, "_pred", data, study.optimise)
     judged = with_verdicts(proposals, data, study.optimise, not study.physics)
     return data.written(judged).assign(**{name: predicted.cells(name) for name in study.optimise.expressions})
@@ -80,4 +86,6 @@ def under_scatter(
     refuse_curves_alone(study, data)
     guessed = unskilled(validation)
     known = knowledge_of(model, data, study, guessed) if model else State(study, data, True).knowledge
-    return Assessment(known, guessed).tables(settings_of(study, data.inputs, optimum))
+    is_checked = optimum and model and study.source != "table"  # a calibrated simulator is only an opinion
+    checks = checks_in(read_runs_csv(optimum or ""), data.response_names) if is_checked else None
+    return Assessment(known, guessed).tables(settings_of(study, data.inputs, optimum), checks)

@@ -237,7 +237,9 @@ class Stages:
             checks = advice.by_calibrated_physics(study, data, found["runs"], self[CONSTANTS])
         elif study.checks_proposals:
             checks = self._batch("check", found["runs"]).table
-        return found | {"optimum": advice.checked_optima(study, data, found["proposals"], checks)}
+        return found | {
+            "optimum": advice.checked_optima(study, data, self[MODEL], found["proposals"], checks)
+        }
 
     def _propose(self) -> Made:
         is_aimed = self.study.optimise and self.study.source == "table"

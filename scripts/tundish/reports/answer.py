@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tundish.analysis.aims import Values, limits_of, quantities_in
+from tundish.analysis.aims import Values, limits_of, overshoots, quantities_in
 from tundish.analysis.verdicts import CONFIRMED
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import Results
@@ -131,6 +131,14 @@ def best_setting(results: Results) -> str:
     return f"The best is {setting}.{gives} {standing}"
 
 
+def _noise_sentences(results: Results) -> str:
+    read = quantities_in(results.optimum, "_simulated", results.data, results.wanted)
+    limits = zip(limits_of(results.wanted), overshoots(read, results.wanted)[0], strict=True)
+    past = listing(results, read, dict.fromkeys(name for (name, _, _), over in limits if over > 0))
+    own = f" Its own reading is past a limit: {past}." * bool(past)
+    return f" The runs are noisy, so its values are estimates of the true ones, from all runs.{own}"
+
+
 def answer_sentences(results: Results) -> list[str]:
     """For a single optimum that a search has run."""
     values, wanted, inputs = values_of_optimum(results), results.wanted, results.data.input_names
@@ -139,7 +147,7 @@ def answer_sentences(results: Results) -> list[str]:
         f"The best run is {results.optimum['run'][0]}: {listing(results, values, inputs)}"
         + f", with {outcome}" * bool(outcome)
         + "."
-        + " The runs are noisy, so its values are estimates from all of them." * is_noisy(results)
+        + (_noise_sentences(results) if is_noisy(results) else "")
     ]
     if found := margins(results):
         parts = [

@@ -9,7 +9,7 @@ from tundish.analysis.verdicts import DISPUTED, REFUTED, UNCERTAIN, UNCHECKED
 from tundish.files import read_json
 from tundish.reports.results import Results
 from tundish.reports.scatter import risks
-from tundish.wording import series
+from tundish.wording import counted, series
 
 MOST_REASONS = 3
 ON_BOUND = 0.005  # of an input's range
@@ -74,6 +74,8 @@ def cautions(results: Results) -> list[str]:
     if ends := list(_ends_reached(results)):
         which = "The optimum lies" if len(results.optimum) == 1 else "The best settings lie"
         found.append(f"{which} on a bound, and a wider range may do better: {series(ends, 6)}.")
+    if not results.study.searches and (failed := len(results.data.failed)):
+        found.append(f"{counted(failed, 'run')} failed. Nothing is proposed where more may fail.")
     if unfinished := read_json(results.file("work/optimum_notes.json"))["unfinished"]:
         found.append(" ".join([*unfinished, "A larger `budget` goes on from here."]))
     return found

@@ -8,6 +8,7 @@ import pandas as pd
 from tundish.analysis.aims import limits_of
 from tundish.analysis.reliability import ANY_LIMIT
 from tundish.plots.search import distributions
+from tundish.reports.answer import is_noisy
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import HEADINGS, Results
 from tundish.study.questions import Spread
@@ -48,7 +49,8 @@ def _limit_risk(results: Results, row: Any, others: pd.DataFrame) -> Risk:
         chance = f"{_chance(row.probability)} of the time ({_chance(row.low)} to {_chance(row.high)})"
     is_smooth = len(results.study.scatter) > 1 and 2 * max(row.failing, row.unsupported) < row.high
     cause = _main_causes(results).get((row.run, row.limit), "") if is_smooth else ""
-    over = list(others.loc[others["probability"] > others["allowed"], "run"])
+    too_often = others[others["probability"] > others["allowed"]]
+    over = [f"{each.run} ({_chance(each.probability)})" for each in too_often.itertuples()]
     return Risk(
         f"Under scatter, run {row.run} breaks {what} {chance}{allowed}"
         + f" The scatter of {results.label(cause)} matters most." * bool(cause)
@@ -98,7 +100,10 @@ def _lacks(results: Results) -> Iterator[Risk]:
 def risks(results: Results) -> list[Risk]:
     if not results.study.scatter:
         return []
-    return [*_limit_risks(results, results.table("reliability.csv", ["limit"])), *_lacks(results)]
+    found = [*_limit_risks(results, results.table("reliability.csv", ["limit"])), *_lacks(results)]
+    if found and results.study.optimise and is_noisy(results):
+        found.append(Risk("Those chances are for the true values. A single run's noise comes on top."))
+    return found
 
 
 def _described(results: Results, name: str, spread: Spread) -> str:

@@ -19,6 +19,8 @@ from tundish.wording import listed, series
 
 def _refusal(state: State, in_case: np.ndarray) -> str:
     rows, wanted = np.flatnonzero(in_case & state.allowed), state.aims.wanted
+    if not len(rows) and (tried := int(in_case.sum())) and not state.solved[in_case].any():
+        return f"all of its {tried} runs failed." if tried > 1 else "its only run failed."
     if not len(rows):
         return "it has no run with a result. The limits may be out of its reach, or the `budget` too small."
     if state.meets_limits[rows].any() and state.aims.risks:

@@ -56,7 +56,7 @@ def _telling_draws(centre: np.ndarray, known: Knowledge, random: np.random.Gener
     if (trial.unsupported & ~trial.failing).any():
         yield _reaching(centre, trial, known.support)
     for name in known.unproven(trial):
-        yield from _deciding(trial, known.hazards_of(name), known.aims.risks[name])
+        yield from _deciding(trial, known.hazards_of(name), known.provable_risks[name])
     for name in known.aims.wanted.limits:
         low, _, high = trial.shares(known.hazards_of(name))
         doubts.append(((high + RARE) / (low + RARE), name))
