@@ -41,9 +41,8 @@ def _scales(axes: list[np.ndarray], table: np.ndarray, numeric: list[int]) -> tu
     for k in numeric:
         found = list(readings(axes[k], np.moveaxis(table, k, -1).reshape(-1, len(axes[k]))))
         for log in (0, 1):
-            own = [
-                (squared_doubt(found, r.values).mean(), r.log_input) for r in found if r.log_response == log
-            ]
+            stored = [r for r in found if r.response_power == 1 - log and r.input_power in (0, 1)]
+            own = [(squared_doubt(found, r.values).mean(), r.input_power == 0) for r in stored]
             doubt, logs[log, k] = min(own, default=(np.inf, False))
             doubts[log] += doubt
     return logs[doubts.argmin()], bool(doubts.argmin())

@@ -1,16 +1,16 @@
 """The doubt between an input's few levels. No held-out row shows it, since its levels are among the others.
 
-Along such an input, a polynomial passes through the model's values at the levels on any scale: with or
-without logarithms of the input and of the response. The terms of a smooth response fall off geometrically.
+Along such an input, a polynomial passes through the model's values at the levels on any scale: under
+any power of the input and of the response. The terms of a smooth response fall off geometrically.
 That says how likely each scale is, and how large the first term is that the levels cannot show.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
+from scipy.special import softmax
 
 from tundish.grouping import equal_rows, label_count
 from tundish.models.domain import Domain
@@ -21,17 +21,18 @@ MOST_LEVELS = 7  # through more, a polynomial swings at the ends
 MOST_CORRELATED = 0.3  # two inputs of an orthogonal design that has lost or gained a few runs
 STEPS = 6  # from one level to the next
 LINES = 48  # along an input, each through a row
+LADDER = (1.0, 0.5, 0.0, -0.5, -1.0)  # Tukey's powers, where 0 stands for the logarithm
 # Calibrated on made-up solvers: a term's usual size over that of the one before it, and how many independent
 # lines all the parallel ones are worth.
-USUAL_DECAY, INDEPENDENT = 0.15, 2
-LOG_DECAYS = np.linspace(-35, 0, 351)
+USUAL_DECAY, INDEPENDENT = 0.2, 2
+LOG_DECAYS = np.linspace(-35, 0, 117)
 
 
 class Reading(NamedTuple):
     """What lies between the levels, on one scale."""
 
-    log_input: bool
-    log_response: bool
+    input_power: float
+    response_power: float
     values: np.ndarray  # line, station
     left_out: np.ndarray  # the same: the size of what the levels cannot show
     evidence: float  # the logarithm of the scale's marginal likelihood, but for a constant
@@ -41,12 +42,22 @@ def rms(values: np.ndarray) -> float:
     return float(np.sqrt(np.mean(values**2)))
 
 
-def _input_scales(levels: np.ndarray) -> tuple[bool, ...]:
+def raised(values: np.ndarray, power: float) -> np.ndarray:
+    """Rising, with the slope values ** (power - 1)."""
+    return values**power / power if power else np.log(values)
+
+
+def _input_powers(levels: np.ndarray) -> tuple[float, ...]:
     """Levels that were stepped by ratios, such as 1, 10 and 100, are read in logarithms only."""
     if levels[0] <= 0:
-        return (False,)
+        return (1.0,)
     plain, logged = (steps.max() / steps.min() for steps in np.diff([levels, np.log(levels)]))
-    return (False, True) if plain <= UNEVEN * logged else (True,)
+    return LADDER if plain <= UNEVEN * logged else (0.0,)
+
+
+def legendre(place: np.ndarray, degree: int) -> np.ndarray:
+    """Each with a mean square of 1 from -1 to 1."""
+    return legvander(place, degree) * np.sqrt(2 * np.arange(degree + 1) + 1)
 
 
 def _stations(levels: np.ndarray) -> np.ndarray:
@@ -56,7 +67,7 @@ def _stations(levels: np.ndarray) -> np.ndarray:
 def _continued(sizes: np.ndarray) -> tuple[float, float]:
     """The evidence for terms of these sizes, and the size of the next.
 
-    The logarithm of their decay has a Cauchy prior, whose tail lets an exact law be believed.
+    The logarithm of their decay has Student's prior, whose tail lets an exact law be believed.
     """
     if len(sizes) == 1:  # two levels show no decay, and favour no scale
         return 0.0, USUAL_DECAY * float(sizes[0])
@@ -64,36 +75,45 @@ def _continued(sizes: np.ndarray) -> tuple[float, float]:
     squares = 2 * (np.log(sizes) - np.outer(LOG_DECAYS, orders))
     first = (np.logaddexp.reduce(squares, axis=1) - np.log(len(sizes))) / 2
     belief = -INDEPENDENT * (len(sizes) * first + orders.sum() * LOG_DECAYS)
-    belief -= np.log1p((LOG_DECAYS - np.log(USUAL_DECAY)) ** 2)
+    belief -= 3 * np.log1p((LOG_DECAYS - np.log(USUAL_DECAY)) ** 2)
     evidence = float(np.logaddexp.reduce(belief))
     return evidence, float(np.exp(np.exp(belief - evidence) @ (first + len(sizes) * LOG_DECAYS)))
 
 
 def readings(levels: np.ndarray, lines: np.ndarray) -> Iterator[Reading]:
     """`lines` holds the response, line by level."""
-    count, stations, rounding = len(levels), _stations(levels), 1e-14 * np.abs(lines).max() + 1e-300
-    responses = (False, True) if lines.min() > 0 else (False,)
-    for log_input, log_response in product(_input_scales(levels), responses):
-        place = np.log(stations) if log_input else stations
-        basis = legvander(2 * (place - place[0]) / np.ptp(place) - 1, count)
-        basis *= np.sqrt(2 * np.arange(count + 1) + 1)
+    count, rounding = len(levels), 1e-14 * np.abs(lines).max() + 1e-300
+    for input_power in _input_powers(levels):
+        place = raised(_stations(levels), input_power)
+        basis = legendre(2 * (place - place[0]) / np.ptp(place) - 1, count)
         shown, following = basis[:, :-1], basis[:, -1]
         inverse = np.linalg.pinv(shown[::STEPS])
-        terms = (np.log(lines) if log_response else lines) @ inverse.T
-        values, slope = terms @ shown.T, np.ones((1, 1))
-        if log_response:  # sizes are compared in the response's own units
-            slope = values = np.exp(values.clip(max=np.log(2 * lines.max())))
-        evidence, size = _continued(np.array([rms(term[:, None] * slope) for term in terms.T[1:]]) + rounding)
         missed = following - shown @ inverse @ following[::STEPS]
-        share = np.linalg.norm(terms[:, 1:][:, -2:], axis=1, keepdims=True) * slope
-        yield Reading(log_input, log_response, values, size * missed * share / (rms(share) or 1.0), evidence)
+        # The evidence is for the values, not the terms, or a scale would gain by crowding the levels.
+        volume = -INDEPENDENT * np.linalg.slogdet(shown[::STEPS])[1]
+        for power in LADDER if lines.min() > 0 else LADDER[:1]:
+            terms = raised(lines, power) @ inverse.T
+            values, slope, usual = terms @ shown.T, np.ones((1, 1)), np.ones((1, 1))
+            if power != 1:  # sizes are compared in the response's own units
+                values = values.clip(*raised(np.array([lines.min() / 4, 2 * lines.max()]), power))
+                values = (values * power) ** (1 / power) if power else np.exp(values)
+                slope = values ** (1 - power)
+                usual = np.exp((1 - power) * np.log(lines).mean(axis=1, keepdims=True))
+            evidence, size = _continued(np.sqrt(np.mean((terms[:, 1:] * usual) ** 2, axis=0)) + rounding)
+            share = np.linalg.norm(terms[:, 1:][:, -2:], axis=1, keepdims=True) * slope
+            left_out = size * rms(slope) / rms(usual) * missed * share / (rms(share) or 1.0)
+            yield Reading(input_power, power, values, left_out, evidence + volume)
 
 
 def squared_doubt(found: list[Reading], values: np.ndarray) -> np.ndarray:
-    """The expected squared error of these values, line by station."""
-    evidence = np.array([reading.evidence for reading in found])
-    squares = [(reading.values - values) ** 2 + reading.left_out**2 for reading in found]
-    return np.average(squares, axis=0, weights=np.exp(evidence - evidence.max()))
+    """By line and station, squared errors of these values that make up the RMSE to expect.
+
+    That is the mean of the readings' RMSEs. In a mean of their squares, a wild and unlikely one would rule.
+    """
+    beliefs = softmax([reading.evidence for reading in found])
+    squares = np.array([(reading.values - values) ** 2 + reading.left_out**2 for reading in found])
+    sizes = np.sqrt(squares.mean(axis=(1, 2))) + 1e-150
+    return np.tensordot(beliefs / sizes, squares, 1) * (beliefs @ sizes)
 
 
 def _crossed(x: np.ndarray, numeric: list[int], column: int) -> bool:
