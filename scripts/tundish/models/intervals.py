@@ -133,6 +133,11 @@ class Gap:
         return size * np.interp(x[:, self.column], self.stations, self.widths)
 
 
+def error_between(gaps: list[Gap], x: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """By point, the standard deviation that these gaps stand for."""
+    return np.sqrt(sum((gap(x, predicted) ** 2 for gap in gaps), np.zeros(len(x)))) / GAP_WIDTH
+
+
 @dataclass(frozen=True)
 class Interval:
     row: Band  # a new row of a known group
@@ -140,6 +145,7 @@ class Interval:
     spread: float  # the response's standard deviation: the doubt one whole range beyond the data
     by_level: np.ndarray  # see `level_widening`
     gaps: list[Gap] = field(default_factory=list)
+    design_error: float = 0.0  # see `plausible.design_error`. The bands already allow for it
 
     def half_width(
         self, x: np.ndarray, predicted: np.ndarray, disagreement: np.ndarray, position: Position
@@ -147,6 +153,5 @@ class Interval:
         signs = Signs(predicted, disagreement, position.distance, position.features)
         known, new = self.row(signs), self.group(signs)
         calibrated = (known + position.novelty * (new - known)) * np.exp(position.features @ self.by_level)
-        for gap in self.gaps:
-            calibrated = np.hypot(calibrated, gap(x, predicted))
-        return calibrated + self.spread * position.beyond
+        between = GAP_WIDTH * error_between(self.gaps, x, predicted)
+        return np.hypot(calibrated, between) + self.spread * position.beyond

@@ -24,7 +24,7 @@ LINES = 48  # along an input, each through a row
 LADDER = (1.0, 0.5, 0.0, -0.5, -1.0)  # Tukey's powers, where 0 stands for the logarithm
 # Calibrated on made-up solvers: a term's usual size over that of the one before it, and how many independent
 # lines all the parallel ones are worth.
-USUAL_DECAY, INDEPENDENT = 0.2, 2
+USUAL_DECAY, INDEPENDENT = 0.22, 2
 LOG_DECAYS = np.linspace(-35, 0, 117)
 
 
@@ -108,12 +108,12 @@ def readings(levels: np.ndarray, lines: np.ndarray) -> Iterator[Reading]:
 def squared_doubt(found: list[Reading], values: np.ndarray) -> np.ndarray:
     """By line and station, squared errors of these values that make up the RMSE to expect.
 
-    That is the mean of the readings' RMSEs. In a mean of their squares, a wild and unlikely one would rule.
+    That is the geometric mean of the readings' RMSEs. In a plain mean, a wild and unlikely one would rule.
     """
     beliefs = softmax([reading.evidence for reading in found])
     squares = np.array([(reading.values - values) ** 2 + reading.left_out**2 for reading in found])
-    sizes = np.sqrt(squares.mean(axis=(1, 2))) + 1e-150
-    return np.tensordot(beliefs / sizes, squares, 1) * (beliefs @ sizes)
+    sizes = squares.mean(axis=(1, 2)) + 1e-300
+    return np.tensordot(beliefs * np.exp(beliefs @ np.log(sizes) - np.log(sizes)), squares, 1)
 
 
 def _crossed(x: np.ndarray, numeric: list[int], column: int) -> bool:

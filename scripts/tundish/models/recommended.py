@@ -16,20 +16,21 @@ from tundish.models.domain import Domain
 from tundish.models.grid import fit_interpolant
 from tundish.models.inner import ENOUGH_UNITS, TRIED_MEMBERS, Scheme, Trial, race
 from tundish.models.intervals import (
-    GAP_WIDTH,
     HALF_WIDTH,
     Band,
     Gap,
     HeldOutRows,
     Interval,
     Signs,
+    error_between,
     fit_band,
     level_widening,
 )
 from tundish.models.layout import LARGE, Rows
 from tundish.models.learning import between_levels, with_all_units
-from tundish.models.levels import find_gaps, rms, stepped_inputs
-from tundish.models.surface import fit_surface
+from tundish.models.levels import STEPS, find_gaps, rms, stepped_inputs
+from tundish.models.plausible import design_error
+from tundish.models.surface import fit_surface, is_surface
 from tundish.models.terms import Term, total, with_disagreement
 
 MEMBERS, LEADING = 5, 0.15  # of a final ensemble, if it has at least this weight
@@ -108,13 +109,13 @@ def _surface_unless_beaten(
     return surface.terms, Interval(surface.band, surface.band, float(rows.y.std()), alike)
 
 
-def _as_wide_inside(interval: Interval, terms: list[Term], held: HeldOutRows, domain: Domain) -> Interval:
+def _as_wide_inside(interval: Interval, terms: list[Term], error: float, domain: Domain) -> Interval:
     """A small design's runs lie on its rim and share their levels, so they cannot show that the inside is
-    easier. The band is there at least as wide as their error implies."""
+    easier. The band is there at least as wide as this error implies."""
     x = domain.typical_points()
     position = domain.locate(x)
     width = rms(interval.row(Signs(*with_disagreement(terms, x), position.distance, position.features)))
-    band = interval.row.times(max(HALF_WIDTH * rms(held.errors) / width, 1) if width else 1)
+    band = interval.row.times(max(HALF_WIDTH * error / width, 1) if width else 1)
     return replace(interval, row=band, group=band)
 
 
@@ -124,8 +125,7 @@ def _gaps(terms: list[Term], rows: Rows, stepped: dict[int, np.ndarray]) -> list
 
 def _error_between(terms: list[Term], gaps: list[Gap], domain: Domain) -> float:
     x = domain.typical_points()
-    predicted = total(terms, x)
-    return float(np.linalg.norm([rms(gap(x, predicted)) for gap in gaps])) / GAP_WIDTH
+    return rms(error_between(gaps, x, total(terms, x)))
 
 
 def _beyond_residuals(
@@ -140,10 +140,27 @@ def _beyond_residuals(
     return [replace(gap, widths=gap.widths * np.sqrt(1 - (usual / error) ** 2)) for gap in gaps]
 
 
-def _interpolant_if_better(
-    rows: Rows, domain: Domain, rival: list[Term], gaps: list[Gap], by_row: HeldOutRows
-) -> tuple[list[Term], Interval] | None:
-    """A full grid's interpolant, if it expects less error than its rival even with the most noise."""
+def _tried_between(
+    gap: Gap, terms: list[Term], rows: Rows, trials: list[Trial], domain: Domain, random: np.random.Generator
+) -> Gap:
+    """No wider than the blend's error at the level where it is widest, when fitted without that level.
+
+    That doubles the gap, so only a blend that has found the response's own form gains by it.
+    """
+    levels, widths = gap.stations[::STEPS], gap.widths[:-1].reshape(-1, STEPS).sum(axis=1)
+    if len(levels) < 3:
+        return gap
+    test = rows.x[:, gap.column] == levels[1 + np.argmax(widths[:-1] + widths[1:])]
+    training = Training(rows.x[~test], rows.y[~test], rows.levels)
+    members = zip(trials[0].candidates, blend_weights([trial.errors for trial in trials]), strict=True)
+    refitted = [replace(training.fit(c, TRIED_MEMBERS, random), weight=w) for c, w in members if w]
+    error = rms(rows.bounded(total(refitted, rows.x[test])) - rows.y[test])
+    doubt = _error_between(terms, [gap], domain)
+    return replace(gap, widths=gap.widths * error / doubt) if error < doubt else gap
+
+
+def _interpolant(rows: Rows, domain: Domain) -> tuple[list[Term], Interval, float] | None:
+    """A full grid's, and the error that it expects with the most noise."""
     layout, spread = rows.layout, float(rows.y.std())
     batches = layout.groups is not None and not layout.condition
     found = None if layout.large or layout.ordered or batches else fit_interpolant(rows)
@@ -153,13 +170,10 @@ def _interpolant_if_better(
     curves = layout.groups is not None and max(map(label_count, rows.x.T)) > 3
     if curves and found.noise > MEASURED * spread:
         return None
-    terms = [found.term]
-    own = _gaps(terms, rows, stepped_inputs(rows, domain))
-    ours = np.hypot(found.most_noise, _error_between(terms, own, domain))
-    if ours >= np.hypot(rms(by_row.errors), _error_between(rival, gaps, domain)):
-        return None
-    band = Band(HALF_WIDTH * found.noise, 0.0, 0.0, 0.0)
-    return terms, Interval(band, band, spread, np.zeros(len(domain.rarity)), own)
+    terms, band = [found.term], Band(HALF_WIDTH * found.noise, 0.0, 0.0, 0.0)
+    gaps = _gaps(terms, rows, stepped_inputs(rows, domain))
+    error = float(np.hypot(found.most_noise, _error_between(terms, gaps, domain)))
+    return terms, Interval(band, band, spread, np.zeros(len(domain.rarity)), gaps), error
 
 
 def _final_terms(rows: Rows, trials: list[Trial], random: np.random.Generator) -> Iterator[Term]:
@@ -182,26 +196,42 @@ def _final_terms(rows: Rows, trials: list[Trial], random: np.random.Generator) -
             yield replace(term, weight=float(weight), voice=float(voice))
 
 
+def _between_levels(
+    terms: list[Term],
+    interval: Interval,
+    rows: Rows,
+    trials: list[Trial],
+    held: list[HeldOutRows],
+    domain: Domain,
+    random: np.random.Generator,
+) -> tuple[list[Term], Interval]:
+    """This model with its doubt between levels, or a full grid's interpolant if that expects less error."""
+    stepped, by_row, surface = stepped_inputs(rows, domain), rms(held[0].errors), is_surface(terms)
+    gaps = _gaps(terms, rows, stepped)
+    if gaps and (interpolant := _interpolant(rows, domain)):
+        if not surface and by_row < interpolant[2]:
+            gaps = [_tried_between(gap, terms, rows, trials, domain, random) for gap in gaps]
+        if interpolant[2] < np.hypot(by_row, _error_between(terms, gaps, domain)):
+            return interpolant[:2]
+    error = design_error(rows, lambda x: rows.bounded(total(terms, x)), domain.typical_points())
+    if surface:
+        gaps = _beyond_residuals(terms, interval.row, gaps, stepped, domain)
+    else:
+        # Where one number is the curves' condition, its levels were held out whole, which showed their gaps.
+        varied = [k for k in rows.layout.condition if not rows.levels[k]]
+        gaps = [gap for gap in gaps if [gap.column] != varied]
+    at_runs = rms(held[-1].errors) if rows.layout.designed and stepped and not surface else 0.0
+    if error or at_runs:
+        interval = _as_wide_inside(interval, terms, max(error, at_runs), domain)
+    return terms, replace(interval, gaps=gaps, design_error=error)
+
+
 def fit_recommended(
     rows: Rows, domain: Domain, random: np.random.Generator, schemes: list[Scheme] | None = None
 ) -> Fitted:
     """With `schemes`, several responses are tried on the same inner folds."""
     trials = race(rows, _candidates(rows, random), domain, random, schemes)
     held = [held_out_blend(trials, trial) for trial in trials]
-    stepped = stepped_inputs(rows, domain)
-    if surface := _surface_unless_beaten(rows, domain, held[-1]):
-        terms, interval = surface
-    else:
-        terms, interval = list(_final_terms(rows, trials, random)), _interval(held, trials, rows, domain)
-        if rows.layout.designed and stepped:
-            interval = _as_wide_inside(interval, terms, held[-1], domain)
-    gaps = _gaps(terms, rows, stepped)
-    if gaps and (interpolant := _interpolant_if_better(rows, domain, terms, gaps, held[0])):
-        terms, interval = interpolant
-    elif surface:
-        interval = replace(interval, gaps=_beyond_residuals(terms, interval.row, gaps, stepped, domain))
-    else:
-        # Where one number is the curves' condition, its levels were held out whole, which showed their gaps.
-        varied = [k for k in rows.layout.condition if not rows.levels[k]]
-        interval = replace(interval, gaps=[gap for gap in gaps if [gap.column] != varied])
-    return Fitted(terms, interval, held[-1], trials[-1].rows)
+    surface = _surface_unless_beaten(rows, domain, held[-1])
+    rival = surface or (list(_final_terms(rows, trials, random)), _interval(held, trials, rows, domain))
+    return Fitted(*_between_levels(*rival, rows, trials, held, domain, random), held[-1], trials[-1].rows)

@@ -34,7 +34,7 @@ def _built(kind: Any, plain: Any) -> Any:
         kind = SHAPES[plain["type"]]
     if isinstance(kind, type) and is_dataclass(kind):
         hints = get_type_hints(kind)
-        plain = {"horizon": [], "gaps": []} | plain  # which earlier models lack
+        plain = {"horizon": [], "gaps": [], "design_error": 0.0} | plain  # which earlier models lack
         return kind(**{field.name: _built(hints[field.name], plain[field.name]) for field in fields(kind)})
     if (container := get_origin(kind)) is not None:
         return container(_built(get_args(kind)[0], item) for item in plain)

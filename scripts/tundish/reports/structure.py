@@ -1,6 +1,6 @@
 """In plain words: what was found to belong together in the table, and what its region allows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -95,18 +95,28 @@ def _scaling(results: Results) -> Iterator[str]:
             ]
         )
 
-    leading = scores.index.map(
-        lambda name: any(is_interpolant(m.terms) for m in _numbers_of(results, name)[:1])
-    )
-    interpolated = (between > 0) & leading.to_numpy(bool)
-    scaled = ~interpolated & (scores["rmse"] ** 2 - between**2 < (NOTICEABLE * measured) ** 2)
+    def leads(has: Callable[[ResponseModel], bool]) -> pd.Series:
+        found = scores.index.map(lambda name: any(map(has, _numbers_of(results, name)[:1])))
+        return (between > 0) & found.to_numpy(bool)
+
+    interpolated = leads(lambda model: is_interpolant(model.terms))
+    averaged = leads(lambda model: model.interval.design_error > 0)
+    added = ~interpolated & ~averaged
+    scaled = added & (scores["rmse"] ** 2 - between**2 < (NOTICEABLE * measured) ** 2)
     scaled &= measured > 1e-6 * between  # or rounding decides
-    widened = ~interpolated & (between**2 > (1 - NOTICEABLE**2) * scores["rmse"] ** 2)
+    widened = added & (between**2 > (1 - NOTICEABLE**2) * scores["rmse"] ** 2)
     if interpolated.any():
         yield (
             "The runs fill a grid, and the model passes through them all. Its error lies between the levels, "
             "where no run can be held out, so it is estimated from how the response bends along each input: "
             f"{both(interpolated)}."
+        )
+    if averaged.any():
+        yield (
+            "A design's runs lie on its rim and share their levels, so held-out runs are only a rough guide "
+            "to settings inside. The error to expect is the mean of theirs and of the model's distance from "
+            f"the smooth responses that fit the runs: {both(averaged)}. The final model's intervals allow "
+            "for that distance, unlike the folds'."
         )
     if scaled.any():
         stepped = results.units.layout.series
