@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from scipy.special import erfc
 
 from designs_of_experiments import DESIGNS
 
@@ -78,8 +79,8 @@ _SPRING = (
     [100, 20, 3, -100],
     [400, 40, 5, 50],
 )
-# These were written after the method was fixed, and nothing was tuned on them.
-LATER_CASES = {
+# These were in view too.
+MIXED_CASES = {
     "buckling 3x3x3": (_BUCKLING, grid(3, 3, 3)),
     "buckling 4x3x5": (_BUCKLING, grid(4, 3, 5)),
     "exchanger 3x3x3": (_EXCHANGER, grid(3, 3, 3)),
@@ -92,4 +93,67 @@ LATER_CASES = {
     "weld L25": (_WELD, L25),
     "spring L27": (_SPRING, L27),
     "radiator, face-centred": (_RADIATOR, coded_design("face-centred composite, 3 factors")),
+}
+
+
+def spaced(*axes):
+    """A grid on these levels of each input."""
+    return np.array(list(product(*((np.array(axis) - axis[0]) / np.ptp(axis) for axis in axes))))
+
+
+_FOURS = np.array([[0, 2, 3, 1], [0, 3, 1, 2]])  # times 2 and times 3, in the field of four elements
+L16 = np.array([[i, j, i ^ j, *(_FOURS[:, i] ^ j)] for i, j in product(range(4), repeat=2)]) / 3
+_L27_OF_FIVE = array(3, (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1), (1, 1, 2))
+_CHANNEL = (lambda a, b, c: (a * b) ** (5 / 3) / (a + 2 * b) ** (2 / 3) * c**0.5, [1, 0.2, 1], [6, 2, 9])
+_CARBURISING = (lambda a, b, c: 0.2 + c * erfc(a / (0.5 * np.sqrt(b))), [0.2, 2, 0.6], [1.2, 12, 1.1])
+_BRAYTON = (
+    lambda a, b, c: c * b * (1 - a**-0.286) - 290 * (a**0.286 - 1) / c,
+    [4, 1000, 0.78],
+    [24, 1600, 0.92],
+)
+_CRACK = (lambda a, b: a * np.sqrt(np.pi * b / np.cos(np.pi * b / 100)), [50, 4], [200, 35])
+_CATENARY = (lambda a, b: a * (np.cosh(b / (2 * a)) - 1), [40, 30], [200, 120])
+_SLOPE = (
+    lambda a, b, c, d: a / (18 * d * np.sin(b) * np.cos(b)) + np.tan(c) / np.tan(b),
+    [2, 0.3, 0.4, 2],
+    [20, 0.75, 0.7, 6],
+)
+_BOLT = (
+    lambda a, b, c, d: a * (d / 2 * (1.5 + np.pi * b * d) / (np.pi * d - 1.5 * b) + 0.65 * c * d),
+    [10, 0.08, 0.08, 8],
+    [40, 0.25, 0.25, 16],
+)
+_ROCKET = (
+    lambda a, b, c, d, e: 9.81 * (a * np.log(1 + b / (c + d)) - e),
+    [250, 20, 2, 0.5, 60],
+    [350, 60, 6, 4, 150],
+)
+_FILTER = (
+    lambda a, b, c, d: -10 * np.log10((1 + a / d) ** 2 + (6.28e-3 * a * b * c) ** 2),
+    [1, 10, 1, 10],
+    [5, 47, 8, 50],
+)
+_FORGING = (
+    lambda a, b, c: 80 * np.arcsinh((b * np.exp(36000 / a) / 1e12) ** 0.2) * (1 + 2 * c),
+    [1150, 0.1, 0.05],
+    [1450, 10, 0.4],
+)
+# These were written after the method was fixed, and nothing was tuned on them. A third entry is the noise.
+LATER_CASES = {
+    "channel 4x4x3": (_CHANNEL, grid(4, 4, 3)),
+    "carburising 5x4x3": (_CARBURISING, grid(5, 4, 3)),
+    "Brayton 3x3x3": (_BRAYTON, grid(3, 3, 3)),
+    "crack 3x7": (_CRACK, grid(3, 7)),
+    "catenary, uneven 5x4": (_CATENARY, spaced([40, 60, 100, 150, 200], [30, 50, 80, 120])),
+    "slope 3x4x3x3": (_SLOPE, grid(3, 4, 3, 3)),
+    "rocket 3x3x3x3x3": (_ROCKET, grid(3, 3, 3, 3, 3)),
+    "forging, uneven 4x5x3": (_FORGING, spaced([1150, 1250, 1350, 1450], [0.1, 0.5, 1, 5, 10], [5, 20, 40])),
+    "noisy crack 5x5": (_CRACK, grid(5, 5), 0.03),
+    "bolt L9": (_BOLT, L9),
+    "filter L16": (_FILTER, L16[:, :4]),
+    "slope L25": (_SLOPE, L25),
+    "rocket L27": (_ROCKET, _L27_OF_FIVE),
+    "noisy channel L16": (_CHANNEL, L16[:, :3], 0.05),
+    "carburising, face-centred": (_CARBURISING, coded_design("face-centred composite, 3 factors")),
+    "noisy Brayton, rotatable": (_BRAYTON, coded_design("rotatable composite, 3 factors"), 0.02),
 }
