@@ -1,5 +1,7 @@
 """Inputs with few levels: interpolation on a full grid, and the doubt between the levels."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ import tundish
 from designs_of_experiments import quadratic_surface
 from families import HEATING, on_fresh_curves
 from functions import plain_study, surrogate_of
-from sweeps import SOLVERS, grid, sweep
+from sweeps import L9, MIXED_CASES, SOLVERS, grid, sweep
 from tables import as_dataset, box, coded, crossed, smooth
 from trials import reported_scores
 from tundish.export.sources import python_source
@@ -17,9 +19,10 @@ from tundish.models.building import build_surrogate
 from tundish.models.grid import fit_interpolant, is_interpolant
 from tundish.models.layout import Rows, scattered
 from tundish.models.levels import rms
+from tundish.models.plausible import design_error
 from tundish.models.storage import save
 from tundish.structure.units import find_units
-from tundish.validation.between import along_curve, of_number
+from tundish.validation.between import Between, along_curve, of_number
 
 
 def interpolant_of(runs):
@@ -87,6 +90,39 @@ def test_an_interpolant_is_stored_and_exported_with_its_gaps(tmp_path):
         assert row | export["predict"](row) == pytest.approx(expected)
     widths = (found["y_high"] - found["y_low"]).to_numpy()
     assert widths[:3].max() < widths[3:].min() / 100
+
+
+def test_a_blend_that_predicts_a_missing_level_is_not_displaced_by_the_interpolant():
+    runs, fresh = sweep(SOLVERS["fin"], grid(5, 5, 5))
+    data = as_dataset(runs)
+    x, truth = coded(fresh, data), fresh["y"].to_numpy()
+    assert rms(surrogate_of(data).responses[0](x) - truth) < rms(interpolant_of(runs).term(x) - truth) / 5
+
+
+def test_an_array_allows_for_the_combinations_that_it_leaves_out():
+    _, ratio, inside = judged(*sweep(*MIXED_CASES["weld L25"]))
+    assert 0.5 < ratio < 2 and inside > 0.8
+
+
+def test_a_designs_error_is_the_distance_of_a_wrong_model_in_any_unit():
+    x, points = L9[:, :3], np.random.default_rng(0).random((100, 3))
+    layout = replace(scattered(x), designed=True)
+    for unit in (1e-9, -1e9):
+        rows = Rows(x, unit * (1 + x.sum(axis=1)), [0, 0, 0], layout)
+        found = design_error(rows, lambda x, unit=unit: unit * (1.5 + x.sum(axis=1)), points)
+        assert found == pytest.approx(abs(unit) / 2, rel=0.05)
+
+
+def test_a_design_with_a_category_and_a_constant_input_has_an_error():
+    runs, _ = sweep(SOLVERS["fin"], L9[:, :3])
+    data = as_dataset(runs.assign(fixed=2.0, alloy=np.array(["a", "b", "c"])[(2 * L9[:, 3]).astype(int)]))
+    assert 0 < surrogate_of(data).responses[0].interval.design_error < 2 * data.y.std()
+
+
+def test_a_designs_two_estimates_are_averaged():
+    own = Between(np.ones(4), np.full(4, 3.0), interpolated=False, whole=True)
+    found = own.added_to({"rmse": 1.0, "mre": 0.1, "re_max": 0.2}, variance=16)
+    assert (found["rmse"], found["between_levels"], found["r2"]) == (2, 3, 0.75)
 
 
 def test_scattered_inputs_and_switches_have_no_gaps():
