@@ -138,8 +138,8 @@ _FORGING = (
     [1150, 0.1, 0.05],
     [1450, 10, 0.4],
 )
-# These were written after the method was fixed, and nothing was tuned on them. A third entry is the noise.
-LATER_CASES = {
+# These were run once before the method was fixed. A third entry is the noise.
+TRIED_CASES = {
     "channel 4x4x3": (_CHANNEL, grid(4, 4, 3)),
     "carburising 5x4x3": (_CARBURISING, grid(5, 4, 3)),
     "Brayton 3x3x3": (_BRAYTON, grid(3, 3, 3)),
@@ -156,4 +156,34 @@ LATER_CASES = {
     "noisy channel L16": (_CHANNEL, L16[:, :3], 0.05),
     "carburising, face-centred": (_CARBURISING, coded_design("face-centred composite, 3 factors")),
     "noisy Brayton, rotatable": (_BRAYTON, coded_design("rotatable composite, 3 factors"), 0.02),
+}
+_PUMP = (lambda a, b, c: np.sqrt((40 * a**2 - b) / (c + 2)), [0.8, 2, 1], [1.2, 15, 9])
+_SECANT = (lambda a, b, c: a * (1 + b / np.cos(c * np.sqrt(a / 8e5))), [20, 0.1, 30], [90, 1, 100])
+_ORIFICE = (lambda a, b: (0.6 + 0.03 * a**2.1) * a**2 * np.sqrt(b / (1 - a**4)), [0.25, 5], [0.75, 50])
+_ANTOINE = (lambda a, b: b * np.exp(16.9 - 3800 / (a - 42) + 1.6 * (1 - b) ** 2), [300, 0.1], [360, 0.9])
+_PELLET = (
+    lambda a, b, c: 3 * c / a * (np.sqrt(b * c) / np.tanh(a * np.sqrt(b / c)) - c / a),
+    [1, 1, 1],
+    [4, 6, 3],
+)
+_GOODMAN = (lambda a, b, c, d: 1 / (a / (0.45 * c * d) + b / c), [40, 0, 500, 0.6], [160, 200, 900, 0.95])
+_COST = (
+    lambda a, b, c, d, e: (a * b / (1 - (1 + b) ** -c) + d) / e,
+    [800, 0.03, 10, 10, 2],
+    [1600, 0.1, 30, 50, 4],
+)
+# These were written after the method was fixed, and nothing was tuned on them.
+LATER_CASES = {
+    "pump 4x3x4": (_PUMP, grid(4, 3, 4)),
+    "secant 5x3x6": (_SECANT, grid(5, 3, 6)),
+    "orifice 7x4": (_ORIFICE, grid(7, 4)),
+    "vapour, uneven 4x5": (_ANTOINE, spaced([300, 315, 335, 360], [0.1, 0.2, 0.4, 0.6, 0.9])),
+    "catalyst 3x3x3": (_PELLET, grid(3, 3, 3)),
+    "Goodman 4x4x3x3": (_GOODMAN, grid(4, 4, 3, 3)),
+    "noisy orifice 4x3": (_ORIFICE, grid(4, 3), 0.02),
+    "pump L9": (_PUMP, L9[:, :3]),
+    "noisy Goodman L16": (_GOODMAN, L16[:, :4], 0.03),
+    "secant L25": (_SECANT, L25[:, :3]),
+    "cost L27": (_COST, _L27_OF_FIVE),
+    "catalyst, rotatable": (_PELLET, coded_design("rotatable composite, 3 factors")),
 }

@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.verdicts import Figure
 from families import Family, on_fresh_curves, reported_error
 from functions import plain_study
-from sweeps import CASES, L9, LATER_CASES, MIXED_CASES, grid, sweep
+from sweeps import CASES, L9, LATER_CASES, MIXED_CASES, TRIED_CASES, grid, sweep
 from trials import outcome
 from tundish.models.building import build_surrogate
 from tundish.structure.units import find_units
@@ -25,7 +25,6 @@ def discharge(x, t):
 
 _CREEP = Family(creep, [20, 0.5], [100, 3], np.linspace(0, 8, 60), 0)
 _DISCHARGE = Family(discharge, [0.5, 0.03, 2.5], [2, 0.12, 4], np.linspace(0, 1, 60), 0)
-# Written after the method was fixed, as the later tables were.
 CURVES = {
     "creep curves 4x4": (_CREEP, grid(4, 4)),
     "noisy creep curves 3x3": (_CREEP._replace(noise=0.01), grid(3, 3)),
@@ -53,8 +52,9 @@ def of_curves(seed, family, design):
 GROUPS = {
     "grids in view": (CASES, of_table),
     "mixed, in view": (MIXED_CASES, of_table),
+    "tried once": (TRIED_CASES, of_table),
     "later": (LATER_CASES, of_table),
-    "later curves": (CURVES, of_curves),
+    "curves": (CURVES, of_curves),
 }
 
 

@@ -140,23 +140,27 @@ def _beyond_residuals(
     return [replace(gap, widths=gap.widths * np.sqrt(1 - (usual / error) ** 2)) for gap in gaps]
 
 
-def _tried_between(
-    gap: Gap, terms: list[Term], rows: Rows, trials: list[Trial], domain: Domain, random: np.random.Generator
-) -> Gap:
-    """No wider than the blend's error at the level where it is widest, when fitted without that level.
-
-    That doubles the gap, so only a blend that has found the response's own form gains by it.
-    """
+def _without_a_level(gap: Gap, rows: Rows, trials: list[Trial], random: np.random.Generator) -> float:
+    """The blend's error at the level where this gap is widest, when it is fitted without that level."""
     levels, widths = gap.stations[::STEPS], gap.widths[:-1].reshape(-1, STEPS).sum(axis=1)
-    if len(levels) < 3:
-        return gap
     test = rows.x[:, gap.column] == levels[1 + np.argmax(widths[:-1] + widths[1:])]
     training = Training(rows.x[~test], rows.y[~test], rows.levels)
     members = zip(trials[0].candidates, blend_weights([trial.errors for trial in trials]), strict=True)
-    refitted = [replace(training.fit(c, TRIED_MEMBERS, random), weight=w) for c, w in members if w]
-    error = rms(rows.bounded(total(refitted, rows.x[test])) - rows.y[test])
-    doubt = _error_between(terms, [gap], domain)
-    return replace(gap, widths=gap.widths * error / doubt) if error < doubt else gap
+    refitted = [replace(training.fit(c, MEMBERS, random), weight=w) for c, w in members if w]
+    return rms(rows.bounded(total(refitted, rows.x[test])) - rows.y[test])
+
+
+def _narrowed(gaps: list[Gap], doubts: list[float], errors: list[float]) -> list[Gap]:
+    """No wider than the errors without a level, if those are smaller in all.
+
+    Leaving a level out doubles the gap, so only a blend that has found the response's own form passes.
+    """
+    if np.linalg.norm(errors) >= np.linalg.norm(doubts):
+        return gaps
+    return [
+        replace(gap, widths=gap.widths * error / doubt) if error < doubt else gap
+        for gap, doubt, error in zip(gaps, doubts, errors, strict=True)
+    ]
 
 
 def _interpolant(rows: Rows, domain: Domain) -> tuple[list[Term], Interval, float] | None:
@@ -210,7 +214,12 @@ def _between_levels(
     gaps = _gaps(terms, rows, stepped)
     if gaps and (interpolant := _interpolant(rows, domain)):
         if not surface and by_row < interpolant[2]:
-            gaps = [_tried_between(gap, terms, rows, trials, domain, random) for gap in gaps]
+            doubts = [_error_between(terms, [gap], domain) for gap in gaps]
+            errors = [
+                _without_a_level(gap, rows, trials, random) if len(stepped[gap.column]) > 2 else doubt
+                for gap, doubt in zip(gaps, doubts, strict=True)
+            ]
+            gaps = _narrowed(gaps, doubts, errors)
         if interpolant[2] < np.hypot(by_row, _error_between(terms, gaps, domain)):
             return interpolant[:2]
     error = design_error(rows, lambda x: rows.bounded(total(terms, x)), domain.typical_points())
