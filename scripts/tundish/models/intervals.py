@@ -11,7 +11,7 @@ from tundish.models.scaling import Encoding
 
 COVERAGE = 0.9
 HALF_WIDTH = 1.6449  # of such an interval, in standard deviations
-GAP_WIDTH = 2.25  # the same between levels, where the size is itself unsure. Calibrated on made-up solvers
+GAP_WIDTH = 2.92  # the same between levels, where the size is itself unsure: Student's, with 2 degrees
 BULK, FEW_ERRORS = 2 / 3, 50
 TAIL_OVER_BULK = 1.95  # between the normal law's 1.7 and Laplace's 2.1
 POWERS = (0.0, 0.5, 1.0)  # from errors of one size everywhere to errors in proportion to the response
