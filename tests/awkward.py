@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from tundish.dataset import Dataset, Variable, as_frame
+from tundish.dataset import Dataset, Variable, as_frame, numbers
 from tundish.models.candidates import Candidate, Training, Transform
 from tundish.models.domain import fit_domain
 from tundish.models.intervals import Band, Gap, Interval
@@ -31,7 +31,7 @@ def awkward_data():
     y = np.column_stack(
         [np.sqrt(x[:, 0]) * (3 + x[:, 1] + x[:, 2]), np.sin(x[:, 1]) + x[:, 0] / 10 - x[:, 2]]
     )
-    return Dataset([str(row + 1) for row in range(len(x))], INPUTS, RESPONSES, x, y)
+    return Dataset([str(row + 1) for row in range(len(x))], INPUTS, x, numbers(RESPONSES, y))
 
 
 @cache

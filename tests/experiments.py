@@ -11,7 +11,7 @@ import yaml
 from tundish.classical.analysis import analyses_of
 from tundish.cli.main import main
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Scalar, Variable
 from tundish.ingest.build import build_dataset
 
 WORKSHEETS = Path(__file__).parent / "worksheets"
@@ -49,9 +49,8 @@ def analysed(x, y, goal=None, arrays=None, block=None, **keys):
     data = Dataset(
         list(map(str, range(len(x)))),
         inputs,
-        [Variable("y")],
         x,
-        y[:, None],
+        [Scalar(Variable("y"), y)],
         {"array": arrays} if arrays else {},
     )
     factors = {name: {"range": [0, 1]} for name in names}

@@ -121,7 +121,7 @@ class Family(NamedTuple):
             [Variable(f"x{k + 1}") for k in range(x.shape[1])],
             Curve(Variable("y"), Variable("t"), traces),
         )
-        return Dataset([str(run + 1) for run in range(len(x))], inputs, [], x, x[:, :0], curves=[curve])
+        return Dataset([str(run + 1) for run in range(len(x))], inputs, x, [curve])
 
     def fresh(self, seed, runs=200):
         return self.dataset(

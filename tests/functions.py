@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Scalar, Variable
 from tundish.models.building import build_surrogate
 from tundish.structure.finding import find_layout
 
@@ -14,7 +14,7 @@ from tundish.structure.finding import find_layout
 def dataset_of(x, y, **marks):
     """Inputs x1, x2, ... and the response y."""
     inputs = [Variable(f"x{k + 1}") for k in range(x.shape[1])]
-    return Dataset([str(row + 1) for row in range(len(x))], inputs, [Variable("y")], x, y[:, None], marks)
+    return Dataset([str(row + 1) for row in range(len(x))], inputs, x, [Scalar(Variable("y"), y)], marks)
 
 
 def plain_study(inputs, seed=1, **more):

@@ -14,7 +14,7 @@ import pandas as pd
 import shipped
 from tundish.config.file import read_config
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Variable, numbers
 from tundish.designs.factors import factors_of
 from tundish.designs.plan import plan_design
 from tundish.search.rounds import next_round
@@ -66,9 +66,8 @@ def design_of(function, study):
     return Dataset(
         list(runs["run"]),
         inputs,
-        responses,
         x,
-        responses_at(function, inputs, x),
+        numbers(responses, responses_at(function, inputs, x)),
         {"round": ["0"] * len(x), "purpose": ["design"] * len(x)},
     )
 
@@ -87,9 +86,8 @@ def searched(function, study):
         made = Dataset(
             [*made.runs, *(f"s{number}.{k}" for k in range(len(x)))],
             made.inputs,
-            made.responses,
             np.vstack([made.x, x]),
-            np.vstack([made.y, responses_at(function, made.inputs, x)]),
+            numbers(made.responses, np.vstack([made.y, responses_at(function, made.inputs, x)])),
             {name: made.marks[name] + marks[name] for name in marks},
         )
     return State(study, made)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tundish.config.file import read_config
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Variable, numbers
 from tundish.designs.plan import plan_design
 from tundish.ingest.build import build_dataset
 from tundish.locations import WORKFLOW
@@ -38,7 +38,9 @@ def ladle_dataset(x=None):
         [Variable(name) for name in getattr(study("ladle"), key)] for key in ("inputs", "responses")
     )
     x = plan_design(study("ladle"))[study("ladle").inputs].to_numpy(float) if x is None else x
-    return Dataset([str(run + 1) for run in range(len(x))], inputs, responses, x, simulate_linings(x))
+    return Dataset(
+        [str(run + 1) for run in range(len(x))], inputs, x, numbers(responses, simulate_linings(x))
+    )
 
 
 def pellet_dataset():

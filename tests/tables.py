@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Variable, numbers
 
 CASES = {}  # those with an error to report
 
@@ -35,7 +35,7 @@ def as_dataset(frame):
     ]
     marks = {"batch": list(map(str, frame["batch"]))} if "batch" in frame else {}
     runs, y = [str(row + 1) for row in range(len(frame))], frame[["y"]].to_numpy(float)
-    return Dataset(runs, inputs, [Variable("y")], coded(frame, Dataset([], inputs, [], y, y)), y, marks)
+    return Dataset(runs, inputs, coded(frame, Dataset([], inputs, y, [])), numbers([Variable("y")], y), marks)
 
 
 def conditions(random, count):

@@ -1,7 +1,7 @@
 """Values of which only a bound is known, such as the time of a crossing that no run lived to see."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from itertools import product
 from typing import Any, NamedTuple
@@ -10,6 +10,11 @@ import numpy as np
 
 _TINY = math.ulp(0.0)
 _PERIODIC = {np.sin: 1.0, np.cos: 1.0, np.tan: np.inf}  # the most that each can be
+
+
+def bounded(values: np.ndarray, bounds: Sequence[float] | np.ndarray) -> np.ndarray:
+    """Kept between the least and the most that they can be, if those are known."""
+    return np.clip(values, *bounds) if len(bounds) else values
 
 
 class Span(NamedTuple):

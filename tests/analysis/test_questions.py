@@ -88,7 +88,7 @@ def test_a_gain_that_the_model_is_unsure_of_is_passed_over():
     )
     band = Band(0.0, 0.0, 0.0, 0.0, 1.0)
     interval = replace(response.interval, row=band, group=band)
-    model = replace(model, responses=[replace(response, terms=[*response.terms, doubter], interval=interval)])
+    model = replace(model, outputs=[replace(response, terms=[*response.terms, doubter], interval=interval)])
     best, _ = optimise(model, space_of(model, study), data, study, np.random.default_rng(0))
     assert best["x1"][0] == pytest.approx(0.4, abs=0.01)  # the peak of a - 2.5 a² / 2
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from experiments import L9, analysed, analysis_of, grid, study_of
 from tundish.classical.analysis import tables_of
 from tundish.classical.fit import accounted_for
 from tundish.classical.pictures import effects_of
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Scalar, Variable
 from tundish.reports import design
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import Results
@@ -39,9 +40,7 @@ def hypercube(runs, factors, seed=0):
 def results_of(x, responses, inputs=None, planned=False, **keys):
     """`responses` are values by variable. Unless they were `planned`, the runs are a table's."""
     inputs = inputs or [*map(Variable, "abcdef"[: x.shape[1]])]
-    data = Dataset(
-        [*map(str, range(len(x)))], inputs, [*responses], x, np.column_stack([*responses.values()])
-    )
+    data = Dataset([*map(str, range(len(x)))], inputs, x, [*starmap(Scalar, responses.items())])
     factors = {name: {"range": [0, 1]} for name in data.input_names}
     keys |= {"factors": factors} if planned else {"inputs": data.input_names}
     results = Results(study_of(table="t.csv", responses=data.response_names, **keys), ())

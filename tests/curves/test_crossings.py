@@ -159,7 +159,7 @@ def test_draws_that_never_cross_break_the_limit_and_have_no_mean(study_with):
 
 def test_a_model_keeps_its_horizon_and_opens_without_one(study_with):
     study, data = study_with()
-    data = replace(data, curves=[])
+    data = replace(data, outputs=data.scalars)
     save("model.json", build_surrogate(data, scattered(data.x), study))
     assert load("model.json").horizons == {WHEN: (-FAR, 3600)}
     stored = read_json("model.json")

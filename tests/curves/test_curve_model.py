@@ -25,8 +25,8 @@ from tundish.models.resampling import knots
 from tundish.models.storage import as_plain, load, save
 from tundish.reports import page
 from tundish.traces import Trace
-from tundish.validation.curves import curve_scores, of_curve
-from tundish.validation.nested import recommended_in_fold
+from tundish.validation.nested import validate_fold
+from tundish.validation.scores import validation_tables
 
 LINES = Family(lambda x, t: x[:, :1] * t + x[:, 1:] * (1 - t), [0, 0], [1, 1], np.linspace(0, 1, 30), 20)
 CASES = {
@@ -96,32 +96,15 @@ def test_a_held_out_curve_touches_nothing_that_is_fitted():
         HEATING._replace(runs=12).design(1)
     )
     test, (curve,) = np.arange(12) == 3, data.curves
-    spoilt = replace(
-        data,
-        curves=[
-            replace(
-                curve,
-                traces=[
-                    *curve.traces[:3],
-                    Trace(curve.traces[3].at, -curve.traces[3].values),
-                    *curve.traces[4:],
-                ],
-            )
-        ],
-    )
-    ours, theirs = (
-        of_curve(
-            recommended_in_fold(
-                each.taking(~test), scattered(data.x).taking(~test), each.taking(test), plain_study(3)
-            ),
-            0,
-        )
-        for each in (data, spoilt)
-    )
+    traces = [Trace(at, -y if held else y) for (at, y), held in zip(curve.traces, test, strict=True)]
+    spoilt, study = replace(data, outputs=[replace(curve, traces=traces)]), plain_study(3)
+    ours, theirs = (validate_fold(each, scattered(data.x), test, study) for each in (data, spoilt))
     for key in ("recommended", "low", "high", "linear"):
         np.testing.assert_array_equal(ours[key], theirs[key])
-    errors = (ours["weight"] * (ours["recommended"] - ours["actual"]))[:20]
-    assert curve_scores(ours)["recommended"]["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2)))
+    errors = ours["weight"][:20, 0] * (ours["recommended"][:20, 0] - curve.traces[3].values)
+    ours |= {"fold": np.zeros(1), "alone": np.ones(1)}
+    scores = validation_tables(data, {"row": ours}, "row", model_of("basis"))[1]
+    assert scores["rmse"][0] == pytest.approx(np.sqrt(np.mean(errors**2)))
 
 
 def test_sobol_indices_along_a_curve_are_the_exact_ones():

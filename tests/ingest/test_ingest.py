@@ -159,7 +159,7 @@ def test_an_empty_batch_is_simulated_and_joined(tmp_path):
     runs = pd.DataFrame(columns=["run", *factors])
     write_csv(tmp_path / "runs.csv", runs)
     write_csv(tmp_path / "results.csv", simulated(runs, study))
-    planned = Dataset([], [], [], np.empty((0, 0)), np.empty((0, 0)))
+    planned = Dataset([], [], np.empty((0, 0)), [])
     joined = read_batch(study, planned, tmp_path / "runs.csv", tmp_path / "results.csv", None).table
     assert joined.empty
     assert list(joined) == ["run", *factors, "end_temperature"]

@@ -71,7 +71,7 @@ def wall(tmp_path_factory):
     variables = [Variable("time", horizon=(0, 6)), *(Variable(f"A long name, {k}") for k in range(11))]
     responses = [replace(model.responses[0], variable=variable) for variable in variables]
     file = tmp_path_factory.mktemp("wall") / "report.html"
-    file.write_text(render(plain_study(3), [], replace(model, responses=responses, curves=curves), []))
+    file.write_text(render(plain_study(3), [], replace(model, outputs=[*responses, *curves]), []))
     return file.as_uri()
 
 

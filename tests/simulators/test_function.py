@@ -9,7 +9,7 @@ import pytest
 
 from functions import dataset_of, plain_study
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Scalar, Variable
 from tundish.errors import TundishError
 from tundish.files import read_csv
 from tundish.grouping import equal_rows
@@ -176,7 +176,9 @@ def test_physics_takes_categories_as_text_and_counts_as_whole_numbers():
     )
     x = np.array([[grade, ribs] for grade in (0, 1) for ribs in range(1, 7)], float)
     inputs = [Variable("grade", levels=("soft", "hard")), Variable("ribs", count=True)]
-    data = Dataset(list(map(str, equal_rows(x))), inputs, [Variable("y")], x, 3 * (1 + x[:, :1]) * x[:, 1:])
+    data = Dataset(
+        list(map(str, equal_rows(x))), inputs, x, [Scalar(Variable("y"), 3 * (1 + x[:, 0]) * x[:, 1])]
+    )
     physics = {"function": "physics.py:simulate", "constants": {"k": [1, 10]}, "runs": 32}
     study = plain_study(2, physics=physics)
     calibrated = Physical(study.physics, data).calibrated(data)

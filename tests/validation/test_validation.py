@@ -146,7 +146,7 @@ def test_a_log_is_predicted_from_its_past_alone():
     folds = validation_folds(units.schemes["later"], "later", study)
     assert units.headline == "later" and (np.diff(folds) >= 0).all() and folds.max() == 3
     test, sweep = folds == 1, study.experiments["sweep"]
-    changed = replace(data, y=data.y + 1e3 * (folds >= 1)[:, None])
+    changed = dataset_of(data.x, log[:, 4] + 1e3 * (folds >= 1))
     first, second = (validate_fold(rows, units.layout, test, study, forward=True) for rows in (data, changed))
     assert all(np.array_equal(first[name], second[name]) for name in first)
     first, second = (train_fold(rows, test, sweep, study, True)["predicted"] for rows in (data, changed))

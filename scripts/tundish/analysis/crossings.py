@@ -52,5 +52,5 @@ def with_crossings_checked(model: Surrogate, features: Mapping[str, Feature]) ->
         for name, horizon in model.horizons.items()
         if FAR in np.abs(horizon)
     }
-    parts = model.study, model.inputs, model.responses, model.domain, model.curves
+    parts = model.study, model.inputs, model.outputs, model.domain
     return _Checked(*parts, crossings) if crossings else model

@@ -63,7 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
     needed, blocks = ([v.name for v in model.inputs if v.block == block] for block in (False, True))
     alongs = [along.name for along in model.alongs]
     numeric = {variable.name for variable in model.inputs if not variable.levels} | {*alongs}
-    if len(alongs) == 1 and not model.responses:
+    if len(alongs) == 1 and len(model.curves) == len(model.outputs):
         needed.append(alongs.pop())
     # A fault in the last row must not leave a file that looks whole, so nothing is printed before the end.
     with SpooledTemporaryFile(HELD_IN_MEMORY) as held, _paused_collector():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Scalar, Variable
 from tundish.designs.factors import factors_of
 from tundish.designs.run_sheet import RUN_SHEET
 from tundish.errors import TundishError
@@ -77,14 +77,16 @@ def build_dataset(
             )
     if not any(np.ptp(coded[name]) for name in study.inputs):
         raise TundishError(f"{rows.source}: every row has the same inputs, so there is nothing to model.")
+    scalars = [
+        Scalar(replace(variables[name], horizon=horizons.get(name, ())), coded[name])
+        for name in study.responses
+    ]
     data = Dataset(
         runs=rows.runs,
         inputs=[variables[name] for name in study.inputs],
-        responses=[replace(variables[name], horizon=horizons.get(name, ())) for name in study.responses],
         x=np.column_stack([coded[name] for name in study.inputs]),
-        y=np.column_stack([np.empty((len(rows.runs), 0)), *(coded[name] for name in study.responses)]),
+        outputs=[*scalars, *found],
         marks=rows.marks,
-        curves=found,
         failed=_coded_settings([variables[name] for name in study.inputs], failed),
     )
     _refuse_broken_bounds(study, data)

@@ -23,6 +23,7 @@ from tundish.models.layout import Rows
 from tundish.models.recommended import fit_recommended
 from tundish.models.resampling import between_steps, common_stations, knots, resampled
 from tundish.models.response import ResponseModel
+from tundish.spans import bounded
 from tundish.traces import Trace
 
 MOST_COMPONENTS = 16  # of a stage
@@ -128,7 +129,7 @@ class Basis:
                 place = alignment.stations(run, at)
                 doubt = alignment.doubt(run, place, Alignment(*(each.half_widths for each in self.clock)))
                 moved = moved_by(*(np.interp(place + k * doubt, stations, curve) for k in (0, -1, 1)))
-            errors = self.rows.bounded(np.interp(place, stations, curve)) - values
+            errors = bounded(np.interp(place, stations, curve), self.rows.bounds) - values
             half = np.hypot(np.interp(place, stations, widths[run]), moved)
             parts.append((np.full(len(at), run), at, place, errors, half))
         points = HeldOutPoints(*map(np.concatenate, zip(*parts, strict=True)))

@@ -19,9 +19,6 @@ class CurveRows(NamedTuple):
     bounds: tuple[float, ...]
     spread: float  # of all values
 
-    def bounded(self, values: np.ndarray) -> np.ndarray:
-        return values.clip(self.bounds[0], self.bounds[1]) if self.bounds else values
-
     @property
     def spans(self) -> np.ndarray:
         """By run, its first and last station."""

@@ -1,12 +1,13 @@
 """A surrogate that leans on physics: networks fitted to a calibrated simulator, corrected toward the data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tundish.dataset import Dataset
+from tundish.dataset import Dataset, Output
 from tundish.grouping import label_count
+from tundish.models.curves import Points
 from tundish.models.domain import Domain
 from tundish.models.gaussian_process import fit_covariance, posterior_mean
 from tundish.models.inner import distance_to_rest, inner_schemes
@@ -30,6 +31,11 @@ class Calibrated(NamedTuple):
     jacobian: np.ndarray  # training row, constant, response
     prior_weight: np.ndarray  # by constant: the ridge that the calibration used
     response_weight: np.ndarray
+    responses: Sequence[str] = ()
+
+    def at_points(self, output: Output, points: Points) -> np.ndarray:
+        x = points.rows() if output.along else points.x[points.owner]
+        return self.simulate(x)[:, self.responses.index(output.variable.name)]
 
     def shift_without(self, train: np.ndarray, response: int, residuals: np.ndarray) -> np.ndarray:
         """One Gauss-Newton step that takes all but the `train` rows back out of the constants.
@@ -46,6 +52,14 @@ class Calibrated(NamedTuple):
         return np.linalg.lstsq(system.T @ system, pull, rcond=None)[0]
 
 
+class Simulated(NamedTuple):
+    """Runs of a calibrated simulator."""
+
+    calibrated: Calibrated
+    x: np.ndarray
+    y: np.ndarray
+
+
 def _suits_log(x: np.ndarray) -> np.ndarray:
     """By input. One that runs evenly down to nearly zero would be stretched out of all proportion there."""
     return np.median(x, axis=0) ** 2 <= 4 * x.min(axis=0) * x.max(axis=0)
@@ -60,7 +74,7 @@ def _range_of(column: np.ndarray, levels: int) -> tuple[float, float]:
     return max(low - margin, low / 2) if low >= 0 else low - margin, high + margin
 
 
-def training_runs(physics: Physics, data: Dataset, random: np.random.Generator) -> np.ndarray:
+def _training_runs(physics: Physics, data: Dataset, random: np.random.Generator) -> np.ndarray:
     """A Latin hypercube over the ranges, with a whole curve from each simulation."""
     from scipy.stats import qmc  # half a second, which only `physics` needs
 
@@ -83,6 +97,13 @@ def training_runs(physics: Physics, data: Dataset, random: np.random.Generator) 
     )
 
 
+def simulated_runs(
+    calibrated: Calibrated, physics: Physics, data: Dataset, random: np.random.Generator
+) -> Simulated:
+    x = _training_runs(physics, data, random)
+    return Simulated(calibrated, x, calibrated.simulate(x))
+
+
 def _correction(rows: Rows, residuals: np.ndarray, random: np.random.Generator) -> Term:
     encoding, output = fit_encoding(rows.x, rows.levels, log=_suits_log(rows.x)), fit_output(residuals)
     features, target = encoding(rows.x), output.scaled(residuals)
@@ -91,18 +112,13 @@ def _correction(rows: Rows, residuals: np.ndarray, random: np.random.Generator) 
 
 
 def fit_hybrid(
-    rows: Rows,
-    simulated: Rows,
-    calibrated: Calibrated,
-    response: int,
-    domain: Domain,
-    random: np.random.Generator,
+    rows: Rows, simulated: Simulated, name: str, domain: Domain, random: np.random.Generator
 ) -> tuple[list[Term], Interval]:
-    """`simulated` holds runs of the calibrated simulator. `response` is the position of the one in `rows`."""
-    encoding, output = fit_encoding(simulated.x, rows.levels, log=_suits_log(rows.x)), fit_output(simulated.y)
-    networks = fit_ensemble(
-        encoding(simulated.x), output.scaled(simulated.y), EMULATOR_NODES, EMULATOR_MEMBERS, random
-    )
+    """`name` is that of the response in `rows`."""
+    calibrated, response = simulated.calibrated, simulated.calibrated.responses.index(name)
+    x, y = simulated.x, simulated.y[:, response]
+    encoding, output = fit_encoding(x, rows.levels, log=_suits_log(rows.x)), fit_output(y)
+    networks = fit_ensemble(encoding(x), output.scaled(y), EMULATOR_NODES, EMULATOR_MEMBERS, random)
     description = f"network ensemble, {EMULATOR_NODES} nodes, on runs of the calibrated simulator"
     emulator = Term(description, 1.0, encoding, networks, output)
     residuals = rows.y - emulator(rows.x)

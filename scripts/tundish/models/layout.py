@@ -10,6 +10,7 @@ from tundish.grouping import equal_rows, label_count
 from tundish.models import polynomials
 from tundish.models.scaling import fit_encoding
 from tundish.models.terms import monomials
+from tundish.spans import bounded
 
 NEVER_TESTED = -1
 LARGE = 2000  # rows; beyond this, Gaussian processes and full cross-validation cost too much
@@ -67,7 +68,7 @@ class Rows(NamedTuple):
     bounds: tuple[float, ...] = ()  # the least and the most that the response can be, if known
 
     def bounded(self, values: np.ndarray) -> np.ndarray:
-        return values.clip(self.bounds[0], self.bounds[1]) if self.bounds else values
+        return bounded(values, self.bounds)
 
     def taking(self, chosen: np.ndarray) -> "Rows":
         return self._replace(x=self.x[chosen], y=self.y[chosen], layout=self.layout.taking(chosen))

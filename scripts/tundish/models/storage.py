@@ -19,6 +19,8 @@ FORMAT = 3
 
 def as_plain(value: Any) -> Any:
     """Any part of a model as dicts, lists and numbers."""
+    if isinstance(value, Surrogate):
+        return {name: as_plain(part) for name, part in value.as_stored().items()}
     if is_dataclass(value):
         kind = {"type": value.kind} if isinstance(value, Shape) else {}
         return kind | {field.name: as_plain(getattr(value, field.name)) for field in fields(value)}
@@ -28,6 +30,8 @@ def as_plain(value: Any) -> Any:
 
 
 def _built(kind: Any, plain: Any) -> Any:
+    if kind is Surrogate:
+        return Surrogate.from_stored(plain, _built)
     if kind == Shape:
         if plain["type"] not in SHAPES:
             raise TundishError(f"it has a term of the unknown kind {plain['type']!r}")

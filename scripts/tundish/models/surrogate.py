@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +13,8 @@ from tundish.dataset import Horizons, Variable, horizons_of
 from tundish.errors import TundishError
 from tundish.models.curves import CurveModel, Points
 from tundish.models.domain import Domain
+from tundish.models.kinds import KINDS, kind_of
+from tundish.models.kinds.kind import Kind
 from tundish.models.response import Prediction, ResponseModel
 from tundish.models.terms import CHUNK
 
@@ -22,9 +26,39 @@ if TYPE_CHECKING:
 class Surrogate:
     study: str
     inputs: list[Variable]
-    responses: list[ResponseModel]  # those that are one number
+    outputs: list[Any]  # a model for each response, of its kind's class
     domain: Domain
-    curves: list[CurveModel] = field(default_factory=list)
+
+    @cached_property
+    def responses(self) -> list[ResponseModel]:
+        """Those that are plain numbers, which `evaluate` gives as a matrix."""
+        return [model for model in self.outputs if isinstance(model, ResponseModel)]
+
+    @cached_property
+    def others(self) -> list[Any]:
+        return [model for model in self.outputs if not isinstance(model, ResponseModel)]
+
+    @property
+    def curves(self) -> list[CurveModel]:
+        """Those that have stations."""
+        return [model for model in self.outputs if hasattr(model, "along")]
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        """By response."""
+        return {model.variable.name: kind_of(model) for model in self.outputs}
+
+    def as_stored(self) -> dict[str, Any]:
+        """The parts of model.json, with a list for each kind."""
+        lists = {k.stored_as: [each for each in self.outputs if kind_of(each) is k] for k in KINDS.values()}
+        return {"study": self.study, "inputs": self.inputs, "domain": self.domain, **lists}
+
+    @classmethod
+    def from_stored(cls, plain: dict[str, Any], built: Callable[[Any, Any], Any]) -> Surrogate:
+        """`built` makes a part of a given type from its plain values."""
+        outputs = [built(k.model, each) for k in KINDS.values() for each in plain.get(k.stored_as, ())]
+        inputs, domain = built(list[Variable], plain["inputs"]), built(Domain, plain["domain"])
+        return cls(str(plain["study"]), inputs, outputs, domain)
 
     @property
     def input_names(self) -> list[str]:
@@ -51,11 +85,15 @@ class Surrogate:
         value, low, high = np.reshape(columns, (len(columns), 3, len(x))).transpose(1, 2, 0)
         return Prediction(value, low, high, position.extrapolating)
 
-    def _with_curves(self, x: np.ndarray, stations: dict[str, np.ndarray]) -> Prediction:
+    def _asked(self, stations: dict[str, np.ndarray]) -> list[Any]:
+        """The `others`, without the curves that have no stations."""
+        return [each for each in self.others if not hasattr(each, "along") or each.along.name in stations]
+
+    def _side_by_side(self, x: np.ndarray, stations: dict[str, np.ndarray]) -> Prediction:
         found = [self.evaluate(x)] if self.responses else []
-        for curve in self.curves:
-            if curve.along.name in stations:
-                found.append(curve.evaluate(Points.by_row(x, stations[curve.along.name]), self.domain))
+        for model in self._asked(stations):
+            at = stations[model.along.name] if hasattr(model, "along") else np.zeros(len(x))
+            found.append(kind_of(model).predict(model, Points.by_row(x, at), self.domain))
         value, low, high, flags = map(np.column_stack, zip(*found, strict=True))
         return Prediction(value, low, high, flags.max(axis=1))
 
@@ -64,17 +102,17 @@ class Surrogate:
         for k, variable in enumerate(self.inputs):
             if variable.block and np.isnan(x[:, k]).any():
                 levels = range(len(variable.levels))
-                each = [self._with_curves(np.where(np.isnan(x), level, x), stations) for level in levels]
+                each = [self._side_by_side(np.where(np.isnan(x), level, x), stations) for level in levels]
                 value, low, high, outside = map(np.array, zip(*each, strict=True))
                 return Prediction(value.mean(axis=0), low.min(axis=0), high.max(axis=0), outside.min(axis=0))
-        return self._with_curves(x, stations)
+        return self._side_by_side(x, stations)
 
     def predicted_columns(
         self, x: np.ndarray, stations: dict[str, np.ndarray] | None = None
     ) -> dict[str, np.ndarray]:
         """A curve is among them if `stations` has a column for what it runs along."""
         stations = stations or {}
-        names = self.response_names + [c.variable.name for c in self.curves if c.along.name in stations]
+        names = self.response_names + [model.variable.name for model in self._asked(stations)]
         if not names:
             along, name = self.curves[0].along.name, self.curves[0].variable.name
             raise TundishError(f"{name} is a curve along {along!r}, so each row needs a column of that name.")

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from tundish.analysis.sweeps import meets
+from tundish.models.kinds import kind_of
 from tundish.plots.accuracy import model_errors, parity
-from tundish.reports.curves import add_held_out_curves, treatment_of
+from tundish.reports.curves import add_held_out_curves
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import HEADINGS, RELATIVE, Results
 from tundish.reports.structure import caveat_sentences, found_sentences, level_sentences
+from tundish.validation.scores import SCORES
 from tundish.wording import number, percent
 
 WORST_ROWS = 5
@@ -32,13 +34,10 @@ def _error_sentences(results: Results, headline: bool) -> Iterator[str]:
         relative = f"mean relative error {percent(row.mre)}, " if pd.notna(row.mre) else ""
         poor = " That is little or no better than guessing the mean, so the inputs are not ranked."
         poor *= headline and row.response in results.unskilled
-        held = (
-            f"{row.n} held-out rows"
-            if variable in results.data.responses
-            else f"the points of {row.n} held-out curves"
-        )
+        output = results.data.outputs[results.outputs.index(variable)]
+        held = f"the points of {row.n} held-out {output.kind}s" if output.along else f"{row.n} held-out rows"
         yield (
-            f"{variable.label or variable.name}, for {question[0].lower()}{question[1:]}: expect an error of "
+            f"{variable.display_name}, for {question[0].lower()}{question[1:]}: expect an error of "
             f"{results.amount(row.response, row.rmse)} (RMSE; {relative}R² {row.r2:.4f}). "
             f"The 90% intervals held {percent(row.coverage)} of {held}.{poor}"
         )
@@ -71,6 +70,7 @@ def _described(scores: pd.DataFrame, results: Results) -> pd.DataFrame:
         "re_max",
         "r2",
         "coverage",
+        *(name for name in scores if name not in SCORES),  # a kind's own measures
         "n",
         "method",
     ]
@@ -84,7 +84,9 @@ def _worst_rows(held_out: pd.DataFrame, results: Results) -> pd.DataFrame:
     )
     ranked = errors.sort_values("error", key=lambda error: -error.abs(), kind="stable")
     worst = ranked.groupby(["response", "scheme"]).head(WORST_ROWS)
-    order = {name: place for place, name in enumerate([*results.data.response_names, *results.questions])}
+    order = {
+        name: place for place, name in enumerate([*(v.name for v in results.outputs), *results.questions])
+    }
     worst = worst.sort_values(["response", "scheme"], key=lambda column: column.map(order), kind="stable")
     return worst[["response", "question", "run", "actual", "predicted", "error", "low", "high"]]
 
@@ -107,7 +109,7 @@ def _criteria(scores: pd.DataFrame, results: Results, exhibits: Exhibits) -> Non
 
 
 def add_errors(results: Results, exhibits: Exhibits) -> None:
-    responses, questions = results.data.responses, results.questions
+    responses, questions = [scalar.variable for scalar in results.data.scalars], results.questions
     scores, held_out = results.table("validation.csv"), results.held_out
     headings = HEADINGS | MEASURED | {"coverage": "Inside interval", "n": "Rows", "method": "Validation"}
     for sentence in error_lead(results):
@@ -167,13 +169,9 @@ def add_models(results: Results, exhibits: Exhibits) -> None:
         "models", table, f"Every model on the same folds: {legend}.", HEADINGS | MEASURED, RELATIVE, {"r2": 5}
     )
     terms = [
-        (response.variable.name, term.description, term.weight)
-        for response in results.model.responses
-        for term in sorted(response.terms, key=lambda term: -term.weight)
-        if term.weight
-    ] + [
-        (curve.variable.name, treatment_of(curve, len(results.data.inputs)), 1.0)
-        for curve in results.model.curves
+        (model.variable.name, *term)
+        for model in results.model.outputs
+        for term in kind_of(model).describe(model, len(results.data.inputs))
     ]
     table = pd.DataFrame(terms, columns=["response", "term", "weight"])
     caption = "The terms that the recommended model adds up, as chosen on all rows."

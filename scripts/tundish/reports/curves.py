@@ -4,22 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tundish.models.curves import CurveModel
 from tundish.plots.curves import curve_families, held_out_curves, indices_along
 from tundish.plots.style import COLOURS
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import Results
 from tundish.spans import Span, as_text
-from tundish.wording import counted
 
 MOST_INPUTS = len(COLOURS)  # in one figure
-
-
-def treatment_of(curve: CurveModel, inputs: int) -> str:
-    if any(part.takes_station(inputs) for part in curve.parts):
-        return f"one model that takes {curve.along.name} as an input"
-    basis = f"a mean and {counted(len(curve.parts), 'principal component')}, each with its own model"
-    return basis + ", after a modelled shift and stretch of each curve" * bool(curve.clock)
 
 
 def bound_sentences(results: Results) -> Iterator[str]:
@@ -51,7 +42,7 @@ def add_held_out_curves(results: Results, exhibits: Exhibits) -> None:
             )
         }
         caption = (
-            f"{curve.variable.label or name}: three of the {len(ranked)} curves that were held out whole."
+            f"{curve.variable.display_name}: three of the {len(ranked)} curves that were held out whole."
         )
         figure = held_out_curves(shown, curve.variable, curve.along)
         exhibits.figure(results.file_name("held_out", curve.variable), figure, caption)
@@ -69,7 +60,7 @@ def add_curve_drivers(results: Results, exhibits: Exhibits) -> None:
             )
         )
         ranked = overall.sort_values("total", ascending=False, kind="stable")["input"].head(MOST_INPUTS)
-        inputs, name = [results.variables[name] for name in ranked], variable.label or variable.name
+        inputs, name = [results.variables[name] for name in ranked], variable.display_name
         caption = f"{name}: what matters where along the curve, and how much the curve varies there."
         exhibits.figure(
             results.file_name("sobol_along", variable),

@@ -43,10 +43,11 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
         exhibits.text(
             f"The model of {results.label(name)} hardly beats the mean, so it cannot say which inputs matter."
         )
-    responses = [response for response in results.outputs if response.name not in results.unskilled]
+    sensitivity = results.table("sensitivity.csv", ["together"])
+    ranks = set(sensitivity["response"]) - set(results.unskilled)
+    responses = [response for response in results.outputs if response.name in ranks]
     if not responses:
         return
-    sensitivity = results.table("sensitivity.csv", ["together"])
     by_input = pd.concat(
         sensitivity[sensitivity["response"] == response.name].sort_values(
             "total", ascending=False, kind="stable"

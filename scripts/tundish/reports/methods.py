@@ -7,9 +7,9 @@ import pandas as pd
 from tundish import __version__
 from tundish.designs.plan import describe_design
 from tundish.models.grid import is_interpolant
+from tundish.models.kinds import kind_of
 from tundish.models.layout import LARGE, SEARCH_ROWS
 from tundish.models.surface import is_surface
-from tundish.reports.curves import treatment_of
 from tundish.reports.exhibits import Exhibits
 from tundish.reports.results import Results
 from tundish.reports.structure import caveat_sentences, found_sentences, region_sentences, untested_sentences
@@ -55,12 +55,13 @@ def _model_sentences(results: Results) -> Iterator[str]:
                 f"err less than any blend, and was kept ({response.terms[0].description})."
             )
             continue
-        terms = sorted((term for term in response.terms if term.weight), key=lambda term: -term.weight)
-        parts = "; ".join(f"{term.weight:.2f} × {term.description}" for term in terms)
+        terms = kind_of(response).describe(response, len(results.data.inputs))
+        parts = "; ".join(f"{weight:.2f} × {text}" for text, weight in terms)
         yield f"The blend for {response.variable.name} was: {parts}."
-    for curve in results.model.curves:
-        treatment = treatment_of(curve, len(results.data.inputs))
-        yield f"The curve {curve.variable.name} was modelled by {treatment}."
+    kinds = {output.variable.name: output.kind for output in results.data.outputs}
+    for model in results.model.others:
+        name, terms = model.variable.name, kind_of(model).describe(model, len(results.data.inputs))
+        yield f"The {kinds[name]} {name} was modelled by {series([text for text, _ in terms])}."
 
 
 def _validation_sentences(results: Results) -> Iterator[str]:

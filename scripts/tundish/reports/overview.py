@@ -94,9 +94,9 @@ def _picture(results: Results, shares: pd.DataFrame, exhibits: Exhibits) -> None
 
 def add_overview(results: Results, exhibits: Exhibits) -> None:
     indices = results.table("sensitivity.csv")
-    shares = indices.pivot(index="input", columns="response", values="total")[
-        [v.name for v in results.outputs]
-    ]
+    shares = indices.pivot(index="input", columns="response", values="total").reindex(
+        columns=[v.name for v in results.outputs]
+    )
     for sentence in alarms(results):
         exhibits.add("alarm", text=sentence)
     answers = [

@@ -71,8 +71,8 @@ class Results:
 
     @property
     def outputs(self) -> list[Variable]:
-        """The responses, curves included."""
-        return [*self.data.responses, *(curve.variable for curve in self.data.curves)]
+        """The responses of every kind."""
+        return [output.variable for output in self.data.outputs]
 
     @cached_property
     def questions(self) -> dict[str, str]:

@@ -69,7 +69,9 @@ def caveat_sentences(results: Results) -> Iterator[str]:
 def _numbers_of(results: Results, name: str) -> list[ResponseModel]:
     """A response's model, or those of a curve's scores with the leading one first."""
     own = [each for each in results.model.responses if each.variable.name == name]
-    return own or next(curve.scores for curve in results.model.curves if curve.variable.name == name)
+    return own + [
+        each for curve in results.model.curves if curve.variable.name == name for each in curve.scores
+    ]
 
 
 def _stepped(results: Results, names: list[str], levels: int = MOST_LEVELS) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tundish.dataset import Dataset, Variable, as_frame
+from tundish.dataset import Dataset, Variable, as_frame, numbers
 from tundish.designs.factors import factors_of
 from tundish.files import PathLike
 from tundish.ingest.batches import read_batch
@@ -34,18 +34,12 @@ def read_made(study: Study, planned: Dataset, *files: Sequence[PathLike]) -> Dat
     y[(np.isin(y, study.failure_codes) | np.isnan(y)).any(axis=1)] = np.nan
     rounds = [str(number) for number, batch in enumerate(batches) for _ in range(len(batch))]
     purposes = [*[DESIGN] * len(batches[0]), *(text for batch in batches[1:] for text in batch[PURPOSE])]
-    return Dataset(
-        list(table["run"]),
-        inputs,
-        planned.responses,
-        x.astype(float),
-        y,
-        {"round": rounds, PURPOSE: purposes},
-        curves=[
-            replace(curve, traces=[trace for batch in found for trace in batch.traces[curve.variable.name]])
-            for curve in planned.curves
-        ],
-    )
+    curves = [
+        replace(curve, traces=[trace for batch in found for trace in batch.traces[curve.variable.name]])
+        for curve in planned.curves
+    ]
+    outputs, marks = [*numbers(planned.responses, y), *curves], {"round": rounds, PURPOSE: purposes}
+    return Dataset(list(table["run"]), inputs, x.astype(float), outputs, marks)
 
 
 def round_table(state: State, picks: Iterable[tuple[np.ndarray, str]]) -> pd.DataFrame:
@@ -104,14 +98,9 @@ def with_search_runs(planned: Dataset, state: State) -> Dataset:
     return Dataset(
         [*planned.runs, *found.runs],
         inputs,
-        planned.responses,
         np.vstack([planned.x, x]),
-        np.vstack([planned.y, found.y]),
+        [output.joined(more) for output, more in zip(planned.outputs, found.outputs, strict=True)],
         marks,
         [*planned.notes, *notes],
-        [
-            replace(curve, traces=[*curve.traces, *more.traces])
-            for curve, more in zip(planned.curves, found.curves, strict=True)
-        ],
         _coded_as(inputs, state.made.inputs, state.made.x[~state.solved]),
     )

@@ -50,10 +50,18 @@ class Physical:
         """On these rows, unless their `calibration` is at hand."""
         found = calibration or self.calibration(data)
 
+        last: dict[bytes, np.ndarray] = {}
+
         def simulate(x: np.ndarray) -> np.ndarray:
-            results = self.model.simulate(self._runs(x), found["properties"])
-            return np.column_stack([results[name] for name in data.response_names])
+            """Each response asks in turn for the same runs."""
+            if (key := x.tobytes()) not in last:
+                results = self.model.simulate(self._runs(x), found["properties"])
+                last.clear()
+                last[key] = np.column_stack([results[name] for name in data.response_names])
+            return last[key]
 
         residuals = data.y - np.column_stack([found["predicted"][name] for name in data.response_names])
-        weights = (np.array(found[key]) for key in ("jacobian", "prior_weight", "response_weight"))
-        return Calibrated(simulate, residuals, *weights)
+        slopes, prior, weight = (
+            np.array(found[key]) for key in ("jacobian", "prior_weight", "response_weight")
+        )
+        return Calibrated(simulate, residuals, slopes, prior, weight, data.response_names)

@@ -1,38 +1,44 @@
 """One fold of the nested validation: every model is built from nothing, without the held-out rows."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from tundish.dataset import Dataset
-from tundish.models.baselines import baselines_for
-from tundish.models.building import build_surrogate, rows_of
+from tundish.dataset import Dataset, Output
+from tundish.models.building import fitting_of
+from tundish.models.curves import Points
 from tundish.models.hybrid import Calibrated
+from tundish.models.kinds import KINDS
+from tundish.models.kinds.kind import Fitting, Rival
 from tundish.models.layout import Layout, trained_for
-from tundish.seeds import stream
+from tundish.spans import bounded
 from tundish.study import Study
 from tundish.study.training import Network, Setting
-from tundish.validation.curves import curves_in_fold
 from tundish.validation.experiments import fit_setting
 from tundish.validation.held_out import HeldOut
-from tundish.validation.weights import rim_weights
+from tundish.validation.points import RECOMMENDED, places_of
 
 
-def recommended_in_fold(
-    train: Dataset,
-    layout: Layout,
-    test: Dataset,
-    study: Study,
-    calibrated: Calibrated | None = None,
+def predicted_in_fold(
+    fitting: Fitting, test: Dataset, rivals: Callable[[Output], dict[str, Rival]] = lambda _: {}
 ) -> HeldOut:
-    model, x = build_surrogate(train, layout, study, test.runs[0], calibrated), test.x
-    value, low, high, _ = model.evaluate(x)
-    distinct = train.x[np.unique(layout.settings, return_index=True)[1]]
-    weight = np.reshape(
-        [rim_weights(model, response, distinct, x) for response in model.responses], value.T.shape
-    )
-    found = {"low": low.T, "high": high.T, "weight": weight, "recommended": value.T}
-    return found | curves_in_fold(model, train, test)
+    """The recommended model and the `rivals` of each response, all kept to its bounds."""
+    shape = sum(output.scored_points for output in test.outputs), len(test.runs)
+    found: HeldOut = defaultdict(lambda: np.full(shape, np.nan))
+    for output, held, place in zip(fitting.data.outputs, test.outputs, places_of(test).values(), strict=True):
+        kind, (at, actual) = KINDS[output.kind], held.scored(test.runs)
+        model, (run, point) = kind.fit(output, fitting), np.nonzero(np.isfinite(actual.T))
+        weight = kind.weights(model, fitting, Points(test.x, run, at[point, run]))
+        run, point, weight = (own[np.isfinite(weight)] for own in (run, point, weight))
+        points, bounds = Points(test.x, run, at[point, run]), kind.bounds(output, fitting.study)
+        value, low, high, _ = kind.predict(model, points, fitting.domain)
+        columns = {"low": low, "high": high, "weight": weight, RECOMMENDED: value}
+        columns |= {name: bounded(rival(points), bounds) for name, rival in rivals(output).items()}
+        for name, values in columns.items():
+            found[name][place][point, run] = values
+    return dict(found)
 
 
 def validate_fold(
@@ -43,27 +49,24 @@ def validate_fold(
     calibrate: Callable[[Dataset], Calibrated] | None = None,
     forward: bool = False,
 ) -> HeldOut:
-    """By model, an array of response by held-out row; and the recommended model's `low`, `high`, `weight`."""
+    """By model, an array of point by held-out row; and the recommended model's `low`, `high` and `weight`."""
     row, apart = np.flatnonzero(test), layout.apart_from(test)
     data, layout, test = data.taking(apart), layout.taking(apart), test[apart]
-    trained, x, fold = trained_for(test, forward), data.x[test], data.runs[test.argmax()]
-    train, layout = data.taking(trained), layout.taking(trained)
+    trained, fold = trained_for(test, forward), data.runs[test.argmax()]
+    train = data.taking(trained)
     calibrated = calibrate(train) if calibrate else None
-    rows = {response: rows_of(train, layout, study, response) for response in data.response_names}
+    fitting = fitting_of(train, layout.taking(trained), study, fold, calibrated)
 
-    def by_recipe(network: Network, response: str) -> np.ndarray:
+    def by_recipe(network: Network, response: str, points: Points) -> np.ndarray:
         setting = Setting(response, data.input_names, network.recipe(response))
-        return fit_setting(data, test, setting, 0, study, forward)[0](x)
+        return fit_setting(data, test, setting, 0, study, forward)[0](points.x[points.owner])
 
-    rivals = {"physics": list(calibrated.simulate(x).T)} if calibrated else {}
-    if study.network:
-        rivals["paper"] = [by_recipe(study.network, response) for response in rows]
-    for name, fit in baselines_for(layout.size, sum(count or 1 for count in data.level_counts)).items():
-        rivals[name] = [
-            fit(own, stream(study.seed, study.name, response, name, fold))(x)
-            for response, own in rows.items()
-        ]
-    held_out = {"row": row} | recommended_in_fold(train, layout, data.taking(test), study, calibrated)
-    for name, predictions in rivals.items() if rows else ():
-        held_out[name] = np.array([own.bounded(p) for own, p in zip(rows.values(), predictions, strict=True)])
-    return held_out
+    def rivals(output: Output) -> dict[str, Rival]:
+        found, name = dict[str, Rival](), output.variable.name
+        if calibrated and name in calibrated.responses:
+            found["physics"] = partial(calibrated.at_points, output)
+        if study.network and name in data.response_names:
+            found["paper"] = partial(by_recipe, study.network, name)
+        return found | KINDS[output.kind].baselines(output, fitting)
+
+    return {"row": row} | predicted_in_fold(fitting, data.taking(test), rivals)

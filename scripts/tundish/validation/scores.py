@@ -1,38 +1,53 @@
 """Error measures, as fractions, and the tables of held-out predictions that they are taken from."""
 
-from collections.abc import Mapping
-from itertools import product
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from tundish.dataset import Dataset
-from tundish.models.surrogate import Surrogate
+from tundish.dataset import CURVE, NUMBER, Dataset
 from tundish.study.training import Experiment
 from tundish.validation.between import Between, along_curve, of_number
-from tundish.validation.curves import PREFIX, curve_scores, of_curve
 from tundish.validation.folds import LATER
 from tundish.validation.held_out import HeldOut
+from tundish.validation.points import MEAN, RECOMMENDED, Scored, listed_points, scored_points
 
-NO_MODELS = ("row", "fold", "alone", "low", "high", "weight")
+if TYPE_CHECKING:  # so that an edit to the fitting does not rerun a paper's experiments
+    from tundish.models.surrogate import Surrogate
+
 PREDICTIONS = ["response", "model", "scheme", "run", "fold", "actual", "predicted", "low", "high", "weight"]
 MEASURES = ["n", "rmse", "mre", "re_max", "r2", "coverage"]
 SCORES = ["response", "model", "scheme", *MEASURES, "method", "headline", "held_out_rmse", "between_levels"]
 
 
-def scores(actual: np.ndarray, predicted: np.ndarray, weight: np.ndarray | float = 1.0) -> dict[str, float]:
-    """Relative errors are NaN if the response touches or crosses zero, where they have no meaning."""
-    errors = weight * (actual - predicted)
-    squares, spread = float(errors @ errors), float(((actual - actual.mean()) ** 2).sum())
+def scores(
+    actual: np.ndarray,
+    predicted: np.ndarray,
+    weight: np.ndarray | float = 1.0,
+    shares: np.ndarray | None = None,
+    mean: np.ndarray | None = None,
+) -> dict[str, float]:
+    """Relative errors are NaN if the response touches or crosses zero, where they have no meaning.
+
+    `shares` says how much each point counts. R² is against `mean`, or else that of the actual values.
+    """
+    errors, centred = weight * (actual - predicted), actual - (actual.mean() if mean is None else mean)
+    if shares is None:
+        count, squares, spread = len(actual), errors @ errors, (centred**2).sum()
+    else:
+        count, squares, spread = 1, *(np.average(own**2, weights=shares) for own in (errors, centred))
     one_sign = (actual > 0).all() or (actual < 0).all()
-    relative = np.abs(errors / actual) if one_sign else np.full(1, np.nan)
+    relative = np.abs(errors / actual) if one_sign else np.full(len(actual), np.nan)
     return {
         "n": len(actual),
-        "rmse": float(np.sqrt(squares / len(actual))),
-        "mre": float(relative.mean()),
+        "rmse": float(np.sqrt(squares / count)),
+        "mre": float(np.average(relative, weights=shares)),
         "re_max": float(relative.max()),
-        "r2": 1 - squares / spread if spread else np.nan,
-        "r2_uncentred": 1 - squares / float(actual @ actual) if actual.any() else np.nan,
+        "r2": float(1 - squares / spread) if spread else np.nan,
+        "r2_uncentred": float(1 - errors @ errors / (actual @ actual)) if actual.any() else np.nan,
     }
 
 
@@ -62,43 +77,50 @@ def _method(scheme: str, held_out: HeldOut) -> str:
     return "leave-one-out" if held_out["alone"].all() else f"{folds}-fold"
 
 
-def _where_due(between: Between | None, headline: bool) -> Between | None:
+def _between(scored: Scored, final: Surrogate, headline: bool) -> Between | None:
     """The easier questions are asked at known levels, but an interpolant has one error for all."""
+    model = next(each for each in final.outputs if each.variable.name == scored.output.variable.name)
+    estimates: dict[str, Callable[[], Between | None]] = {
+        NUMBER: lambda: of_number(model, final.domain),
+        CURVE: lambda: along_curve(model, final.domain, scored.at),
+    }
+    between = estimates.get(scored.output.kind, lambda: None)()
     return between if between and (headline or between.interpolated) else None
+
+
+def _measures(scored: Scored, model: str, between: Between | None) -> dict[str, Any]:
+    """Each run counts alike, however many points it has."""
+    actual, predicted, mean = scored.actual, scored.predicted[model], scored.predicted.get(MEAN)
+    counts = np.bincount(scored.run)
+    shares = 1 / counts[scored.run] if scored.output.along else None
+    measures: dict[str, Any] = scores(actual, predicted, scored.weight, shares, mean) | {
+        "n": np.count_nonzero(counts),
+        "held_out_rmse": scores(actual, predicted, 1.0, shares)["rmse"],
+    }
+    if model != RECOMMENDED:
+        return measures
+    measures["coverage"] = np.average((scored.low <= actual) & (actual <= scored.high), weights=shares)
+    variance = np.average((actual - (actual.mean() if mean is None else mean)) ** 2, weights=shares)
+    return between.added_to(measures, variance) if between else measures
 
 
 def validation_tables(
     data: Dataset, schemes: Mapping[str, HeldOut], headline: str, final: Surrogate
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Every held-out prediction of a single number, and validation.csv."""
-    predictions, scored = [], []
-    for k, response in enumerate(data.response_names):
-        for scheme, held_out in schemes.items():
-            rows, weight = held_out["row"], held_out["weight"][k]
-            actual, runs = data.y[rows, k], np.array(data.runs)[rows]
-            between = _where_due(of_number(final.responses[k], final.domain), scheme == headline)
-            for model in (name for name in held_out if name not in NO_MODELS and not name.startswith(PREFIX)):
-                key = {"response": response, "model": model, "scheme": scheme}
-                low, high = (
-                    held_out[end][k] if model == "recommended" else np.nan for end in ("low", "high")
-                )
-                predicted = held_out[model][k]
-                columns = {"run": runs, "fold": held_out["fold"], "actual": actual, "predicted": predicted}
-                predictions.append(
-                    pd.DataFrame({**key, **columns, "low": low, "high": high, "weight": weight})
-                )
-                covered = np.mean((low <= actual) & (actual <= high)) if model == "recommended" else np.nan
-                measures = scores(actual, predicted, weight)
-                if between and model == "recommended":
-                    measures = between.added_to(measures, actual.var())
-                measured = scores(actual, predicted)["rmse"]
-                scored.append({**key, **measures, "coverage": covered, "held_out_rmse": measured})
-    for (k, curve), (scheme, held_out) in product(enumerate(data.curves), schemes.items()):
-        found = of_curve(held_out, k)
-        between = along_curve(final.curves[k], final.domain, found["at"][np.isfinite(found["at"])])
-        for model, measures in curve_scores(found, _where_due(between, scheme == headline)).items():
-            scored.append({"response": curve.variable.name, "model": model, "scheme": scheme, **measures})
-    table = pd.DataFrame(scored, columns=SCORES)
+    """Every held-out prediction of the responses that have one value a run, and validation.csv."""
+    predictions, rows, columns = [], [], dict.fromkeys(SCORES)
+    for by_scheme in zip(*(scored_points(data, held_out) for held_out in schemes.values()), strict=True):
+        for (scheme, held_out), scored in zip(schemes.items(), by_scheme, strict=True):
+            name, between = scored.output.variable.name, _between(scored, final, scheme == headline)
+            for model in (model for model in scored.predicted if model != MEAN):
+                own = final.kinds[name].measures(scored.actual, scored.predicted[model])
+                key = {"response": name, "model": model, "scheme": scheme}
+                rows.append(key | _measures(scored, model, between) | own)
+                columns |= dict.fromkeys(own)
+                if not scored.output.along:
+                    listed = listed_points(data, held_out, scored, model)
+                    predictions.append(pd.DataFrame(key | listed)[PREDICTIONS])
+    table = pd.DataFrame(rows, columns=list(columns))
     table["method"] = table["scheme"].map({scheme: _method(scheme, own) for scheme, own in schemes.items()})
     table["headline"] = table["scheme"] == headline
     return pd.concat(predictions or [pd.DataFrame(columns=PREDICTIONS)]), table

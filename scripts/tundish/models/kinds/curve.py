@@ -1,0 +1,45 @@
+"""A response that is a curve along time, frequency or position."""
+
+import numpy as np
+
+from tundish.dataset import Curve
+from tundish.models.curves import CurveModel, Points
+from tundish.models.domain import Domain
+from tundish.models.kinds.kind import Fitting, Kind, Rival
+from tundish.models.response import Prediction
+from tundish.wording import counted
+
+
+class CurveKind(Kind):
+    model, stored_as = CurveModel, "curves"
+    rests_within = 1e-3  # one that only dies away toward zero rests there too
+
+    def fit(self, output: Curve, fitting: Fitting) -> CurveModel:
+        from tundish.models.curve_fitting import fit_curve
+        from tundish.models.curve_rows import CurveRows
+
+        data, bounds = fitting.data, self.bounds(output, fitting.study)
+        rows = CurveRows(
+            data.x, output, data.level_counts, fitting.layout, bounds, float(output.values.std())
+        )
+        return fit_curve(rows, fitting.domain, fitting.random(output))
+
+    def predict(self, model: CurveModel, points: Points, domain: Domain) -> Prediction:
+        return model.evaluate(points, domain)
+
+    def describe(self, model: CurveModel, inputs: int) -> list[tuple[str, float]]:
+        if any(part.takes_station(inputs) for part in model.parts):
+            return [(f"one model that takes {model.along.name} as an input", 1.0)]
+        basis = f"a mean and {counted(len(model.parts), 'principal component')}, each with its own model"
+        return [(basis + ", after a modelled shift and stretch of each curve" * bool(model.clock), 1.0)]
+
+    def baselines(self, output: Curve, fitting: Fitting) -> dict[str, Rival]:
+        from tundish.models.curve_baselines import ByStation
+
+        return ByStation(fitting.data, output).polynomials({"mean": 0, "linear": 1, "quadratic": 2})
+
+    def weights(self, model: CurveModel, fitting: Fitting, points: Points) -> np.ndarray:
+        from tundish.models.rim import curve_rim_weights
+
+        by_run = curve_rim_weights(model, fitting.domain, np.unique(fitting.data.x, axis=0), points.x)
+        return np.where(model.past_ends(points.at) == 0, by_run[points.owner], np.nan)

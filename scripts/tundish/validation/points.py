@@ -1,0 +1,68 @@
+"""Held-out predictions of every kind of response, in one form.
+
+Each array of a fold is point by run. The responses' points follow one another: one for a number, and 400 for
+a curve. A point that is not scored has a weight of NaN.
+"""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from tundish.dataset import Dataset, Output
+from tundish.validation.held_out import HeldOut
+
+RECOMMENDED = "recommended"
+MEAN = "mean"  # the baseline that R² is against. Without one, it is against the mean of the held-out values
+_NO_MODELS = ("row", "fold", "alone", "low", "high", "weight")
+
+
+def places_of(data: Dataset) -> dict[str, slice]:
+    """By response, where its points are."""
+    ends = accumulate(output.scored_points for output in data.outputs)
+    return {
+        output.variable.name: slice(end - output.scored_points, end)
+        for output, end in zip(data.outputs, ends, strict=True)
+    }
+
+
+class Scored(NamedTuple):
+    """One response's held-out points, for one station after another."""
+
+    output: Output
+    run: np.ndarray  # the position among the held-out runs
+    at: np.ndarray
+    actual: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    weight: np.ndarray
+    predicted: dict[str, np.ndarray]  # by model
+
+
+def scored_points(data: Dataset, held_out: HeldOut) -> Iterator[Scored]:
+    rows = held_out["row"]
+    for output, place in zip(data.outputs, places_of(data).values(), strict=True):
+        known = np.isfinite(held_out["weight"][place])
+        at, actual = (own[known] for own in output.taking(rows).scored([data.runs[row] for row in rows]))
+        low, high, weight = (held_out[key][place][known] for key in ("low", "high", "weight"))
+        models = {name: own[place][known] for name, own in held_out.items() if name not in _NO_MODELS}
+        predicted = {name: values for name, values in models.items() if not np.isnan(values).all()}
+        yield Scored(output, np.nonzero(known)[1], at, actual, low, high, weight, predicted)
+
+
+def listed_points(data: Dataset, held_out: HeldOut, scored: Scored, model: str) -> dict[str, object]:
+    """The columns that disclose one model's predictions, run by run."""
+    order, ours = np.argsort(scored.run, kind="stable"), model == RECOMMENDED
+    columns = {
+        "run": np.array(data.runs)[held_out["row"]][scored.run],
+        "fold": held_out["fold"][scored.run],
+        "at": scored.at,
+        "actual": scored.actual,
+        "predicted": scored.predicted[model],
+        "low": np.where(ours, scored.low, np.nan),
+        "high": np.where(ours, scored.high, np.nan),
+        "weight": scored.weight,
+    }
+    key = {"response": scored.output.variable.name, "model": model}
+    return key | {name: values[order] for name, values in columns.items()}
