@@ -29,7 +29,7 @@ def validated_folds(wildcards):
 
 def check_of(wildcards):
     study, work = study_of(wildcards), f"results/{wildcards.study}/work"
-    if study.physics:
+    if study.physics and study.checks_proposals:
         return {"runs": f"{work}/check_runs.csv", "results": f"{work}/calibrated_results.csv"}
     return files_of(study.name, "check") if study.checks_proposals else {}
 

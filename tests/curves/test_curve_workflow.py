@@ -75,7 +75,7 @@ def test_a_physical_model_that_gives_curves_is_read_at_the_tables_rows(folder):
     physics = {"function": "model.py:simulate", "constants": {"rate": [0.1, 1]}}
     given = {
         "table": "runs.csv",
-        "inputs": ["final"],
+        "inputs": ["final", "time"],
         "responses": ["T"],
         "along": "time",
         "physics": physics,

@@ -64,8 +64,8 @@ def _copy(source: str, frame: pd.DataFrame, units: Mapping[str, str]) -> Copy:
 
 def copy_of_table(study: Study) -> Copy:
     assert study.table
-    is_long = bool(study.curves) and not study.solved_elsewhere
-    table, traces = read_users_curves(study) if is_long else (read_users_table(as_columns(study)), {})
+    is_long, wide = bool(study.curves) and not study.solved_elsewhere, as_columns(study)
+    table, traces = read_users_curves(wide) if is_long else (read_users_table(wide), {})
     frame = _columns(study, table, [*study.inputs, *study.result_columns, "array", *study.marks])
     # With their ids, the runs stay what they are whichever rows were left out.
     frame = frame.drop(columns="run", errors="ignore")

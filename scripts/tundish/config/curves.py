@@ -89,11 +89,28 @@ def _with_needs(study: Study) -> dict[str, Feature]:
     return {name: each._replace(needed=everything or name in named) for name, each in study.features.items()}
 
 
-def _as_input(study: Study, along: str) -> Study:
-    """A physical model is calibrated on the table's rows, so its curves stay rows."""
-    assert study.physics
-    physics = study.physics.replacing(along=study.physics.along or along)
-    return study.replacing(inputs=[*dict.fromkeys([*study.inputs, along])], physics=physics)
+def _asks_of_rows(study: Study, curved: Study) -> bool:
+    """With `physics`, a study may take the station as an input, or ask what only a single number can tell."""
+    asks = study.optimise or study.sweep or study.comparisons or study.scatter or study.always_train
+    return study.along in study.inputs or bool(asks and not curved.features)
+
+
+def _as_rows(study: Study, path: str) -> Study:
+    assert study.physics and study.along
+    if study.further_tables or study.run_column or study.run_names:
+        cause = f"this study takes {study.along} as an input, so its `table` must be one plain table of rows."
+        raise ConfigError(f"{path}.physics", cause)
+    physics = study.physics.replacing(along=study.physics.along or study.along)
+    return study.replacing(inputs=[*dict.fromkeys([*study.inputs, study.along])], physics=physics)
+
+
+def _with_physics(study: Study, path: str) -> Study:
+    if not (study.physics and study.curves):
+        return study
+    along, *others = dict.fromkeys([*study.curves.values(), *filter(None, [study.physics.along])])
+    if others:
+        raise ConfigError(f"{path}.physics", f"it gives curves along one thing, not {along} and {others[0]}.")
+    return study.replacing(physics=study.physics.replacing(along=along))
 
 
 def _check(study: Study, path: str) -> None:
@@ -104,33 +121,40 @@ def _check(study: Study, path: str) -> None:
         raise ConfigError(
             f"{path}.optimise.expressions.{name}", "an input or a response already has this name."
         )
-    if study.curves and (study.replicates or study.physics):
-        key = "replicates" if study.replicates else "physics"
-        raise ConfigError(f"{path}.{key}", "this goes with single numbers, and the study has curves.")
     if (wanted := study.optimise) and study.solver and not study.along:
         for name in filter(wanted.names.__contains__, study.curves):
             raise ConfigError(f"{path}.optimise", f"{name!r} is a curve. {feature_advice(name)}")
 
 
-def with_curves(study: Study, path: str) -> Study:
-    """`responses` keeps the single numbers that the study's source gives."""
-    if study.along and study.physics:
-        return _as_input(study, study.along)
+def _with_curves(study: Study, path: str) -> Study:
     declared = study.responses or list(study.solver.responses if study.solver else ())
     if not (offered := _offered(study, declared, path)):
         return study
-    written = study.model_dump(include={"responses", "optimise"}, by_alias=True, exclude_none=True)
+    written = study.model_dump(
+        include={"responses", "optimise", "replicates"}, by_alias=True, exclude_none=True
+    )
     features = {name: feature for name in declared if (feature := _whole_feature(name, list(offered)))}
     study = _with_features(study.replacing(features=features), list(offered))
     wanted = {*declared, *(feature.curve for feature in study.features.values())}
     if study.simulator and study.simulator.name and not study.along:  # a table that replaces it has no curves
         wanted = set() if study.table else set(offered)
+    # A feature has as many readings as its curve.
+    readings = {name: study.replicates.get(feature.curve) for name, feature in study.features.items()}
     study = study.replacing(
         responses=[name for name in declared if name not in offered and name not in features],
         curves={name: along for name, along in offered.items() if name in wanted},
         inputs=[name for name in study.inputs if name != study.along or study.factors],
         features=_with_needs(study),
+        replicates=study.replicates | {name: taken for name, taken in readings.items() if taken},
         written=written | {"curves": offered},
     )
-    _check(study, path)
     return study
+
+
+def with_curves(study: Study, path: str) -> Study:
+    """`responses` keeps the single numbers that the study's source gives."""
+    curved = _with_curves(study, path)
+    if study.along and study.physics and _asks_of_rows(study, curved):
+        return _as_rows(study, path)
+    _check(curved, path)
+    return _with_physics(curved, path)

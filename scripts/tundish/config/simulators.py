@@ -38,8 +38,9 @@ def _check_physics(study: Study, physics: Physics, path: str) -> None:
             else "this goes with `function`."
         )
         raise ConfigError(f"{path}.constants", needed)
-    refuse_unknown(physics.ranges, study.inputs, f"{path}.ranges", "an input")
-    refuse_unknown(filter(None, [physics.along]), study.inputs, f"{path}.along", "an input")
+    inputs = [*study.inputs, *study.curves.values()]
+    refuse_unknown(physics.ranges, inputs, f"{path}.ranges", "an input")
+    refuse_unknown(filter(None, [physics.along]), inputs, f"{path}.along", "an input")
 
 
 def with_simulators(study: Study, path: str) -> Study:

@@ -116,11 +116,9 @@ def _tables(study: StudySettings, name: str, path: str) -> list[str]:
             )
     of_curves = {"table": tables[1:], "run_column": study.run_column, "run_names": study.run_names}
     for key in (key for key, value in of_curves.items() if value):
-        if not (tables and study.along) or study.physics:
+        if not (tables and study.along):
             what = "several files are" if key == "table" else "this is"
-            raise ConfigError(
-                f"{path}.{key}", f"{what} for a `table` of curves, with `along` and no `physics`."
-            )
+            raise ConfigError(f"{path}.{key}", f"{what} for a `table` of curves, with `along`.")
     return tables
 
 

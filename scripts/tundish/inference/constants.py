@@ -12,6 +12,7 @@ from tundish.inference.findings import Findings, findings_of
 from tundish.inference.outliers import bad_points
 from tundish.inference.posterior import infer
 from tundish.models.layout import Layout
+from tundish.models.station_rows import station_rows
 from tundish.seeds import stream
 from tundish.simulators.calibration import Scale
 from tundish.study import Study
@@ -75,6 +76,9 @@ def constant_findings(
     study: Study, data: Dataset, layout: Layout, calibration: Mapping[str, Any], refit: Refit
 ) -> Findings:
     """Bad values pull a fit, and its slopes with it. So it is made again without them, until they settle."""
+    if data.curves:
+        data, run = station_rows(data)
+        layout = Layout(len(run), np.arange(len(run)), groups=np.searchsorted(run, run))
     linear, left_out = _linear(study, data, layout, calibration), np.zeros(data.y.T.shape, bool)
     for _ in range(MOST_REFITS):
         if np.array_equal(marked := linear.by_row(bad_points(linear.evidence, linear.model)), left_out):

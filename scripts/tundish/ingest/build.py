@@ -18,7 +18,7 @@ from tundish.ingest.failure_codes import failure_notes
 from tundish.ingest.handed_out import HandedOut
 from tundish.ingest.join import rows_of_runs
 from tundish.ingest.notes import data_notes
-from tundish.ingest.readings import as_columns, stacked
+from tundish.ingest.readings import as_columns, stacked, stacked_traces
 from tundish.ingest.recorded import recorded_file
 from tundish.ingest.restated import refuse_restated
 from tundish.ingest.slips import refuse_slips
@@ -125,11 +125,11 @@ def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: Ha
             handed_out.hand_out()
         raise TundishError(
             f"Waiting for {study.table}. Make the runs in the order of {Path(design).with_name(RUN_SHEET)}, "
-            f"fill in {series([*wide.responses, *study.curves])}, save the sheet under that name, and run "
+            f"fill in {series([*wide.responses, *wide.curves])}, save the sheet under that name, and run "
             "again."
         )
     if study.curves and not study.solved_elsewhere:
-        (table, traces), wide = read_users_curves(study), study.replacing(responses=[])
+        (table, traces), wide = read_users_curves(wide), wide.replacing(responses=[])
     else:
         table, traces = read_users_table(wide), {}
     notes = [*table.notes, *filter(None, [table.encoding_doubt])]
@@ -148,7 +148,8 @@ def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: Ha
         traces = {name: [[*own, ABSENT][k] for k in places] for name, own in traces.items()}
     else:
         rows = rows_from_table(wide, table)
-    return with_curves(study, stacked(study, replace(rows, notes=[*rows.notes, *notes])), traces)
+    rows = stacked(study, replace(rows, notes=[*rows.notes, *notes]))
+    return with_curves(study, rows, stacked_traces(study, traces) if study.replicates else traces)
 
 
 def _failed_settings(study: Study, rows: Rows) -> dict[str, np.ndarray]:

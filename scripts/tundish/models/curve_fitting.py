@@ -15,11 +15,14 @@ from tundish.models.curve_rows import CurveRows, HeldOutPoints, Treatment
 from tundish.models.curves import CurveModel, Part, Spans
 from tundish.models.domain import Domain, thinned
 from tundish.models.grid import is_interpolant
-from tundish.models.intervals import covering
+from tundish.models.hybrid import Simulated, fit_hybrid
+from tundish.models.intervals import Interval, covering
 from tundish.models.layout import Layout, Rows
 from tundish.models.recommended import fit_recommended
 from tundish.models.response import ResponseModel
+from tundish.models.station_rows import StationRows
 from tundish.models.surface import is_surface
+from tundish.models.terms import Term
 from tundish.traces import Trace, roughness
 
 POINTS = 1600  # of all runs together, that a model with the station as an input is trained on
@@ -35,19 +38,27 @@ STRETCHES, FEW_CURVES = 12, 20  # along the curve, each with its own widening; f
 class _ByStation:
     """Some points of each run as rows, with the station as the last input."""
 
-    def __init__(self, rows: CurveRows, judged: Sequence[Trace], random: np.random.Generator) -> None:
-        whole, count = rows.layout, int(np.clip(POINTS // rows.layout.size, LEAST_POINTS, MOST_POINTS))
-        points = [trace.sample(count, random) for trace in judged]
-        self.run = run = np.repeat(np.arange(len(points)), [len(trace.at) for trace in points])
-        (self.at, values), self.spans, self.random = np.hstack(points), rows.spans, random
+    def __init__(
+        self, rows: CurveRows, run: np.ndarray, points: np.ndarray, random: np.random.Generator
+    ) -> None:
+        """`points` has their stations and their values."""
+        whole, (self.at, values) = rows.layout, points
+        self.run, self.spans, self.random = run, rows.spans, random
         self.groups = (whole.settings if whole.groups is None else whole.groups)[run]
         searched = None if whole.searched is None else whole.searched[run]
         layout = Layout(
-            len(run) * whole.size // len(points), whole.settings[run], self.groups, searched=searched
+            len(run) * whole.size // len(rows.x), whole.settings[run], self.groups, searched=searched
         )
         self.rows = Rows(
             np.column_stack([rows.x[run], self.at]), values, [*rows.levels, 0], layout, rows.bounds
         )
+
+    @classmethod
+    def sampled(cls, rows: CurveRows, judged: Sequence[Trace], random: np.random.Generator) -> "_ByStation":
+        count = int(np.clip(POINTS // rows.layout.size, LEAST_POINTS, MOST_POINTS))
+        points = [trace.sample(count, random) for trace in judged]
+        run = np.repeat(np.arange(len(points)), [len(trace.at) for trace in points])
+        return cls(rows, run, np.hstack(points), random)
 
     def _held(self, tested: np.ndarray, predicted: np.ndarray, half_widths: np.ndarray) -> HeldOutPoints:
         at = self.at[tested]
@@ -63,10 +74,11 @@ class _ByStation:
 
     def treatment(self, domain: Domain) -> Treatment:
         fit = fit_recommended(self.rows, domain, self.random)
-        score = ResponseModel(
-            Variable("whole curve"), fit.terms, fit.interval, np.array(self.rows.bounds, float)
-        )
         held = self._held(fit.tested, fit.held.signs.predicted, fit.interval.group(fit.held.signs))
+        return self.treatment_by(fit.terms, fit.interval, held)
+
+    def treatment_by(self, terms: list[Term], interval: Interval, held: HeldOutPoints) -> Treatment:
+        score = ResponseModel(Variable("whole curve"), terms, interval, np.array(self.rows.bounds, float))
         stations = np.union1d(
             np.quantile(self.at, np.linspace(0, 1, 65)), [self.spans.min(), self.spans.max()]
         )
@@ -98,7 +110,7 @@ def _best_treatment(rows: CurveRows, domain: Domain, random: np.random.Generator
     judged, best = [trace.sample(JUDGED_POINTS, random) for trace in rows.curve.traces], None
     for found in _bases(rows, judged, domain, random):
         best = found if best is None or _over(found.held, best.held) < 1 else best
-    by_station = _ByStation(rows, judged, random)
+    by_station = _ByStation.sampled(rows, judged, random)
     if best is None:
         return by_station.treatment(domain)
     # Held-out curves cannot judge an interpolant, which no fold has.
@@ -139,8 +151,7 @@ def _spans(rows: CurveRows, domain: Domain, ends: np.ndarray) -> Spans:
     return Spans(domain.encoding(rows.x[kept]), first, last)
 
 
-def fit_curve(rows: CurveRows, domain: Domain, random: np.random.Generator) -> CurveModel:
-    found = _best_treatment(rows, domain, random)
+def _stored(found: Treatment, rows: CurveRows, domain: Domain) -> CurveModel:
     ends = np.array([rows.spans.min(), rows.spans.max()]) if found.clock else found.stations[[0, -1]]
     return CurveModel(
         rows.curve.variable,
@@ -156,3 +167,17 @@ def fit_curve(rows: CurveRows, domain: Domain, random: np.random.Generator) -> C
         np.array(rows.bounds, float),
         _spans(rows, domain, ends),
     )
+
+
+def fit_curve(rows: CurveRows, domain: Domain, random: np.random.Generator) -> CurveModel:
+    return _stored(_best_treatment(rows, domain, random), rows, domain)
+
+
+def fit_hybrid_curve(
+    rows: CurveRows, points: StationRows, simulated: Simulated, domain: Domain, random: np.random.Generator
+) -> CurveModel:
+    """`points` are those that the simulator was calibrated on. Its band needs no widening."""
+    name, (data, run) = rows.curve.variable.name, points
+    by_station = _ByStation(rows, run, np.array([data.x[:, -1], data.response(name)]), random)
+    terms, interval = fit_hybrid(by_station.rows, simulated, name, domain, random)
+    return _stored(by_station.treatment_by(terms, interval, HeldOutPoints(*np.empty((5, 0)))), rows, domain)

@@ -15,6 +15,7 @@ from tundish.models.intervals import HeldOutRows, Interval, Signs, fit_band
 from tundish.models.layout import Rows
 from tundish.models.networks import fit_ensemble
 from tundish.models.scaling import fit_encoding, fit_output
+from tundish.models.station_rows import station_rows
 from tundish.models.terms import Term
 from tundish.study.simulators import Physics
 
@@ -100,7 +101,10 @@ def _training_runs(physics: Physics, data: Dataset, random: np.random.Generator)
 def simulated_runs(
     calibrated: Calibrated, physics: Physics, data: Dataset, random: np.random.Generator
 ) -> Simulated:
-    x = _training_runs(physics, data, random)
+    if curves := data.curves:  # with no margin, since the simulator's curves may end where the runs do
+        ends = np.array([trace.at[[0, -1]] for curve in curves for trace in curve.traces])
+        physics = physics.replacing(ranges={curves[0].along.name: (ends.min(), ends.max()), **physics.ranges})
+    x = _training_runs(physics, station_rows(data).data, random)
     return Simulated(calibrated, x, calibrated.simulate(x))
 
 

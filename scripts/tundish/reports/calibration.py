@@ -106,7 +106,7 @@ def calibration_sentences(results: Results) -> list[str]:
 
 
 def _alongs(results: Results) -> dict[str, Variable]:
-    data, physics = results.data, results.study.physics
+    data, physics = results.data, None if results.data.curves else results.study.physics
     if physics and (along := curves_among(data, results.units.layout, physics.along)[1]) is not None:
         return dict.fromkeys(data.response_names, data.inputs[along])
     return {curve.variable.name: curve.along for curve in data.curves}

@@ -35,7 +35,9 @@ def _model_sentences(results: Results) -> Iterator[str]:
             f"Bayesian-regularised networks were fitted to {physics.runs} simulations with them, "
             "and a Gaussian process to the difference from the table."
         )
-        return
+        if not (results.data.curves and results.data.scalars):
+            return
+        yield "That served the curves. The single numbers were modelled without it."
     yield (
         "Ensembles of Bayesian-regularised tanh networks, polynomial response surfaces"
         + (" and Gaussian processes" if len(results.data.runs) <= LARGE else "")

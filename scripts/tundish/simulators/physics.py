@@ -7,6 +7,7 @@ import numpy as np
 
 from tundish.dataset import Dataset
 from tundish.models.hybrid import Calibrated
+from tundish.models.station_rows import station_rows
 from tundish.simulators import Model
 from tundish.simulators.calibration import calibrate
 from tundish.simulators.finding import load_model
@@ -14,9 +15,13 @@ from tundish.study.simulators import Physics
 
 
 class Physical:
-    """`data` gives the names and levels only. A calibration sees just the rows that it is handed."""
+    """`data` gives the names and levels only. A calibration sees just the rows that it is handed.
+
+    Where there are curves, it is the model of those alone.
+    """
 
     def __init__(self, physics: Physics, data: Dataset) -> None:
+        data = station_rows(data).data
         texts = [variable.name for variable in data.inputs if variable.levels]
         self.model: Model = load_model(physics, data.input_names, data.response_names, texts)
         self.properties, self.inputs = physics.properties, data.inputs
@@ -34,6 +39,7 @@ class Physical:
 
     def calibration(self, data: Dataset, left_out: np.ndarray | None = None) -> dict[str, Any]:
         """The fitted constants and what is known of their sensitivity, as plain values."""
+        data = station_rows(data).data
         observed = {name: data.response(name) for name in data.response_names}
         found = calibrate(self.model, self._runs(data.x), observed, self.properties, left_out)
         return {
@@ -48,8 +54,8 @@ class Physical:
 
     def calibrated(self, data: Dataset, calibration: Mapping[str, Any] | None = None) -> Calibrated:
         """On these rows, unless their `calibration` is at hand."""
+        data = station_rows(data).data
         found = calibration or self.calibration(data)
-
         last: dict[bytes, np.ndarray] = {}
 
         def simulate(x: np.ndarray) -> np.ndarray:

@@ -256,7 +256,7 @@ class Study(StudySettings):
         if not self.optimise or self.searches:
             return False
         return (
-            bool(self.physics)
+            bool(self.physics and not self.curves)
             or self.source == "simulator"
             or (self.source == "solver" and self.optimise.run_solver)
         )

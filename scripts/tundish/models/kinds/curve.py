@@ -7,6 +7,7 @@ from tundish.models.curves import CurveModel, Points
 from tundish.models.domain import Domain
 from tundish.models.kinds.kind import Fitting, Kind, Rival
 from tundish.models.response import Prediction
+from tundish.models.station_rows import station_rows
 from tundish.wording import counted
 
 
@@ -15,13 +16,17 @@ class CurveKind(Kind):
     rests_within = 1e-3  # one that only dies away toward zero rests there too
 
     def fit(self, output: Curve, fitting: Fitting) -> CurveModel:
-        from tundish.models.curve_fitting import fit_curve
+        from tundish.models.curve_fitting import fit_curve, fit_hybrid_curve
         from tundish.models.curve_rows import CurveRows
 
         data, bounds = fitting.data, self.bounds(output, fitting.study)
         rows = CurveRows(
             data.x, output, data.level_counts, fitting.layout, bounds, float(output.values.std())
         )
+        if simulated := fitting.simulated:
+            return fit_hybrid_curve(
+                rows, station_rows(data), simulated, fitting.domain, fitting.random(output)
+            )
         return fit_curve(rows, fitting.domain, fitting.random(output))
 
     def predict(self, model: CurveModel, points: Points, domain: Domain) -> Prediction:
