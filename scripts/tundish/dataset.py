@@ -178,11 +178,6 @@ class Dataset:
         return horizons_of(self.responses)
 
     @property
-    def outputs(self) -> list[Variable]:
-        """The responses, curves included."""
-        return [*self.responses, *(curve.variable for curve in self.curves)]
-
-    @property
     def categorical(self) -> list[str]:
         return [variable.name for variable in self.inputs if variable.levels]
 

@@ -56,7 +56,7 @@ def test_earlier_formats_export_as_they_did(export):
 def test_a_stored_model_goes_by_its_own_constants_and_not_by_its_words(tmp_path):
     model, asked, expected = released(MODELS / "basis")
     curve, surface = model.curves[0], released(MODELS / "surface")[0].responses[0].terms
-    save(tmp_path / "model.json", replace(model, curves=[replace(curve, past_end=50.0)]))
+    save(tmp_path / "model.json", replace(model, outputs=[replace(curve, past_end=50.0)]))
     wider = tundish.load(tmp_path / "model.json").predict(asked)["y_high"] > expected["y_high"] + 1e-6
     assert wider.any() and wider.tolist() == (~asked["t"].between(*curve.ends)).tolist()
     assert is_surface([replace(surface[0], description="reworded")])

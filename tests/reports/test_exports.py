@@ -62,7 +62,7 @@ class Toy:
 def with_shape(shape):
     model = exact_model(lambda a, b, c: a)[0]
     terms = [replace(model.responses[0].terms[0], shape=shape)]
-    return replace(model, responses=[replace(model.responses[0], terms=terms)])
+    return replace(model, outputs=[replace(model.responses[0], terms=terms)])
 
 
 @pytest.mark.parametrize("export", EXPORTS)

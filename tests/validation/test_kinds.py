@@ -103,6 +103,6 @@ def test_a_new_kind_reaches_validation_predict_and_the_report(tmp_path, monkeypa
     writers = {"Overview": add_overview, "Error": add_errors, "Comparison of models": add_models}
     for exhibits.section, write in (writers | {"Methods": add_methods}).items():
         write(results, exhibits)
-    page = render(study, exhibits.entries, model, [])
+    page = render(study, exhibits.entries, model, {})
     assert "Cracks, for a new run: expect an error of" in page and "deviance" in page
     assert "The count cracks was modelled by a Poisson regression." in page

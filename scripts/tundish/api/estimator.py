@@ -10,7 +10,7 @@ from sklearn.utils import check_array, check_consistent_length, check_random_sta
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Variable, numbers
 from tundish.models.building import build_surrogate
 from tundish.structure.finding import find_layout
 from tundish.study import Study
@@ -92,9 +92,8 @@ class Regressor(RegressorMixin, BaseEstimator):
         self._is_flat, values = values.ndim == 1, values.reshape(len(frame), -1)
         responses = [Variable(f"y{k + 1}" if k else "y") for k in range(values.shape[1])]
         marks = {} if groups is None else {"group": [*map(str, groups)]}
-        data = Dataset(
-            [*map(str, range(len(frame)))], inputs, responses, self._coded(frame, inputs), values, marks
-        )
+        runs = [*map(str, range(len(frame)))]
+        data = Dataset(runs, inputs, self._coded(frame, inputs), numbers(responses, values), marks)
         is_whole = isinstance(self.random_state, int | np.integer)
         seed = self.random_state if is_whole else check_random_state(self.random_state).randint(2**31)
         study = Study.model_construct(name="study", seed=int(seed))

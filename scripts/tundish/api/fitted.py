@@ -259,7 +259,7 @@ class Fitted:
 
     def _overview(self) -> pd.DataFrame:
         """It starts no long work."""
-        outputs = self._stages.data.outputs
+        outputs = [output.variable for output in self._stages.data.outputs]
         table = pd.DataFrame({"response": [v.name for v in outputs], "unit": [v.unit for v in outputs]})
         if HELD_OUT in self._stages.made:
             scores = headline_scores(self._stages[VALIDATION]).loc[table["response"]]

@@ -233,7 +233,7 @@ class Stages:
         if study.searches:
             return search.best_of_search(study, self[MADE])
         found = advice.proposed_optima(study, data, self[MODEL], self._validation)
-        if study.physics:
+        if study.physics and study.checks_proposals:
             checks = advice.by_calibrated_physics(study, data, found["runs"], self[CONSTANTS])
         elif study.checks_proposals:
             checks = self._batch("check", found["runs"]).table

@@ -12,6 +12,7 @@ from tundish.models.alignment import Alignment
 from tundish.models.domain import Domain, Position
 from tundish.models.response import Prediction, ResponseModel
 from tundish.models.terms import squared_distances
+from tundish.spans import bounded
 
 PAIRS = 2**16  # of a point and a run that are compared at once, which bounds the memory
 
@@ -101,9 +102,6 @@ class CurveModel:
         )
         return sum(scaled, self._profile(self.mean, place))
 
-    def bounded(self, values: np.ndarray) -> np.ndarray:
-        return np.clip(values, *self.bounds) if len(self.bounds) else values
-
     def past_ends(self, at: np.ndarray) -> np.ndarray:
         """As a share of its length."""
         return (np.abs(at - at.clip(*self.ends)) / np.ptp(self.ends) - self.rounding).clip(0)
@@ -126,7 +124,7 @@ class CurveModel:
         ]
         if self.clock:
             place = Alignment(*(each(x) for each in self.clock)).stations(np.c_[: len(x)], place)
-        return self.bounded(self._sum(scores, place) + np.zeros((len(x), 1)))
+        return bounded(self._sum(scores, place) + np.zeros((len(x), 1)), self.bounds)
 
     def evaluate(self, points: Points, domain: Domain) -> Prediction:
         position = domain.locate(points.x)
@@ -161,5 +159,7 @@ class CurveModel:
         gap = self.spans.gap(points, position, reach, self.rounding * np.ptp(self.ends))
         beyond = self.past_end * self.past_ends(at) + (gap - self.rounding).clip(0, 1)
         half = np.sqrt(squares) * self._profile(self.widening, place) + self.spread * beyond
-        value = self.bounded(self._sum(scores, place))
-        return Prediction(value, self.bounded(value - half), self.bounded(value + half), beyond > 0)
+        value = bounded(self._sum(scores, place), self.bounds)
+        return Prediction(
+            value, bounded(value - half, self.bounds), bounded(value + half, self.bounds), beyond > 0
+        )

@@ -9,6 +9,7 @@ from tundish.dataset import Variable
 from tundish.models.domain import Position
 from tundish.models.intervals import Interval
 from tundish.models.terms import Term, total, with_disagreement
+from tundish.spans import bounded
 
 
 class Prediction(NamedTuple):
@@ -25,17 +26,14 @@ class ResponseModel:
     interval: Interval
     bounds: np.ndarray  # [least, most] where it has them, else empty
 
-    def bounded(self, values: np.ndarray) -> np.ndarray:
-        return np.clip(values, *self.bounds) if len(self.bounds) else values
-
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        return self.bounded(total(self.terms, x))
+        return bounded(total(self.terms, x), self.bounds)
 
     def with_half_width(self, x: np.ndarray, position: Position) -> tuple[np.ndarray, np.ndarray]:
         value, disagreement = with_disagreement(self.terms, x)
-        value = self.bounded(value)
+        value = bounded(value, self.bounds)
         return value, self.interval.half_width(x, value, disagreement, position)
 
     def with_interval(self, x: np.ndarray, position: Position) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         value, half = self.with_half_width(x, position)
-        return value, self.bounded(value - half), self.bounded(value + half)
+        return value, bounded(value - half, self.bounds), bounded(value + half, self.bounds)

@@ -126,7 +126,7 @@ class Results:
         )
 
     def label(self, name: str) -> str:
-        return self.variable(name).label or name
+        return self.variable(name).display_name
 
     def amount(self, name: str, value: float, digits: int = 3) -> str:
         return f"{number(value, digits)} {self.variable(name).unit}".strip()
@@ -134,7 +134,7 @@ class Results:
     def setting(self, x: np.ndarray) -> str:
         """The inputs that are not NaN."""
         return ", ".join(
-            f"{v.label or v.name} = {v.levels[int(value)] if v.levels else self.amount(v.name, value, 4)}"
+            f"{v.display_name} = {v.levels[int(value)] if v.levels else self.amount(v.name, value, 4)}"
             for v, value in zip(self.data.inputs, x, strict=True)
             if not np.isnan(value)
         )

@@ -19,7 +19,7 @@ class Simulator(Settings):
     along: Text | None = key(
         None,
         "What one simulation's curves run along. A function then returns sequences, this one among them. "
-        "Under `physics` it is one of the inputs.",
+        "Under `physics` it is the study's `along`, or one of the inputs.",
     )
     minutes: Positive = key(
         1440, "The time limit of one call to the function. One that passes it has failed."
