@@ -80,7 +80,7 @@ rule simulate_calibrated:
     log:
         "results/{study}/logs/simulate_calibrated.log",
     wildcard_constraints:
-        study=studies_with(lambda study: study.physics and study.optimise),
+        study=studies_with(lambda study: study.physics and study.checks_proposals),
     conda:
         ENVIRONMENT
     resources:

@@ -98,6 +98,7 @@ def test_a_curve_leans_on_physics_and_learns_what_that_misses():
     rate = Physical(study.physics, data).calibration(data.taking(~test))["constants"]["rate"]
     expected = data.x[2, 0] * -np.expm1(-rate * TIME / data.x[2, 1])
     assert held_out["physics"][: len(TIME), 0] == pytest.approx(expected, abs=0.05)
+    assert (held_out["weight"][: len(TIME)] == 1).all()
 
 
 def test_a_study_that_asks_of_the_value_itself_keeps_its_rows():

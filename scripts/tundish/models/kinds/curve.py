@@ -46,5 +46,8 @@ class CurveKind(Kind):
     def weights(self, model: CurveModel, fitting: Fitting, points: Points) -> np.ndarray:
         from tundish.models.rim import curve_rim_weights
 
+        claimed = np.where(model.past_ends(points.at) == 0, 1.0, np.nan)
+        if fitting.simulated:  # the simulator's runs reach past the rim
+            return claimed
         by_run = curve_rim_weights(model, fitting.domain, np.unique(fitting.data.x, axis=0), points.x)
-        return np.where(model.past_ends(points.at) == 0, by_run[points.owner], np.nan)
+        return claimed * by_run[points.owner]
