@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from experiments import grid, study_of
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Scalar, Variable
 from tundish.reports import overview
 from tundish.reports.results import Results
 from tundish.reports.structure import caveat_sentences, found_sentences
@@ -18,7 +18,7 @@ X = np.tile(grid(3, 3), (2, 1))
 
 def results_of(marks=None, scores=None, **keys):
     y = Variable("y")
-    data = Dataset([*map(str, range(18))], [*map(Variable, "ab")], [y], X, X[:, :1], marks=marks or {})
+    data = Dataset([*map(str, range(18))], [*map(Variable, "ab")], X, [Scalar(y, X[:, 0])], marks=marks or {})
     study = study_of(table="t.csv", inputs=["a", "b"], responses=["y"], **keys)
     row = {"response": "y", "model": "recommended", "headline": True, "mre": 0.02, **(scores or {})}
     response = SimpleNamespace(

@@ -74,7 +74,7 @@ def caveat_sentences(results: Results) -> Iterator[str]:
 def _numbers_of(results: Results, name: str) -> list[ResponseModel]:
     """A response's model, or those of a curve's scores with the leading one first."""
     own = [each for each in results.model.responses if each.variable.name == name]
-    return own + [
+    return own or [
         each for curve in results.model.curves if curve.variable.name == name for each in curve.scores
     ]
 
