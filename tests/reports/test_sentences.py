@@ -23,8 +23,8 @@ def results_of(marks=None, scores=None, **keys):
     row = {"response": "y", "model": "recommended", "headline": True, "mre": 0.02, **(scores or {})}
     response = SimpleNamespace(
         variable=y,
-        terms=[SimpleNamespace(description="blend")],
-        interval=SimpleNamespace(gaps=[SimpleNamespace(column=0)]),
+        terms=[SimpleNamespace(method="blend")],
+        interval=SimpleNamespace(gaps=[SimpleNamespace(column=0)], design_error=0.0),
     )
     results = Results(study, ())
     vars(results).update(planned=data, units=find_units(data, study), unskilled=[])
