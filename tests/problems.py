@@ -14,7 +14,7 @@ import shipped
 from tundish.api.stages import MADE, Stages
 from tundish.config.file import read_config
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Variable, numbers
 from tundish.designs.factors import factors_of
 from tundish.designs.plan import plan_design
 from tundish.search.state import State
@@ -66,9 +66,8 @@ def design_of(function, study):
     return Dataset(
         list(runs["run"]),
         inputs,
-        responses,
         x,
-        responses_at(function, inputs, x),
+        numbers(responses, responses_at(function, inputs, x)),
         {"round": ["0"] * len(x), "purpose": ["design"] * len(x)},
     )
 

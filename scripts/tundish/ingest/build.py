@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tundish.dataset import Dataset, Variable
+from tundish.dataset import Dataset, Scalar, Variable
 from tundish.designs.factors import factors_of
 from tundish.designs.run_sheet import RUN_SHEET
 from tundish.errors import TundishError, raise_all
@@ -20,7 +20,7 @@ from tundish.ingest.faults import table_faults, table_with_all_columns, value_fa
 from tundish.ingest.handed_out import HandedOut
 from tundish.ingest.join import rows_of_runs
 from tundish.ingest.notes import data_notes
-from tundish.ingest.readings import as_columns, stacked
+from tundish.ingest.readings import as_columns, stacked, stacked_traces
 from tundish.ingest.recorded import recorded_file
 from tundish.ingest.restated import restated_faults
 from tundish.ingest.sources import (
@@ -71,14 +71,16 @@ def build_dataset(
     coded = {name: _coded(variables[name], column) for name, column in rows.values.items()}
     if not any(np.ptp(coded[name]) for name in study.inputs):
         raise TundishError(f"{rows.source}: every row has the same inputs, so there is nothing to model.")
+    scalars = [
+        Scalar(replace(variables[name], horizon=horizons.get(name, ())), coded[name])
+        for name in study.responses
+    ]
     data = Dataset(
         runs=rows.runs,
         inputs=[variables[name] for name in study.inputs],
-        responses=[replace(variables[name], horizon=horizons.get(name, ())) for name in study.responses],
         x=np.column_stack([coded[name] for name in study.inputs]),
-        y=np.column_stack([np.empty((len(rows.runs), 0)), *(coded[name] for name in study.responses)]),
+        outputs=[*scalars, *found],
         marks=rows.marks,
-        curves=found,
         failed=_coded_settings([variables[name] for name in study.inputs], failed),
     )
     if not study.factors and not study.solver:
@@ -116,11 +118,11 @@ def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: Ha
             handed_out.hand_out()
         raise TundishError(
             f"Waiting for {study.table}. Make the runs in the order of {Path(design).with_name(RUN_SHEET)}, "
-            f"fill in {series([*wide.responses, *study.curves])}, save the sheet under that name, and run "
+            f"fill in {series([*wide.responses, *wide.curves])}, save the sheet under that name, and run "
             "again."
         )
     if study.curves and not study.solved_elsewhere:
-        (table, traces), wide = read_users_curves(study), study.replacing(responses=[])
+        (table, traces), wide = read_users_curves(wide), wide.replacing(responses=[])
     else:
         table, traces = table_with_all_columns(wide), {}
     notes = [*table.notes, *filter(None, [table.encoding_doubt])]
@@ -140,7 +142,8 @@ def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: Ha
         traces = {name: [[*own, ABSENT][k] for k in places] for name, own in traces.items()}
     else:
         rows = rows_from_table(wide, table)
-    return with_curves(study, stacked(study, replace(rows, notes=[*rows.notes, *notes])), traces)
+    rows = stacked(study, replace(rows, notes=[*rows.notes, *notes]))
+    return with_curves(study, rows, stacked_traces(study, traces) if study.replicates else traces)
 
 
 def _failed_settings(study: Study, rows: Rows) -> dict[str, np.ndarray]:
