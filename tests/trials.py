@@ -9,12 +9,11 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from functions import plain_study
 from tables import as_dataset, coded
+from tundish.api.folds import validated
 from tundish.models.building import build_surrogate, fitting_of
 from tundish.models.kinds import KINDS
-from tundish.models.layout import trained_for
 from tundish.structure.units import find_units
 from tundish.validation.between import of_number
-from tundish.validation.folds import LATER, validation_folds
 from tundish.validation.held_out import merged
 from tundish.validation.nested import predicted_in_fold
 from tundish.validation.scores import scores, validation_tables
@@ -38,12 +37,7 @@ def recommended_in_fold(train, layout, test, study):
 
 
 def held_out(data, units, scheme, study):
-    folds, parts = validation_folds(units.schemes[scheme], scheme, study), []
-    for test in (folds == fold for fold in range(folds.max() + 1)):
-        train = trained_for(test, scheme == LATER)
-        part = recommended_in_fold(data.taking(train), units.layout.taking(train), data.taking(test), study)
-        parts.append({"row": np.flatnonzero(test), "fold": folds[test], "alone": test[test], **part})
-    return merged(parts)
+    return merged(validated(study, data, units, scheme, baselines=False))
 
 
 def reported_scores(data, units, scheme, study, model):

@@ -17,13 +17,18 @@ def fold_count(study: Study, units: Units, scheme: str) -> int:
 
 
 def validated(
-    study: Study, data: Dataset, units: Units, scheme: str, chosen: Iterable[int] | None = None
+    study: Study,
+    data: Dataset,
+    units: Units,
+    scheme: str,
+    chosen: Iterable[int] | None = None,
+    baselines: bool = True,
 ) -> Iterator[HeldOut]:
     """The held-out predictions of the `chosen` folds, or of all."""
     folds = validation_folds(units.schemes[scheme], scheme, study)
     calibrate = Physical(study.physics, data).calibrated if study.physics else None
     for fold in range(fold_count(study, units, scheme)) if chosen is None else chosen:
         test = folds == fold
-        held_out = validate_fold(data, units.layout, test, study, calibrate, scheme == LATER)
+        held_out = validate_fold(data, units.layout, test, study, calibrate, scheme == LATER, baselines)
         alone = np.ptp(units.schemes[scheme][test]) == 0
         yield {**held_out, "fold": folds[test], "alone": np.full(test.sum(), alone)}

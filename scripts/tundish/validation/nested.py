@@ -48,6 +48,7 @@ def validate_fold(
     study: Study,
     calibrate: Callable[[Dataset], Calibrated] | None = None,
     forward: bool = False,
+    baselines: bool = True,
 ) -> HeldOut:
     """By model, an array of point by held-out row; and the recommended model's `low`, `high` and `weight`."""
     row, apart = np.flatnonzero(test), layout.apart_from(test)
@@ -67,6 +68,7 @@ def validate_fold(
             found["physics"] = partial(calibrated.at_points, output)
         if study.network and name in data.response_names:
             found["paper"] = partial(by_recipe, study.network, name)
-        return found | KINDS[output.kind].baselines(output, fitting)
+        others = KINDS[output.kind].baselines(output, fitting).items()
+        return found | {name: rival for name, rival in others if baselines or name == "mean"}  # R² needs that
 
     return {"row": row} | predicted_in_fold(fitting, data.taking(test), rivals)
