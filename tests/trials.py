@@ -10,12 +10,10 @@ from sklearn.preprocessing import PolynomialFeatures
 from functions import plain_study
 from tables import as_dataset, coded
 from tundish.api.folds import validated
-from tundish.models.building import build_surrogate, fitting_of
-from tundish.models.kinds import KINDS
+from tundish.models.building import build_surrogate
 from tundish.structure.units import find_units
 from tundish.validation.between import of_number
 from tundish.validation.held_out import merged
-from tundish.validation.nested import predicted_in_fold
 from tundish.validation.scores import scores, validation_tables
 from tundish.validation.weights import with_gap_weights
 
@@ -26,14 +24,6 @@ class Outcome(NamedTuple):
     fresh: float
     inside: float
     inside_or_flagged: float
-
-
-def recommended_in_fold(train, layout, test, study):
-    """Single numbers are spared their baselines, which are slow."""
-    fitting = fitting_of(train, layout, study, test.runs[0])
-    return predicted_in_fold(
-        fitting, test, lambda output: KINDS[output.kind].baselines(output, fitting) if output.along else {}
-    )
 
 
 def held_out(data, units, scheme, study):

@@ -11,7 +11,7 @@ from functions import SOURCES, dataset_of, plain_study
 from trials import reported_scores
 from tundish.models.baselines import stock_gaussian_process
 from tundish.models.building import build_surrogate
-from tundish.models.layout import Rows
+from tundish.models.layout import TrainingRows
 from tundish.structure.units import find_units
 from tundish.validation.scores import scores
 
@@ -35,7 +35,9 @@ def trial(name, count, seed, yacht, released):
     model = build_surrogate(data, units.layout, study)
     reported = reported_scores(data, units, "row", study, model)
     value, low, high = (part[:, 0] for part in model.evaluate(fresh_x)[:3])
-    stock = stock_gaussian_process(Rows(x, y, data.level_counts, units.layout), np.random.default_rng(seed))
+    stock = stock_gaussian_process(
+        TrainingRows(x, y, data.level_counts, units.layout), np.random.default_rng(seed)
+    )
     ((_, before, bottom, top),) = fits_by(released, [(x, y, fresh_x, seed)])
     fresh, theirs, earlier = (
         scores(fresh_y, predicted)["rmse"] for predicted in (value, stock(fresh_x), before)

@@ -10,7 +10,7 @@ from families import FAMILIES, all_steps, on_fresh_curves, reported_error
 from functions import plain_study
 from tundish.models.baselines import stock_gaussian_process
 from tundish.models.building import build_surrogate
-from tundish.models.layout import Rows
+from tundish.models.layout import TrainingRows
 from tundish.structure.units import find_units
 
 COMPARED = ("shell", "ringing", "front")
@@ -22,7 +22,7 @@ def peer_error(data, fresh):
     pca, random = PCA(VARIANCE, svd_solver="full").fit(table), np.random.default_rng(0)
     predicted = np.tile(pca.mean_, (len(actual), 1))
     for scores, shape in list(zip(pca.transform(table).T, pca.components_, strict=True))[:MOST_COMPONENTS]:
-        process = stock_gaussian_process(Rows(data.x, scores, data.level_counts, None), random)
+        process = stock_gaussian_process(TrainingRows(data.x, scores, data.level_counts, None), random)
         predicted += np.outer(process(fresh.x), shape)
     return np.sqrt(np.mean((predicted - actual) ** 2))
 

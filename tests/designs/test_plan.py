@@ -12,7 +12,7 @@ from tundish.config.studies import load_config
 from tundish.designs import plan
 from tundish.designs.arrays import array_of
 from tundish.designs.factors import factors_of
-from tundish.designs.layout import TABULATED, Layout, choose_layout
+from tundish.designs.layout import TABULATED, DesignShape, choose_layout
 from tundish.designs.plan import design_warnings, plan_design
 from tundish.errors import TundishError
 from workflows import ROOT
@@ -46,7 +46,7 @@ def ladle():
 
 @pytest.mark.parametrize("name", TABULATED)
 def test_tabulated_arrays_are_what_their_names_say(name):
-    array = array_of(Layout(name, 0, (), ()))
+    array = array_of(DesignShape(name, 0, (), ()))
     runs, _, columns = name[1:-1].partition("(")
     assert len(array) == int(runs)
     assert {f"{w}^{n}" for w, n in Counter(array.max(axis=0) + 1).items()} == set(columns.split())
@@ -54,7 +54,7 @@ def test_tabulated_arrays_are_what_their_names_say(name):
 
 
 def test_a_misprinted_array_is_refused(monkeypatch):
-    misprinted = array_of(Layout("L9(3^4)", 0, (), ())).copy()
+    misprinted = array_of(DesignShape("L9(3^4)", 0, (), ())).copy()
     misprinted[[0, 1], 3] = misprinted[[1, 0], 3]
     monkeypatch.setattr(plan, "array_of", lambda layout: misprinted)
     with pytest.raises(TundishError, match="not balanced"):

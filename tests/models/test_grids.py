@@ -17,7 +17,7 @@ from trials import reported_scores
 from tundish.export.sources import python_source
 from tundish.models.building import build_surrogate
 from tundish.models.grid import fit_interpolant, is_interpolant
-from tundish.models.layout import Rows, scattered
+from tundish.models.layout import TrainingRows, scattered
 from tundish.models.levels import rms
 from tundish.models.plausible import design_error
 from tundish.models.storage import save
@@ -27,7 +27,7 @@ from tundish.validation.between import Between, along_curve, of_number
 
 def interpolant_of(runs):
     data = as_dataset(runs)
-    return fit_interpolant(Rows(data.x, data.y[:, 0], data.level_counts, scattered(data.x)))
+    return fit_interpolant(TrainingRows(data.x, data.y[:, 0], data.level_counts, scattered(data.x)))
 
 
 def judged(runs, fresh):
@@ -108,7 +108,7 @@ def test_a_designs_error_is_the_distance_of_a_wrong_model_in_any_unit():
     x, points = L9[:, :3], np.random.default_rng(0).random((100, 3))
     layout = replace(scattered(x), designed=True)
     for unit in (1e-9, -1e9):
-        rows = Rows(x, unit * (1 + x.sum(axis=1)), [0, 0, 0], layout)
+        rows = TrainingRows(x, unit * (1 + x.sum(axis=1)), [0, 0, 0], layout)
         found = design_error(rows, lambda x, unit=unit: unit * (1.5 + x.sum(axis=1)), points)
         assert found == pytest.approx(abs(unit) / 2, rel=0.05)
 

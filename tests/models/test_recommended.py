@@ -6,7 +6,7 @@ from tundish.models import candidates
 from tundish.models.baselines import stock_gaussian_process
 from tundish.models.building import build_surrogate
 from tundish.models.gaussian_process import find_peak
-from tundish.models.layout import Rows, scattered
+from tundish.models.layout import TrainingRows, scattered
 from tundish.models.networks import fit_ensemble
 
 
@@ -23,7 +23,7 @@ def test_it_beats_a_stock_process_on_a_smooth_function_and_its_intervals_hold():
     for random in map(np.random.default_rng, range(3)):
         (x, y), (fresh, truth) = (SOURCES["borehole"].sample(random, rows) for rows in (60, 1000))
         value, low, high = (part[:, 0] for part in fitted(x, y).evaluate(fresh)[:3])
-        stock = stock_gaussian_process(Rows(x, y, [0] * 8, scattered(x)), random)(fresh)
+        stock = stock_gaussian_process(TrainingRows(x, y, [0] * 8, scattered(x)), random)(fresh)
         found.append((rmse(value, truth) / rmse(stock, truth), np.mean((low <= truth) & (truth <= high))))
     ratio, inside = np.median(found, axis=0)
     assert ratio < 0.5 and 0.8 < inside < 0.99

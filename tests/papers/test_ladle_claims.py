@@ -10,7 +10,7 @@ from tundish.papers.ladle.contributions import table3
 from tundish.papers.ladle.paper import FACTORS as LADLE_FACTORS
 from tundish.papers.ladle.paper import RESPONSES as LADLE_RESPONSES
 from tundish.papers.ladle.sizes import table4, table5
-from tundish.papers.ladle.study_claims import Results, study_claims
+from tundish.papers.ladle.study_claims import LadleResults, study_claims
 from tundish.papers.ladle.subsets import printed_limits, table7
 
 LABELS = {name: name for name in LADLE_RESPONSES}
@@ -37,7 +37,9 @@ def agreeing():
         pd.DataFrame(rows).eval("re_max = 3 * mre").assign(repeat=0, n=128, b=0.99, rmse=1.0)
         for rows in (sweep, subsets)
     )
-    return Results("table", 160, pd.DataFrame(anova), guideline_table(pd.DataFrame(anova)), sweep, subsets)
+    return LadleResults(
+        "table", 160, pd.DataFrame(anova), guideline_table(pd.DataFrame(anova)), sweep, subsets
+    )
 
 
 def not_reproduced(results):

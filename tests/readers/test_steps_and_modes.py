@@ -10,7 +10,7 @@ from solver_outputs import LAST_MAX, MAX, SAMPLES, SAVED_AS, STEP_CASES, sample
 from tundish.cli.main import main
 from tundish.config.studies import load_config
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, Kind
+from tundish.readers.blocks import Block, StepKind
 from tundish.solver.reduction import reduce_blocks
 from tundish.solver.responses import read_file
 from tundish.study.solver import Response
@@ -129,7 +129,7 @@ def test_a_harmonic_measure_is_its_peak_over_the_cycle(quantity, names, measure)
     random, phases = np.random.default_rng(0), np.exp(1j * np.linspace(0, np.pi, 20_001))[:, None]
     for _ in range(10):
         values = random.normal(size=len(names)) + 1j * random.normal(size=len(names))
-        block = Block(dict(zip(names, values[:, None], strict=True)), kind=Kind.HARMONIC)
+        block = Block(dict(zip(names, values[:, None], strict=True)), kind=StepKind.HARMONIC)
         peak = reduce_blocks([block], Response(file="x", quantity=quantity))
         assert peak == pytest.approx(measure((values * phases).real).max(), rel=1e-7)
 

@@ -15,7 +15,7 @@ from tundish.models.building import build_surrogate
 from tundish.models.candidates import Candidate, Transform
 from tundish.models.domain import fit_domain
 from tundish.models.inner import race
-from tundish.models.layout import Rows, scattered
+from tundish.models.layout import TrainingRows, scattered
 from tundish.structure.units import find_units
 from tundish.study.training import RowChoice
 from tundish.validation.experiments import train_fold
@@ -177,7 +177,7 @@ def test_a_large_tables_intervals_rest_on_all_its_batches():
     data = as_dataset(large_batches(np.random.default_rng(0))[0])
     layout = find_units(data, plain_study(1, group="batch")).layout
     rows, plane = (
-        Rows(data.x, data.y[:, 0], [0] * 3, layout),
+        TrainingRows(data.x, data.y[:, 0], [0] * 3, layout),
         Candidate("polynomial", 1, Transform(False, False)),
     )
     (trial,) = race(rows, [plane], fit_domain(data.x, [0] * 3, layout), np.random.default_rng(0))

@@ -31,7 +31,7 @@ FAILURE = -1  # the last of the hazards
 NO_AIM = Optimise.model_construct(objectives={})
 
 
-class Trial(NamedTuple):
+class Draws(NamedTuple):
     """One setting under scatter."""
 
     deviations: np.ndarray
@@ -104,7 +104,7 @@ class Knowledge:
         sides = [side for name in limits for side in self.aims.sides_of(name)]
         return np.array(sides + [FAILURE] * (not limits or bool(self.aims.responses_behind(limits))), int)
 
-    def under_scatter(self, x: np.ndarray, draws: int = 0) -> Trial:
+    def under_scatter(self, x: np.ndarray, draws: int = 0) -> Draws:
         """Unless told how many `draws`, enough to judge each limit's `probability`."""
         needed = 2 ** int(np.ceil(np.log2(ENOUGH_BROKEN / min(self.aims.risks.values(), default=1))))
         deviations = self.scatter.deviations(draws or min(max(LEAST_DRAWS, needed), MOST_DRAWS))
@@ -112,7 +112,7 @@ class Knowledge:
         pieces = map(self.hazards, np.split(moved, len(moved) // LEAST_DRAWS))
         hazards = Outlook(*map(np.concatenate, zip(*pieces, strict=True)))
         surely_fails = (hazards.mean - hazards.better)[:, FAILURE] > 0
-        return Trial(deviations, moved, hazards, self.support.lacks(x, moved) & ~surely_fails)
+        return Draws(deviations, moved, hazards, self.support.lacks(x, moved) & ~surely_fails)
 
     @property
     def provable_risks(self) -> dict[str, float]:
@@ -120,12 +120,12 @@ class Knowledge:
         risks = self.aims.risks.items()
         return {name: risk * (1 - 2 / np.sqrt(max(risk * REPORTED_DRAWS, 100))) for name, risk in risks}
 
-    def unproven(self, trial: Trial, end: int = AT_WORST) -> list[str]:
+    def unproven(self, trial: Draws, end: int = AT_WORST) -> list[str]:
         """The limits that are broken more often than their `probability` allows, at this end."""
         risks = (self.provable_risks if end == AT_WORST else self.aims.risks).items()
         return [name for name, risk in risks if trial.shares(self.hazards_of(name))[end] > risk]
 
-    def deciding_deviations(self, trial: Trial, cautious: bool) -> dict[int, np.ndarray]:
+    def deciding_deviations(self, trial: Draws, cautious: bool) -> dict[int, np.ndarray]:
         """For each hazard of a limit with a `probability`, a typical draw at the quantile that it asks for.
 
         Nearby settings meet the limit at that level if they meet it under this one deviation, which turns a

@@ -17,23 +17,23 @@ NEGLIGIBLE = 1e-3  # of the response's standard deviation
 DECISIVE = np.log(20)
 
 
-class Noise(NamedTuple):
+class NoiseEvidence(NamedTuple):
     is_likely: bool
     is_settled: bool
 
 
-def noise_of(process: Process, x: np.ndarray, y: np.ndarray, places: np.ndarray) -> Noise:
+def noise_of(process: Process, x: np.ndarray, y: np.ndarray, places: np.ndarray) -> NoiseEvidence:
     """`places` are the runs' settings, with each input's range as 1."""
     warped = process.warp(y)
     gaps = cdist(places, places, "chebyshev") + np.where(np.tri(len(x), k=-1), 0, np.inf)
     repeats = np.flatnonzero(gaps.min(axis=1) <= TWINS)
     if not len(repeats):
-        return Noise(False, process.held_out_error < NEGLIGIBLE * warped.std())
+        return NoiseEvidence(False, process.held_out_error < NEGLIGIBLE * warped.std())
     if process.noise_size < NEGLIGIBLE * warped.std():
-        return Noise(False, True)
+        return NoiseEvidence(False, True)
     misses, earlier = warped - process.warped_at(x)[0], gaps[repeats].argmin(axis=1)
     squares = ((misses[repeats] - misses[earlier]) / process.noise_size) ** 2 / 2
     shared = np.maximum(gaps[repeats, earlier], NUDGE) / MISFIT_LENGTH
     # Cauchy's law under both, so that one odd pair cannot decide.
     odds = (np.log(shared + squares / shared) - np.log1p(squares)).sum()
-    return Noise(bool(odds > 0), bool(abs(odds) > DECISIVE))
+    return NoiseEvidence(bool(odds > 0), bool(abs(odds) > DECISIVE))

@@ -15,8 +15,8 @@ from tundish.analysis.knowledge import (
     LEAST_DRAWS,
     MOST_DRAWS,
     REPORTED_DRAWS,
+    Draws,
     Knowledge,
-    Trial,
 )
 from tundish.analysis.space import coded
 from tundish.dataset import Dataset, Variable
@@ -49,7 +49,7 @@ class Assessment(NamedTuple):
     def aims(self) -> Aims:
         return self.known.aims
 
-    def _is_unsure(self, trial: Trial) -> bool:
+    def _is_unsure(self, trial: Draws) -> bool:
         mean = trial.hazards.mean
         near = mean.mean(axis=0) + REMOTE * mean.std(axis=0) > 0
         return any(
@@ -57,12 +57,12 @@ class Assessment(NamedTuple):
             for own in map(self.known.hazards_of, self.aims.wanted.limits)
         )
 
-    def _is_beyond(self, x: np.ndarray, trial: Trial) -> bool:
+    def _is_beyond(self, x: np.ndarray, trial: Draws) -> bool:
         """A setting that is itself outside the runs gets no estimate, only what is certain of it."""
         lacks = self.known.support.lacks(x, np.vstack([x, trial.x[:LEAST_DRAWS]]))[0]
         return bool(lacks and trial.unsupported.mean() > 0.5)
 
-    def _with_noise(self, trial: Trial, names: Sequence[str]) -> float:
+    def _with_noise(self, trial: Draws, names: Sequence[str]) -> float:
         """The chance that a new part breaks any of these limits, each with an error of its own."""
         holds = ~trial.failing if FAILURE in self.known.hazards_of(*names) else np.ones(len(trial.x))
         for name in names:
@@ -72,7 +72,7 @@ class Assessment(NamedTuple):
             holds = holds * (1 - breaks.sum(axis=1).clip(max=1))
         return float(1 - holds.mean())
 
-    def _chance(self, trial: Trial, names: Sequence[str], is_beyond: bool) -> tuple[float, ...]:
+    def _chance(self, trial: Draws, names: Sequence[str], is_beyond: bool) -> tuple[float, ...]:
         """The interval moves the whole model to the ends of its own, and adds the doubt of the sampling."""
         usable = [name for name in names if not self.aims.responses_behind([name]) & {*self.known.unskilled}]
         hazards, draws = self.known.hazards_of(*usable), len(trial.x)
@@ -112,14 +112,14 @@ class Assessment(NamedTuple):
         mean, *quantiles = ends.cells(ends.low)
         return nominal.cells(name)[0], mean, np.nan if is_open else drawn[name].std(), *quantiles
 
-    def _distributed(self, x: np.ndarray, trial: Trial) -> list[str]:
+    def _distributed(self, x: np.ndarray, trial: Draws) -> list[str]:
         """The quantities of which a distribution can be given."""
         names = [*self.aims.responses, *self.aims.wanted.expressions]
         is_lost = self._is_beyond(x, trial) or trial.failing.mean() > 0.99
         unknown = set(self.aims.responses if is_lost else self.unskilled)
         return [name for name in names if not self.aims.responses_behind([name]) & unknown]
 
-    def spreads(self, x: np.ndarray, trial: Trial) -> Iterator[tuple[Any, ...]]:
+    def spreads(self, x: np.ndarray, trial: Draws) -> Iterator[tuple[Any, ...]]:
         """Of the draws at which a run would be solved."""
         nominal, distributed = self._values(x[None]), self._distributed(x, trial)
         solved, every = self._values(trial.x[~trial.failing]), self._values(trial.x)
@@ -147,7 +147,7 @@ class Assessment(NamedTuple):
                     min(np.mean((moved - values[name]) ** 2) / 2 / values[name].var(), 1) if varies else 0.0,
                 )
 
-    def curves(self, trial: Trial, names: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+    def curves(self, trial: Draws, names: Sequence[str]) -> Iterator[tuple[Any, ...]]:
         if not (drawn := [(k, name) for k, name in enumerate(self.aims.responses) if name in names]):
             return
         quantiles = np.quantile(self.known.forecast(trial.x[~trial.failing]), SHARES, axis=1)

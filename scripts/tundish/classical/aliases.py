@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tundish.classical.experiment import Experiment
-from tundish.classical.model import Model, crossed_terms, main_parts, squares_of
-from tundish.classical.span import Span
+from tundish.classical.experiment import DesignedRuns
+from tundish.classical.model import LinearModel, crossed_terms, main_parts, squares_of
+from tundish.classical.span import Subspace
 
 _MOST_ALIASES, _MOST_SETTINGS = 6, 800
 _WHOLLY = 0.99  # of a term's variation. Rounded levels keep it from 1
@@ -24,7 +24,7 @@ class Aliases(NamedTuple):
         return ", ".join([*names[:_MOST_ALIASES], *more])
 
 
-def aliases(experiment: Experiment, model: Model) -> dict[str, Aliases]:
+def aliases(experiment: DesignedRuns, model: LinearModel) -> dict[str, Aliases]:
     """By term: those outside the model whose effects it would also show. In part, only for a whole array."""
     if experiment.scattered or len(experiment.settings) > _MOST_SETTINGS:
         return {}
@@ -33,7 +33,7 @@ def aliases(experiment: Experiment, model: Model) -> dict[str, Aliases]:
     known = {term.inputs for term in shown if term.kind(axes) != "curvature"}
     others = [term for order in (1, 2) for term in crossed_terms(parts, order) if term.inputs not in known]
     others += [term for term in squares_of(experiment) if model.surface and term not in shown]
-    spaces = {term: Span(experiment, [term]).basis[:, 1:] for term in (*shown, *others)}
+    spaces = {term: Subspace(experiment, [term]).basis[:, 1:] for term in (*shown, *others)}
     least = 1e-6 if pattern and pattern.complete and not model.surface else _WHOLLY
     found = {}
     for term in shown:

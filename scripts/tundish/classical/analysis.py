@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 from tundish.classical import contributions, levels
 from tundish.classical.aliases import Aliases, aliases
 from tundish.classical.equation import Stationary, curved_numbers, regression_table, stationary_point
-from tundish.classical.experiment import Experiment, experiment_of
-from tundish.classical.fit import Fit, anova_table, standing_out
-from tundish.classical.model import Model, choose_model, equation_terms, lacks_centre, runs_for_slopes
+from tundish.classical.experiment import DesignedRuns, experiment_of
+from tundish.classical.fit import LeastSquares, anova_table, standing_out
+from tundish.classical.model import LinearModel, choose_model, equation_terms, lacks_centre, runs_for_slopes
 from tundish.classical.taguchi import Additive, Runs, additive, best_levels, runs_of
-from tundish.classical.terms import Term, is_beyond_second_order
+from tundish.classical.terms import Effect, is_beyond_second_order
 from tundish.dataset import Dataset, Variable
 from tundish.designs.goals import goals_of
 from tundish.spans import Span
@@ -25,7 +25,7 @@ from tundish.study.design import Anova
 
 @dataclass(frozen=True)
 class Analysis:
-    experiment: Experiment
+    experiment: DesignedRuns
     response: Variable
     goal: str | None
     settings: Anova
@@ -57,26 +57,26 @@ class Analysis:
         return self.experiment.observations(self.response.name)
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> LinearModel:
         x = self._rows[0][:, self.experiment.factors]
         # Centre points repeat one setting, and leave the higher interactions untested all the same.
         replicated = len(x) >= 1.75 * len(np.unique(x, axis=0))
         model = choose_model(self.experiment, replicated, len(x), self.settings.interactions)
         if not model.pooled:
             return model
-        large = standing_out(Fit([*model.terms, *model.pooled], self.experiment.axes, *self._rows))
+        large = standing_out(LeastSquares([*model.terms, *model.pooled], self.experiment.axes, *self._rows))
         pooled = tuple(term for term in model.pooled if term not in large) or model.pooled
-        return Model([*model.terms, *(term for term in model.pooled if term not in pooled)], pooled)
+        return LinearModel([*model.terms, *(term for term in model.pooled if term not in pooled)], pooled)
 
     @cached_property
-    def fit(self) -> Fit:
-        return Fit(self.model.terms, self.experiment.axes, *self._rows)
+    def fit(self) -> LeastSquares:
+        return LeastSquares(self.model.terms, self.experiment.axes, *self._rows)
 
     @property
-    def unpooled(self) -> Fit:
+    def unpooled(self) -> LeastSquares:
         if not self.model.pooled:
             return self.fit
-        return Fit([*self.model.terms, *self.model.pooled], self.experiment.axes, *self._rows)
+        return LeastSquares([*self.model.terms, *self.model.pooled], self.experiment.axes, *self._rows)
 
     @cached_property
     def aliases(self) -> dict[str, Aliases]:
@@ -93,13 +93,13 @@ class Analysis:
         return table.assign(aliases=[str(self.aliases.get(source, "")) for source in table["source"]])
 
     @cached_property
-    def equation(self) -> Fit:
+    def equation(self) -> LeastSquares:
         """A curved surface is of second order, unless its higher products are needed or asked for."""
-        whole = Fit(equation_terms(self.experiment, self.model), self.experiment.axes, *self._rows)
+        whole = LeastSquares(equation_terms(self.experiment, self.model), self.experiment.axes, *self._rows)
         kept = [term for term in whole.terms if not is_beyond_second_order(term)]
         if kept == whole.terms or not curved_numbers(whole) or self.settings.interactions is not None:
             return whole
-        simpler = Fit(kept, whole.axes, *self._rows)
+        simpler = LeastSquares(kept, whole.axes, *self._rows)
         return whole if whole.beats(simpler) else simpler
 
     @cached_property
@@ -124,7 +124,7 @@ class Analysis:
         if self.model.surface or np.isnan(values).any() or not np.ptp(values):
             return None
         kinds = ("block", *["interaction"] * (self.settings.interactions is None))
-        terms: list[Term] = [term for term in self.model.terms if term.kind(axes) not in kinds]
+        terms: list[Effect] = [term for term in self.model.terms if term.kind(axes) not in kinds]
         return additive(terms, axes, self.runs.x, values)
 
     @cached_property

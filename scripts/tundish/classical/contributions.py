@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tundish.classical.experiment import Experiment
-from tundish.classical.fit import Fit
+from tundish.classical.experiment import DesignedRuns
+from tundish.classical.fit import LeastSquares
 from tundish.classical.model import main_effects_model
 
 COLUMNS = ["factor", "contribution", "scale"]
@@ -20,7 +20,7 @@ def plain_shares(table: pd.DataFrame, inputs: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame({"factor": shares.index, "contribution": shares.to_numpy(), "scale": "raw"})
 
 
-def _within(experiment: Experiment, rows: np.ndarray) -> Experiment:
+def _within(experiment: DesignedRuns, rows: np.ndarray) -> DesignedRuns:
     data = experiment.data.taking(np.isin(np.arange(len(experiment.data.runs)), rows))
     levels = map(np.unique, data.x.T)
     axes = [
@@ -29,16 +29,16 @@ def _within(experiment: Experiment, rows: np.ndarray) -> Experiment:
     return replace(experiment, data=data, axes=axes)
 
 
-def _main_shares(experiment: Experiment, y: np.ndarray) -> np.ndarray:
+def _main_shares(experiment: DesignedRuns, y: np.ndarray) -> np.ndarray:
     """The scatter of each fitted effect. Unlike a sum of squares, it does not shrink when a run is lost."""
-    fit = Fit(main_effects_model(experiment).terms, experiment.axes, experiment.data.x, y)
+    fit = LeastSquares(main_effects_model(experiment).terms, experiment.axes, experiment.data.x, y)
     squares = np.zeros(len(experiment.axes))
     for term, places in fit.places.items():
         squares[term.inputs[0]] = len(y) * np.var(term.columns(fit.axes, fit.x) @ fit.coefficients[places])
     return squares / (squares.sum() + fit.error)
 
 
-def logarithmic_shares(experiment: Experiment, response: str) -> pd.DataFrame:
+def logarithmic_shares(experiment: DesignedRuns, response: str) -> pd.DataFrame:
     """Of the main effects, averaged over the arrays by their sizes. Raw, if a value is not positive."""
     y = experiment.data.response(response)
     scale = "log" if (y > 0).all() else "raw"

@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from tundish.classical.fit import Fit
-from tundish.classical.terms import CURVATURE, Part, Term, is_beyond_second_order
+from tundish.classical.fit import LeastSquares
+from tundish.classical.terms import CURVATURE, Effect, EffectFactor, is_beyond_second_order
 
 INTERCEPT = "Intercept"
 
 
-def _columns(fit: Fit) -> Iterator[tuple[Term, tuple[str, ...]]]:
-    yield Term(()), ()
+def _columns(fit: LeastSquares) -> Iterator[tuple[Effect, tuple[str, ...]]]:
+    yield Effect(()), ()
     for term in fit.terms:
         yield from ((term, levels) for levels in term.column_levels(fit.axes))
 
 
-def _name(fit: Fit, term: Term, levels: tuple[str, ...], actual: bool = False) -> str:
+def _name(fit: LeastSquares, term: Effect, levels: tuple[str, ...], actual: bool = False) -> str:
     if term.parts and term.parts[0].basis == "centre":
         return CURVATURE
     names = (
@@ -33,27 +33,29 @@ def _name(fit: Fit, term: Term, levels: tuple[str, ...], actual: bool = False) -
     return ":".join(names) or INTERCEPT
 
 
-def _expanded(fit: Fit, part: Part) -> list[tuple[Part | None, float]]:
+def _expanded(fit: LeastSquares, part: EffectFactor) -> list[tuple[EffectFactor | None, float]]:
     """A coded part, as multiples of parts in actual units."""
     if part.basis not in ("linear", "square"):
         return [(part, 1.0)]
-    (centre, step), linear = fit.axes[part.input].centre_and_step, Part(part.input, "linear")
+    (centre, step), linear = fit.axes[part.input].centre_and_step, EffectFactor(part.input, "linear")
     if part.basis == "linear":
         return [(linear, 1 / step), (None, -centre / step)]
     return [(part, step**-2), (linear, -2 * centre / step**2), (None, (centre / step) ** 2)]
 
 
-def actual_coefficients(fit: Fit) -> dict[str, float]:
+def actual_coefficients(fit: LeastSquares) -> dict[str, float]:
     found: dict[str, float] = defaultdict(float, {_name(fit, *column, True): 0.0 for column in _columns(fit)})
     for (term, levels), coefficient in zip(_columns(fit), fit.coefficients, strict=True):
         for choice in product(*(_expanded(fit, part) for part in term.parts)):
             kept = [(part, level) for (part, _), level in zip(choice, levels, strict=True) if part]
-            name = _name(fit, Term(tuple(part for part, _ in kept)), tuple(level for _, level in kept), True)
+            name = _name(
+                fit, Effect(tuple(part for part, _ in kept)), tuple(level for _, level in kept), True
+            )
             found[name] += coefficient * np.prod([multiple for _, multiple in choice])
     return dict(found)
 
 
-def regression_table(fit: Fit) -> pd.DataFrame:
+def regression_table(fit: LeastSquares) -> pd.DataFrame:
     errors = fit.result.bse if fit.error else np.full(len(fit.coefficients), np.nan)
     t, actual = fit.coefficients / errors, actual_coefficients(fit)
     table = pd.DataFrame(
@@ -88,7 +90,7 @@ class Stationary(NamedTuple):
         return not signs.all() and not {-1, 1} <= {*signs}
 
 
-def curved_numbers(fit: Fit) -> list[int]:
+def curved_numbers(fit: LeastSquares) -> list[int]:
     """The inputs that are numbers, if the equation has the square of each and the product of every two."""
     numbers = [
         term.inputs[0] for term in fit.terms if len(term.parts) == 1 and term.parts[0].basis == "linear"
@@ -96,14 +98,14 @@ def curved_numbers(fit: Fit) -> list[int]:
     return numbers if all(term in fit.places for term in _bending(numbers).values()) else []
 
 
-def _bending(numbers: Sequence[int]) -> dict[tuple[int, int], Term]:
+def _bending(numbers: Sequence[int]) -> dict[tuple[int, int], Effect]:
     """The squares and products, by their place in the matrix of second derivatives."""
-    linear = [Part(k, "linear") for k in numbers]
-    squares = {(i, i): Term((Part(k, "square"),)) for i, k in enumerate(numbers)}
-    return squares | {(i, j): Term((linear[i], linear[j])) for i, j in combinations(range(len(numbers)), 2)}
+    linear = [EffectFactor(k, "linear") for k in numbers]
+    squares = {(i, i): Effect((EffectFactor(k, "square"),)) for i, k in enumerate(numbers)}
+    return squares | {(i, j): Effect((linear[i], linear[j])) for i, j in combinations(range(len(numbers)), 2)}
 
 
-def stationary_point(fit: Fit) -> Stationary | None:
+def stationary_point(fit: LeastSquares) -> Stationary | None:
     """None unless the equation is a whole one of second order in the numbers, and is curved every way."""
     if not (numbers := curved_numbers(fit)) or any(map(is_beyond_second_order, fit.terms)):
         return None
@@ -117,7 +119,7 @@ def stationary_point(fit: Fit) -> Stationary | None:
         return None
     # Along a fixed direction, the bend is a weighted sum of the coefficients.
     margins = np.array([fit.margin(np.einsum("i,j,ijc->c", way, way, shares)) for way in directions.T])
-    slopes = fit.coefficients[[fit.places[Term((Part(k, "linear"),))][0] for k in numbers]]
+    slopes = fit.coefficients[[fit.places[Effect((EffectFactor(k, "linear"),))][0] for k in numbers]]
     coded = np.linalg.solve(bends, -slopes / 2)
     runs = np.column_stack([fit.axes[k].coded(fit.x[:, k]) for k in numbers])
     inside = (runs.min(axis=0) <= coded).all() and (coded <= runs.max(axis=0)).all()

@@ -17,7 +17,7 @@ _FEW_LEVELS, _FEW_SETTINGS = 7, 100  # of a table that is taken for a design alt
 
 
 @dataclass(frozen=True)
-class Axis:
+class FactorAxis:
     """An input, with the values that it takes."""
 
     variable: Variable
@@ -63,9 +63,9 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Experiment:
+class DesignedRuns:
     data: Dataset  # without extra runs, which were chosen with the results in view
-    axes: list[Axis]  # by input
+    axes: list[FactorAxis]  # by input
     pattern: Pattern | None
     readings: dict[str, int]  # by response, how many of a run's readings are its own
     added: list[str]  # runs that follow the design, and are left out too
@@ -145,7 +145,7 @@ def _is_small_design(x: np.ndarray) -> bool:
     return bool(few and np.linalg.eigvalsh(np.atleast_2d(np.corrcoef(x.T)))[0] > 0.01)
 
 
-def experiment_of(study: Study, data: Dataset) -> Experiment | None:
+def experiment_of(study: Study, data: Dataset) -> DesignedRuns | None:
     """None for a table that is no design."""
     if study.extra_runs and any(planned := [bool(name) for name in data.marks.get("array", ())]):
         data = data.taking(np.array(planned))
@@ -166,6 +166,6 @@ def experiment_of(study: Study, data: Dataset) -> Experiment | None:
     for k, (variable, column) in enumerate(zip(data.inputs, data.x.T, strict=True)):
         levels = np.unique(column)
         log = variable.name in logs and levels[0] > 0
-        axes.append(Axis(variable, levels, log, _cube(column, pattern), k in blocks))
+        axes.append(FactorAxis(variable, levels, log, _cube(column, pattern), k in blocks))
     readings = {name: len(study.replicates.get(name, "1")) for name in data.response_names}
-    return Experiment(data, axes, pattern, readings if study.replicates else {}, added)
+    return DesignedRuns(data, axes, pattern, readings if study.replicates else {}, added)

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
-from tundish.classical.experiment import Axis
-from tundish.classical.terms import Term, matrix_of
+from tundish.classical.experiment import FactorAxis
+from tundish.classical.terms import Effect, matrix_of
 from tundish.grouping import group_means, setting_numbers
 
 ERROR, LACK_OF_FIT, PURE_ERROR, TOTAL = "Error", "Lack of fit", "Pure error", "Total"
@@ -18,8 +18,10 @@ SIGNIFICANT, CONFIDENCE = 0.05, 0.95  # as such studies print them
 _ROUNDING = 1e-20  # a share of the total sum of squares that is rounding error alone
 
 
-class Fit:
-    def __init__(self, terms: Sequence[Term], axes: Sequence[Axis], x: np.ndarray, y: np.ndarray) -> None:
+class LeastSquares:
+    def __init__(
+        self, terms: Sequence[Effect], axes: Sequence[FactorAxis], x: np.ndarray, y: np.ndarray
+    ) -> None:
         from statsmodels.regression.linear_model import OLS  # takes a second, which other tables are spared
 
         self.terms, self.axes, self.x, self.y = list(terms), axes, x, y
@@ -50,12 +52,12 @@ class Fit:
         variance = weights @ self.result.normalized_cov_params @ weights * self.error / self.spare
         return float(stdtrit(self.spare, (1 + CONFIDENCE) / 2) * np.sqrt(variance))
 
-    def beats(self, simpler: "Fit") -> bool:
+    def beats(self, simpler: "LeastSquares") -> bool:
         """Whether the terms that the other lacks are significant together."""
         gain = _row("", simpler.spare - self.spare, simpler.error - self.error, (self.spare, self.error))
         return bool(gain["p"] < SIGNIFICANT) if self.error else simpler.error > 0
 
-    def squares(self, term: Term) -> float:
+    def squares(self, term: Effect) -> float:
         """What the fit would lose without the term."""
         places = self.places[term]
         effect, spread = self.result.params[places], self.result.normalized_cov_params[np.ix_(places, places)]
@@ -89,7 +91,7 @@ class Fit:
         }
 
 
-def standing_out(fit: Fit) -> list[Term]:
+def standing_out(fit: LeastSquares) -> list[Effect]:
     """The large effects of a saturated two-level design, by Lenth's method (Technometrics 31, 1989)."""
     if len(fit.terms) < 7 or any(len(places) > 1 for places in fit.places.values()):
         return []
@@ -114,7 +116,7 @@ def _row(
     }
 
 
-def _error_rows(fit: Fit) -> Iterator[dict[str, Any]]:
+def _error_rows(fit: LeastSquares) -> Iterator[dict[str, Any]]:
     yield _row(ERROR, fit.spare, fit.error)
     setting = setting_numbers(fit.x)
     pure = float(np.sum((fit.y - group_means(fit.y, setting)) ** 2))
@@ -124,9 +126,9 @@ def _error_rows(fit: Fit) -> Iterator[dict[str, Any]]:
     yield _row(TOTAL, len(fit.y) - 1, fit.total)
 
 
-def anova_table(fit: Fit, pooled: Sequence[Term] = ()) -> pd.DataFrame:
+def anova_table(fit: LeastSquares, pooled: Sequence[Effect] = ()) -> pd.DataFrame:
     """`pooled` terms are not in the fit. They are listed with the share of its error that they make up."""
-    whole = Fit([*fit.terms, *pooled], fit.axes, fit.x, fit.y) if pooled else fit
+    whole = LeastSquares([*fit.terms, *pooled], fit.axes, fit.x, fit.y) if pooled else fit
     rows = [
         _row(
             term.name(fit.axes),

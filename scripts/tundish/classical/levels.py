@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tundish.classical.experiment import Experiment
-from tundish.classical.fit import Fit
+from tundish.classical.experiment import DesignedRuns
+from tundish.classical.fit import LeastSquares
 from tundish.classical.taguchi import signal_to_noise
 from tundish.classical.terms import matrix_of
 
@@ -17,7 +17,7 @@ _BANDS = 4
 GRID = 61
 
 
-def _level_numbers(experiment: Experiment, k: int, column: np.ndarray) -> np.ndarray:
+def _level_numbers(experiment: DesignedRuns, k: int, column: np.ndarray) -> np.ndarray:
     """Interleaved arrays pool their lowest levels, their second lowest and so on."""
     axis = experiment.axes[k]
     numbers = np.searchsorted(axis.levels, column)
@@ -32,19 +32,19 @@ def _level_numbers(experiment: Experiment, k: int, column: np.ndarray) -> np.nda
     return numbers * (per_array if per_array <= _MOST_LEVELS else _BANDS) // len(axis.levels)
 
 
-def _rows_at(fit: Fit, inputs: list[int], values: np.ndarray) -> np.ndarray:
+def _rows_at(fit: LeastSquares, inputs: list[int], values: np.ndarray) -> np.ndarray:
     x = np.full((len(values), len(fit.axes)), np.nan)
     x[:, inputs] = values.reshape(len(values), -1)
     return matrix_of(fit.terms, fit.axes, x)
 
 
-def at_values(fit: Fit, inputs: list[int], values: np.ndarray) -> np.ndarray:
+def at_values(fit: LeastSquares, inputs: list[int], values: np.ndarray) -> np.ndarray:
     """The fit with these inputs at each row of `values`, and the others at their middle."""
     return _rows_at(fit, inputs, values) @ fit.coefficients
 
 
 def _levels(
-    experiment: Experiment, fit: Fit, ratios: Fit | None, goal: str | None
+    experiment: DesignedRuns, fit: LeastSquares, ratios: LeastSquares | None, goal: str | None
 ) -> Iterator[dict[str, Any]]:
     by_level = {part.input for term in fit.terms for part in term.parts if part.basis == "levels"}
     centred = experiment.pattern is not None and experiment.pattern.centred
@@ -71,11 +71,13 @@ def _levels(
             yield dict(zip(COLUMNS, row, strict=True))
 
 
-def level_table(experiment: Experiment, fit: Fit, ratios: Fit | None, goal: str | None) -> pd.DataFrame:
+def level_table(
+    experiment: DesignedRuns, fit: LeastSquares, ratios: LeastSquares | None, goal: str | None
+) -> pd.DataFrame:
     return pd.DataFrame(_levels(experiment, fit, ratios, goal), columns=COLUMNS)
 
 
-def curves_between(fit: Fit, levels: pd.DataFrame) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+def curves_between(fit: LeastSquares, levels: pd.DataFrame) -> dict[int, tuple[np.ndarray, np.ndarray]]:
     """By curved input: its values, and the fitted means. Past a hypercube's outer bands, curves swing."""
     curves = {}
     for k in {

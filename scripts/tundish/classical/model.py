@@ -7,9 +7,9 @@ from itertools import combinations, product
 
 import numpy as np
 
-from tundish.classical.experiment import Axis, Experiment
-from tundish.classical.span import NOTHING, Span, inflation
-from tundish.classical.terms import Part, Term
+from tundish.classical.experiment import DesignedRuns, FactorAxis
+from tundish.classical.span import NOTHING, Subspace, inflation
+from tundish.classical.terms import Effect, EffectFactor
 from tundish.errors import TundishError
 
 _MOST_TRIED, _MOST_COLUMNS = 800, 300  # interactions; and the whole model
@@ -22,41 +22,47 @@ _LEAST_OWN = 0.1  # of the squares' variation, apart from the mean: less inflate
 
 
 @dataclass(frozen=True)
-class Model:
-    terms: list[Term]
-    pooled: tuple[Term, ...] = ()  # interactions that are shown, and serve as the error
+class LinearModel:
+    terms: list[Effect]
+    pooled: tuple[Effect, ...] = ()  # interactions that are shown, and serve as the error
     surface: bool = False  # the terms are those of a second-order equation
 
 
-def _blocks(experiment: Experiment) -> list[Term]:
-    return [Term((Part(k, "levels"),)) for k in experiment.blocks]
+def _blocks(experiment: DesignedRuns) -> list[Effect]:
+    return [Effect((EffectFactor(k, "levels"),)) for k in experiment.blocks]
 
 
-def main_parts(experiment: Experiment, basis: str) -> list[Part]:
+def main_parts(experiment: DesignedRuns, basis: str) -> list[EffectFactor]:
     """Categories, and numbers with no more levels than the polynomial has coefficients, go by level."""
     most = {"levels": math.inf, "cubic": 4, "quadratic": 3, "linear": 0}[basis]
     axes = experiment.axes
     return [
-        Part(k, basis if axes[k].numeric and len(axes[k].levels) > most else "levels")
+        EffectFactor(k, basis if axes[k].numeric and len(axes[k].levels) > most else "levels")
         for k in experiment.factors
     ]
 
 
-def crossed_terms(parts: Sequence[Part], order: int) -> Iterator[Term]:
+def crossed_terms(parts: Sequence[EffectFactor], order: int) -> Iterator[Effect]:
     if math.comb(len(parts), order) <= _MOST_TRIED:
-        yield from map(Term, combinations(parts, order))
+        yield from map(Effect, combinations(parts, order))
 
 
-def _singly(parts: Iterable[Part]) -> list[Term]:
-    return [Term((part,)) for part in parts]
+def _singly(parts: Iterable[EffectFactor]) -> list[Effect]:
+    return [Effect((part,)) for part in parts]
 
 
-def _chosen_terms(axes: Sequence[Axis], parts: Sequence[Part], chosen: Sequence[Sequence[str]]) -> list[Term]:
-    return [Term(tuple(part for part in parts if axes[part.input].name in names)) for names in chosen]
+def _chosen_terms(
+    axes: Sequence[FactorAxis], parts: Sequence[EffectFactor], chosen: Sequence[Sequence[str]]
+) -> list[Effect]:
+    return [Effect(tuple(part for part in parts if axes[part.input].name in names)) for names in chosen]
 
 
 def _add_interactions(
-    span: Span, parts: Sequence[Part], chosen: Sequence[Sequence[str]] | None, order: int, overlap: float
+    span: Subspace,
+    parts: Sequence[EffectFactor],
+    chosen: Sequence[Sequence[str]] | None,
+    order: int,
+    overlap: float,
 ) -> None:
     if chosen is not None:
         for names, term in zip(chosen, _chosen_terms(span.axes, parts, chosen), strict=True):
@@ -76,22 +82,22 @@ def _add_interactions(
 
 
 def _array_model(
-    experiment: Experiment, replicated: bool, rows: int, chosen: Sequence[Sequence[str]] | None
-) -> Model | None:
+    experiment: DesignedRuns, replicated: bool, rows: int, chosen: Sequence[Sequence[str]] | None
+) -> LinearModel | None:
     pattern, axes = experiment.pattern, experiment.axes
     parts, curvature = main_parts(experiment, "levels"), []
     if pattern and pattern.centred:
         parts = main_parts(experiment, "linear")
         curvature = [
-            Term(
+            Effect(
                 tuple(
-                    Part(k, "centre")
+                    EffectFactor(k, "centre")
                     for k in experiment.factors
                     if len(axes[k].levels) == 3 and axes[k].numeric
                 )
             )
         ]
-    span = Span(experiment, [*_blocks(experiment), *_singly(parts)])
+    span = Subspace(experiment, [*_blocks(experiment), *_singly(parts)])
     if not span.whole and not (pattern and pattern.complete):
         return None
     for term in curvature:
@@ -102,18 +108,18 @@ def _array_model(
     overlap = NOTHING if exact else 0.01 if pattern and pattern.complete else 0.4
     _add_interactions(span, parts, chosen, _HIGHEST_ORDER if replicated else 2, overlap)
     if rows > span.basis.shape[1] or chosen is not None:
-        return Model(span.terms)
-    return Model(plain, tuple(span.terms[len(plain) :]))
+        return LinearModel(span.terms)
+    return LinearModel(plain, tuple(span.terms[len(plain) :]))
 
 
-def squares_of(experiment: Experiment) -> list[Term]:
+def squares_of(experiment: DesignedRuns) -> list[Effect]:
     axes = experiment.axes
     centred = experiment.pattern is not None and experiment.pattern.centred
     curved = [k for k in experiment.factors if axes[k].numeric and len(axes[k].levels) > 2 and not centred]
-    return _singly(Part(k, "square") for k in curved)
+    return _singly(EffectFactor(k, "square") for k in curved)
 
 
-def lacks_centre(experiment: Experiment) -> bool:
+def lacks_centre(experiment: DesignedRuns) -> bool:
     """Whether the runs of each block lie about equally far from the centre.
 
     A sum of the squares is then constant but for rounding, and cannot be told from the mean.
@@ -121,7 +127,7 @@ def lacks_centre(experiment: Experiment) -> bool:
     if experiment.scattered or len(squares := squares_of(experiment)) < 2:
         return False
     columns = np.hstack([term.columns(experiment.axes, experiment.settings) for term in squares])
-    sizes, known = columns.std(axis=0) * len(columns) ** 0.5, Span(experiment, _blocks(experiment)).basis
+    sizes, known = columns.std(axis=0) * len(columns) ** 0.5, Subspace(experiment, _blocks(experiment)).basis
     columns = (columns - known @ (known.T @ columns)) / sizes
     variances, sums = np.linalg.eigh(columns.T @ columns)
     weights = sums[:, 0] * np.sign(sums[:, 0].sum())
@@ -129,35 +135,35 @@ def lacks_centre(experiment: Experiment) -> bool:
     return bool(variances[0] < _LEAST_OWN**2 and weights.min() > -_LEAST_OWN)
 
 
-def _second_order(experiment: Experiment) -> tuple[list[Part], list[Term]]:
+def _second_order(experiment: DesignedRuns) -> tuple[list[EffectFactor], list[Effect]]:
     parts, squares = main_parts(experiment, "linear"), squares_of(experiment)
     squares = squares[:-1] if lacks_centre(experiment) else squares
     return parts, [*_blocks(experiment), *_singly(parts), *squares]
 
 
-def _surface_model(experiment: Experiment, chosen: Sequence[Sequence[str]] | None) -> Model | None:
+def _surface_model(experiment: DesignedRuns, chosen: Sequence[Sequence[str]] | None) -> LinearModel | None:
     parts, terms = _second_order(experiment)
-    span = Span(experiment, terms)
+    span = Subspace(experiment, terms)
     _add_interactions(span, parts, chosen, 2, 1.0)
     full = span.whole and (chosen is not None or len(span.terms) == len(terms) + math.comb(len(parts), 2))
-    return Model(span.terms, surface=True) if full or experiment.pattern else None
+    return LinearModel(span.terms, surface=True) if full or experiment.pattern else None
 
 
-def _main_terms(experiment: Experiment, basis: str) -> list[Term]:
+def _main_terms(experiment: DesignedRuns, basis: str) -> list[Effect]:
     return [*_blocks(experiment), *_singly(main_parts(experiment, basis))]
 
 
-def _width(experiment: Experiment, terms: Iterable[Term]) -> int:
+def _width(experiment: DesignedRuns, terms: Iterable[Effect]) -> int:
     """The number of coefficients, with the intercept."""
     return 1 + sum(term.width(experiment.axes) for term in terms)
 
 
-def runs_for_slopes(experiment: Experiment) -> int:
+def runs_for_slopes(experiment: DesignedRuns) -> int:
     """The fewest scattered runs that support any analysis."""
     return _RUNS_A_COEFFICIENT * _width(experiment, _main_terms(experiment, "linear"))
 
 
-def _scattered_model(experiment: Experiment, chosen: Sequence[Sequence[str]] | None) -> Model:
+def _scattered_model(experiment: DesignedRuns, chosen: Sequence[Sequence[str]] | None) -> LinearModel:
     """The richest model that the runs can afford, or else slopes. Squares go first, and then products."""
     slopes = main_parts(experiment, "linear")
     most = min(len(experiment.settings) / _RUNS_A_COEFFICIENT, _MOST_COLUMNS)
@@ -171,36 +177,39 @@ def _scattered_model(experiment: Experiment, chosen: Sequence[Sequence[str]] | N
         ("linear", True),
     ):
         terms = _main_terms(experiment, basis)
-        if _width(experiment, terms + products * crossed) <= most and (span := Span(experiment, terms)).whole:
+        if (
+            _width(experiment, terms + products * crossed) <= most
+            and (span := Subspace(experiment, terms)).whole
+        ):
             break
     else:
-        span, crossed = Span(experiment, _main_terms(experiment, "linear")), chosen is not None
+        span, crossed = Subspace(experiment, _main_terms(experiment, "linear")), chosen is not None
     if crossed:
         _add_interactions(span, slopes, chosen, 2, 0.5)
-    return Model(span.terms)
+    return LinearModel(span.terms)
 
 
-def main_effects_model(experiment: Experiment) -> Model:
+def main_effects_model(experiment: DesignedRuns) -> LinearModel:
     """An effect per level where the runs tell them apart, else the highest polynomial that leaves error."""
     if experiment.scattered:
         return _scattered_model(experiment, [])
     for basis in ("levels", "cubic", "quadratic", "linear"):
-        span = Span(experiment, _main_terms(experiment, basis))
+        span = Subspace(experiment, _main_terms(experiment, basis))
         if span.whole and (basis == "levels" or span.spare >= len(span.x) / 4):
             break
-    return Model(span.terms)
+    return LinearModel(span.terms)
 
 
-def _damaged_model(experiment: Experiment, chosen: Sequence[Sequence[str]] | None) -> Model:
+def _damaged_model(experiment: DesignedRuns, chosen: Sequence[Sequence[str]] | None) -> LinearModel:
     """For an array that has lost too many runs for an effect per level."""
-    span = Span(experiment, (plain := main_effects_model(experiment)).terms)
+    span = Subspace(experiment, (plain := main_effects_model(experiment)).terms)
     _add_interactions(span, main_parts(experiment, "linear"), chosen, 2, 0.5)
-    return Model(span.terms) if chosen is not None or span.spare >= len(span.x) / 2 else plain
+    return LinearModel(span.terms) if chosen is not None or span.spare >= len(span.x) / 2 else plain
 
 
 def choose_model(
-    experiment: Experiment, replicated: bool, rows: int, chosen: Sequence[Sequence[str]] | None
-) -> Model:
+    experiment: DesignedRuns, replicated: bool, rows: int, chosen: Sequence[Sequence[str]] | None
+) -> LinearModel:
     if pattern := experiment.pattern:
         model = (
             _array_model(experiment, replicated, rows, chosen)
@@ -218,7 +227,7 @@ def choose_model(
     return _scattered_model(experiment, chosen)
 
 
-def equation_terms(experiment: Experiment, model: Model) -> list[Term]:
+def equation_terms(experiment: DesignedRuns, model: LinearModel) -> list[Effect]:
     """A polynomial of up to second order in each number, with the model's curves and interactions."""
     if model.surface:
         return model.terms
@@ -228,6 +237,6 @@ def equation_terms(experiment: Experiment, model: Model) -> list[Term]:
     crossed = [term.inputs for term in model.terms if term.kind(experiment.axes) == "interaction"]
     # A pair that serves as the error by level still leaves some as a product of two slopes.
     wide = [term.inputs for term in model.pooled if term.width(experiment.axes) > 1]
-    products = [Term(tuple(part for part in parts if part.input in inputs)) for inputs in (*crossed, *wide)]
+    products = [Effect(tuple(part for part in parts if part.input in inputs)) for inputs in (*crossed, *wide)]
     curvature = [term for term in model.terms if term.kind(experiment.axes) == "curvature"]
-    return Span(experiment, [*terms, *curvature, *products]).terms
+    return Subspace(experiment, [*terms, *curvature, *products]).terms

@@ -8,15 +8,15 @@ import pandas as pd
 from scipy.special import ndtri
 
 from tundish.classical.analysis import Analysis
-from tundish.classical.fit import Fit
+from tundish.classical.fit import LeastSquares
 from tundish.classical.levels import GRID, at_values
 from tundish.dataset import Variable
-from tundish.plots.classical import Effect
+from tundish.plots.classical import MainEffect
 
 MOST_PAIRS, MOST_MAPS = 6, 3
 
 
-def effects_of(analysis: Analysis, column: str) -> Iterator[Effect]:
+def effects_of(analysis: Analysis, column: str) -> Iterator[MainEffect]:
     fit = analysis.fit
     for k in analysis.experiment.factors:
         axis = fit.axes[k]
@@ -24,7 +24,7 @@ def effects_of(analysis: Analysis, column: str) -> Iterator[Effect]:
         places = [level if axis.numeric else axis.variable.levels.index(level) for level in rows["level"]]
         curve = analysis.curves.get(k) if column == "mean" else None
         margins = (rows["mean_high"] - rows["mean"]).to_numpy() if column == "mean" else None
-        yield Effect(
+        yield MainEffect(
             axis.variable, np.array(places, float), rows[column].to_numpy(), curve, axis.scale, margins
         )
 
@@ -58,7 +58,9 @@ def map_pairs(analysis: Analysis) -> Sequence[tuple[int, int]]:
     return list(combinations(sorted(sorted(numbers, key=lambda k: -weight[k])[:MOST_MAPS]), 2))
 
 
-def map_grid(fit: Fit, pair: tuple[int, int], held: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def map_grid(
+    fit: LeastSquares, pair: tuple[int, int], held: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The two axes, and every input at each point of their grid."""
     across, up = (fit.axes[k].grid(GRID) for k in pair)
     x = np.tile(held, (GRID * GRID, 1))

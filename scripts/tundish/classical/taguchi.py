@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from tundish.classical.experiment import Axis
-from tundish.classical.fit import CONFIDENCE, Fit
-from tundish.classical.terms import Term, matrix_of
+from tundish.classical.experiment import FactorAxis
+from tundish.classical.fit import CONFIDENCE, LeastSquares
+from tundish.classical.terms import Effect, matrix_of
 from tundish.designs.ratios import decibels
 
 
@@ -37,11 +37,11 @@ def runs_of(x: np.ndarray, y: np.ndarray, factors: Sequence[int], goal: str | No
 class Additive(NamedTuple):
     """One figure of each run, by the terms' effects."""
 
-    whole: Fit
-    kept: Fit  # without the pooled terms
+    whole: LeastSquares
+    kept: LeastSquares  # without the pooled terms
 
     @property
-    def pooled(self) -> list[Term]:
+    def pooled(self) -> list[Effect]:
         return [term for term in self.whole.terms if term not in self.kept.terms]
 
     def predicted(self, x: np.ndarray) -> dict[str, float]:
@@ -55,9 +55,9 @@ class Additive(NamedTuple):
         return {"predicted": value, **ends} | ({"unpooled": float(kept(x[None])[0])} if self.pooled else {})
 
 
-def additive(terms: Sequence[Term], axes: Sequence[Axis], x: np.ndarray, y: np.ndarray) -> Additive:
+def additive(terms: Sequence[Effect], axes: Sequence[FactorAxis], x: np.ndarray, y: np.ndarray) -> Additive:
     """A saturated array's weakest terms are pooled, while the error has at most half the freedom."""
-    whole = Fit(terms, axes, x, y)
+    whole = LeastSquares(terms, axes, x, y)
     if whole.spare:
         return Additive(whole, whole)
     kept, freed = list(terms), 0
@@ -66,10 +66,10 @@ def additive(terms: Sequence[Term], axes: Sequence[Axis], x: np.ndarray, y: np.n
             break
         kept.remove(term)
         freed += len(whole.places[term])
-    return Additive(whole, Fit(kept, axes, x, y))
+    return Additive(whole, LeastSquares(kept, axes, x, y))
 
 
-def best_levels(fit: Fit, runs: np.ndarray, factors: Sequence[int], sign: float = 1) -> np.ndarray:
+def best_levels(fit: LeastSquares, runs: np.ndarray, factors: Sequence[int], sign: float = 1) -> np.ndarray:
     """Level by level, which is exact for main effects; then on from there while an interaction gains."""
     best = np.full(len(fit.axes), np.nan)
     for _ in range(1 + len(factors) * any(len(term.parts) > 1 for term in fit.terms)):

@@ -12,20 +12,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tundish.classical.experiment import Axis
+from tundish.classical.experiment import FactorAxis
 
 CURVATURE = "Curvature"
 _DEGREES = {"quadratic": 2, "cubic": 3}
 
 
-class Part(NamedTuple):
+class EffectFactor(NamedTuple):
     """One input's share in a term."""
 
     input: int
     basis: str  # levels, linear, square, quadratic, cubic, or centre
 
 
-def _columns(axis: Axis, basis: str, values: np.ndarray) -> np.ndarray:
+def _columns(axis: FactorAxis, basis: str, values: np.ndarray) -> np.ndarray:
     if basis == "levels":
         marked = (values[:, None] == axis.levels).astype(float)
         return marked[:, 1:] - marked[:, :1]
@@ -42,35 +42,35 @@ def _row_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Term:
-    parts: tuple[Part, ...]
+class Effect:
+    parts: tuple[EffectFactor, ...]
 
     @property
     def inputs(self) -> tuple[int, ...]:
         return tuple(part.input for part in self.parts)
 
-    def kind(self, axes: Sequence[Axis]) -> str:
+    def kind(self, axes: Sequence[FactorAxis]) -> str:
         basis = self.parts[0].basis
         if basis == "centre":
             return "curvature"
         return "interaction" if len(self.parts) > 1 else "block" if axes[self.inputs[0]].block else basis
 
-    def name(self, axes: Sequence[Axis]) -> str:
+    def name(self, axes: Sequence[FactorAxis]) -> str:
         if self.parts[0].basis == "centre":
             return CURVATURE
         return ":".join(axes[k].name + "^2" * (basis == "square") for k, basis in self.parts)
 
-    def width(self, axes: Sequence[Axis]) -> int:
+    def width(self, axes: Sequence[FactorAxis]) -> int:
         """The number of its columns."""
         return math.prod(
             len(axes[k].levels) - 1 if basis == "levels" else _DEGREES.get(basis, 1)
             for k, basis in self.parts
         )
 
-    def columns(self, axes: Sequence[Axis], x: np.ndarray) -> np.ndarray:
+    def columns(self, axes: Sequence[FactorAxis], x: np.ndarray) -> np.ndarray:
         return reduce(_row_products, (_columns(axes[k], basis, x[:, k]) for k, basis in self.parts))
 
-    def column_levels(self, axes: Sequence[Axis]) -> list[tuple[str, ...]]:
+    def column_levels(self, axes: Sequence[FactorAxis]) -> list[tuple[str, ...]]:
         """By column and part: the level that it marks, or nothing."""
         return list(
             product(
@@ -84,10 +84,10 @@ class Term:
         )
 
 
-def is_beyond_second_order(term: Term) -> bool:
+def is_beyond_second_order(term: Effect) -> bool:
     """A product of three numbers or more."""
     return sum(part.basis == "linear" for part in term.parts) > 2
 
 
-def matrix_of(terms: Sequence[Term], axes: Sequence[Axis], x: np.ndarray) -> np.ndarray:
+def matrix_of(terms: Sequence[Effect], axes: Sequence[FactorAxis], x: np.ndarray) -> np.ndarray:
     return np.hstack([np.ones((len(x), 1)), *(term.columns(axes, x) for term in terms)])

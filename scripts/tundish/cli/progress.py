@@ -13,7 +13,7 @@ EVENT_PREFIX = "tundish-event: "
 _LAST_LINES = 30
 
 
-class Progress:
+class ProgressLine:
     def __init__(self) -> None:
         self.start, self.terminal = time.monotonic(), sys.stderr.isatty()
         self.started_at = time.time_ns()

@@ -22,7 +22,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tundish.cli.progress import Progress
+from tundish.cli.progress import ProgressLine
 from tundish.errors import TundishError
 from tundish.locations import WORKFLOW
 
@@ -88,7 +88,7 @@ def _print_summaries(studies: dict[str, Study], words: Sequence[str]) -> None:
             print(f"\n{name}", *lines, f"Model:  {summary.with_name('model.json')}", sep="\n  ")
 
 
-def _follow(command: list[str], progress: Progress | None) -> int:
+def _follow(command: list[str], progress: ProgressLine | None) -> int:
     output = subprocess.PIPE if progress else None
     signals: list[int] = []
     with subprocess.Popen(command, stdout=output, stderr=output and subprocess.STDOUT) as snakemake:
@@ -108,7 +108,7 @@ def _follow(command: list[str], progress: Progress | None) -> int:
     if snakemake.returncode < 0 and not interrupted:
         raise TundishError(f"Snakemake was killed (signal {-snakemake.returncode}). Run again to resume.")
     if progress or interrupted:
-        (progress or Progress()).finish(snakemake.returncode, interrupted)
+        (progress or ProgressLine()).finish(snakemake.returncode, interrupted)
     return 130 if interrupted else snakemake.returncode
 
 
@@ -131,6 +131,6 @@ def run(arguments: argparse.Namespace) -> int:
     driver = [sys.executable, "-m", "tundish.cli.driver"]
     if any(map(OWN_OUTPUT.fullmatch, words)):
         return _follow([*driver, *start, *words], None)
-    if not (code := _follow([*driver, "--logger", "tundish", *start, *words], Progress())):
+    if not (code := _follow([*driver, "--logger", "tundish", *start, *words], ProgressLine())):
         _print_summaries(studies, words)
     return code

@@ -20,7 +20,7 @@ from tundish.plugins import NO_OUTSIDE_CODE
 from tundish.wording import counted, series
 
 if TYPE_CHECKING:
-    from tundish.archive.comparison import Outcome
+    from tundish.archive.comparison import FileComparison
 
 DECISIVE = ("tundish", "numpy", "scipy", "numba", "pandas", "scikit-learn", "statsmodels")
 
@@ -42,7 +42,7 @@ def _printable(text: str) -> str:
     return "".join(character if character.isprintable() else "?" for character in text)
 
 
-def _account(outcomes: Sequence[Outcome], manifest: Mapping[str, Any]) -> Iterator[str]:
+def _account(outcomes: Sequence[FileComparison], manifest: Mapping[str, Any]) -> Iterator[str]:
     from tundish.archive.comparison import CLOSE, SAME
 
     for each in outcomes:

@@ -5,11 +5,19 @@ from tundish.errors import ConfigError, at_paths
 from tundish.features import feature_advice
 from tundish.study import Study
 from tundish.study.checking import checked
-from tundish.study.training import AnyNetwork, Comparison, Experiment, Network, Setting, Sweep, listed_sizes
+from tundish.study.training import (
+    AnyNetwork,
+    Comparison,
+    Experiment,
+    NetworkSettings,
+    Setting,
+    Sweep,
+    listed_sizes,
+)
 from tundish.trainers.recipe import TRAINERS
 
 
-def _varied(network: Network, key: str, value: object, path: str) -> AnyNetwork:
+def _varied(network: NetworkSettings, key: str, value: object, path: str) -> AnyNetwork:
     given = network.given()
     if key in ("hidden", "trainer"):
         given[key] = value
@@ -24,7 +32,7 @@ def _varied(network: Network, key: str, value: object, path: str) -> AnyNetwork:
         return checked(AnyNetwork, given)
 
 
-def _sweeps(study: Study, sweep: Sweep, network: Network, path: str) -> dict[str, Experiment]:
+def _sweeps(study: Study, sweep: Sweep, network: NetworkSettings, path: str) -> dict[str, Experiment]:
     refuse_unknown(sweep.criteria, study.responses, f"{path}.criteria", "a response")
     refuse_unknown(sweep.subsets, study.responses, f"{path}.subsets", "a response")
     sized = [
@@ -47,7 +55,7 @@ def _sweeps(study: Study, sweep: Sweep, network: Network, path: str) -> dict[str
     return {name: Experiment(sweep.test, sweep.repeats, settings) for name, settings in found if settings}
 
 
-def _comparison(study: Study, network: Network, wanted: Comparison, path: str) -> Experiment:
+def _comparison(study: Study, network: NetworkSettings, wanted: Comparison, path: str) -> Experiment:
     network, key = network.replacing(trainer=wanted.trainer or network.trainer), wanted.vary or ""
     varied = [(_varied(network, key, value, path), {key: value}) for value in wanted.values or []]
     settings = [
@@ -63,7 +71,7 @@ def plan_experiments(study: Study, path: str) -> dict[str, Experiment]:
     if not study.responses and (study.sweep or study.comparisons):
         curve = next(iter(study.curves))
         raise ConfigError(path, f"a sweep or a comparison trains on single numbers. {feature_advice(curve)}")
-    network = study.network or checked(Network, {})
+    network = study.network or checked(NetworkSettings, {})
     if isinstance(network.hidden, dict):
         refuse_unknown(network.hidden, study.responses, f"{path}.network.hidden", "a response")
         for response in set(study.responses) - set(network.hidden):

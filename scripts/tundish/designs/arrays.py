@@ -4,11 +4,11 @@ from itertools import combinations
 
 import numpy as np
 
-from tundish.designs.layout import FULL, Layout
+from tundish.designs.layout import FULL, DesignShape
 from tundish.errors import TundishError
 
 
-def array_of(layout: Layout) -> np.ndarray:
+def array_of(layout: DesignShape) -> np.ndarray:
     """All columns of the layout's array, with levels numbered from 0."""
     if layout.name == FULL:
         return np.indices(layout.counts).reshape(len(layout.counts), -1).T
@@ -32,7 +32,7 @@ def unbalanced_pairs(columns: np.ndarray) -> list[tuple[int, int]]:
     return found
 
 
-def check_balance(codes: np.ndarray, layout: Layout) -> None:
+def check_balance(codes: np.ndarray, layout: DesignShape) -> None:
     """Refuse an array that is about to be used and is not orthogonal, as some published tables are not."""
     frequent = all(
         np.array_equal(np.sort(np.bincount(column)), np.sort(np.bincount(np.arange(layout.runs) % w % count)))

@@ -42,7 +42,7 @@ _LARGEST_ARRAY = 81
 
 
 @dataclass(frozen=True)
-class Layout:
+class DesignShape:
     name: str  # one of TABULATED or SURFACES, FULL or HYPERCUBE
     runs: int  # in one copy
     counts: tuple[int, ...]  # each factor's levels in one copy
@@ -54,7 +54,7 @@ class Layout:
         return titles.get(self.name, f"{self.name} array")
 
 
-def _seated(name: str, factors: Sequence[Factor], fewest: int, evenly: bool) -> Layout | None:
+def _seated(name: str, factors: Sequence[Factor], fewest: int, evenly: bool) -> DesignShape | None:
     """The factors on this array's columns, or None. `evenly` asks that all levels occur equally often."""
     free = [int(width) for width, times in re.findall(r"(\d+)\^(\d+)", name) for _ in range(int(times))]
     usual = free[-1]
@@ -70,19 +70,19 @@ def _seated(name: str, factors: Sequence[Factor], fewest: int, evenly: bool) -> 
         widths[i] = fitting[0][1]
         free.remove(widths[i])
     counts = tuple(factor.count or width for factor, width in zip(factors, widths, strict=True))
-    return Layout(name, int(name[1:].partition("(")[0]), counts, tuple(widths))
+    return DesignShape(name, int(name[1:].partition("(")[0]), counts, tuple(widths))
 
 
-def _first(names: Sequence[str], factors: Sequence[Factor], fewest: int, evenly: bool) -> Layout | None:
+def _first(names: Sequence[str], factors: Sequence[Factor], fewest: int, evenly: bool) -> DesignShape | None:
     return next(filter(None, (_seated(name, factors, fewest, evenly) for name in names)), None)
 
 
-def _full(factors: Sequence[Factor]) -> Layout:
+def _full(factors: Sequence[Factor]) -> DesignShape:
     counts = tuple(factor.count or CURVED for factor in factors)
-    return Layout(FULL, math.prod(counts), counts, counts)
+    return DesignShape(FULL, math.prod(counts), counts, counts)
 
 
-def _smallest(factors: Sequence[Factor]) -> Layout:
+def _smallest(factors: Sequence[Factor]) -> DesignShape:
     full = _full(factors)
     even = _first(TABULATED, factors, CURVED, evenly=True)
     if full.runs < even.runs if even else full.runs <= _LARGEST_ARRAY:
@@ -96,7 +96,7 @@ def _smallest(factors: Sequence[Factor]) -> Layout:
     return layout
 
 
-def _named(name: str, factors: Sequence[Factor]) -> Layout:
+def _named(name: str, factors: Sequence[Factor]) -> DesignShape:
     if name.casefold() == FULL:
         return _full(factors)
     numbers = re.findall(r"\d+", name)
@@ -118,7 +118,7 @@ def category_combinations(factors: Sequence[Factor]) -> int:
     return math.prod(len(factor.levels) for factor in factors if factor.categorical)
 
 
-def _surface(factors: Sequence[Factor], design: Design) -> Layout:
+def _surface(factors: Sequence[Factor], design: Design) -> DesignShape:
     title, numeric = SURFACES[design.method], [factor for factor in factors if not factor.categorical]
     if design.array or design.runs or design.copies:
         raise TundishError(f"a {title} takes no `array`, `runs` or `copies`. `runs_per_setting` repeats it.")
@@ -137,7 +137,7 @@ def _surface(factors: Sequence[Factor], design: Design) -> Layout:
                 f"a {title} sets {factor.name!r} at {levels} levels. Give a plain `range`{listed}."
             )
     counts = tuple(len(factor.levels) or levels for factor in factors)
-    return Layout(design.method, sizes[len(numeric)] * category_combinations(factors), counts, counts)
+    return DesignShape(design.method, sizes[len(numeric)] * category_combinations(factors), counts, counts)
 
 
 def _check_centre(factors: Sequence[Factor]) -> None:
@@ -150,7 +150,7 @@ def _check_centre(factors: Sequence[Factor]) -> None:
             )
 
 
-def choose_layout(factors: Sequence[Factor], design: Design) -> tuple[Layout, int]:
+def choose_layout(factors: Sequence[Factor], design: Design) -> tuple[DesignShape, int]:
     """The layout and its number of copies. A budget sets only the copies, so raising it moves no run."""
     if design.centre_points:
         _check_centre(factors)
@@ -163,7 +163,7 @@ def choose_layout(factors: Sequence[Factor], design: Design) -> tuple[Layout, in
         for factor in factors:
             if (factor.count or 0) > runs:
                 raise TundishError(f"{runs} runs cannot hold the {factor.count} levels of {factor.name!r}.")
-        layout = Layout(HYPERCUBE, runs, tuple(f.count or runs for f in factors), (runs,) * len(factors))
+        layout = DesignShape(HYPERCUBE, runs, tuple(f.count or runs for f in factors), (runs,) * len(factors))
     else:
         if design.runs and design.copies:
             raise TundishError("give `runs` or `copies`, not both.")

@@ -14,7 +14,7 @@ from tundish.designs.layout import (
     FULL,
     HYPERCUBE,
     SURFACES,
-    Layout,
+    DesignShape,
     category_combinations,
     choose_layout,
     planned_count,
@@ -35,7 +35,9 @@ def _combinations(factors: Sequence[Factor]) -> float:
     return math.prod(len(factor.levels) or math.inf for factor in factors)
 
 
-def _coded_copies(factors: Sequence[Factor], layout: Layout, copies: int, seed: int) -> Iterator[np.ndarray]:
+def _coded_copies(
+    factors: Sequence[Factor], layout: DesignShape, copies: int, seed: int
+) -> Iterator[np.ndarray]:
     """Each copy's level numbers. A copy looks back at the earlier ones and never ahead."""
     array = np.empty(0) if layout.name == HYPERCUBE else array_of(layout)
     earlier = np.empty((0, len(factors)))
@@ -71,14 +73,14 @@ def _column(factor: Factor, count: int, coded: Sequence[np.ndarray], inner: floa
     return values
 
 
-def _layout_of(study: Study) -> tuple[list[Factor], Layout, int]:
+def _layout_of(study: Study) -> tuple[list[Factor], DesignShape, int]:
     # By name, so that reordering the config's factors moves no run.
     factors = sorted(factors_of(study), key=lambda factor: factor.name)
     return factors, *choose_layout(factors, study.design)
 
 
 def _distinct_runs(
-    factors: Sequence[Factor], layout: Layout, copies: int, design: Design
+    factors: Sequence[Factor], layout: DesignShape, copies: int, design: Design
 ) -> list[dict[str, Any]]:
     if layout.name in SURFACES:
         return [{"array": 1, **run} for run in surface_runs(factors, design)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tundish.designs.layout import Layout
+from tundish.designs.layout import DesignShape
 
 # A gain must exceed rounding error, or equally good arrangements would be ranked by the processor.
 _GAIN = 1e-9
@@ -44,7 +44,7 @@ def _order(width: int, count: int, rng: np.random.Generator) -> np.ndarray:
 
 def arrange_array(
     array: np.ndarray,
-    layout: Layout,
+    layout: DesignShape,
     places: Sequence[np.ndarray],
     earlier: np.ndarray,
     avoid: set[bytes],
@@ -102,7 +102,7 @@ def shift_array(
 
 
 def arrange_hypercube(
-    layout: Layout, places: Sequence[np.ndarray], earlier: np.ndarray, rng: np.random.Generator
+    layout: DesignShape, places: Sequence[np.ndarray], earlier: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """Level numbers of a Latin hypercube, improved by swapping one factor's levels between two runs."""
     runs = layout.runs

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tundish.export.recording import ELEMENTWISE, Routine, Step
+from tundish.export.recording import ELEMENTWISE, Operation, Routine
 from tundish.export.routines import STATION
 
 MOST_OPERATIONS = 6  # on a line
@@ -40,21 +40,21 @@ class Language:
     table: str  # how a routine refers to one
 
 
-def _is_vectorised(step: Step) -> bool:
+def _is_vectorised(step: Operation) -> bool:
     return bool(step.width) and step.operation in ELEMENTWISE
 
 
-def _late(routine: Routine) -> set[Step]:
+def _late(routine: Routine) -> set[Operation]:
     late = {step for step in routine.inputs if step.name == STATION}
     late.update(step for step in routine.steps if not late.isdisjoint(step.operands))
     return late
 
 
-def _statements(routine: Routine, late: set[Step]) -> list[Step]:
+def _statements(routine: Routine, late: set[Operation]) -> list[Operation]:
     """The steps that get a line of their own. The others are written out where they are used."""
     uses = Counter(operand for step in routine.steps for operand in step.operands)
     own = {*routine.results, *(step for step in routine.steps if step.name or uses[step] > 1)}
-    sizes: dict[Step, int] = {}
+    sizes: dict[Operation, int] = {}
     for step in (step for step in routine.steps if step.operands):
         for operand in step.operands:
             repeated = _is_vectorised(step) and not _is_vectorised(operand)
@@ -82,18 +82,18 @@ class Printer:
         self.language = language
         self._tables: dict[Any, tuple[str, np.ndarray]] = {}
         self._table_names: Counter[str] = Counter()
-        self._names: dict[Step, str] = {}
+        self._names: dict[Operation, str] = {}
 
     def tables(self, line: Callable[[str, np.ndarray], str]) -> str:
         return "".join(f"{line(name, table)}\n" for name, table in self._tables.values())
 
-    def _table(self, step: Step) -> str:
+    def _table(self, step: Operation) -> str:
         key = step.name, step.value.shape, str(step.value.dtype), step.value.tobytes()
         if key not in self._tables:
             self._tables[key] = _numbered(step.name, self._table_names).upper(), step.value
         return self.language.table.format(self._tables[key][0])
 
-    def _formula(self, step: Step, in_loop: bool = False) -> tuple[str, int]:
+    def _formula(self, step: Operation, in_loop: bool = False) -> tuple[str, int]:
         """With how tightly it binds."""
         operation, language = step.operation, self.language
         if operation == "number":
@@ -119,7 +119,7 @@ class Printer:
         # JSON's escapes keep a line break in a name from ending the comment.
         return self.language.comment.format(json.dumps(text)[1:-1])
 
-    def _lines(self, steps: list[Step], used: Counter[str]) -> Iterator[str]:
+    def _lines(self, steps: list[Operation], used: Counter[str]) -> Iterator[str]:
         note = ""
         for step in steps:
             if step.note != note:

@@ -28,9 +28,9 @@ ELEMENTWISE = {
 
 
 @dataclass(eq=False)
-class Step:
+class Operation:
     operation: str  # one of those above; or "input", "number" or "table"
-    operands: tuple[Step, ...] = ()
+    operands: tuple[Operation, ...] = ()
     width: int = 0  # 0 for a number
     value: Any = None  # of a number or a table
     name: str = ""  # what the model's code calls it, if anything
@@ -40,43 +40,43 @@ class Step:
 class Routine(NamedTuple):
     name: str
     title: str
-    inputs: list[Step]
-    steps: list[Step]  # those that the results need, each after its operands
-    results: list[Step]
+    inputs: list[Operation]
+    steps: list[Operation]  # those that the results need, each after its operands
+    results: list[Operation]
 
 
 class _Tape:
     """Holds each step once, however often it is asked for."""
 
     def __init__(self) -> None:
-        self.steps: dict[Any, Step] = {}
+        self.steps: dict[Any, Operation] = {}
 
-    def constant(self, value: Any) -> Step:
+    def constant(self, value: Any) -> Operation:
         if not np.ndim(value):
-            return self.steps.setdefault(float(value), Step("number", value=float(value)))
+            return self.steps.setdefault(float(value), Operation("number", value=float(value)))
         table = np.asarray(value)
         table = table.astype(float) if table.dtype == bool else table
         name = Scene().name_of_table(value) or ("places" if table.dtype == int else "table")
-        step = Step("table", (), len(table), table, name)
+        step = Operation("table", (), len(table), table, name)
         return self.steps.setdefault((step.name, table.shape, str(table.dtype), table.tobytes()), step)
 
-    def operand(self, value: Any) -> Step:
+    def operand(self, value: Any) -> Operation:
         """A number or a vector."""
         if isinstance(value, Symbol):
             return value.step
         value = np.asarray(value)
         return self.constant(value.item() if value.size == 1 else value[0] if value.ndim == 2 else value)
 
-    def vector(self, value: Any) -> Step:
+    def vector(self, value: Any) -> Operation:
         step = self.operand(value)
         return step if step.width else self.add("join", [step], 1).step
 
-    def add(self, operation: str, operands: Sequence[Step], width: int = 0, ndim: int = 1) -> Symbol:
+    def add(self, operation: str, operands: Sequence[Operation], width: int = 0, ndim: int = 1) -> Symbol:
         scene = Scene()
         for name, value in scene.variables:
             if isinstance(value, Symbol) and value.step in operands:
                 value.step.name = value.step.name or name
-        step = Step(operation, tuple(operands), width, note=scene.description)
+        step = Operation(operation, tuple(operands), width, note=scene.description)
         return Symbol(self, self.steps.setdefault((operation, *operands), step), 2 if width else ndim)
 
 
@@ -142,7 +142,7 @@ _SPELT_OUT: dict[Any, Callable[..., Any]] = {
 class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
     """Stands for an array of one row."""
 
-    def __init__(self, tape: _Tape, step: Step, ndim: int) -> None:
+    def __init__(self, tape: _Tape, step: Operation, ndim: int) -> None:
         self.tape, self.step, self.ndim = tape, step, ndim
 
     @property
@@ -227,9 +227,9 @@ def record(
     gives: Sequence[str] = (),
 ) -> Routine:
     """`widths` has the function's arguments in order, with 0 for a number. `gives` names its results."""
-    tape, inputs = _Tape(), [Step("input", width=width, name=key) for key, width in widths.items()]
+    tape, inputs = _Tape(), [Operation("input", width=width, name=key) for key, width in widths.items()]
 
-    def run() -> list[Step]:
+    def run() -> list[Operation]:
         found = function(*(Symbol(tape, step, 2 if step.width else 1) for step in inputs))
         return [tape.vector(each) if each.ndim == 2 else tape.operand(each) for each in found]
 

@@ -24,7 +24,7 @@ from tundish.ingest.readings import as_columns, stacked, stacked_traces
 from tundish.ingest.recorded import recorded_file
 from tundish.ingest.restated import restated_faults
 from tundish.ingest.sources import (
-    Rows,
+    RawRows,
     gaps_in,
     is_joined_by_run,
     read_users_curves,
@@ -88,7 +88,7 @@ def build_dataset(
     return replace(data, notes=[*rows.notes, *curve_notes(rows, data), *data_notes(data)])
 
 
-def _computed_rows(study: Study, design: PathLike, results: PathLike) -> Rows:
+def _computed_rows(study: Study, design: PathLike, results: PathLike) -> RawRows:
     table = read_table(
         results, ["run", *study.responses], decimal=".", min_rows=0, max_rows=MAX_ROWS, keep="all"
     )
@@ -110,7 +110,7 @@ def _computed_rows(study: Study, design: PathLike, results: PathLike) -> Rows:
     return rows_from_design(study, design, table, units, note)
 
 
-def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: HandedOut | None) -> Rows:
+def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: HandedOut | None) -> RawRows:
     assert study.table
     wide = as_columns(study)
     if design and held(study.table) is None and not Path(study.table).exists():
@@ -146,7 +146,7 @@ def _rows_from_users_table(study: Study, design: PathLike | None, handed_out: Ha
     return with_curves(study, rows, stacked_traces(study, traces) if study.replicates else traces)
 
 
-def _failed_settings(study: Study, rows: Rows) -> dict[str, np.ndarray]:
+def _failed_settings(study: Study, rows: RawRows) -> dict[str, np.ndarray]:
     """By input. In a table, an empty cell may as well be a run that is still to be made."""
     failed, was_run = np.zeros(len(rows.runs), bool), study.source != "table" or study.solved_elsewhere
     for name in study.responses:
@@ -165,7 +165,7 @@ def _coded_settings(inputs: list[Variable], columns: dict[str, np.ndarray]) -> n
     return np.column_stack([_coded(v, columns[v.name][known]) for v in inputs])
 
 
-def _complete_rows(study: Study, rows: Rows) -> Rows:
+def _complete_rows(study: Study, rows: RawRows) -> RawRows:
     """Without failure codes, and without gaps, which the sources let through only under `missing: drop`."""
     needed = dict(rows.values)
     for name in study.responses:
@@ -203,7 +203,7 @@ def _natural(level: str) -> tuple[list[tuple[int, str]], str]:
     return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"([0-9]+)", level)], level
 
 
-def _variable(study: Study, rows: Rows, name: str) -> Variable:
+def _variable(study: Study, rows: RawRows, name: str) -> Variable:
     levels: list[str] = []
     if rows.values[name].dtype == object:
         present = set(rows.values[name])

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from tundish.ingest.sources import Rows
+from tundish.ingest.sources import RawRows
 from tundish.study import Study
 
 PIECES = re.compile(r"|-|#|1|n|no\.?|pcs?\.?|pieces?|ea\.?|counts?|stk\.?", re.IGNORECASE)
@@ -38,7 +38,7 @@ def is_count(name: str, unit: str, column: np.ndarray) -> bool:
     return bool(len(values) >= 4 and values[-1] <= MOST_UNNAMED and len(values) > 0.75 * (np.ptp(values) + 1))
 
 
-def takes_whole_numbers(study: Study, rows: Rows, name: str, unit: str) -> bool:
+def takes_whole_numbers(study: Study, rows: RawRows, name: str, unit: str) -> bool:
     column, stated = rows.values[name], study.whole.get(name)
     if name not in study.inputs or column.dtype == object:
         return False

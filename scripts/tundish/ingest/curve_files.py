@@ -11,7 +11,7 @@ import numpy as np
 
 from tundish.errors import TundishError
 from tundish.ingest.conditions import file_stem
-from tundish.ingest.points import Key, Points
+from tundish.ingest.points import Key, PointCollector
 from tundish.limits import MAX_ROWS
 from tundish.readers.preamble import Line, preamble_of
 from tundish.readers.sheet_blocks import blocks_of
@@ -27,7 +27,7 @@ from tundish.wording import counted, series
 _TOP = 1_000  # rows that show what a block holds
 
 
-class Part(NamedTuple):
+class PointBlock(NamedTuple):
     """A block of points under one header."""
 
     file: Path
@@ -50,7 +50,7 @@ class Other(NamedTuple):
 class Family:
     source: str
     along: str
-    parts: list[Part]
+    parts: list[PointBlock]
     others: list[Other]
     units: dict[str, str]
     # By point:
@@ -85,13 +85,13 @@ class _Reading:
     def __init__(
         self,
         files: Sequence[Path],
-        points: Points,
+        points: PointCollector,
         named: Sequence[str],
         options: Mapping[str, Any],
         listed: Collection[str],
     ) -> None:
         self.files, self.points, self.options = files, points, options
-        self.parts: list[Part] = []
+        self.parts: list[PointBlock] = []
         self.others: list[Other] = []
         self.names = Names(points.along, points.responses, listed)
         asked = [points.along, *points.responses]
@@ -127,7 +127,7 @@ class _Reading:
             pieces = pieces_of(Sheet(source, chain(top, block.rows), self.curves, doubt, ragged), self.whole)
             self.points.add(next(pieces), pieces)
             lines, tables = preamble_of(block.above)
-            self.parts.append(Part(file, name, self.points.heads[-1], lines, block.label))
+            self.parts.append(PointBlock(file, name, self.points.heads[-1], lines, block.label))
             for table in tables:
                 self._other(source, table, is_above=True)
         return None
@@ -180,7 +180,7 @@ def read_family(
     """With the `named` columns. It is None if no column holds the stations. `only` is one sheet's source."""
 
     def read(listed: Collection[str]) -> _Reading:
-        points = Points(along, responses, None if every_column else named)
+        points = PointCollector(along, responses, None if every_column else named)
         return _Reading(files, points, named, options, listed).read(only)
 
     reading = read(())

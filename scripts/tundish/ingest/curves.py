@@ -11,7 +11,7 @@ from tundish.errors import Remediable, TundishError
 from tundish.features import FAR, horizon_of
 from tundish.ingest.failure_codes import suspects
 from tundish.ingest.slips import slips
-from tundish.ingest.sources import Rows
+from tundish.ingest.sources import RawRows
 from tundish.messages import say
 from tundish.spans import Span
 from tundish.study import Study
@@ -77,7 +77,7 @@ def refuse_odd_values(
         raise Remediable(cause, confirm, {"confirmed": study.confirmed | {name: [*confirmed, value]}})
 
 
-def with_curves(study: Study, rows: Rows, given: Mapping[str, Sequence[Trace]]) -> Rows:
+def with_curves(study: Study, rows: RawRows, given: Mapping[str, Sequence[Trace]]) -> RawRows:
     """A true curve's column holds each run's position among its traces."""
     traces = {name: as_they_ran(study, name, own, rows.units | study.units) for name, own in given.items()}
     if study.source == "table" and not study.solved_elsewhere:
@@ -107,7 +107,7 @@ def with_curves(study: Study, rows: Rows, given: Mapping[str, Sequence[Trace]]) 
     return replace(rows, values=rows.values | added, units=units, traces=curves)
 
 
-def curves_of(study: Study, rows: Rows) -> list[Curve]:
+def curves_of(study: Study, rows: RawRows) -> list[Curve]:
     def variable(name: str) -> Variable:
         return Variable(name, study.labels.get(name, ""), study.units.get(name, rows.units.get(name, "")))
 
@@ -131,7 +131,7 @@ def curves_of(study: Study, rows: Rows) -> list[Curve]:
     return found
 
 
-def curve_notes(rows: Rows, data: Dataset) -> Iterator[str]:
+def curve_notes(rows: RawRows, data: Dataset) -> Iterator[str]:
     for curve in data.curves:
         name, along = curve.variable.name, curve.along
         traces = [trace for trace in rows.traces[name] if len(trace.at) > 1]
@@ -147,7 +147,7 @@ def curve_notes(rows: Rows, data: Dataset) -> Iterator[str]:
             yield f"Its runs end at {span}. None of the {short} shorter ones is continued past its end."
 
 
-def set_aside_constants(study: Study, rows: Rows, horizons: Horizons) -> tuple[Study, Rows]:
+def set_aside_constants(study: Study, rows: RawRows, horizons: Horizons) -> tuple[Study, RawRows]:
     """A feature that is the same in every run is listed, and not modelled, unless more rests on it."""
     for name, feature in study.features.items():
         if np.ptp(values := rows.values[name]):

@@ -11,7 +11,7 @@ from tundish.ingest.failure_codes import code_faults, undeclared_codes
 from tundish.ingest.gathered import Gathered
 from tundish.ingest.slips import slip_faults
 from tundish.ingest.sources import (
-    Rows,
+    RawRows,
     gaps_in,
     input_column,
     is_joined_by_run,
@@ -60,7 +60,7 @@ def table_faults(study: Study, table: Table) -> list[TundishError]:
     if faults and not isinstance(table, Gathered):
         owners = {column: name for name, columns in study.replicates.items() for column in columns}
         bounds = {column: study.bounds[name] for column, name in owners.items() if name in study.bounds}
-        rows = Rows(table.source, [], values, {}, {}, "row", table.rows)
+        rows = RawRows(table.source, [], values, {}, {}, "row", table.rows)
         faults += value_faults(study.replacing(bounds=study.bounds | bounds), rows, {}, readings=owners)
     return faults
 
@@ -101,7 +101,7 @@ def _gap_faults(
 
 
 def value_faults(
-    study: Study, rows: Rows, horizons: Horizons, readings: Collection[str] = ()
+    study: Study, rows: RawRows, horizons: Horizons, readings: Collection[str] = ()
 ) -> Iterator[TundishError]:
     """Gaps are passed over. One of a response's columns of `readings` may be constant."""
     yield from slip_faults(study, rows)
@@ -132,7 +132,7 @@ def value_faults(
 
 
 def _breaches(
-    rows: Rows, name: str, column: np.ndarray, broken: np.ndarray, rule: str, advice: str = ""
+    rows: RawRows, name: str, column: np.ndarray, broken: np.ndarray, rule: str, advice: str = ""
 ) -> Iterator[TundishError]:
     if broken.any():
         first, *others = dict.fromkeys(rows.numbers[k] for k in np.flatnonzero(broken))

@@ -71,7 +71,7 @@ class Key:
 
 
 @dataclass
-class Points:
+class PointCollector:
     along: str
     responses: Sequence[str]
     wanted: Sequence[str] | None  # the other columns. Without them, all that could describe a run

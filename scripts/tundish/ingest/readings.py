@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tundish.ingest.sources import Rows
+from tundish.ingest.sources import RawRows
 from tundish.study import Study
 from tundish.traces import Trace
 from tundish.wording import READING
@@ -35,7 +35,7 @@ def stacked_traces(study: Study, traces: Mapping[str, Sequence[Trace]]) -> dict[
     }
 
 
-def stacked(study: Study, rows: Rows) -> Rows:
+def stacked(study: Study, rows: RawRows) -> RawRows:
     if not study.replicates:
         return rows
     count = study.readings

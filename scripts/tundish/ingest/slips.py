@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tundish.errors import Remediable
-from tundish.ingest.sources import Rows
+from tundish.ingest.sources import RawRows
 from tundish.study import Study
 
 TOO_LARGE, TOO_SMALL = 20.0, 50.0  # times the nearest other value
@@ -33,7 +33,7 @@ def slips(column: np.ndarray) -> Iterator[int]:
             return
 
 
-def slip_faults(study: Study, rows: Rows) -> Iterator[Remediable]:
+def slip_faults(study: Study, rows: RawRows) -> Iterator[Remediable]:
     """Planned settings, and the results of our own simulators, passed through nobody's hands."""
     planned = study.inputs if rows.noun == "run" else ()
     for name, column in rows.values.items():

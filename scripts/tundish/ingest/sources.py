@@ -26,7 +26,7 @@ from tundish.wording import listed
 
 
 @dataclass(frozen=True)
-class Rows:
+class RawRows:
     source: str
     runs: list[str]
     values: dict[str, np.ndarray]  # inputs and responses: floats with NaN, or texts with "", for a gap
@@ -135,7 +135,7 @@ def _spelling_notes(table: Table, values: dict[str, np.ndarray]) -> Iterator[str
                     yield f"In the column {name}, {typed!r} was read as the level {meant!r}."
 
 
-def rows_from_table(study: Study, table: Table) -> Rows:
+def rows_from_table(study: Study, table: Table) -> RawRows:
     """Of a table in which `table_faults` found none."""
     values = {name: input_column(study, table, name) for name in study.inputs}
     values |= {name: table.numbers(name, gaps=True) for name in study.responses}
@@ -149,8 +149,8 @@ def rows_from_table(study: Study, table: Table) -> Rows:
     files = listed("table", [Path(file).name for file in study.table_files], most=3)
     notes.insert(0, f"The {read} were read from the {files}.")
     if isinstance(table, Gathered) and table.is_scattered:
-        return Rows(table.source, runs, values, marks, table.units, "run", runs, notes)
-    return Rows(table.source, runs, values, marks, table.units, "row", table.rows, notes)
+        return RawRows(table.source, runs, values, marks, table.units, "run", runs, notes)
+    return RawRows(table.source, runs, values, marks, table.units, "row", table.rows, notes)
 
 
 def _design_labels(column: pd.Series) -> list[str]:
@@ -159,7 +159,7 @@ def _design_labels(column: pd.Series) -> list[str]:
 
 def rows_from_design(
     study: Study, design: PathLike, results: Table, units: dict[str, str], note: str
-) -> Rows:
+) -> RawRows:
     drop = study.missing == "drop"
     joined = join_results(read_runs(design, study), results, study.responses, drop)
     runs = list(joined["run"])
@@ -177,4 +177,4 @@ def rows_from_design(
             marks[name] = [cells[row] for row in rows_of_runs(runs, results, drop)]
         else:
             raise missing_mark(study, name, f"{design}, joined to {results.source},", list(joined))
-    return Rows(results.source, runs, values, marks, units, "run", runs, [note])
+    return RawRows(results.source, runs, values, marks, units, "run", runs, [note])

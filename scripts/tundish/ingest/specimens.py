@@ -11,12 +11,12 @@ import numpy as np
 
 from tundish.errors import TundishError
 from tundish.ingest.conditions import join, without_ending
-from tundish.ingest.curve_files import Family, Other, Part
+from tundish.ingest.curve_files import Family, Other, PointBlock
 from tundish.ingest.gathered import Given
 from tundish.ingest.points import mark_of, portable, same_unit
 from tundish.ingest.run_names import values_in
 from tundish.ingest.stretches import carried, numbered
-from tundish.readers.preamble import Setting
+from tundish.readers.preamble import StatedValue
 from tundish.readers.table_cells import as_label
 from tundish.readers.table_header import candidates
 from tundish.wording import listed, series
@@ -51,7 +51,7 @@ def occurrences(items: Sequence[Hashable]) -> list[str]:
     return [str(next(counters[item])) for item in items]
 
 
-def _settings(parts: Sequence[Part]) -> list[dict[str, Setting]]:
+def _settings(parts: Sequence[PointBlock]) -> list[dict[str, StatedValue]]:
     """Those that most parts have. One that stands only at the top of a sheet holds for all of its parts."""
     found = [{name: own for line in part.lines for name, own in line.settings.items()} for part in parts]
     by_sheet = defaultdict(list)
@@ -68,7 +68,7 @@ def _settings(parts: Sequence[Part]) -> list[dict[str, Setting]]:
     return [{name: value for name, value in own.items() if 2 * uses[name] > len(parts)} for own in found]
 
 
-def _titles(parts: Sequence[Part], settings: Sequence[dict[str, Setting]]) -> list[list[str]]:
+def _titles(parts: Sequence[PointBlock], settings: Sequence[dict[str, StatedValue]]) -> list[list[str]]:
     """By line, from the header upward: each part's title. One over every few parts holds for them all."""
     own = [
         [
@@ -86,7 +86,7 @@ def _titles(parts: Sequence[Part], settings: Sequence[dict[str, Setting]]) -> li
     return lines
 
 
-def _part_names(parts: Sequence[Part], titles: Sequence[list[str]]) -> dict[str, list[str]]:
+def _part_names(parts: Sequence[PointBlock], titles: Sequence[list[str]]) -> dict[str, list[str]]:
     sheets = Counter(file for file, _ in {(part.file, part.sheet) for part in parts})
     names = {
         "folder": [part.file.parent.name for part in parts],
@@ -102,11 +102,11 @@ def _part_names(parts: Sequence[Part], titles: Sequence[list[str]]) -> dict[str,
     return names
 
 
-def _above(parts: Sequence[Part], settings: Sequence[dict[str, Setting]]) -> dict[str, Given]:
+def _above(parts: Sequence[PointBlock], settings: Sequence[dict[str, StatedValue]]) -> dict[str, Given]:
     """By part. A unit that differs between parts stays in the cells, which are then no numbers."""
     given = {}
     for name in dict.fromkeys(name for own in settings for name in own):
-        found = [own.get(name, Setting("", "", 1)) for own in settings]
+        found = [own.get(name, StatedValue("", "", 1)) for own in settings]
         units = {own.unit for own in found} - {""}
         cells = [f"{own.value} {own.unit * (len(units) > 1)}".strip() for own in found]
         cells = [portable([cell], part.head.mark_above)[0] for cell, part in zip(cells, parts, strict=True)]

@@ -24,7 +24,7 @@ RATE_PENALTY = 1.0  # a weak exponential prior on each rate: it discourages wigg
 MOST_EVALUATIONS, TOLERANCE, LONGEST_STEP = 100, 1e-5, 2.0
 
 
-class Process(NamedTuple):
+class Workspace(NamedTuple):
     """Matrices hold their upper triangles, from the group of lanes that the diagonal lies in."""
 
     smooth: bool
@@ -40,7 +40,7 @@ class Process(NamedTuple):
 
 
 @jit
-def process_of(features: np.ndarray, y: np.ndarray, smooth: bool) -> Process:
+def process_of(features: np.ndarray, y: np.ndarray, smooth: bool) -> Workspace:
     rows, count = features.shape
     across, linear = aligned_zeros(count, padded_size(rows)), square_matrix(rows)
     for i in range(rows):
@@ -58,11 +58,11 @@ def process_of(features: np.ndarray, y: np.ndarray, smooth: bool) -> Process:
         square_matrix(rows),
     )
     points, heights = aligned_zeros(count, padded_size(rows)), np.zeros(padded_size(rows))
-    return Process(smooth, y, across, points, linear, slope, factor, lower, inverse, heights)
+    return Workspace(smooth, y, across, points, linear, slope, factor, lower, inverse, heights)
 
 
 @in_place
-def _fill_covariance(process: Process, trend: float, noise: float) -> None:
+def _fill_covariance(process: Workspace, trend: float, noise: float) -> None:
     rows, points, factor, slope = len(process.y), process.points, process.factor, process.slope
     zero = filled_like(load_lanes(process.heights, 0), 0.0)
     for i in range(len(factor)):
@@ -86,7 +86,7 @@ def _fill_covariance(process: Process, trend: float, noise: float) -> None:
 
 
 @in_place
-def misfit(process: Process, logs: np.ndarray, gradient: np.ndarray) -> float:
+def misfit(process: Workspace, logs: np.ndarray, gradient: np.ndarray) -> float:
     """Minus the log marginal likelihood, but for a constant. Infinite if the matrix cannot be factorised."""
     rows, count, points, heights = len(process.y), len(process.points), process.points, process.heights
     for k in range(count):
@@ -126,7 +126,7 @@ def misfit(process: Process, logs: np.ndarray, gradient: np.ndarray) -> float:
 
 
 @in_place
-def _penalised(process: Process, logs: np.ndarray, gradient: np.ndarray) -> float:
+def _penalised(process: Workspace, logs: np.ndarray, gradient: np.ndarray) -> float:
     value = misfit(process, logs, gradient)
     for k in range(len(logs) - 2):
         penalty = RATE_PENALTY * np.exp(logs[k])

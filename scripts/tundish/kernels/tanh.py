@@ -14,7 +14,7 @@ from tundish.kernels.jit import FLAGS
 from tundish.kernels.vectors import clip, fma
 
 
-class Scheme(NamedTuple):
+class Approximation(NamedTuple):
     depth: int  # terms of the continued fraction
     doublings: int
     limit: float  # tanh is flat beyond this, to within the error
@@ -22,10 +22,10 @@ class Scheme(NamedTuple):
 
 
 _INLINED: Any = FLAGS | {"forceinline": True}
-SCHEMES = {32: Scheme(5, 1, 7.0, 3e-6), 64: Scheme(9, 3, 19.0, 1e-15)}
+SCHEMES = {32: Approximation(5, 1, 7.0, 3e-6), 64: Approximation(9, 3, 19.0, 1e-15)}
 
 
-def _fraction(scheme: Scheme) -> tuple[tuple[float, ...], tuple[float, ...]]:
+def _fraction(scheme: Approximation) -> tuple[tuple[float, ...], tuple[float, ...]]:
     """Coefficients, highest first, of p and q in tanh(x / 2^k) = x p(x²) / q(x²)."""
     step = 0.5**scheme.doublings
     square = Polynomial([0, step**2])

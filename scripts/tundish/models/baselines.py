@@ -13,28 +13,28 @@ from sklearn.preprocessing import StandardScaler
 from tundish.kernels.network import weight_count
 from tundish.models import polynomials
 from tundish.models.candidates import MOST_WEIGHTS
-from tundish.models.layout import LARGE, SEARCH_ROWS, Rows
+from tundish.models.layout import LARGE, SEARCH_ROWS, TrainingRows
 from tundish.models.networks import fit_recipe
 from tundish.models.scaling import fit_encoding
 from tundish.trainers.recipe import Recipe
 
 Predictor = Callable[[np.ndarray], np.ndarray]
-Baseline = Callable[[Rows, np.random.Generator], Predictor]
+Baseline = Callable[[TrainingRows, np.random.Generator], Predictor]
 
 FITNET = Recipe("trainlm", 10, early_stopping=0.15)  # MATLAB's defaults, with its test share trained on too
 
 
-def response_surface(rows: Rows, _: np.random.Generator, degree: int) -> Predictor:
+def response_surface(rows: TrainingRows, _: np.random.Generator, degree: int) -> Predictor:
     encoding = fit_encoding(rows.x, rows.levels)
     surface = polynomials.fit_least_squares(encoding(rows.x), rows.y, degree)
     return lambda x: surface(encoding(x))
 
 
-def fitnet(rows: Rows, random: np.random.Generator) -> Predictor:
+def fitnet(rows: TrainingRows, random: np.random.Generator) -> Predictor:
     return fit_recipe(rows.x, rows.y, rows.levels, FITNET, random)[0]
 
 
-def stock_gaussian_process(rows: Rows, random: np.random.Generator) -> Predictor:
+def stock_gaussian_process(rows: TrainingRows, random: np.random.Generator) -> Predictor:
     """scikit-learn's, with Matérn 5/2, a length scale per input, white noise and standardised data."""
     encoding = fit_encoding(rows.x, rows.levels)
     scaler = StandardScaler().fit(encoding(rows.x))

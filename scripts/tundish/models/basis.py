@@ -15,11 +15,11 @@ from tundish.grouping import label_count
 from tundish.models.alignment import Alignment
 from tundish.models.components import LEAST_RUNS, Stage, components, left_out, stages
 from tundish.models.curve_rows import CurveRows, HeldOutPoints, Treatment
-from tundish.models.curves import Part, moved_by
+from tundish.models.curves import Component, moved_by
 from tundish.models.domain import Domain
 from tundish.models.inner import inner_schemes
 from tundish.models.intervals import HALF_WIDTH
-from tundish.models.layout import Rows
+from tundish.models.layout import TrainingRows
 from tundish.models.recommended import fit_recommended
 from tundish.models.resampling import between_steps, common_stations, knots, resampled
 from tundish.models.response import ResponseModel
@@ -73,7 +73,7 @@ class Basis:
 
     def _fitted(self, name: str, runs: np.ndarray, values: np.ndarray) -> _Score:
         x = self.rows.x
-        rows = Rows(x[runs], values, self.rows.levels, self.rows.layout.taking(runs))
+        rows = TrainingRows(x[runs], values, self.rows.levels, self.rows.layout.taking(runs))
         schemes = inner_schemes(rows, np.random.default_rng(self.deal))
         fit = fit_recommended(rows, self.domain, self.random, schemes)
         model = ResponseModel(Variable(name), fit.terms, fit.interval, np.empty(0))
@@ -151,5 +151,5 @@ class Basis:
             self._held_out(asked, thinned, np.interp(stations, stations[kept], floor)),
             thinned[:, kept],
         )
-        parts = [Part(each.model, shape) for each, shape in zip(self.scores, shapes, strict=True)]
+        parts = [Component(each.model, shape) for each, shape in zip(self.scores, shapes, strict=True)]
         return Treatment(stations[kept], [each.model for each in self.clock], mean, parts, floor, held)

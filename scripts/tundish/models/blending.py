@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from tundish.models.candidates import Candidate
-from tundish.models.inner import Trial, witnesses
+from tundish.models.inner import InnerFolds, witnesses
 from tundish.models.intervals import HeldOutRows, Signs
 
 LEAST_WEIGHT = 0.03  # lighter terms are dropped, which keeps the model small
@@ -30,7 +30,7 @@ def voices(candidates: list[Candidate], errors: np.ndarray, weights: np.ndarray)
     return 0.25 * weights + 0.75 * merit / merit.sum()
 
 
-def held_out_blend(trials: list[Trial], own: Trial) -> HeldOutRows:
+def held_out_blend(trials: list[InnerFolds], own: InnerFolds) -> HeldOutRows:
     """The blend's held-out predictions, by weights that did not see the predicted rows' errors."""
     parts = own.fold if np.ptp(own.fold) else np.arange(len(own.fold)) % 2
     blended, disagreement = np.empty((2, len(parts)))

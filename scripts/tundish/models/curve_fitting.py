@@ -12,12 +12,12 @@ from tundish.models.alignment import find_alignment
 from tundish.models.basis import Basis
 from tundish.models.candidates import Candidate, Training, Transform
 from tundish.models.curve_rows import CurveRows, HeldOutPoints, Treatment
-from tundish.models.curves import CurveModel, Part, Spans
+from tundish.models.curves import Component, CurveModel, Spans
 from tundish.models.domain import Domain, thinned
 from tundish.models.grid import is_interpolant
 from tundish.models.hybrid import Simulated, fit_hybrid
 from tundish.models.intervals import Interval, covering
-from tundish.models.layout import Layout, Rows
+from tundish.models.layout import Layout, TrainingRows
 from tundish.models.recommended import fit_recommended
 from tundish.models.response import ResponseModel
 from tundish.models.station_rows import StationRows
@@ -49,7 +49,7 @@ class _ByStation:
         layout = Layout(
             len(run) * whole.size // len(rows.x), whole.settings[run], self.groups, searched=searched
         )
-        self.rows = Rows(
+        self.rows = TrainingRows(
             np.column_stack([rows.x[run], self.at]), values, [*rows.levels, 0], layout, rows.bounds
         )
 
@@ -83,7 +83,7 @@ class _ByStation:
             np.quantile(self.at, np.linspace(0, 1, 65)), [self.spans.min(), self.spans.max()]
         )
         zeros = np.zeros(len(stations))
-        return Treatment(stations, [], zeros, [Part(score, zeros + 1)], zeros, held)
+        return Treatment(stations, [], zeros, [Component(score, zeros + 1)], zeros, held)
 
 
 def _over(rival: HeldOutPoints, held: HeldOutPoints) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tundish.dataset import Curve
-from tundish.models.curves import Part
+from tundish.models.curves import Component
 from tundish.models.layout import Layout
 from tundish.models.response import ResponseModel
 
@@ -46,6 +46,6 @@ class Treatment(NamedTuple):
     stations: np.ndarray
     clock: list[ResponseModel]
     mean: np.ndarray
-    parts: list[Part]
+    parts: list[Component]
     left_out: np.ndarray
     held: HeldOutPoints

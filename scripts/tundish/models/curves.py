@@ -39,7 +39,7 @@ class Points(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Part:
+class Component:
     score: ResponseModel  # of the inputs; its terms may take the station as one more, after the others
     shape: np.ndarray  # by station
 
@@ -79,7 +79,7 @@ class CurveModel:
     clock: list[ResponseModel]  # none, or the two parts of an `Alignment`
     stations: np.ndarray  # aligned. Every profile below is linear between them, and level beyond them
     mean: np.ndarray
-    parts: list[Part]
+    parts: list[Component]
     left_out: np.ndarray  # the half-width for what the shapes cannot follow
     widening: np.ndarray  # calibrates the whole half-width
     spread: float

@@ -35,7 +35,7 @@ class Position(NamedTuple):
         return Position(*(part[rows] for part in self))
 
 
-class Faults(NamedTuple):
+class Excesses(NamedTuple):
     """What may flag a point, besides its distance from the training rows. Each is 0 where all is well."""
 
     excess: np.ndarray  # by input: how far outside its range
@@ -59,7 +59,7 @@ class Domain:
     condition_step: float  # how far from every known condition is wholly new; 0 if inputs do not tell groups
     rounding: float = 1e-9  # of an input's range: a bound that went through a file is still inside
 
-    def faults(self, x: np.ndarray, points: np.ndarray, distance: np.ndarray) -> Faults:
+    def faults(self, x: np.ndarray, points: np.ndarray, distance: np.ndarray) -> Excesses:
         """`points` holds the features of `x`, and `distance` is to the nearest training row."""
         new, span = distance > self.rounding, self.high - self.low
         varied = span > 0
@@ -68,7 +68,7 @@ class Domain:
         # An input that never varied has no range to measure by, and any other value of it is far off.
         excess = np.where(varied, new[:, None] * excess / span, excess > 0)
         ties = [new * tie.excess(points) for tie in self.ties]
-        return Faults(
+        return Excesses(
             excess, np.abs(x - x.round()) * self.counts, ties, new * distance * (points @ self.rarity)
         )
 

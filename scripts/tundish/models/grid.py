@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtri
 
-from tundish.models.layout import Rows
+from tundish.models.layout import TrainingRows
 from tundish.models.levels import MOST_LEVELS, readings, squared_doubt
 from tundish.models.scaling import fit_encoding, fit_output
 from tundish.models.terms import Method, Polynomial, Term, monomials
@@ -58,7 +58,7 @@ def _noise(bases: list[np.ndarray], orders: list[np.ndarray], table: np.ndarray)
     return float(np.sqrt(squares)), int(roughest.sum())
 
 
-def fit_interpolant(rows: Rows) -> Interpolant | None:
+def fit_interpolant(rows: TrainingRows) -> Interpolant | None:
     """None unless the rows hold each combination of a few levels, with one value for each."""
     runs = np.unique(np.column_stack([rows.x, rows.y]), axis=0)
     x, y = runs[:, :-1], runs[:, -1]

@@ -12,7 +12,7 @@ from tundish.models.domain import Domain
 from tundish.models.gaussian_process import fit_covariance, posterior_mean
 from tundish.models.inner import distance_to_rest, inner_schemes
 from tundish.models.intervals import HeldOutRows, Interval, Signs, fit_band
-from tundish.models.layout import Rows
+from tundish.models.layout import TrainingRows
 from tundish.models.networks import fit_ensemble
 from tundish.models.scaling import fit_encoding, fit_output
 from tundish.models.station_rows import station_rows
@@ -108,7 +108,7 @@ def simulated_runs(
     return Simulated(calibrated, x, calibrated.simulate(x))
 
 
-def _correction(rows: Rows, residuals: np.ndarray, random: np.random.Generator) -> Term:
+def _correction(rows: TrainingRows, residuals: np.ndarray, random: np.random.Generator) -> Term:
     encoding, output = fit_encoding(rows.x, rows.levels, log=_suits_log(rows.x)), fit_output(residuals)
     features, target = encoding(rows.x), output.scaled(residuals)
     process = posterior_mean(features, target, fit_covariance(features, target, random))
@@ -116,7 +116,7 @@ def _correction(rows: Rows, residuals: np.ndarray, random: np.random.Generator) 
 
 
 def fit_hybrid(
-    rows: Rows, simulated: Simulated, name: str, domain: Domain, random: np.random.Generator
+    rows: TrainingRows, simulated: Simulated, name: str, domain: Domain, random: np.random.Generator
 ) -> tuple[list[Term], Interval]:
     """`name` is that of the response in `rows`."""
     calibrated, response = simulated.calibrated, simulated.calibrated.responses.index(name)

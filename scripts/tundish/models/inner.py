@@ -11,7 +11,7 @@ from tundish.models.domain import Domain, thinned
 from tundish.models.layout import (
     NEVER_TESTED,
     SEARCH_ROWS,
-    Rows,
+    TrainingRows,
     anchoring_rows,
     essential_rows,
     stretches,
@@ -41,7 +41,7 @@ class Scheme(NamedTuple):
         return [(trained_for(test, self.forward), test) for test in tests]
 
 
-class Trial(NamedTuple):
+class InnerFolds(NamedTuple):
     """The held-out rows of one scheme."""
 
     candidates: list[Candidate]
@@ -66,7 +66,7 @@ def _dealt(labels: np.ndarray, kept: np.ndarray, count: int, random: np.random.G
     return Scheme(fold, labels)
 
 
-def inner_schemes(rows: Rows, random: np.random.Generator) -> list[Scheme]:
+def inner_schemes(rows: TrainingRows, random: np.random.Generator) -> list[Scheme]:
     """The last one holds out what a new setting is. Before it, single rows, if known curves can be told."""
     layout = rows.layout
     if layout.ordered:
@@ -117,7 +117,9 @@ def _in_contention(errors: np.ndarray, units: int, candidates: Sequence[Candidat
     return (sizes <= limit) | witnesses(candidates, sizes)
 
 
-def _splits(scheme: Scheme, rows: Rows, random: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
+def _splits(
+    scheme: Scheme, rows: TrainingRows, random: np.random.Generator
+) -> list[tuple[np.ndarray, np.ndarray]]:
     """Only as many folds as will hold out enough units."""
     splits = [(train & rows.layout.apart_from(test), test) for train, test in scheme.splits()]
     large = rows.layout.large
@@ -138,12 +140,12 @@ def _shared_peaks(scheme: Scheme, domain: Domain) -> Peaks | None:
 
 
 def race(
-    rows: Rows,
+    rows: TrainingRows,
     candidates: list[Candidate],
     domain: Domain,
     random: np.random.Generator,
     schemes: list[Scheme] | None = None,
-) -> list[Trial]:
+) -> list[InnerFolds]:
     """Cross-validate fold by fold, dropping what falls far behind. By scheme, the finishers' trial."""
     schemes = schemes or inner_schemes(rows, random)
     splits = [_splits(scheme, rows, random) for scheme in schemes]
@@ -168,7 +170,7 @@ def race(
             contending |= _in_contention(errors, units, [candidates[c] for c in running])
         running = running[contending]
     return [
-        Trial(
+        InnerFolds(
             [candidates[c] for c in running],
             np.flatnonzero(seen[k]),
             scheme.fold[seen[k]],

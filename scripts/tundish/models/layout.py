@@ -58,7 +58,7 @@ def scattered(x: np.ndarray) -> Layout:
     return Layout(len(x), equal_rows(x))
 
 
-class Rows(NamedTuple):
+class TrainingRows(NamedTuple):
     """One response's training rows."""
 
     x: np.ndarray
@@ -70,7 +70,7 @@ class Rows(NamedTuple):
     def bounded(self, values: np.ndarray) -> np.ndarray:
         return bounded(values, self.bounds)
 
-    def taking(self, chosen: np.ndarray) -> "Rows":
+    def taking(self, chosen: np.ndarray) -> "TrainingRows":
         return self._replace(x=self.x[chosen], y=self.y[chosen], layout=self.layout.taking(chosen))
 
 

@@ -15,7 +15,7 @@ from scipy.special import softmax
 from tundish.grouping import equal_rows, label_count
 from tundish.models.domain import Domain
 from tundish.models.intervals import GAP_WIDTH, POWERS, Gap
-from tundish.models.layout import UNEVEN, Rows
+from tundish.models.layout import UNEVEN, TrainingRows
 
 MOST_LEVELS = 7  # through more, a polynomial swings at the ends
 MOST_CORRELATED = 0.3  # two inputs of an orthogonal design that has lost or gained a few runs
@@ -125,7 +125,7 @@ def _crossed(x: np.ndarray, numeric: list[int], column: int) -> bool:
     return bool(orthogonal) or label_count(equal_rows(np.delete(x, column, axis=1))) <= len(x) / 2
 
 
-def stepped_inputs(rows: Rows, domain: Domain) -> dict[int, np.ndarray]:
+def stepped_inputs(rows: TrainingRows, domain: Domain) -> dict[int, np.ndarray]:
     """By input, its few levels, if settings share them and it can take values between them.
 
     Among scattered inputs, one with two values is taken for a switch.

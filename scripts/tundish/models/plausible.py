@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import boxcox, inv_boxcox, softmax
 
 from tundish.grouping import label_count
-from tundish.models.layout import Rows
+from tundish.models.layout import TrainingRows
 from tundish.models.levels import MOST_LEVELS, legendre
 
 Function = Callable[[np.ndarray], np.ndarray]
@@ -155,7 +155,7 @@ def _shows_bends(x: np.ndarray) -> bool:
     return x.shape[1] == 1 or bool((inner != inner[:, :1]).any())
 
 
-def design_error(rows: Rows, model: Function, points: np.ndarray) -> float:
+def design_error(rows: TrainingRows, model: Function, points: np.ndarray) -> float:
     """The RMSE to expect at these points, noise included; 0 unless the rows are a whole small design.
 
     A fold is spared the cost, since only its held-out runs are asked of it.

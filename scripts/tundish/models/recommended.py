@@ -14,7 +14,7 @@ from tundish.models.blending import blend_weights, held_out_blend, voices
 from tundish.models.candidates import Candidate, Training, Transform, candidates_for, transforms_for
 from tundish.models.domain import Domain
 from tundish.models.grid import fit_interpolant
-from tundish.models.inner import ENOUGH_UNITS, TRIED_MEMBERS, Scheme, Trial, race
+from tundish.models.inner import ENOUGH_UNITS, TRIED_MEMBERS, InnerFolds, Scheme, race
 from tundish.models.intervals import (
     HALF_WIDTH,
     Band,
@@ -26,7 +26,7 @@ from tundish.models.intervals import (
     fit_band,
     level_widening,
 )
-from tundish.models.layout import LARGE, Rows
+from tundish.models.layout import LARGE, TrainingRows
 from tundish.models.learning import between_levels, with_all_units
 from tundish.models.levels import STEPS, find_gaps, rms, stepped_inputs
 from tundish.models.plausible import design_error
@@ -44,14 +44,16 @@ MEASURED = (
 )
 
 
-class Fitted(NamedTuple):
+class Recommended(NamedTuple):
     terms: list[Term]
     interval: Interval
     held: HeldOutRows  # the blend's, for a new setting
     tested: np.ndarray  # the positions of those rows
 
 
-def _interval(held: list[HeldOutRows], trials: list[Trial], rows: Rows, domain: Domain) -> Interval:
+def _interval(
+    held: list[HeldOutRows], trials: list[InnerFolds], rows: TrainingRows, domain: Domain
+) -> Interval:
     """The usual error is narrowed for what the folds went without. The disagreement falls by itself."""
     layout, last, spread = rows.layout, held[-1], float(rows.y.std())
     if layout.series:  # between two levels the members agree, even if each level has a scatter of its own
@@ -71,7 +73,9 @@ def _interval(held: list[HeldOutRows], trials: list[Trial], rows: Rows, domain: 
     return Interval(fit_band(held[0]) if len(held) > 1 else band, band, spread, by_level)
 
 
-def _best_transforms(rows: Rows, small: list[Candidate], random: np.random.Generator) -> list[Transform]:
+def _best_transforms(
+    rows: TrainingRows, small: list[Candidate], random: np.random.Generator
+) -> list[Transform]:
     """The best first, by one split of a sample."""
     sample = random.permutation(len(rows.y))[: LARGE if rows.layout.large else SCREENED_ROWS]
     test, train = (rows.taking(part) for part in np.split(sample, [len(sample) // 4]))
@@ -80,7 +84,7 @@ def _best_transforms(rows: Rows, small: list[Candidate], random: np.random.Gener
     return list(dict.fromkeys(candidate.transform for candidate in small))
 
 
-def _candidates(rows: Rows, random: np.random.Generator) -> list[Candidate]:
+def _candidates(rows: TrainingRows, random: np.random.Generator) -> list[Candidate]:
     """Wide networks are nearly all of the cost, and run under the two transforms that suit small models best.
 
     In a large table, everything runs under the best one.
@@ -95,7 +99,7 @@ def _candidates(rows: Rows, random: np.random.Generator) -> list[Candidate]:
 
 
 def _surface_unless_beaten(
-    rows: Rows, domain: Domain, rival: HeldOutRows
+    rows: TrainingRows, domain: Domain, rival: HeldOutRows
 ) -> tuple[list[Term], Interval] | None:
     """A small design's response surface, unless the blend's held-out error is below its expected one."""
     surface = fit_surface(rows) if rows.layout.designed else None
@@ -119,7 +123,7 @@ def _as_wide_inside(interval: Interval, terms: list[Term], error: float, domain:
     return replace(interval, row=band, group=band)
 
 
-def _gaps(terms: list[Term], rows: Rows, stepped: dict[int, np.ndarray]) -> list[Gap]:
+def _gaps(terms: list[Term], rows: TrainingRows, stepped: dict[int, np.ndarray]) -> list[Gap]:
     return find_gaps(lambda x: rows.bounded(total(terms, x)), rows.x, stepped)
 
 
@@ -140,7 +144,9 @@ def _beyond_residuals(
     return [replace(gap, widths=gap.widths * np.sqrt(1 - (usual / error) ** 2)) for gap in gaps]
 
 
-def _without_a_level(gap: Gap, rows: Rows, trials: list[Trial], random: np.random.Generator) -> float:
+def _without_a_level(
+    gap: Gap, rows: TrainingRows, trials: list[InnerFolds], random: np.random.Generator
+) -> float:
     """The blend's error at the level where this gap is widest, when it is fitted without that level."""
     levels, widths = gap.stations[::STEPS], gap.widths[:-1].reshape(-1, STEPS).sum(axis=1)
     test = rows.x[:, gap.column] == levels[1 + np.argmax(widths[:-1] + widths[1:])]
@@ -163,7 +169,7 @@ def _narrowed(gaps: list[Gap], doubts: list[float], errors: list[float]) -> list
     ]
 
 
-def _interpolant(rows: Rows, domain: Domain) -> tuple[list[Term], Interval, float] | None:
+def _interpolant(rows: TrainingRows, domain: Domain) -> tuple[list[Term], Interval, float] | None:
     """A full grid's, and the error that it expects with the most noise."""
     layout, spread = rows.layout, float(rows.y.std())
     batches = layout.groups is not None and not layout.condition
@@ -180,7 +186,7 @@ def _interpolant(rows: Rows, domain: Domain) -> tuple[list[Term], Interval, floa
     return terms, Interval(band, band, spread, np.zeros(len(domain.rarity)), gaps), error
 
 
-def _final_terms(rows: Rows, trials: list[Trial], random: np.random.Generator) -> Iterator[Term]:
+def _final_terms(rows: TrainingRows, trials: list[InnerFolds], random: np.random.Generator) -> Iterator[Term]:
     first, large, weights = trials[0], rows.layout.large, blend_weights([trial.errors for trial in trials])
     training = Training(rows.x, rows.y, rows.levels, first.peaks)
     # Where one fold was enough, its rows add little, and a new network would not be the one that was tried.
@@ -203,8 +209,8 @@ def _final_terms(rows: Rows, trials: list[Trial], random: np.random.Generator) -
 def _between_levels(
     terms: list[Term],
     interval: Interval,
-    rows: Rows,
-    trials: list[Trial],
+    rows: TrainingRows,
+    trials: list[InnerFolds],
     held: list[HeldOutRows],
     domain: Domain,
     random: np.random.Generator,
@@ -236,11 +242,13 @@ def _between_levels(
 
 
 def fit_recommended(
-    rows: Rows, domain: Domain, random: np.random.Generator, schemes: list[Scheme] | None = None
-) -> Fitted:
+    rows: TrainingRows, domain: Domain, random: np.random.Generator, schemes: list[Scheme] | None = None
+) -> Recommended:
     """With `schemes`, several responses are tried on the same inner folds."""
     trials = race(rows, _candidates(rows, random), domain, random, schemes)
     held = [held_out_blend(trials, trial) for trial in trials]
     surface = _surface_unless_beaten(rows, domain, held[-1])
     rival = surface or (list(_final_terms(rows, trials, random)), _interval(held, trials, rows, domain))
-    return Fitted(*_between_levels(*rival, rows, trials, held, domain, random), held[-1], trials[-1].rows)
+    return Recommended(
+        *_between_levels(*rival, rows, trials, held, domain, random), held[-1], trials[-1].rows
+    )

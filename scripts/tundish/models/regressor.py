@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tundish.errors import ConfigError, TundishError
 from tundish.models.networks import fit_recipe
 from tundish.study.checking import checked
-from tundish.study.training import Network
+from tundish.study.training import NetworkSettings
 from tundish.trainers.recipe import Recipe
 
 
@@ -43,7 +43,7 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         given = {k: v.item() if isinstance(v, np.generic) else v for k, v in self.get_params().items()}
         del given["random_state"]
         try:
-            return checked(Network, given).recipe()
+            return checked(NetworkSettings, given).recipe()
         except TundishError as error:
             causes = (f"{each.path}: {each.cause}" for each in error.faults if isinstance(each, ConfigError))
             raise ValueError(f"NetworkRegressor, {' '.join(causes)}") from None

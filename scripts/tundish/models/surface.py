@@ -14,7 +14,7 @@ from scipy.special import logit, softmax, stdtrit
 from tundish.grouping import group_means, label_count
 from tundish.models import polynomials
 from tundish.models.intervals import COVERAGE, Band
-from tundish.models.layout import Rows
+from tundish.models.layout import TrainingRows
 from tundish.models.scaling import Encoding, fit_encoding, fit_output
 from tundish.models.terms import Method, Polynomial, Term, monomials
 
@@ -89,13 +89,13 @@ def _posterior(
     return _Posterior(-(volume + (len(table) - 1) * np.log(variance)) / 2, coefficients, precision, variance)
 
 
-def _pure_error(rows: Rows) -> float:
+def _pure_error(rows: TrainingRows) -> float:
     _, setting, repeats = np.unique(rows.layout.settings, return_inverse=True, return_counts=True)
     within = rows.y - group_means(rows.y, setting)
     return float(np.sqrt(within @ within / max(len(setting) - len(repeats), 1)))
 
 
-def fit_surface(rows: Rows) -> Surface | None:
+def fit_surface(rows: TrainingRows) -> Surface | None:
     """None if the design has too many inputs for one."""
     # A row that was entered twice is no replicate.
     rows = rows.taking(np.unique(np.column_stack([rows.x, rows.y]), axis=0, return_index=True)[1])

@@ -31,7 +31,7 @@ def _level_axis(ax: Axes, factor: Variable, values: np.ndarray) -> None:
     ax.set_xlabel(wrapped(factor.title, 22))
 
 
-class Effect(NamedTuple):
+class MainEffect(NamedTuple):
     factor: Variable
     levels: np.ndarray
     values: np.ndarray
@@ -40,7 +40,7 @@ class Effect(NamedTuple):
     margins: np.ndarray | None = None  # half the interval of each value
 
 
-def main_effects(effects: Sequence[Effect], label: str, mean: float) -> Figure:
+def main_effects(effects: Sequence[MainEffect], label: str, mean: float) -> Figure:
     """One panel a factor, on a shared scale, with the grand mean dashed."""
     figure, axes = panels(len(effects), 5, (1.9, 2.1), sharey=True)
     for k, (ax, effect) in enumerate(zip(axes, effects, strict=True)):

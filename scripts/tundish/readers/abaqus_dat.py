@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, Kind, Step, as_complex, from_polar, named, spectrum
+from tundish.readers.blocks import Block, Step, StepKind, as_complex, from_polar, named, spectrum
 from tundish.readers.lines import Lines, is_value
 
 TITLE = r" +(Abaqus|ABAQUS) .* (Date|DATE) "
@@ -130,29 +130,34 @@ def _eigenvalues(file: Lines, lines: list[str], start: int) -> list[Block]:
 
 def _blocks(file: Lines) -> Iterator[Block]:
     lines = [" ".join(line.split()) for line in file.lines]
-    step, kind, frame, time, mode = Step(), Kind.INCREMENT, 0, math.nan, 0
+    step, kind, frame, time, mode = Step(), StepKind.INCREMENT, 0, math.nan, 0
     for index, line in enumerate(lines):
         found: list[Block] = []
         if not line or line[0].isdecimal():
             continue
         if (banner := _STEP.match(line)) and int(banner[1]) != step.number:
-            step, kind, frame, time = Step(step.rank + 1, int(banner[1])), Kind.INCREMENT, frame + 1, math.nan
+            step, kind, frame, time = (
+                Step(step.rank + 1, int(banner[1])),
+                StepKind.INCREMENT,
+                frame + 1,
+                math.nan,
+            )
         elif _INCREMENT.match(line):
             frame += 1
         elif banner := _TIME.match(line):
             time = file.number(index, banner[1])
         elif banner := _HARMONIC.match(line):
-            kind, frame, time = Kind.HARMONIC, frame + 1, file.number(index, banner[1])
+            kind, frame, time = StepKind.HARMONIC, frame + 1, file.number(index, banner[1])
         elif banner := _MODE.match(line):
-            kind, frame, mode = Kind.SHAPE, frame + 1, int(banner[1])
+            kind, frame, mode = StepKind.SHAPE, frame + 1, int(banner[1])
         elif line.endswith("E I G E N V A L U E O U T P U T"):
-            kind, mode, found = Kind.SHAPE, 0, _eigenvalues(file, lines, index)
+            kind, mode, found = StepKind.SHAPE, 0, _eigenvalues(file, lines, index)
         elif line == "TOTAL MASS OF MODEL":
             at = next((i for i in range(index + 1, len(lines)) if lines[i]), index)
             found = [Block({"total mass": np.array([file.number(at, lines[at])])})]
         elif _TABLE.match(line):
             tables = _printed(file, lines, index)
-            found = [b.as_shape(mode) if kind is Kind.SHAPE else b._replace(kind=kind) for b in tables]
+            found = [b.as_shape(mode) if kind is StepKind.SHAPE else b._replace(kind=kind) for b in tables]
         yield from (block._replace(step=step, frame=frame, time=time) for block in found)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, Kind, Step, refuse_lost_rows, spectrum
+from tundish.readers.blocks import Block, Step, StepKind, refuse_lost_rows, spectrum
 from tundish.readers.lines import Lines
 
 _SETTING = re.compile(r"(\w+) ?= ?([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)", re.ASCII)
@@ -66,8 +66,8 @@ def _analysed(source: Source, blocks: list[Block]) -> list[Block]:
         values = {name: [settings[key]] for key, name in _SPECTRA.items() if key in settings}
         shapes = [block.as_shape(source.number) for block in blocks]
         return [spectrum([source.number], **values), *shapes] if values else shapes
-    kind = Kind.HARMONIC if source.is_harmonic else Kind.INCREMENT
-    kind = Kind.REFERENCE if "Base State" in source.frame else kind
+    kind = StepKind.HARMONIC if source.is_harmonic else StepKind.INCREMENT
+    kind = StepKind.REFERENCE if "Base State" in source.frame else kind
     return [block._replace(kind=kind, time=next(iter(settings.values()), math.nan)) for block in blocks]
 
 

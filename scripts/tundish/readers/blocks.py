@@ -12,7 +12,7 @@ from tundish.readers.lines import Lines
 PLACE_LABELS = {"node", "element"}
 
 
-class Kind(StrEnum):
+class StepKind(StrEnum):
     INCREMENT = "increments"
     HARMONIC = "harmonic response"  # its `time` is the frequency
     REFERENCE = "reference state"  # what a frequency or buckling step starts from
@@ -34,7 +34,7 @@ class Block(NamedTuple):
     labels: Mapping[str, np.ndarray] = {}  # each row's `node`, `element`, `mode`, `nodal_diameter` or `beam`
     place: str = ""
     part: str = ""
-    kind: Kind = Kind.INCREMENT
+    kind: StepKind = StepKind.INCREMENT
     step: Step = Step()
     frame: int | np.ndarray = 0  # its rank in the file's history, or each row's
     time: float | np.ndarray = math.nan
@@ -63,7 +63,7 @@ class Block(NamedTuple):
         return self._replace(labels={**self.labels, **{k: np.full(self.size, n) for k, n in numbers.items()}})
 
     def as_shape(self, mode: float) -> "Block":
-        return self.labelled(mode=mode)._replace(kind=Kind.SHAPE)
+        return self.labelled(mode=mode)._replace(kind=StepKind.SHAPE)
 
     def with_imaginary(self, other: "Block") -> "Block":
         pairs = zip(self.columns.items(), other.columns.values(), strict=True)
@@ -74,7 +74,7 @@ class Block(NamedTuple):
 def spectrum(modes: Sequence[float] | np.ndarray, **columns: Sequence[float] | np.ndarray) -> Block:
     """Frequencies, buckling factors and the like, by mode."""
     values = {name: np.array(column, float) for name, column in columns.items()}
-    return Block(values, {"mode": np.array(modes)}, kind=Kind.SPECTRUM)
+    return Block(values, {"mode": np.array(modes)}, kind=StepKind.SPECTRUM)
 
 
 def as_complex(real: np.ndarray, imaginary: np.ndarray) -> np.ndarray:
@@ -108,7 +108,7 @@ def not_superseded(clock: Sequence[float], fresh: Sequence[bool]) -> np.ndarray:
 def refuse_lost_rows(file: Lines, blocks: Sequence[Block]) -> None:
     """A file cut at the end of a line shows only by its last table being the start of an earlier one."""
     last = blocks[-1]
-    if last.sparse or last.damage or last.kind is Kind.SPECTRUM:
+    if last.sparse or last.damage or last.kind is StepKind.SPECTRUM:
         return
     for earlier in reversed(blocks[:-1]):
         alike = (earlier.place, earlier.step, [*earlier.columns]) == (last.place, last.step, [*last.columns])

@@ -10,7 +10,7 @@ from itertools import takewhile
 import numpy as np
 
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, Kind, refuse_lost_rows
+from tundish.readers.blocks import Block, StepKind, refuse_lost_rows
 from tundish.readers.calculix_prints import Stretch, stretches
 from tundish.readers.calculix_steps import Frame, steps_of
 from tundish.readers.lines import Lines
@@ -106,25 +106,25 @@ def _frames(file: Lines) -> Iterator[Frame]:
         reference, stretch = stretch.prints[end:], stretch._replace(prints=stretch.prints[:end])
         for block in stretch.eigenvalues:
             cyclic = {name: at[0] for name, at in block.labels.items() if name == "nodal_diameter"}
-        frames: list[tuple[Kind, list[Block]]] = [(Kind.SPECTRUM, stretch.eigenvalues)]
+        frames: list[tuple[StepKind, list[Block]]] = [(StepKind.SPECTRUM, stretch.eigenvalues)]
         used = 0
         if stretch.banner.endswith("OUTPUT"):
             for mode, shape in enumerate(_unnumbered_modes(stretch, bool(step)), 1):
-                frames.append((Kind.SHAPE, [block.as_shape(mode).labelled(**cyclic) for block in shape]))
+                frames.append((StepKind.SHAPE, [block.as_shape(mode).labelled(**cyclic) for block in shape]))
                 used += len(shape)
         elif stretch.banner == "EIGENVALUENUMBER":
             used = _mode_size(stretch, found[index - 1], bool(step))
             shape = stretch.prints[:used]
             shape = _joined(file, shape, f"in mode {stretch.number:g}") if stretch.complex else shape
             frames.append(
-                (Kind.SHAPE, [block.as_shape(stretch.number).labelled(**cyclic) for block in shape])
+                (StepKind.SHAPE, [block.as_shape(stretch.number).labelled(**cyclic) for block in shape])
             )
         elif stretch.banner.endswith("FREQUENCY"):
             used = len(_at_time(stretch.prints, stretch.number))
             where = f"at the frequency {stretch.number:g}"
-            frames.append((Kind.HARMONIC, _joined(file, stretch.prints[:used], where)))
-        frames += [(Kind.INCREMENT, blocks) for blocks in _by_frame(stretch.prints[used:])]
-        frames.append((Kind.REFERENCE, reference))
+            frames.append((StepKind.HARMONIC, _joined(file, stretch.prints[:used], where)))
+        frames += [(StepKind.INCREMENT, blocks) for blocks in _by_frame(stretch.prints[used:])]
+        frames.append((StepKind.REFERENCE, reference))
         yield from (Frame(kind, blocks, step) for kind, blocks in frames if blocks)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, Kind, Step, from_polar, named, spectrum
+from tundish.readers.blocks import Block, Step, StepKind, from_polar, named, spectrum
 from tundish.readers.lines import Lines
 
 _ABUTTING = re.compile(r"(?<=\d)-")
@@ -147,7 +147,7 @@ def read_frd(file: Lines) -> list[Block]:
             if header.diameter >= 0:
                 fields = [field.labelled(nodal_diameter=header.diameter) for field in fields]
         else:
-            kind = Kind.REFERENCE if reference else Kind.HARMONIC if harmonic else Kind.INCREMENT
+            kind = StepKind.REFERENCE if reference else StepKind.HARMONIC if harmonic else StepKind.INCREMENT
             fields = [field._replace(kind=kind, time=header.value) for field in fields]
         blocks += [field._replace(step=step, frame=frame) for field in fields]
     if not blocks:

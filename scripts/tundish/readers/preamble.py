@@ -13,7 +13,7 @@ _PAIR = re.compile(r"([^:=]*[^\W\d][^:=]*?)\s*(?:=|(?<![0-9]):|:(?![0-9]))\s*(.+
 _AMOUNT = re.compile(r"([-+]?[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?)\s*(.*)")
 
 
-class Setting(NamedTuple):
+class StatedValue(NamedTuple):
     value: str
     unit: str
     row: int
@@ -21,7 +21,7 @@ class Setting(NamedTuple):
 
 class Line(NamedTuple):
     text: str
-    settings: dict[str, Setting]  # if it reads like `Rate: 5 mm/min`
+    settings: dict[str, StatedValue]  # if it reads like `Rate: 5 mm/min`
 
 
 class Preamble(NamedTuple):
@@ -50,7 +50,7 @@ def _line(row: int, text: str, pairs: Iterator[tuple[str, str]]) -> Line:
         if (amount := _AMOUNT.fullmatch(value)) and (is_unit(amount[2]) or " " in value and "/" in amount[2]):
             value, unit = amount[1], as_unit(amount[2])
         if name and not is_number(name):
-            settings[name] = Setting(value, unit, row)
+            settings[name] = StatedValue(value, unit, row)
     return Line(text, settings)
 
 

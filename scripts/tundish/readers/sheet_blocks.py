@@ -19,7 +19,7 @@ _NEAR = 100  # of them, those that may help to name its columns
 _BATCH = 2_000
 
 
-class Block(NamedTuple):
+class SheetBlock(NamedTuple):
     above: list[Row]  # titles, settings and other tables
     rows: Iterator[Row]  # what its table is read from
     label: str = ""  # from its header, as in MR_40
@@ -91,7 +91,7 @@ def _title_form(cells: Cells, header: Cells) -> str:
 
 def _titled(
     source: str, above: list[Row], near: list[Row], rows: Iterator[Row], axis: int
-) -> Iterator[Block]:
+) -> Iterator[SheetBlock]:
     """Under one header, titles of one form may each start a block. The first stands next to the header."""
     head = [next(rows)]
     header, top = head[0][1], list(islice(rows, 6))
@@ -99,7 +99,7 @@ def _titled(
     under = [row for row in top[:first] if _title_form(row[1], header)][-1:]
     title = [*(row for row in above if has_content(row[1])), *under][-1:]
     if not (form := title and _title_form(title[0][1], header)):
-        yield Block(above, chain(near, head, top, rows))
+        yield SheetBlock(above, chain(near, head, top, rows))
         return
     head += [row for row in top[:first] if row not in under]
     numeric = [i for i, cell in enumerate(top[first][1]) if is_number(cell)] if top else []
@@ -115,16 +115,16 @@ def _titled(
 
     for k, (own, points) in enumerate(groupby(body, title_of)):
         if not k:
-            yield Block([*above, *under], chain(near, head, points))
+            yield SheetBlock([*above, *under], chain(near, head, points))
             continue
         start = list(islice((row for row in islice(points, 1, None) if has_content(row[1])), 1))
         for number, cells in start:
             if not any(map(is_number, cells)) and all(cells != known for _, known in head):
                 raise TundishError(f"{source}, row {number}: this header is not that of row {head[0][0]}.")
-        yield Block([own], chain(head, start, points))
+        yield SheetBlock([own], chain(head, start, points))
 
 
-def _blocks(source: str, number: int, rows: Iterator[Row], names: Names) -> Iterator[Block]:
+def _blocks(source: str, number: int, rows: Iterator[Row], names: Names) -> Iterator[SheetBlock]:
     """Of rows in which the one with this `number` is a header."""
     top = list(islice(rows, 2 * _TOP))
     at = next(k for k, row in enumerate(top) if row[0] == number)
@@ -141,7 +141,7 @@ def _blocks(source: str, number: int, rows: Iterator[Row], names: Names) -> Iter
         columns = side_by_side(source, above, top[at:], found, names.along)
         told = {(own.label, *("".join(cells) for _, cells in own.above)) for own in columns}
         if len(found[names.along]) > 1 or len(told) > 1:  # otherwise a column is merely named twice
-            yield from (Block(own.above, iter(own.rows), own.label) for own in columns)
+            yield from (SheetBlock(own.above, iter(own.rows), own.label) for own in columns)
             return
     if header[0] and not any(cell_at(cells, 0) for cells in below):  # a specimen's number, in the corner
         above = [*above, (number, header[:1])]
@@ -162,7 +162,7 @@ def _refuse_misspelt(source: str, above: Sequence[Row], header: Row) -> None:
             )
 
 
-def blocks_of(source: str, rows: Iterator[Row], names: Names) -> Iterator[Block]:
+def blocks_of(source: str, rows: Iterator[Row], names: Names) -> Iterator[SheetBlock]:
     """Each must be read before the next is asked for. A sheet with no such header is one block."""
     top = list(islice(rows, _TOP))
     for at, ((_, cells), (_, below)) in enumerate(pairwise(top)):
@@ -172,4 +172,4 @@ def blocks_of(source: str, rows: Iterator[Row], names: Names) -> Iterator[Block]
             for number, own in groupby(batches, itemgetter(0)):
                 yield from _blocks(source, number, chain.from_iterable(map(itemgetter(1), own)), names)
             return
-    yield Block([], chain(top, rows))
+    yield SheetBlock([], chain(top, rows))

@@ -153,7 +153,7 @@ def _widened(curves: list[Curve], shared: Curve, header: Cells, width: int) -> l
     return list(map(sorted, spans))
 
 
-class Column(NamedTuple):
+class SideBySide(NamedTuple):
     """One of the curves that stand side by side, as a sheet of its own."""
 
     above: list[Row]
@@ -163,7 +163,7 @@ class Column(NamedTuple):
 
 def side_by_side(
     source: str, above: Sequence[Row], rows: Sequence[Row], found: dict[str, list[Heading]], along: str
-) -> list[Column]:
+) -> list[SideBySide]:
     """`rows` start with the header, in which `found` was found."""
     (number, header), axis = rows[0], found[along]
     lead = max((own for name, own in found.items() if name != along), key=len)
@@ -191,5 +191,5 @@ def side_by_side(
         for n, cells in (row for row in body[: first - 1] if row[0] in labelling):
             titles.append((n, [cell for cell, e in zip(cells, own, strict=True) if e.position in mine]))
             cells[:] = ["" if e.position in mine else cell for cell, e in zip(cells, own, strict=True)]
-        cut.append(Column(titles, [(number, [each.text for each in own]), *body], curve[0].label))
+        cut.append(SideBySide(titles, [(number, [each.text for each in own]), *body], curve[0].label))
     return cut

@@ -34,7 +34,7 @@ ROUND, SEARCH, KEY, IN_USE = "round", "search id", "run key", "in use"
 Row = dict[str, Any]
 
 
-class Standing(NamedTuple):
+class StoreStatus(NamedTuple):
     """A setting, in the store of the model as it is now."""
 
     key: str
@@ -74,19 +74,19 @@ def _decks(study: Study, settings: list[Row]) -> list[Run | None]:
     return [_decks(study, [setting])[0] for setting in settings] if len(settings) > 1 else [None]
 
 
-def _standings(study: Study, settings: list[Row], keys: list[str] | None) -> list[Standing | None]:
+def _standings(study: Study, settings: list[Row], keys: list[str] | None) -> list[StoreStatus | None]:
     """None where no deck can be written. With `keys`, none is."""
     if study.simulator:
         stored = (runs := FunctionRuns(study.simulator)).stored()
         both = (_function_key(runs, setting) for setting in settings)
-        return [Standing(own, key in stored.runs, key in stored.outdated) for key, own in both]
+        return [StoreStatus(own, key in stored.runs, key in stored.outdated) for key, own in both]
     assert study.solver
     solver, survey = study.solver, Survey(study.solver)
 
-    def standing(run: Run) -> Standing:
+    def standing(run: Run) -> StoreStatus:
         progress = survey.solving(run)
         finished = progress.state == "done" or progress.in_doubt or progress.given_up
-        return Standing(_deck_key(solver, run), finished, bool(progress.edited))
+        return StoreStatus(_deck_key(solver, run), finished, bool(progress.edited))
 
     decks = (
         _decks(study, settings)

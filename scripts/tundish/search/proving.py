@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tundish.analysis.improvement import Pick
-from tundish.analysis.knowledge import FAILURE, Knowledge, Trial
+from tundish.analysis.knowledge import FAILURE, Draws, Knowledge
 from tundish.analysis.noise import NUDGE
 from tundish.analysis.reliability import settings_of
 from tundish.analysis.space import Axis
@@ -18,14 +18,14 @@ SPARE = 0.9  # of the allowed risk: a run that holds so far out proves the `prob
 DRAWN = 32
 
 
-def _reaching(centre: np.ndarray, trial: Trial, reach: Reach) -> np.ndarray:
+def _reaching(centre: np.ndarray, trial: Draws, reach: Reach) -> np.ndarray:
     """The setting, with each input whose scatter goes past the runs as far out as its draws go."""
     excess = reach.excess(centre, trial.x) * trial.unsupported[:, None]
     upward = (excess > 0).sum(axis=0) >= (excess < 0).sum(axis=0)
     return np.where(excess.any(axis=0), np.where(upward, trial.x.max(axis=0), trial.x.min(axis=0)), centre)
 
 
-def _deciding(trial: Trial, hazards: np.ndarray, risk: float) -> Iterator[np.ndarray]:
+def _deciding(trial: Draws, hazards: np.ndarray, risk: float) -> Iterator[np.ndarray]:
     """The draw on which a `probability` turns, if it may lie on either side."""
     mean, better, worse = trial.hazards.columns(hazards)
     for k in range(len(hazards)):
@@ -34,14 +34,14 @@ def _deciding(trial: Trial, hazards: np.ndarray, risk: float) -> Iterator[np.nda
             yield trial.x[draw]
 
 
-def _halving(trial: Trial) -> Iterator[np.ndarray]:
+def _halving(trial: Draws) -> Iterator[np.ndarray]:
     """The middle one of the draws at which a run may or may not fail."""
     depth, better, worse = (part[:, FAILURE] for part in trial.hazards)
     if len(unsure := np.flatnonzero((depth - better <= 0) & (depth + worse > 0))):
         yield trial.x[unsure[np.argsort(depth[unsure], kind="stable")[len(unsure) // 2]]]
 
 
-def _straddling(trial: Trial, sides: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
+def _straddling(trial: Draws, sides: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
     """Of some draws that may lie on either side of a limit, the one with the widest interval."""
     mean, better, worse = trial.hazards.columns(sides)
     widths = np.where((mean - better <= 0) & (mean + worse > 0), better + worse, 0).max(axis=1)

@@ -9,7 +9,7 @@ from tundish.analysis.aims import Aims, Bands, Outlook, names_behind
 from tundish.analysis.belief import Belief, fit_belief
 from tundish.analysis.improvement import Standing, best_of
 from tundish.analysis.knowledge import AS_PREDICTED, AT_BEST, AT_WORST, Knowledge, failures_of
-from tundish.analysis.noise import Noise, noise_of
+from tundish.analysis.noise import NoiseEvidence, noise_of
 from tundish.analysis.scatter import Scatter
 from tundish.analysis.space import Space, planned_space
 from tundish.analysis.support import Reach
@@ -57,12 +57,14 @@ class State:
         )
 
     @cached_property
-    def _fitted(self) -> tuple[Belief, list[Noise]]:
+    def _fitted(self) -> tuple[Belief, list[NoiseEvidence]]:
         wanted = set(self.made.response_names) if self.every_response else names_behind(self.aims.wanted)
         belief, runs = self._belief_of(wanted), self.made.taking(self.solved)
         places = np.column_stack([axis.scaled(v) for axis, v in zip(self.ranges.axes, runs.x.T, strict=True)])
         noises = [
-            noise_of(process, runs.x, y, places) if process and not variable.horizon else Noise(False, True)
+            noise_of(process, runs.x, y, places)
+            if process and not variable.horizon
+            else NoiseEvidence(False, True)
             for process, y, variable in zip(belief.processes, runs.y.T, runs.responses, strict=True)
         ]
         return belief.with_noise_in(noise.is_likely for noise in noises), noises

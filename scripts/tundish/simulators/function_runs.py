@@ -35,7 +35,7 @@ def call_key(values: Mapping[str, Any], repeat: int = 0) -> str:
     return key_of(texts) + f"-{repeat + 1}" * (repeat > 0)
 
 
-class Stored(NamedTuple):
+class StoredRuns(NamedTuple):
     """By key."""
 
     runs: dict[str, Results | str]  # or why it failed
@@ -97,8 +97,8 @@ class FunctionRuns:
         is_ours = reads and name_of(self.file) in reads.files and folder == self.settings.folder
         return self.ledger.changes[entry] if is_ours else None
 
-    def stored(self) -> Stored:
-        found, unadopted = Stored({}, {}), dict(self._unadopted())
+    def stored(self) -> StoredRuns:
+        found, unadopted = StoredRuns({}, {}), dict(self._unadopted())
         for path in sorted(self.home.glob("*.jsonl")):
             shared = pointer.read_text() if (pointer := path.with_suffix(".reads")).exists() else ""
             for line in _lines(path):
@@ -117,7 +117,7 @@ class FunctionRuns:
                     }
         return found
 
-    def refuse_doubts(self, stored: Stored, keys: Iterable[str]) -> None:
+    def refuse_doubts(self, stored: StoredRuns, keys: Iterable[str]) -> None:
         changes = (stored.outdated[key] for key in keys if key in stored.outdated)
         if doubted := sorted({name for each in changes if not each.edited for name in each.doubted}):
             part = "physics" if hasattr(self.settings, "constants") else "simulator"

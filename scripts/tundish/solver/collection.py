@@ -14,7 +14,7 @@ from tundish.traces import ABSENT, Trace
 _LISTED = 40
 
 
-class Outcome(NamedTuple):
+class RunOutcome(NamedTuple):
     run: str
     state: str  # done, failed or waiting
     note: str
@@ -24,21 +24,21 @@ class Outcome(NamedTuple):
         return found if isinstance(found := self.values.get(name), Trace) else ABSENT
 
 
-def _outcome(solver: Solver, run: Run, progress: Progress) -> Outcome:
+def _outcome(solver: Solver, run: Run, progress: Progress) -> RunOutcome:
     """A run whose output cannot be read counts as failed."""
     try:
         values = read_responses(solver, progress.folders) if progress.state == "done" else {}
     except TundishError as error:
-        return Outcome(run.name, "failed", str(error), {})
-    return Outcome(run.name, progress.state, progress.note, values)
+        return RunOutcome(run.name, "failed", str(error), {})
+    return RunOutcome(run.name, progress.state, progress.note, values)
 
 
-def outcomes_of(solver: Solver, runs: Sequence[Run]) -> list[Outcome]:
+def outcomes_of(solver: Solver, runs: Sequence[Run]) -> list[RunOutcome]:
     survey = Survey(solver)
     return [_outcome(solver, run, survey.of(run)) for run in runs]
 
 
-def collect(study: str, solver: Solver, runs: Sequence[Run]) -> list[Outcome]:
+def collect(study: str, solver: Solver, runs: Sequence[Run]) -> list[RunOutcome]:
     """Without a `solve` command, this first lays out a folder for each run that the user has to make."""
     survey = Survey(solver)
     if not solver.solve:
@@ -55,12 +55,12 @@ def collect(study: str, solver: Solver, runs: Sequence[Run]) -> list[Outcome]:
     return [_outcome(solver, run, progress) for run, progress in zip(runs, found, strict=True)]
 
 
-def tally(outcomes: Sequence[Outcome]) -> str:
+def tally(outcomes: Sequence[RunOutcome]) -> str:
     states = [outcome.state for outcome in outcomes]
     return ", ".join(f"{states.count(state)} {state}" for state in ("done", "failed", "waiting"))
 
 
-def account(study: str, solver: Solver, outcomes: Sequence[Outcome]) -> str:
+def account(study: str, solver: Solver, outcomes: Sequence[RunOutcome]) -> str:
     """The runs that gave no result, failures first."""
     lacking = sorted((o for o in outcomes if o.state != "done"), key=lambda outcome: outcome.state)
     lines = [f"{study}: {tally(outcomes)}."]
@@ -73,7 +73,7 @@ def account(study: str, solver: Solver, outcomes: Sequence[Outcome]) -> str:
 
 
 def settle(
-    study: str, solver: Solver, outcomes: Sequence[Outcome], drop: bool, searching: bool = False
+    study: str, solver: Solver, outcomes: Sequence[RunOutcome], drop: bool, searching: bool = False
 ) -> str:
     """Stop unless the study can go on. Returns what to tell the user if it goes on without some runs."""
     done = sum(outcome.state == "done" for outcome in outcomes)

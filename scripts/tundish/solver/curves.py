@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, Kind
+from tundish.readers.blocks import Block, StepKind
 from tundish.solver.envelope import by_sections, is_sawtooth
 from tundish.solver.quantities import find_quantity, folded, offered
 from tundish.solver.reduction import FrameRows, frames_at, histories, rows_of
@@ -15,7 +15,7 @@ from tundish.solver.selection import select, step_title
 from tundish.study.solver import Response
 from tundish.traces import Trace, refuse_turning, trace_of
 
-CLOCKS = {"time": Kind.INCREMENT, "totaltime": Kind.INCREMENT, "frequency": Kind.HARMONIC}
+CLOCKS = {"time": StepKind.INCREMENT, "totaltime": StepKind.INCREMENT, "frequency": StepKind.HARMONIC}
 _SAME_PLACE = 1e-6  # of the curve's length, and of its values' size
 
 
@@ -46,7 +46,7 @@ def _total_times(rows: FrameRows, picked: Sequence[Block]) -> np.ndarray:
     for history in histories(rows, steps):
         step, own = steps[rows.steps[history[0]]], rows.times[history]
         if before and not (step.total_time and own[0] >= times[-1][-1]):
-            if picked[0].kind is Kind.HARMONIC or not before.number or step.number != before.number + 1:
+            if picked[0].kind is StepKind.HARMONIC or not before.number or step.number != before.number + 1:
                 advice = (
                     f"Choose one with `step`: this is {step_title(step)}."
                     if step.number

@@ -8,7 +8,7 @@ from pathlib import Path
 from tundish.errors import TundishError
 from tundish.readers.table import Table, read_table
 from tundish.readers.table_cells import Stored
-from tundish.solver.collection import Outcome, settle
+from tundish.solver.collection import RunOutcome, settle
 from tundish.solver.plan import file_named, stamp
 from tundish.solver.responses import read_responses
 from tundish.solver.success import failure_in, response_files
@@ -37,7 +37,7 @@ def _folder(cell: str, table: Path) -> Path:
     return found.popitem()[1]
 
 
-def _outcome(solver: Solver, cell: str, table: Path, seen: set[Path]) -> Outcome:
+def _outcome(solver: Solver, cell: str, table: Path, seen: set[Path]) -> RunOutcome:
     try:
         folder = _folder(cell, table)
         if folder.resolve() in seen:
@@ -45,12 +45,12 @@ def _outcome(solver: Solver, cell: str, table: Path, seen: set[Path]) -> Outcome
         seen.add(folder.resolve())
         if problem := failure_in(solver, folder):
             raise TundishError(f"{problem}, in {folder}")
-        return Outcome(cell, "done", str(folder), read_responses(solver, [folder]))
+        return RunOutcome(cell, "done", str(folder), read_responses(solver, [folder]))
     except (TundishError, OSError) as error:
-        return Outcome(cell or "?", "failed", str(error), {})
+        return RunOutcome(cell or "?", "failed", str(error), {})
 
 
-def folder_outcomes(study: Study, solver: Solver, table: Table) -> list[Outcome]:
+def folder_outcomes(study: Study, solver: Solver, table: Table) -> list[RunOutcome]:
     seen = set[Path]()
     return [
         _outcome(solver, str(cell), Path(study.table or ""), seen)

@@ -10,7 +10,7 @@ import numpy as np
 import yaml
 
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, Kind, Step
+from tundish.readers.blocks import Block, Step, StepKind
 from tundish.readers.lines import Lines
 from tundish.readers.output_formats import FORMATS, TABLE, format_of
 from tundish.readers.plain_output import read_plain
@@ -44,13 +44,13 @@ def _first_modes(blocks: Sequence[Block]) -> Iterator[dict[str, int]]:
         yield from (cyclic | {"mode": mode} for mode in _modes(own)[:_MODES_LISTED])
 
 
-def _summary(step: Step, kind: Kind, blocks: Sequence[Block]) -> str:
+def _summary(step: Step, kind: StepKind, blocks: Sequence[Block]) -> str:
     text = f"{step_title(step)}: {kind}" if step != Step() else str(kind)
-    if kind in (Kind.SHAPE, Kind.SPECTRUM):
-        aside = ". They are read only with `mode`" if kind is Kind.SHAPE else ""
+    if kind in (StepKind.SHAPE, StepKind.SPECTRUM):
+        aside = ". They are read only with `mode`" if kind is StepKind.SHAPE else ""
         return f"{text}, {len(_modes(blocks))} mode(s){aside}"
     frames, times = (np.unique(np.hstack([getattr(b, key) for b in blocks])) for key in ("frame", "time"))
-    clock = "frequency" if kind is Kind.HARMONIC else "time"
+    clock = "frequency" if kind is StepKind.HARMONIC else "time"
     if not np.isfinite(times).all():
         return f"{text}, {len(frames)} frame(s)"
     span = f"{times[0]:g} to {times[-1]:g}" if len(times) > 1 else f"{times[0]:g}"
@@ -69,11 +69,11 @@ def _responses(blocks: Sequence[Block], step: Step | None) -> Iterator[dict[str,
         response: dict[str, Any] = {"quantity": name}
         response |= {"place": place} if place else {}
         response |= {"step": step.name or step.number} if step and step.number else {}
-        if kind is Kind.SPECTRUM:
+        if kind is StepKind.SPECTRUM:
             yield from (response | mode for mode in _first_modes(blocks) if name not in mode)
-        elif kind is Kind.HARMONIC:
+        elif kind is StepKind.HARMONIC:
             yield response | {"reduction": "max"}
-        elif kind is not Kind.SHAPE:
+        elif kind is not StepKind.SHAPE:
             yield response | ({"reduction": "max", "frames": "last"} if (name, place) in several else {})
 
 
@@ -83,14 +83,14 @@ def describe(path: Path) -> Iterator[str]:
     layout = format_of(file)
     blocks = read_plain(path) if layout == TABLE else FORMATS[layout].read(file)
     yield f"# {_flow([path.name])[1:-1]} is {'a plain table' if layout == TABLE else FORMATS[layout].title}."
-    groups: dict[tuple[Step, Kind], list[Block]] = {}
+    groups: dict[tuple[Step, StepKind], list[Block]] = {}
     for block in blocks:
         groups.setdefault((block.step, block.kind), []).append(block)
     many_steps = len({step for step, _ in groups}) > 1
     used: Counter[str] = Counter()
     yield "responses:"
     for (step, kind), group in groups.items():
-        if kind is Kind.REFERENCE and any(block.kind is Kind.INCREMENT for block in blocks):
+        if kind is StepKind.REFERENCE and any(block.kind is StepKind.INCREMENT for block in blocks):
             yield f"  # {step_title(step)}: {kind}. It is read only with `step`"
             continue
         yield f"  # {_summary(step, kind, group)}"

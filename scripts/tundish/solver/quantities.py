@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from tundish.errors import TundishError, nearest_hint
-from tundish.readers.blocks import Block, Kind
+from tundish.readers.blocks import Block, StepKind
 
 Quantity = Callable[[Block], np.ndarray]
 Measure = Callable[[np.ndarray], np.ndarray]  # of a table with a column for each component
@@ -70,7 +70,7 @@ def _derived(name: str, components: Sequence[str], block: Block) -> np.ndarray:
         if name not in _SQUARE_IS_QUADRATIC:
             raise TundishError(f"{name} has no amplitude in a harmonic response. Take mises or a component.")
         measure = partial(_peak, measure)
-    elif block.kind is Kind.HARMONIC and table.any():
+    elif block.kind is StepKind.HARMONIC and table.any():
         raise TundishError(f"{name} needs the phases of its components, and the file has only amplitudes.")
     sound = np.isfinite(table).all(axis=1)
     values = np.where(np.isinf(table).any(axis=1), np.inf, np.nan)

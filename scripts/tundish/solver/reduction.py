@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, Kind, Step
+from tundish.readers.blocks import Block, Step, StepKind
 from tundish.solver.selection import select, step_title
 from tundish.study.solver import Response
 
@@ -26,7 +26,7 @@ def rows_of(blocks: Sequence[Block]) -> FrameRows:
     """Those that have a value. Eigenvalues have no history, so they all count as one frame."""
     parts = [
         np.broadcast_arrays(
-            *b.columns.values(), 0 if b.kind is Kind.SPECTRUM else b.frame, b.time, b.step.rank
+            *b.columns.values(), 0 if b.kind is StepKind.SPECTRUM else b.frame, b.time, b.step.rank
         )
         for b in blocks
     ]
@@ -34,12 +34,12 @@ def rows_of(blocks: Sequence[Block]) -> FrameRows:
     return FrameRows(*(column[~np.isnan(columns[0])] for column in columns))
 
 
-def _over_place(values: np.ndarray, response: Response, kind: Kind) -> float:
+def _over_place(values: np.ndarray, response: Response, kind: StepKind) -> float:
     quantity, reduction = response.quantity, response.reduction
     if not np.isfinite(values).all():
         raise TundishError(f"{quantity} is not a finite number everywhere. The solver may have diverged.")
     if reduction == "last" and values.min() != values.max():
-        if kind is Kind.SPECTRUM:
+        if kind is StepKind.SPECTRUM:
             raise TundishError(
                 f"{quantity} has {len(values)} values, from {values.min():g} to {values.max():g}. "
                 "Choose one with `mode`, or the lowest with `reduction: min`."
@@ -89,7 +89,7 @@ def frames_at(time: float, rows: FrameRows, blocks: Sequence[Block]) -> dict[int
     before = int(np.flatnonzero(times <= time + _SAME_TIME * abs(time))[-1])
     if math.isclose(times[before], time, rel_tol=_SAME_TIME):
         return {frames[before]: 1.0}
-    if blocks[0].kind is Kind.HARMONIC:  # a resonance may lie between
+    if blocks[0].kind is StepKind.HARMONIC:  # a resonance may lie between
         raise TundishError(
             f"it has no results at the frequency {time:g}. "
             f"The nearest are {times[before]:.7g} and {times[before + 1]:.7g}."

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from tundish.errors import TundishError, nearest_hint
-from tundish.readers.blocks import PLACE_LABELS, Block, Kind, Step
+from tundish.readers.blocks import PLACE_LABELS, Block, Step, StepKind
 from tundish.solver.quantities import find_quantity, folded, offered
 from tundish.study.solver import Response
 
@@ -58,15 +58,20 @@ def _in_step(blocks: Sequence[Block], step: int | str, quantity: str) -> list[Bl
 
 def _of_one_analysis(blocks: Sequence[Block], quantity: str, wants_mode: bool) -> list[Block]:
     """A mode's size is arbitrary, so it is read only when it is asked for."""
-    order = [(Kind.INCREMENT, Kind.HARMONIC), (Kind.REFERENCE,), (Kind.SPECTRUM,), (Kind.SHAPE,)]
+    order = [
+        (StepKind.INCREMENT, StepKind.HARMONIC),
+        (StepKind.REFERENCE,),
+        (StepKind.SPECTRUM,),
+        (StepKind.SHAPE,),
+    ]
     for kinds in order[2:] if wants_mode else order:
         if not (found := [block for block in blocks if block.kind in kinds]):
             continue
-        if kinds == (Kind.SHAPE,) and not wants_mode:
+        if kinds == (StepKind.SHAPE,) and not wants_mode:
             raise TundishError(
                 f"{quantity} is only in mode shapes, whose size is arbitrary. To read one, give its `mode`."
             )
-        if len({block.kind if Kind.INCREMENT in kinds else block.step for block in found}) > 1:
+        if len({block.kind if StepKind.INCREMENT in kinds else block.step for block in found}) > 1:
             raise TundishError(f"{quantity} needs a `step`. It is in {_listed_steps(found)}")
         return found
     raise TundishError(f"{quantity} is in no mode. Leave `mode` out.")
@@ -139,7 +144,7 @@ def _refuse_unlike(picked: Sequence[Block], response: Response, is_component: bo
             "`place`, or print it with GLOBAL=YES."
         )
     diameters = sorted({number for block in picked for number in block.labels.get("nodal_diameter", ())})
-    is_extreme = picked[0].kind is Kind.SPECTRUM and response.reduction != "last"
+    is_extreme = picked[0].kind is StepKind.SPECTRUM and response.reduction != "last"
     if len(diameters) > 1 and not is_extreme:
         listed = ", ".join(f"{number:g}" for number in diameters)
         raise TundishError(

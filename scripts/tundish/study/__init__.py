@@ -32,7 +32,7 @@ from tundish.study.fields import (
 from tundish.study.questions import Calibrate, Optimise, Propose, Spread
 from tundish.study.simulators import Physics, Simulator
 from tundish.study.solver import Solver
-from tundish.study.training import Comparison, Experiment, Network, RowChoice, Sweep, Validation
+from tundish.study.training import Comparison, Experiment, NetworkSettings, RowChoice, Sweep, Validation
 
 _ComparisonName = Annotated[
     Text, matching(r"\w+", "A comparison's name becomes a file name, so it holds only letters, digits and _.")
@@ -154,7 +154,7 @@ class StudySettings(Settings):
     physics: Physics | None = key(
         None, "Calibrate a model in Python on the table, and build the recommended model on its runs."
     )
-    network: Network | None = key(
+    network: NetworkSettings | None = key(
         None,
         "One network recipe. It is what sweeps and comparisons vary, and it is scored beside the recommended "
         "model as `paper`.",

@@ -142,7 +142,7 @@ class AnyNetwork(Settings):
         )
 
 
-class Network(AnyNetwork):
+class NetworkSettings(AnyNetwork):
     @model_validator(mode="after")
     def _suits_its_trainer(self) -> Self:
         trainer = TRAINERS[self.trainer]

@@ -12,7 +12,7 @@ CROSSOVERS = 2  # arithXover, each generation
 MUTATIONS = 2  # nonUnifMutation, each generation
 
 
-class Draws(NamedTuple):
+class Chances(NamedTuple):
     """All the chance in one search, drawn beforehand so that the compiled part is plain arithmetic."""
 
     genes: np.ndarray  # individual, gene
@@ -21,9 +21,9 @@ class Draws(NamedTuple):
     mutations: np.ndarray  # generation, mutation, (individual, gene, direction, reach), each in 0..1
 
 
-def draw(random: np.random.Generator, genes: int, population: int, generations: int) -> Draws:
+def draw(random: np.random.Generator, genes: int, population: int, generations: int) -> Chances:
     chance = BEST_PROBABILITY * (1 - BEST_PROBABILITY) ** np.arange(population)
-    return Draws(
+    return Chances(
         random.uniform(-1, 1, (population, genes)),
         random.choice(population, (generations, population), p=chance / chance.sum()),
         random.random((generations, CROSSOVERS, 3)),
@@ -48,7 +48,7 @@ def _inherit(children: np.ndarray, child: int, parents: np.ndarray, parent: int)
         children[child, gene] = parents[parent, gene]
 
 
-def _evolve(parents: np.ndarray, problem: Problem, draws: Draws, trace: np.ndarray) -> np.ndarray:
+def _evolve(parents: np.ndarray, problem: Problem, draws: Chances, trace: np.ndarray) -> np.ndarray:
     (size, genes), generations = draws.genes.shape, len(draws.ranks)
     children, order = np.empty_like(parents), np.empty(size, np.intp)
     errors, child_errors = np.empty(size), np.empty(size)

@@ -15,7 +15,7 @@ from tundish.models.kinds.kind import Fitting, Rival
 from tundish.models.layout import Layout, trained_for
 from tundish.spans import bounded
 from tundish.study import Study
-from tundish.study.training import Network, Setting
+from tundish.study.training import NetworkSettings, Setting
 from tundish.validation.experiments import fit_setting
 from tundish.validation.held_out import HeldOut
 from tundish.validation.points import RECOMMENDED, places_of
@@ -58,7 +58,7 @@ def validate_fold(
     calibrated = calibrate(train) if calibrate else None
     fitting = fitting_of(train, layout.taking(trained), study, fold, calibrated)
 
-    def by_recipe(network: Network, response: str, points: Points) -> np.ndarray:
+    def by_recipe(network: NetworkSettings, response: str, points: Points) -> np.ndarray:
         setting = Setting(response, data.input_names, network.recipe(response))
         return fit_setting(data, test, setting, 0, study, forward)[0](points.x[points.owner])
 

@@ -24,7 +24,7 @@ from tundish.wording import counted, series
 from tundish.worksheet.columns import ID_ENDING, REPEAT
 from tundish.worksheet.held import ALONG, held_columns
 from tundish.worksheet.measured import following, measured
-from tundish.worksheet.names import COUNTS, Pattern, doubtful_decimal, lost_quantity, pattern_of
+from tundish.worksheet.names import COUNTS, NamePattern, doubtful_decimal, lost_quantity, pattern_of
 from tundish.worksheet.roles import ASKED, Roles
 
 _MOST_LISTED = 3  # settings that do not vary, with a line each
@@ -43,7 +43,7 @@ class CurveSheet:
     left_out: dict[str, str] = field(default_factory=dict)  # whatever the design
     origins: dict[str, str] = field(default_factory=dict)  # of the columns that are not the points' own
     naming: Naming = Naming()
-    pattern: Pattern | None = None
+    pattern: NamePattern | None = None
     names: Sequence[str] = ()  # by run
 
     def keys(self, inputs: Sequence[str], asked: bool) -> dict[str, Any]:
@@ -166,7 +166,7 @@ def _counts_readings(family: Family, name: str, column: str) -> bool:
 
 def _pattern(
     family: Family, specimens: Specimens, held: Sequence[str], taken: Sequence[str]
-) -> Pattern | None:
+) -> NamePattern | None:
     """Names are read where no table was joined. Beside columns that vary, only what recurs in them counts."""
     is_described = any(own.origin != ABOVE and len(set(own.cells)) > 1 for own in specimens.given.values())
     if is_described or len(specimens.labels) < 2:

@@ -24,7 +24,7 @@ _HALVED = re.compile(rf"(?<![^\W_])(?<![.,])(?:0_[0-9]+|[0-9]_[0-9]) ?(°?{_WORD
 COUNTS = "it only numbers the curves"
 
 
-class Pattern(NamedTuple):
+class NamePattern(NamedTuple):
     text: str
     units: dict[str, str]
     counters: list[str]  # the fields that only number the curves
@@ -88,7 +88,7 @@ def _beside(columns: Sequence[tuple[str, ...]], skipped: str) -> Iterator[tuple[
     return (own for own in columns if own[0] not in skipped and not _FILLER.fullmatch(own[0]))
 
 
-def _read(columns: list[tuple[str, ...]], taken: set[str], found: Pattern) -> Iterator[str]:
+def _read(columns: list[tuple[str, ...]], taken: set[str], found: NamePattern) -> Iterator[str]:
     varying, spent = [k for k, own in enumerate(columns) if len(set(own)) > 1], set()
     for k, own in enumerate(columns):
         if k not in varying:
@@ -120,9 +120,9 @@ def _read(columns: list[tuple[str, ...]], taken: set[str], found: Pattern) -> It
         yield f"{{{name}}}"
 
 
-def pattern_of(kinds: Collection[Sequence[str] | None], taken: Collection[str]) -> Pattern:
+def pattern_of(kinds: Collection[Sequence[str] | None], taken: Collection[str]) -> NamePattern:
     """For names that are joined from these kinds, of which None is not read. No field's name is `taken`."""
-    found, used = Pattern("", {}, [], []), {name.casefold() for name in (*taken, "run")}
+    found, used = NamePattern("", {}, [], []), {name.casefold() for name in (*taken, "run")}
     if not all(all(names or ()) for names in kinds):
         return found._replace(text="{}")
     parts = []

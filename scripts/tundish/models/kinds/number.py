@@ -14,17 +14,19 @@ from tundish.models.kinds.kind import Fitting, Kind, Rival
 from tundish.models.response import Prediction, ResponseModel
 
 if TYPE_CHECKING:
-    from tundish.models.layout import Rows
+    from tundish.models.layout import TrainingRows
 
 
 class NumberKind(Kind):
     model, stored_as, rests_within = ResponseModel, "responses", 0.0
 
-    def _rows(self, output: Scalar, fitting: Fitting) -> Rows:
-        from tundish.models.layout import Rows
+    def _rows(self, output: Scalar, fitting: Fitting) -> TrainingRows:
+        from tundish.models.layout import TrainingRows
 
         data, bounds = fitting.data, self.bounds(output, fitting.study)
-        return Rows(data.x, data.response(output.variable.name), data.level_counts, fitting.layout, bounds)
+        return TrainingRows(
+            data.x, data.response(output.variable.name), data.level_counts, fitting.layout, bounds
+        )
 
     def fit(self, output: Scalar, fitting: Fitting) -> ResponseModel:
         from tundish.models.hybrid import fit_hybrid

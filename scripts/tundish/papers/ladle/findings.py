@@ -6,7 +6,7 @@ from functools import partial
 from tundish.papers.ladle import IN_PRINT, literature
 from tundish.papers.ladle.contributions import table3
 from tundish.papers.ladle.printed_claims import printed_claims
-from tundish.papers.ladle.study_claims import Results, limit_claims, study_claims
+from tundish.papers.ladle.study_claims import LadleResults, limit_claims, study_claims
 from tundish.reproduction.alternatives import judged, with_alternatives
 from tundish.reproduction.claims import FROM_PRINT, NOT_CHECKABLE, REPRODUCED, Claim, tally
 from tundish.reproduction.folder import PaperFolder
@@ -28,7 +28,7 @@ def _from_print() -> str:
     )
 
 
-def _contributions(results: Results, labels: Mapping[str, str]) -> str:
+def _contributions(results: LadleResults, labels: Mapping[str, str]) -> str:
     sets, ours = table3(results.anova).query("printed < 1"), results.guideline.set_index("response")["pf"]
     gaps = 100 * (sets["contribution"] - sets["printed"]).abs()
     complexity = "; ".join(
@@ -43,7 +43,7 @@ def _contributions(results: Results, labels: Mapping[str, str]) -> str:
     )
 
 
-def _sizes(results: Results, labels: Mapping[str, str], claims: Sequence[Claim]) -> str:
+def _sizes(results: LadleResults, labels: Mapping[str, str], claims: Sequence[Claim]) -> str:
     checked = [claim for claim in claims if claim.where == "Table 4" and claim.verdict != NOT_CHECKABLE]
     met = sum(claim.verdict == REPRODUCED for claim in checked)
     errors, best = results.sweep.groupby(["response", "hidden"])["mre"].mean(), []
@@ -76,7 +76,7 @@ def _inputs(claims: Sequence[Claim]) -> str:
 def publish(folder: PaperFolder) -> None:
     runs = folder.data.runs
     tables = map(folder.read, ("anova.csv", "guideline.csv", "sweep/scores.csv", "subsets/scores.csv"))
-    results, labels = Results(folder.study.source, len(runs), *tables), folder.labels
+    results, labels = LadleResults(folder.study.source, len(runs), *tables), folder.labels
     recipe = folder.study.experiments["sweep"].settings[0].recipe
     retrained = study_claims(results, labels)
     claims = with_alternatives([*printed_claims(), *retrained], judged(folder, partial(limit_claims, labels)))

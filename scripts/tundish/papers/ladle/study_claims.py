@@ -17,7 +17,7 @@ _TOLERANCE = "Whether a set suffices turns on the networks' errors, and ours are
 MEASURES = {"re_max": "largest relative error", "mre": "mean relative error"}
 
 
-class Results(NamedTuple):
+class LadleResults(NamedTuple):
     source: str  # the study's: simulator, solver or table
     runs: int
     anova: pd.DataFrame
@@ -35,7 +35,7 @@ def _named(inputs: str, labels: Mapping[str, str]) -> str:
     return ", ".join(f"{labels.get(name, name)} ({name})" for name in inputs.split(", "))
 
 
-def _contributions(claims: Claims, results: Results, labels: Mapping[str, str]) -> None:
+def _contributions(claims: Claims, results: LadleResults, labels: Mapping[str, str]) -> None:
     calibrated = "Two assumed expansion coefficients were chosen with this table in view."
     for row in table3(results.anova).query("printed < 1").itertuples():
         claims.add(
@@ -98,7 +98,7 @@ def limit_claims(labels: Mapping[str, str], scores: pd.DataFrame) -> Claims:
     return claims
 
 
-def _sizes(claims: Claims, results: Results, labels: Mapping[str, str]) -> None:
+def _sizes(claims: Claims, results: LadleResults, labels: Mapping[str, str]) -> None:
     text = IN_PRINT.stated()
     least, knee, most = (int(text[key]) for key in ("smallest_size", "improves_up_to", "largest_size"))
     for row in IN_PRINT.table(4, as_text=True).itertuples():
@@ -118,7 +118,7 @@ def fewest_inputs(scores: pd.DataFrame) -> str:
     return str(sets.loc[sets["fewest"], "count"].iloc[0]) if sets["fewest"].any() else "none"
 
 
-def _subsets(claims: Claims, results: Results, labels: Mapping[str, str]) -> None:
+def _subsets(claims: Claims, results: LadleResults, labels: Mapping[str, str]) -> None:
     printed_sets = IN_PRINT.table(3)
     for response, count, _ in IN_PRINT.table(7).itertuples(index=False):
         sets = printed_sets.loc[printed_sets["response"] == response, "inputs"].str.split(", ").map(frozenset)
@@ -135,7 +135,7 @@ def _subsets(claims: Claims, results: Results, labels: Mapping[str, str]) -> Non
         claims.add(f"{labels[response]}: fewest inputs that suffice", "Table 7", outcome, why=_TOLERANCE)
 
 
-def study_claims(results: Results, labels: Mapping[str, str]) -> Claims:
+def study_claims(results: LadleResults, labels: Mapping[str, str]) -> Claims:
     text, supplied = IN_PRINT.stated(), results.source == "table"
     claims = Claims(RETRAINED if supplied else SIMULATED)
     claims.add("Lining configurations", "Section 2.1.1", same(text["runs"], results.runs))

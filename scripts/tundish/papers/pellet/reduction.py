@@ -23,7 +23,7 @@ from tundish.wording import number
 PROFILE_TIMES = np.array([0.08, 0.16, 0.24, 0.4, 0.6, 1.0])  # of the curve's duration
 
 
-class Curve(NamedTuple):
+class MeasuredCurve(NamedTuple):
     condition: dict[str, float]
     points: pd.DataFrame  # the table's
     minutes: np.ndarray
@@ -35,14 +35,16 @@ class Curve(NamedTuple):
         return "C/O {c_o:g}, {size_mm:g} mm, {temperature_c:g} °C".format(**self.condition)
 
 
-def curves_of(data: Dataset, calibration: Mapping[str, Any]) -> list[Curve]:
+def curves_of(data: Dataset, calibration: Mapping[str, Any]) -> list[MeasuredCurve]:
     rows, curves = data.frame().assign(fitted=calibration["predicted"]["dom"]), []
     for values, points in rows.groupby(list(CONDITION), sort=False):
         condition = dict(zip(CONDITION, values, strict=True))
         minutes = np.linspace(0, points["time_min"].max(), 101)
         rmse = scores(points["dom"].to_numpy(), points["fitted"].to_numpy())["rmse"]
         curves.append(
-            Curve(condition, points, minutes, solve(condition, minutes, calibration["properties"]).dom, rmse)
+            MeasuredCurve(
+                condition, points, minutes, solve(condition, minutes, calibration["properties"]).dom, rmse
+            )
         )
     return curves
 
@@ -80,13 +82,13 @@ def figure1(faces_mm: np.ndarray) -> Figure:
     return figure
 
 
-def _draw(ax: Axes, curve: Curve, colour: str, label: str) -> None:
+def _draw(ax: Axes, curve: MeasuredCurve, colour: str, label: str) -> None:
     ax.plot(curve.points["time_min"], curve.points["dom"], **{**PRINTED, "markersize": 4.5}, label="Table 1")
     ax.plot(curve.minutes, curve.dom, color=colour, label=label, zorder=1.9)
     ax.set(xlabel="Time (min)", ylim=(0, 1), xlim=(0, None))
 
 
-def figure2(curves: list[Curve], ylabel: str) -> Figure:
+def figure2(curves: list[MeasuredCurve], ylabel: str) -> Figure:
     figure, (ax,) = panels(1, size=(5.4, 3.7))
     for k, curve in enumerate(curves):
         _draw(ax, curve, COLOURS[k % len(COLOURS)], f"Our fit: {curve.title} (RMSE {number(curve.rmse, 2)})")
@@ -95,7 +97,7 @@ def figure2(curves: list[Curve], ylabel: str) -> Figure:
     return figure
 
 
-def all_curves(curves: list[Curve], ylabel: str) -> Figure:
+def all_curves(curves: list[MeasuredCurve], ylabel: str) -> Figure:
     figure, axes = panels(len(curves), size=(2.8, 2.2), sharey=True)
     for ax, curve in zip(axes, curves, strict=True):
         _draw(ax, curve, BLUE, "Our reduction model, fitted to these points")

@@ -9,14 +9,14 @@ from tundish.papers.ladle.simulator.conduction import Exposed, Held
 from tundish.papers.ladle.simulator.mesh import graded
 
 
-class Step(NamedTuple):
+class TimeStep(NamedTuple):
     """One time step, and what the hot face meets at its end."""
 
     seconds: float
     hot_face: Held | Exposed
 
 
-def steps(properties: Mapping[str, Any]) -> list[Step]:
+def steps(properties: Mapping[str, Any]) -> list[TimeStep]:
     """Every step of the cycle. They are shortest after tapping and emptying, where the face is shocked."""
     ambient = properties["ambient"]
     preheat, melt, idle = (properties["cycle"][phase] for phase in ("preheat", "melt", "idle"))
@@ -25,9 +25,9 @@ def steps(properties: Mapping[str, Any]) -> list[Step]:
     full = Exposed(melt["temperature"], melt["film"])
     empty = Exposed(ambient, idle["film"], idle["emissivity"])
     return [
-        *(Step(preheat["duration"] / preheat["steps"], Held(temperature)) for temperature in ramp),
-        *(Step(seconds, full) for seconds in _lengths(melt)),
-        *(Step(seconds, empty) for seconds in _lengths(idle)),
+        *(TimeStep(preheat["duration"] / preheat["steps"], Held(temperature)) for temperature in ramp),
+        *(TimeStep(seconds, full) for seconds in _lengths(melt)),
+        *(TimeStep(seconds, empty) for seconds in _lengths(idle)),
     ]
 
 

@@ -18,7 +18,7 @@ CONDITION = ("c_o", "size_mm", "temperature_c")
 SCALE = np.array([1e3, 1e3, 1e3, 1e3, 1e3, 1.0, 1.0, 1.0, 1e8])
 
 
-class Curve(NamedTuple):
+class ReductionHistory(NamedTuple):
     pellet: Pellet
     faces: np.ndarray  # m
     states: np.ndarray  # times x shells x state
@@ -42,7 +42,7 @@ def shell_faces(radius: float, cells: int) -> np.ndarray:
     return radius * (x + 0.9 * x * (1.0 - x))
 
 
-def solve(condition: Mapping[str, float], times_min: Any, properties: Mapping[str, Any]) -> Curve:
+def solve(condition: Mapping[str, float], times_min: Any, properties: Mapping[str, Any]) -> ReductionHistory:
     """The state at each time, in the order given."""
     c_o, size_mm, temperature_c = (float(condition[name]) for name in CONDITION)
     case = f"The pellet with c_o = {c_o:g}, size_mm = {size_mm:g}, temperature_c = {temperature_c:g}"
@@ -62,7 +62,7 @@ def solve(condition: Mapping[str, float], times_min: Any, properties: Mapping[st
             f"{case} could not be integrated beyond {reached / 60.0:.3g} min. "
             "Check the simulator's properties, or try a smaller tolerance."
         )
-    return Curve(pellet, faces, history[order, :-1], history[order, -1])
+    return ReductionHistory(pellet, faces, history[order, :-1], history[order, -1])
 
 
 def _fault(
