@@ -11,9 +11,9 @@ if (LIBRARY_HOME / "tundish").is_dir():
 from tundish.config.file import read_config
 from tundish.config.studies import load_config
 from tundish.errors import TundishError
-from tundish.locations import WORKFLOW
-from tundish.pipeline.interpreter import ignore_dates_of_steps, make_interpreter_callable, share_library
-from tundish.solver.project_tree import announce_call
+from tundish.common.locations import WORKFLOW
+from tundish.workflow.interpreter import ignore_dates_of_steps, make_interpreter_callable, share_library
+from tundish.runs.solver.project_tree import announce_call
 
 make_interpreter_callable()
 share_library()

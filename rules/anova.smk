@@ -1,6 +1,6 @@
 # The classical analysis of a designed experiment.
 
-from tundish.designs.goals import goals_of
+from tundish.doe.goals import goals_of
 
 
 rule anova:

@@ -3,10 +3,10 @@
 import re
 from types import SimpleNamespace
 
-from tundish.locations import LIBRARY, STEPS
-from tundish.pipeline.code import code_hash, model_hash
-from tundish.pipeline.job import SNAKEMAKE_MB
-from tundish.pipeline.own_files import MARKER
+from tundish.common.locations import LIBRARY, STEPS
+from tundish.workflow.code import code_hash, model_hash
+from tundish.workflow.job import SNAKEMAKE_MB
+from tundish.workflow.own_files import MARKER
 
 ENVIRONMENT = "../envs/tundish.yaml"
 DATASET = "results/{study}/work/dataset.npz"

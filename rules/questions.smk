@@ -147,6 +147,6 @@ rule export_model:
     conda:
         ENVIRONMENT
     params:
-        **step("export_model", reaches=lambda wildcards: ["export"]),
+        **step("export_model", reaches=lambda wildcards: ["model/export"]),
     script:
         "../scripts/steps/export_model.py"

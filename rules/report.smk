@@ -59,7 +59,7 @@ rule report_page:
     conda:
         ENVIRONMENT
     params:
-        **step("report_page", *Study.model_fields, reaches=lambda wildcards: ["reports/page", "export"]),
+        **step("report_page", *Study.model_fields, reaches=lambda wildcards: ["report/page", "model/export"]),
         citation=citation_of,
     script:
         "../scripts/steps/report_page.py"

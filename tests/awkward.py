@@ -5,14 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from tundish.dataset import Dataset, Variable, as_frame, numbers
-from tundish.models.candidates import Candidate, Training, Transform
-from tundish.models.domain import fit_domain
-from tundish.models.intervals import Band, Gap, Interval
-from tundish.models.layout import Layout
-from tundish.models.response import ResponseModel
-from tundish.models.surrogate import Surrogate
-from tundish.models.ties import Tie
+from tundish.data.dataset import Dataset, Variable, as_frame, numbers
+from tundish.fitting.candidates import Candidate, Training, Transform
+from tundish.model.domain import fit_domain
+from tundish.model.intervals import Band, Gap, Interval
+from tundish.model.layout import Layout
+from tundish.model.response import ResponseModel
+from tundish.model.surrogate import Surrogate
+from tundish.model.ties import Tie
 
 INPUTS = [
     Variable("time </script>", unit="s", count=True),

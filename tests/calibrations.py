@@ -9,11 +9,11 @@ from scipy.stats import t as student
 
 from families import FAMILIES, HEATING, Family, heating
 from functions import plain_study
-from tundish.inference.measurement import Record
-from tundish.inference.unknowns import Unknowns
-from tundish.models.building import build_surrogate
-from tundish.models.layout import scattered
-from tundish.traces import Trace
+from tundish.calibration.measurement import Record
+from tundish.calibration.unknowns import Unknowns
+from tundish.data.traces import Trace
+from tundish.fitting.building import build_surrogate
+from tundish.model.layout import scattered
 
 
 def through_a_product(x, t):

@@ -8,12 +8,12 @@ import numpy as np
 
 from functions import surrogate_of
 from problems import Problem, design_of, searched, true_risk
-from tundish.analysis.knowledge import knowledge_of
-from tundish.analysis.optimum import optimise
-from tundish.analysis.reliability import Assessment
-from tundish.analysis.space import space_of
-from tundish.search.answer import best_runs, optimum_table
-from tundish.search.state import State
+from tundish.explain.space import space_of
+from tundish.optimise.knowledge import knowledge_of
+from tundish.optimise.optimum import optimise
+from tundish.optimise.reliability import Assessment
+from tundish.optimise.search.answer import best_runs, optimum_table
+from tundish.optimise.search.state import State
 
 
 def noise(*inputs):

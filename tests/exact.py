@@ -6,17 +6,17 @@ from itertools import product
 import numpy as np
 
 from functions import dataset_of, plain_study
-from tundish.analysis.aims import Aims
-from tundish.analysis.knowledge import Knowledge
-from tundish.analysis.optimum import optimise
-from tundish.analysis.scatter import Scatter
-from tundish.analysis.space import space_of
-from tundish.models.candidates import Candidate, Training, Transform
-from tundish.models.domain import fit_domain
-from tundish.models.intervals import Band, Interval
-from tundish.models.layout import scattered
-from tundish.models.response import ResponseModel
-from tundish.models.surrogate import Surrogate
+from tundish.explain.space import space_of
+from tundish.fitting.candidates import Candidate, Training, Transform
+from tundish.model.domain import fit_domain
+from tundish.model.intervals import Band, Interval
+from tundish.model.layout import scattered
+from tundish.model.response import ResponseModel
+from tundish.model.surrogate import Surrogate
+from tundish.optimise.aims import Aims
+from tundish.optimise.knowledge import Knowledge
+from tundish.optimise.optimum import optimise
+from tundish.optimise.scatter import Scatter
 
 GRID = np.array(list(product(np.linspace(0, 1, 5), repeat=3)))
 HALF_WIDTH = 0.1

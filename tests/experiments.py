@@ -8,11 +8,11 @@ from tempfile import mkdtemp
 import numpy as np
 import yaml
 
-from tundish.classical.analysis import analyses_of
 from tundish.cli.main import main
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset, Scalar, Variable
-from tundish.ingest.build import build_dataset
+from tundish.data.dataset import Dataset, Scalar, Variable
+from tundish.data.ingest.build import build_dataset
+from tundish.doe.classical.analysis import analyses_of
 
 WORKSHEETS = Path(__file__).parent / "worksheets"
 L9 = np.array([(a, b, (a + b) % 3, (a + 2 * b) % 3) for a, b in product(range(3), repeat=2)], float)

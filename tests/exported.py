@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pytest
 
-from tundish.export.sources import javascript_source, matlab_source, python_source
-from tundish.models.frames import input_matrix
-from tundish.reports import page
+from tundish.model.export.sources import javascript_source, matlab_source, python_source
+from tundish.model.frames import input_matrix
+from tundish.report import page
 
 
 def in_python(cases):

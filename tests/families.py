@@ -8,11 +8,11 @@ from scipy.stats import qmc
 
 from shipped import study
 from trials import reported_scores
-from tundish.dataset import Curve, Dataset, Variable
-from tundish.designs.plan import plan_design
-from tundish.models.curves import Points
+from tundish.data.dataset import Curve, Dataset, Variable
+from tundish.data.traces import Trace
+from tundish.doe.plan import plan_design
+from tundish.model.curves import Points
 from tundish.papers.ladle import simulator as ladle
-from tundish.traces import Trace
 
 
 def ringing(x, t):

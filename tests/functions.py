@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset, Scalar, Variable
-from tundish.models.building import build_surrogate
-from tundish.structure.finding import find_layout
+from tundish.data.dataset import Dataset, Scalar, Variable
+from tundish.fitting.building import build_surrogate
+from tundish.validation.structure.finding import find_layout
 
 
 def dataset_of(x, y, **marks):

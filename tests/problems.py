@@ -14,14 +14,14 @@ import shipped
 from tundish.api.stages import MADE, Stages
 from tundish.config.file import read_config
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset, Variable, numbers
-from tundish.designs.factors import factors_of
-from tundish.designs.plan import plan_design
-from tundish.search.state import State
-from tundish.simulators.function import HeldFunction
-from tundish.solver.decks import write_decks
-from tundish.solver.plan import lay_out
-from tundish.solver.responses import read_responses
+from tundish.data.dataset import Dataset, Variable, numbers
+from tundish.doe.factors import factors_of
+from tundish.doe.plan import plan_design
+from tundish.optimise.search.state import State
+from tundish.runs.functions.function import HeldFunction
+from tundish.runs.solver.decks import write_decks
+from tundish.runs.solver.plan import lay_out
+from tundish.runs.solver.responses import read_responses
 from workflows import ROOT
 
 

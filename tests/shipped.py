@@ -4,15 +4,15 @@ from functools import cache
 
 import numpy as np
 
+from tundish.common.locations import WORKFLOW
 from tundish.config.file import read_config
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset, Variable, numbers
-from tundish.designs.plan import plan_design
-from tundish.ingest.build import build_dataset
-from tundish.locations import WORKFLOW
+from tundish.data.dataset import Dataset, Variable, numbers
+from tundish.data.ingest.build import build_dataset
+from tundish.doe.plan import plan_design
 from tundish.papers.ladle import simulator as ladle
-from tundish.simulators.batch import simulate_batch
-from tundish.simulators.finding import load_model
+from tundish.runs.functions.batch import simulate_batch
+from tundish.runs.functions.finding import load_model
 
 
 @cache

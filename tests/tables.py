@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tundish.dataset import Dataset, Variable, numbers
+from tundish.data.dataset import Dataset, Variable, numbers
 
 CASES = {}  # those with an error to report
 

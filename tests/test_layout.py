@@ -4,48 +4,63 @@ import ast
 import re
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
-from tundish.locations import LIBRARY, STEPS, WORKFLOW
-from tundish.plugins import shipped_papers
+from tundish.common.locations import LIBRARY, STEPS, WORKFLOW
+from tundish.common.plugins import shipped_papers
 
-# Each may import only from those on earlier lines.
+# Each may import only from those on earlier lines. A module belongs to the longest name that fits it.
 LAYERS = [
-    "errors limits locations locks messages wording seeds grouping spans in_memory",
-    "files expressions ordering plugins kernels",
-    "traces",
-    "features",
-    "dataset trainers readers",
-    "study plots",
-    "designs models",
-    "solver validation export",
-    "simulators structure",
-    "ingest analysis classical pipeline",
-    "search inference",
-    "reports worksheet",
+    "errors",
+    "common",
+    "kernels runs",
+    "data fitting.trainers readers",
+    "config.keys plots runs.output",
+    "doe model",
+    "fitting",
+    "runs.solver validation",
+    "simulators",
+    "runs.functions validation.structure explain",
+    "data.ingest doe.classical optimise workflow",
+    "optimise.search calibration",
+    "report data.worksheet",
     "reproduction",
     "config papers",
-    "archive api",
+    "workflow.archive api",
     "cli",
 ]
 RANK = {name: rank for rank, line in enumerate(LAYERS) for name in line.split()}
 MODULES = sorted(path for path in LIBRARY.rglob("*.py") if path.parent != LIBRARY or path.stem[0] != "_")
 
 
+def layer_of(parts):
+    return next(name for k in (2, 1) if (name := ".".join(parts[:k])) in RANK)
+
+
 def package_of(path):
-    return path.relative_to(LIBRARY).parts[0].removesuffix(".py")
+    return layer_of(path.relative_to(LIBRARY).with_suffix("").parts)
 
 
 def test_imports_point_one_way():
+    """A kind of response names what fits it, inside the methods that a stored model never calls."""
     imports = {
-        (package_of(path), node.module.split(".")[1])
+        (package_of(path), layer_of([*node.module.split(".")[1:], node.names[0].name]))
         for path in MODULES
-        for node in ast.walk(ast.parse(path.read_text()))
+        for tree in [ast.parse(path.read_text())]
+        for node in (tree.body if path.parent.name == "kinds" else ast.walk(tree))
         if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("tundish.")
     }
-    assert ("models", "trainers") in imports
+    assert ("fitting", "fitting.trainers") in imports
     assert not {(user, used) for user, used in imports if user != used and RANK[used] >= RANK[user]}
+
+
+def test_a_name_is_one_class():
+    names = Counter(
+        name for path in MODULES for name in re.findall(r"(?m)^class ([A-Z]\w*)", path.read_text())
+    )
+    assert len(names) > 200 and {name for name, count in names.items() if count > 1} == set()
 
 
 def test_the_core_names_no_paper():
@@ -78,7 +93,7 @@ def test_the_config_is_checked_without_numba():
         "sys.exit(main(['predict', m + 'model.json', m + 'predicted.csv']))",
         "import tundish; tundish.load('tests/models/format1/model.json'); tundish.NetworkRegressor()",
         "import signal, os; del signal.SIGKILL, os.killpg, os.fork\n"
-        "import tundish.api.fitted, tundish.api.report, tundish.reports.page; tundish.Regressor()",
+        "import tundish.api.fitted, tundish.api.report, tundish.report.page; tundish.Regressor()",
     ],
 )
 def test_what_runs_on_windows_imports_no_unix_module(code):

@@ -10,11 +10,11 @@ from sklearn.preprocessing import PolynomialFeatures
 from functions import plain_study
 from tables import as_dataset, coded
 from tundish.api.folds import validated
-from tundish.models.building import build_surrogate
-from tundish.structure.units import find_units
+from tundish.fitting.building import build_surrogate
 from tundish.validation.between import of_number
 from tundish.validation.held_out import merged
 from tundish.validation.scores import scores, validation_tables
+from tundish.validation.structure.units import find_units
 from tundish.validation.weights import with_gap_weights
 
 

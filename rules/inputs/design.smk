@@ -1,6 +1,6 @@
 # The inputs and parameters of the rules in design.smk.
 
-from tundish.files import file_digest
+from tundish.common.files import file_digest
 
 DESIGN = (*FACTORS, "extra_runs", "design")
 

@@ -1,6 +1,6 @@
 # The inputs and parameters of the rules in ingest.smk.
 
-from tundish.pipeline.job import last_failure
+from tundish.workflow.job import last_failure
 
 SOURCE = ("source", "simulator", "design.seed", "solver.folders", "recorded")
 TABLE = (
@@ -59,7 +59,7 @@ def state_of_sources(wildcards):
     # Snakemake would take the last dataset for up to date once one of these has failed and left nothing.
     state = [last_failure(logs / f"{name}_design.log") for name in ("write_decks", "collect_runs")]
     if study.solved_elsewhere and not study.recorded:
-        from tundish.solver.folders import state_of_folders  # other studies are spared its imports
+        from tundish.runs.solver.folders import state_of_folders  # other studies are spared its imports
 
         state.append(state_of_folders(study, study.solver))
     return state + digests(study.table_files)

@@ -1,9 +1,9 @@
 # The outputs and parameters of the rules in paper.smk.
 
-from tundish.plugins import module_file, paper_folder
-from tundish.reports.sections import CLAIMS, PAPER_FIGURES, PAPER_TABLES
+from tundish.common.plugins import module_file, paper_folder
+from tundish.report.sections import CLAIMS, PAPER_FIGURES, PAPER_TABLES
 from tundish.reproduction.paper import origin, paper_in, rule_name
-from tundish.study import Study
+from tundish.config.keys import Study
 
 PAPER_FOLDERS = {name: paper_folder(study.paper) for name, study in STUDIES.items() if study.paper}
 PAPER_PARTS = [

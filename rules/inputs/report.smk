@@ -1,7 +1,7 @@
 # The inputs and parameters of the rules in report.smk.
 
-from tundish.reports.sections import sections_of
-from tundish.study import Study
+from tundish.report.sections import sections_of
+from tundish.config.keys import Study
 
 # The exhibits are copied into these, where users keep files too.
 SHARED_FOLDERS = ("tables", "figures")
@@ -15,7 +15,7 @@ def section_files(wildcards):
 
 
 def section_writers(wildcards):
-    return [f"reports/{section.writer.partition('.')[0]}.py" for section in sections_of(study_of(wildcards))]
+    return [f"report/{section.writer.partition('.')[0]}.py" for section in sections_of(study_of(wildcards))]
 
 
 def citation_of(wildcards):

@@ -3,7 +3,7 @@
 from functools import cache
 from itertools import count
 
-from tundish.search.schedule import budget_by_round, history_edition, is_empty, keeps_history
+from tundish.optimise.search.schedule import budget_by_round, history_edition, is_empty, keeps_history
 
 # Without the budget, so that a larger one makes no round again.
 AIMS = [f"optimise.{key}" for key in ("objectives", "expressions", "limits", "catalogue", "for_each")]

@@ -2,8 +2,8 @@
 
 import math
 
-from tundish.designs.factors import factors_of
-from tundish.designs.layout import choose_layout
+from tundish.doe.factors import factors_of
+from tundish.doe.layout import choose_layout
 
 RUNS_PER_JOB, MOST_JOBS = 8, 16
 SIMULATED = (*FACTORS, "responses", "curves", "simulator", "missing")

@@ -4,12 +4,12 @@ import atexit
 import math
 from functools import cache
 
-from tundish.messages import say
-from tundish.solver.forecast import solves_to_come
-from tundish.solver.plan import deck_sources, read_plan, stamp
-from tundish.solver.reads import script_ledger
-from tundish.solver.progress import state_of_results
-from tundish.solver.tickets import TICKET, tickets
+from tundish.common.messages import say
+from tundish.runs.solver.forecast import solves_to_come
+from tundish.runs.solver.plan import deck_sources, read_plan, stamp
+from tundish.runs.solver.reads import script_ledger
+from tundish.runs.solver.progress import state_of_results
+from tundish.runs.solver.tickets import TICKET, tickets
 
 SOLVERS = {name: study.solver for name, study in STUDIES.items() if study.has_decks}
 ANNOUNCED = set()
@@ -80,7 +80,7 @@ def say_solves_of_dry_run():
     ]
     if not costly:
         return
-    from tundish.search.spending import solves_of_dry_run  # other calls are spared pandas
+    from tundish.optimise.search.spending import solves_of_dry_run  # other calls are spared pandas
 
     previews = {study.name: solves_of_dry_run(study) for study in costly}
 

@@ -5,11 +5,11 @@
 
 from itertools import product
 
-from tundish.designs.earlier import keep_earlier_design
-from tundish.pipeline.head_start import start_compiling
-from tundish.pipeline.own_files import remove_stale
-from tundish.search.schedule import rounds_made
-from tundish.solver.store import Store
+from tundish.doe.earlier import keep_earlier_design
+from tundish.workflow.head_start import start_compiling
+from tundish.workflow.own_files import remove_stale
+from tundish.optimise.search.schedule import rounds_made
+from tundish.runs.solver.store import Store
 
 
 def study_files(study, rounds=()):

@@ -1,7 +1,7 @@
 # The inputs and parameters of the rules in train.smk.
 
-from tundish.files import read_json
-from tundish.study.training import NEW_SETTING
+from tundish.common.files import read_json
+from tundish.config.keys.training import NEW_SETTING
 
 FOLDS_PER_TRAINING_JOB = 32
 
@@ -31,7 +31,7 @@ def experiment_of(wildcards):
 
 
 def trainer_files(trainers):
-    return sorted({f"trainers/{trainer}.py" for trainer in trainers})
+    return sorted({f"fitting/trainers/{trainer}.py" for trainer in trainers})
 
 
 def experiments_trainers(wildcards):

@@ -1,8 +1,8 @@
 """The classical analysis of a design."""
 
-from tundish.classical.analysis import analyses_of, tables_of
-from tundish.dataset import Dataset
-from tundish.pipeline.job import step
+from tundish.data.dataset import Dataset
+from tundish.doe.classical.analysis import analyses_of, tables_of
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     job.save(tables_of(analyses_of(job.study, Dataset.load(job.input[0]), job.params.goals)))

@@ -1,10 +1,10 @@
 """Put the optimum and the listed settings under scatter."""
 
 from tundish.api.advice import under_scatter
-from tundish.dataset import Dataset
-from tundish.files import read_csv
-from tundish.models.storage import load
-from tundish.pipeline.job import step
+from tundish.common.files import read_csv
+from tundish.data.dataset import Dataset
+from tundish.model.storage import load
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     data = Dataset.load(job.input.get("made") or job.input.dataset)

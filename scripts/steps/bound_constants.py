@@ -1,10 +1,10 @@
 """Give the calibrated constants their intervals."""
 
 from tundish.api.calibration import bounded_constants
-from tundish.dataset import Dataset
-from tundish.files import read_json
-from tundish.pipeline.job import step
+from tundish.common.files import read_json
+from tundish.data.dataset import Dataset
 from tundish.validation.folds import Units
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     data, units = Dataset.load(job.input.dataset), Units.load(job.input.folds)

@@ -1,9 +1,9 @@
 """Fit a simulator's constants to the study's table."""
 
-from tundish.dataset import Dataset
-from tundish.files import write_json
-from tundish.pipeline.job import step
-from tundish.simulators.physics import Physical
+from tundish.calibration.physics import Physical
+from tundish.common.files import write_json
+from tundish.data.dataset import Dataset
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     assert job.study.physics

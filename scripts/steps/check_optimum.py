@@ -1,11 +1,11 @@
 """Set the simulated values beside the predicted ones, and say whether they bear the proposals out."""
 
 from tundish.api.advice import checked_optima
-from tundish.dataset import Dataset
-from tundish.files import read_runs_csv, write_csv
-from tundish.ingest.batches import read_batch
-from tundish.models.storage import load
-from tundish.pipeline.job import step
+from tundish.common.files import read_runs_csv, write_csv
+from tundish.data.dataset import Dataset
+from tundish.data.ingest.batches import read_batch
+from tundish.model.storage import load
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     data, checks = Dataset.load(job.input.dataset), None

@@ -1,11 +1,11 @@
 import pandas as pd
 
-from tundish.files import write_csv
-from tundish.messages import say
-from tundish.pipeline.job import step
-from tundish.solver.collection import collect, settle
-from tundish.solver.plan import read_plan
-from tundish.traces import save_traces
+from tundish.common.files import write_csv
+from tundish.common.messages import say
+from tundish.data.traces import save_traces
+from tundish.runs.solver.collection import collect, settle
+from tundish.runs.solver.plan import read_plan
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     study, solver = job.study.name, job.study.solver

@@ -1,10 +1,10 @@
 """Set the confirming runs beside the measurement."""
 
-from tundish.dataset import Dataset
-from tundish.files import read_csv, write_csv
-from tundish.inference.unknowns import simulated_at
-from tundish.ingest.batches import read_batch
-from tundish.pipeline.job import step
+from tundish.calibration.unknowns import simulated_at
+from tundish.common.files import read_csv, write_csv
+from tundish.data.dataset import Dataset
+from tundish.data.ingest.batches import read_batch
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     fit = read_csv(job.input.fit, ["experiment"])

@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from tundish.designs.plan import describe_design, design_warnings, plan_design
-from tundish.files import write_csv
-from tundish.ingest.handed_out import HandedOut
-from tundish.messages import say
-from tundish.pipeline.job import step
+from tundish.common.files import write_csv
+from tundish.common.messages import say
+from tundish.data.ingest.handed_out import HandedOut
+from tundish.doe.plan import describe_design, design_warnings, plan_design
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     study = job.study

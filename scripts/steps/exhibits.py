@@ -3,13 +3,13 @@
 from functools import partial
 
 from tundish.api.report import exhibited
-from tundish.files import write_text
-from tundish.pipeline.job import step
-from tundish.pipeline.own_files import publish
-from tundish.reports.exhibits import Exhibits
-from tundish.reports.methods import methods_paragraph
-from tundish.reports.results import Results
-from tundish.reports.summary import summary_text
+from tundish.common.files import write_text
+from tundish.report.exhibits import Exhibits
+from tundish.report.methods import methods_paragraph
+from tundish.report.results import Results
+from tundish.report.summary import summary_text
+from tundish.workflow.job import step
+from tundish.workflow.own_files import publish
 
 with step(globals()) as job:
     results = Results(job.study, set(job.input))

@@ -1,8 +1,8 @@
 """Which inputs matter where along each curve, and how."""
 
 from tundish.api.explanation import explained_along
-from tundish.models.storage import load
-from tundish.pipeline.job import step
+from tundish.model.storage import load
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     job.save(explained_along(job.study, load(job.input.model)))

@@ -1,9 +1,9 @@
 """Write the model as Python and as MATLAB source."""
 
-from tundish.export.sources import matlab_source, python_source
-from tundish.files import write_text
-from tundish.models.storage import load
-from tundish.pipeline.job import step
+from tundish.common.files import write_text
+from tundish.model.export.sources import matlab_source, python_source
+from tundish.model.storage import load
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     model = load(job.input[0])

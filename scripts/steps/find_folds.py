@@ -1,8 +1,8 @@
 """Decide which rows are held out together."""
 
-from tundish.dataset import Dataset
-from tundish.pipeline.job import step
-from tundish.structure.units import find_units
+from tundish.data.dataset import Dataset
+from tundish.validation.structure.units import find_units
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     data = Dataset.load(job.input.dataset)

@@ -1,9 +1,9 @@
 """Find the inputs that explain a measurement."""
 
 from tundish.api.calibration import found_unknowns
-from tundish.ingest.recorded import recorded_notes
-from tundish.models.storage import load
-from tundish.pipeline.job import step
+from tundish.data.ingest.recorded import recorded_notes
+from tundish.model.storage import load
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     found = found_unknowns(job.study, load(job.input.model))

@@ -1,11 +1,11 @@
 """Fit the recommended model to all rows."""
 
 from tundish.api.model import final_model
-from tundish.dataset import Dataset
-from tundish.files import read_json
-from tundish.models.storage import save
-from tundish.pipeline.job import step
+from tundish.common.files import read_json
+from tundish.data.dataset import Dataset
+from tundish.model.storage import save
 from tundish.validation.folds import Units
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     data, units = Dataset.load(job.input.dataset), Units.load(job.input.folds)

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from tundish.files import write_text
-from tundish.pipeline.job import step
-from tundish.traces import load_traces, save_traces
+from tundish.common.files import write_text
+from tundish.data.traces import load_traces, save_traces
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     tables = [Path(path).read_text(encoding="utf-8") for path in job.input.tables]

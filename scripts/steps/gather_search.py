@@ -1,10 +1,10 @@
 """Write search.csv, and the dataset and folds with the search's runs."""
 
 from tundish.api.search import gathered
-from tundish.dataset import Dataset
-from tundish.pipeline.job import step
-from tundish.search.record import read_made
+from tundish.data.dataset import Dataset
+from tundish.optimise.search.record import read_made
 from tundish.validation.folds import Units
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     planned = Dataset.load(job.input.planned)

@@ -1,10 +1,10 @@
 from dataclasses import replace
 
-from tundish.files import write_csv
-from tundish.ingest.build import build_dataset
-from tundish.ingest.handed_out import HandedOut
-from tundish.ingest.recorded import recorded_notes
-from tundish.pipeline.job import step
+from tundish.common.files import write_csv
+from tundish.data.ingest.build import build_dataset
+from tundish.data.ingest.handed_out import HandedOut
+from tundish.data.ingest.recorded import recorded_notes
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     study, design = job.study, job.input.get("design")

@@ -1,8 +1,8 @@
 """Hold a sweep's scores against the configured criteria."""
 
-from tundish.analysis.sweeps import sweep_summary
-from tundish.files import read_csv, write_csv
-from tundish.pipeline.job import step
+from tundish.common.files import read_csv, write_csv
+from tundish.validation.sweeps import sweep_summary
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     assert job.study.sweep

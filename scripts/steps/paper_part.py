@@ -1,8 +1,8 @@
-from tundish.pipeline.job import step
+from tundish.common.plugins import module_in, paper_folder
 from tundish.plots.style import styled
-from tundish.plugins import module_in, paper_folder
 from tundish.reproduction.folder import PaperFolder
 from tundish.reproduction.paper import paper_in
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     home = paper_folder(job.study.paper or "")

@@ -1,8 +1,8 @@
-from tundish.messages import say
-from tundish.pipeline.job import step
-from tundish.solver.collection import collect, settle
-from tundish.solver.plan import read_plan
-from tundish.traces import Trace
+from tundish.common.messages import say
+from tundish.data.traces import Trace
+from tundish.runs.solver.collection import collect, settle
+from tundish.runs.solver.plan import read_plan
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     study, solver = job.study.name, job.study.solver

@@ -1,16 +1,16 @@
 """Choose the runs of one round of a search."""
 
-from tundish.analysis.aims import refuse_unanswerable
-from tundish.dataset import Dataset
-from tundish.files import write_csv
-from tundish.ingest.recorded import recorded_round
-from tundish.messages import say
-from tundish.pipeline.job import step
-from tundish.search.continuing import chosen_round
-from tundish.search.history import History, search_id
-from tundish.search.progress import progress_line
-from tundish.search.record import read_made, round_table
-from tundish.search.state import State
+from tundish.common.files import write_csv
+from tundish.common.messages import say
+from tundish.data.dataset import Dataset
+from tundish.data.ingest.recorded import recorded_round
+from tundish.optimise.aims import refuse_unanswerable
+from tundish.optimise.search.continuing import chosen_round
+from tundish.optimise.search.history import History, search_id
+from tundish.optimise.search.progress import progress_line
+from tundish.optimise.search.record import read_made, round_table
+from tundish.optimise.search.state import State
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     study, planned = job.study, Dataset.load(job.input.planned)

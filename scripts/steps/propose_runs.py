@@ -1,10 +1,10 @@
 """Write the runs to make next: those that serve a table's objective, then those that reduce the error."""
 
 from tundish.api.advice import next_runs
-from tundish.dataset import Dataset
-from tundish.files import read_csv
-from tundish.models.storage import load
-from tundish.pipeline.job import step
+from tundish.common.files import read_csv
+from tundish.data.dataset import Dataset
+from tundish.model.storage import load
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     data, model = Dataset.load(job.input.dataset), load(job.input.model)

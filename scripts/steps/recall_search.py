@@ -1,11 +1,11 @@
 """Settle which runs of the study's earlier searches this one starts from."""
 
+from tundish.common.files import write_text
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset
-from tundish.files import write_text
-from tundish.ingest.join import read_runs
-from tundish.pipeline.job import step
-from tundish.search.history import History, search_id
+from tundish.data.dataset import Dataset
+from tundish.data.ingest.join import read_runs
+from tundish.optimise.search.history import History, search_id
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     # Whole, to tell which runs are finished. The design's results change whenever that could.

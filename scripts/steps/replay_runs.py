@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from tundish.files import write_csv
-from tundish.ingest.recorded import recorded_batch
-from tundish.pipeline.job import step
-from tundish.traces import save_traces
+from tundish.common.files import write_csv
+from tundish.data.ingest.recorded import recorded_batch
+from tundish.data.traces import save_traces
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     table, traces = recorded_batch(job.study, job.wildcards.batch, Path(job.input[0]))

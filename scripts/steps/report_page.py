@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from tundish.files import file_digest, read_json, write_text
-from tundish.models.storage import load
-from tundish.pipeline.job import step
-from tundish.pipeline.sources import users_files
-from tundish.reports.page import render
+from tundish.common.files import file_digest, read_json, write_text
+from tundish.model.storage import load
+from tundish.report.page import render
+from tundish.workflow.job import step
+from tundish.workflow.sources import users_files
 
 with step(globals()) as job:
     entries = [entry for path in (*job.input.paper, job.input.exhibits) for entry in read_json(path)]

@@ -1,10 +1,10 @@
 """Gather and score the held-out predictions of an experiment."""
 
-from tundish.dataset import Dataset
-from tundish.files import write_csv
-from tundish.pipeline.job import step
+from tundish.common.files import write_csv
+from tundish.data.dataset import Dataset
 from tundish.validation.held_out import load_held_out
 from tundish.validation.scores import experiment_tables
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     data, held_out = Dataset.load(job.input.dataset), load_held_out(job.input.folds)

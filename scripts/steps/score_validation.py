@@ -1,11 +1,11 @@
 """Score the nested validation."""
 
 from tundish.api.scores import scored
-from tundish.dataset import Dataset
-from tundish.models.storage import load
-from tundish.pipeline.job import step
+from tundish.data.dataset import Dataset
+from tundish.model.storage import load
 from tundish.validation.folds import Units
 from tundish.validation.held_out import load_held_out
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     data, units = Dataset.load(job.input.dataset), Units.load(job.input.folds)

@@ -1,10 +1,10 @@
 """Run a share of a batch through the study's simulator."""
 
 from tundish.api.simulation import simulated
-from tundish.files import write_csv
-from tundish.ingest.join import read_runs
-from tundish.pipeline.job import step
-from tundish.traces import save_traces
+from tundish.common.files import write_csv
+from tundish.data.ingest.join import read_runs
+from tundish.data.traces import save_traces
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     share, shares = map(int, job.wildcards.share.split("of"))

@@ -1,9 +1,9 @@
 """Run the proposals through the calibrated simulator."""
 
 from tundish.api.advice import by_calibrated_physics
-from tundish.dataset import Dataset
-from tundish.files import read_json, read_runs_csv, write_csv
-from tundish.pipeline.job import step
+from tundish.common.files import read_json, read_runs_csv, write_csv
+from tundish.data.dataset import Dataset
+from tundish.workflow.job import step
 
 with step(globals()) as job:
     data = Dataset.load(job.input.dataset)

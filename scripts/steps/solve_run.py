@@ -1,10 +1,10 @@
+from tundish.common.files import write_text
+from tundish.common.messages import say
 from tundish.errors import TundishError
-from tundish.files import write_text
-from tundish.messages import say
-from tundish.pipeline.job import SNAKEMAKE_MB, step
-from tundish.solver.attempt import Attempt
-from tundish.solver.plan import read_plan
-from tundish.solver.tickets import run_on
+from tundish.runs.solver.attempt import Attempt
+from tundish.runs.solver.plan import read_plan
+from tundish.runs.solver.tickets import run_on
+from tundish.workflow.job import SNAKEMAKE_MB, step
 
 with step(globals()) as job:
     solver, attempt = job.study.solver, job.resources.attempt

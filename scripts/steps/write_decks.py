@@ -2,16 +2,16 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from tundish.common.files import read_runs_csv
+from tundish.common.messages import say
 from tundish.config.studies import load_config
-from tundish.designs.factors import categorical_factors
-from tundish.files import read_runs_csv
-from tundish.messages import say
-from tundish.pipeline.job import step
-from tundish.pipeline.own_files import publish
-from tundish.solver.decks import unused_factors, write_decks
-from tundish.solver.leaving import adopt_design
-from tundish.solver.plan import write_plan
-from tundish.solver.reads import script_ledger
+from tundish.doe.factors import categorical_factors
+from tundish.runs.solver.decks import unused_factors, write_decks
+from tundish.runs.solver.leaving import adopt_design
+from tundish.runs.solver.plan import write_plan
+from tundish.runs.solver.reads import script_ledger
+from tundish.workflow.job import step
+from tundish.workflow.own_files import publish
 
 with step(globals()) as job:
     study = job.study

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tundish.api.estimator import Regressor
     from tundish.api.fitted import Fitted, fit
+    from tundish.api.network_estimator import NetworkRegressor
     from tundish.errors import TundishError
-    from tundish.models.regressor import NetworkRegressor
-    from tundish.models.storage import load
+    from tundish.model.storage import load
 
 __version__ = "0.3.0.dev0"
 __all__ = ["Fitted", "NetworkRegressor", "Regressor", "TundishError", "fit", "load"]
@@ -16,11 +16,11 @@ __all__ = ["Fitted", "NetworkRegressor", "Regressor", "TundishError", "fit", "lo
 # Imported on first use, since every job imports this package and few need these.
 _HOMES = {
     "Fitted": "tundish.api.fitted",
-    "NetworkRegressor": "tundish.models.regressor",
+    "NetworkRegressor": "tundish.api.network_estimator",
     "Regressor": "tundish.api.estimator",
     "TundishError": "tundish.errors",
     "fit": "tundish.api.fitted",
-    "load": "tundish.models.storage",
+    "load": "tundish.model.storage",
 }
 
 

@@ -6,11 +6,11 @@ import pytest
 
 from exact import GRID, exact_model
 from functions import dataset_of, plain_study
-from tundish.analysis.optimum import optimise
-from tundish.analysis.skill import unskilled
-from tundish.analysis.sobol import sensitivity_table
-from tundish.analysis.space import space_of
-from tundish.analysis.verdicts import with_verdicts
+from tundish.explain.sobol import sensitivity_table
+from tundish.explain.space import space_of
+from tundish.optimise.optimum import optimise
+from tundish.optimise.verdicts import with_verdicts
+from tundish.validation.skill import unskilled
 
 
 @pytest.mark.parametrize(

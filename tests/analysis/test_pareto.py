@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from moocore import hypervolume
 
-from tundish.analysis.pareto import spread_along_front
+from tundish.optimise.pareto import spread_along_front
 
 
 @pytest.mark.parametrize(("objectives", "share"), [(2, 1 - 1e-12), (3, 1 - 1e-12), (6, 0.9)])

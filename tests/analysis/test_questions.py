@@ -9,16 +9,16 @@ import pytest
 from exact import GRID, HALF_WIDTH, exact_model, solved
 from functions import dataset_of, ishigami, ishigami_indices, plain_study
 from shipped import pellet_dataset
-from tundish.analysis.confounding import confounding_notes
-from tundish.analysis.effects import contour_table, effect_table
-from tundish.analysis.guideline import guideline_table
-from tundish.analysis.importance import importance_table
-from tundish.analysis.next_runs import propose_runs
-from tundish.analysis.optimum import optimise
-from tundish.analysis.sobol import sensitivity_table, sobol_replicates
-from tundish.analysis.space import Axis, Space, space_of
-from tundish.analysis.sweeps import size_table, subset_table
-from tundish.models.intervals import Band
+from tundish.doe.guideline import guideline_table
+from tundish.explain.confounding import confounding_notes
+from tundish.explain.effects import contour_table, effect_table
+from tundish.explain.importance import importance_table
+from tundish.explain.sobol import sensitivity_table, sobol_replicates
+from tundish.explain.space import Axis, Space, space_of
+from tundish.model.intervals import Band
+from tundish.optimise.next_runs import propose_runs
+from tundish.optimise.optimum import optimise
+from tundish.validation.sweeps import size_table, subset_table
 
 
 def test_sobol_indices_of_the_ishigami_function():

@@ -7,12 +7,12 @@ import pytest
 from exact import exact_model, solved
 from functions import plain_study, surrogate_of
 from tables import CASES, as_dataset, coded, worksheet
-from tundish.analysis.effects import effect_table
-from tundish.analysis.next_runs import propose_runs
-from tundish.analysis.sobol import sensitivity_table
-from tundish.analysis.space import space_of
-from tundish.models.domain import fit_domain
-from tundish.models.layout import scattered
+from tundish.explain.effects import effect_table
+from tundish.explain.sobol import sensitivity_table
+from tundish.explain.space import space_of
+from tundish.model.domain import fit_domain
+from tundish.model.layout import scattered
+from tundish.optimise.next_runs import propose_runs
 
 MIXTURE = worksheet("mixture", "Modulus").to_numpy(float)[:, :3]
 

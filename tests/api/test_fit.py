@@ -15,7 +15,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
 import tundish
-from tundish.files import csv_text
+from tundish.common.files import csv_text
 from workflows import ROOT, run_tundish, write_config
 
 QUICK = {"validation": {"leave_one_out_up_to": 2, "folds": 2}}

@@ -9,11 +9,11 @@ from benchmarks.released import checkout, fits_by
 from benchmarks.verdicts import Figure
 from functions import SOURCES, dataset_of, plain_study
 from trials import reported_scores
-from tundish.models.baselines import stock_gaussian_process
-from tundish.models.building import build_surrogate
-from tundish.models.layout import TrainingRows
-from tundish.structure.units import find_units
+from tundish.fitting.baselines import stock_gaussian_process
+from tundish.fitting.building import build_surrogate
+from tundish.model.layout import TrainingRows
 from tundish.validation.scores import scores
+from tundish.validation.structure.units import find_units
 
 FRESH_ROWS = 2000
 SMOOTH = ("borehole", "otl_circuit", "wing_weight", "yacht")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from benchmarks.verdicts import Figure
 from calibrations import CASES, COARSE, COOLING, PRODUCT, WALL, Rig
-from tundish.inference.findings import INSEPARABLE, LEFT_OUT
+from tundish.calibration.findings import INSEPARABLE, LEFT_OUT
 
 MEASUREMENTS = 50
 ALL = CASES | {"coarse surrogate": COARSE, "product": PRODUCT}

@@ -8,10 +8,10 @@ from sklearn.decomposition import PCA
 from benchmarks.verdicts import Figure
 from families import FAMILIES, all_steps, on_fresh_curves, reported_error
 from functions import plain_study
-from tundish.models.baselines import stock_gaussian_process
-from tundish.models.building import build_surrogate
-from tundish.models.layout import TrainingRows
-from tundish.structure.units import find_units
+from tundish.fitting.baselines import stock_gaussian_process
+from tundish.fitting.building import build_surrogate
+from tundish.model.layout import TrainingRows
+from tundish.validation.structure.units import find_units
 
 COMPARED = ("shell", "ringing", "front")
 VARIANCE, MOST_COMPONENTS = 0.9999, 20

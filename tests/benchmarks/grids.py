@@ -7,9 +7,9 @@ from families import Family, on_fresh_curves, reported_error
 from functions import plain_study
 from sweeps import CASES, L9, LATER_CASES, MIXED_CASES, TRIED_CASES, grid, sweep
 from trials import outcome
-from tundish.models.building import build_surrogate
-from tundish.structure.units import find_units
+from tundish.fitting.building import build_surrogate
 from tundish.validation.between import along_curve
+from tundish.validation.structure.units import find_units
 
 
 def creep(x, t):

@@ -8,8 +8,8 @@ import shipped
 from benchmarks.released import checkout, fits_by
 from benchmarks.verdicts import Figure
 from functions import surrogate_of
-from tundish.analysis.optimum import optimise
-from tundish.analysis.space import space_of
+from tundish.explain.space import space_of
+from tundish.optimise.optimum import optimise
 
 POINTS = 400
 PLACES = {"uniform": 0.85, "faces": 0.85, "corners": 0.8, "proposals": 0.75}

@@ -13,12 +13,12 @@ import oracle
 from benchmarks import peers
 from benchmarks.verdicts import Figure
 from shipped import ladle_dataset, pellet_dataset
+from tundish.fitting.trainers.fit import fit_weights, nguyen_widrow
+from tundish.fitting.trainers.recipe import Recipe
 from tundish.kernels.jit import call_compiled
 from tundish.kernels.network import aligned_zeros, weight_count
 from tundish.kernels.vectors import LANES, REGISTER_BITS, TILE, fma, load_strip, register_lanes, store
-from tundish.models.scaling import fit_encoding, fit_output
-from tundish.trainers.fit import fit_weights, nguyen_widrow
-from tundish.trainers.recipe import Recipe
+from tundish.model.scaling import fit_encoding, fit_output
 
 EPOCHS = 10_000
 JAX_FORMS = list(product((True, False), (8, 16, 32, 128)))  # gradient by hand or automatic; folds at once

@@ -11,8 +11,8 @@ import pandas as pd
 from scipy.integrate import solve_ivp
 from scipy.optimize import brentq
 
+from tundish.common.locations import PAPERS
 from tundish.config.schema import defaults
-from tundish.locations import PAPERS
 from tundish.papers.pellet import simulator as pellet
 from tundish.papers.pellet.simulator import species
 from tundish.papers.pellet.simulator.balances import derivative

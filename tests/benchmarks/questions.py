@@ -8,9 +8,9 @@ from scipy.stats import qmc
 import shipped
 from benchmarks.verdicts import Figure
 from functions import SOURCES, dataset_of, ishigami, ishigami_indices, plain_study, surrogate_of
-from tundish.analysis.next_runs import propose_runs
-from tundish.analysis.sobol import sobol_replicates
-from tundish.analysis.space import space_of
+from tundish.explain.sobol import sobol_replicates
+from tundish.explain.space import space_of
+from tundish.optimise.next_runs import propose_runs
 
 
 def ishigami_miss(seed):

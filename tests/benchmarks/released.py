@@ -14,7 +14,7 @@ FIT = """
 import pickle, sys, time
 sys.path[:0] = ["scripts", "tests"]
 from functions import dataset_of, plain_study
-from tundish.models import building
+from tundish.fitting import building
 found, tables = [], pickle.load(sys.stdin.buffer)
 for x, y, fresh, seed in [(x[:12], y[:12], fresh[:1], 0) for x, y, fresh, _ in tables[:1]] + tables:
     data, study = dataset_of(x, y), plain_study(x.shape[1], seed)

@@ -7,10 +7,10 @@ import numpy as np
 from benchmarks.verdicts import Figure
 from functions import surrogate_of
 from problems import PROBLEMS, Problem, cantilever, design_of, searched, true_risk
-from tundish.analysis.knowledge import knowledge_of
-from tundish.analysis.optimum import optimise
-from tundish.analysis.reliability import Assessment
-from tundish.analysis.space import space_of
+from tundish.explain.space import space_of
+from tundish.optimise.knowledge import knowledge_of
+from tundish.optimise.optimum import optimise
+from tundish.optimise.reliability import Assessment
 
 RISKS = (0.5, 0.1, 0.01, 0.001)
 BEAM = Problem(

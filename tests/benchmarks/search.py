@@ -9,7 +9,7 @@ from scipy.stats import gmean
 
 from benchmarks.verdicts import Figure
 from problems import BRACKET, PROBLEMS, design_of, responses_at, searched
-from tundish.search.state import State
+from tundish.optimise.search.state import State
 
 FLOOR, NONE_FOUND = 0.1, 100.0  # gaps, in per cent
 TOLERANCE = 1e-4  # Egor's own, by which its runs may break a limit

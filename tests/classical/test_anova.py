@@ -10,14 +10,14 @@ from statsmodels.stats.anova import anova_lm
 from designs_of_experiments import DESIGNS
 from experiments import L9, WORKSHEETS, analysed, analysis_of, grid, initialised, study_of
 from shipped import simulated
-from tundish.classical.analysis import analyses_of, tables_of
-from tundish.classical.equation import regression_table
-from tundish.classical.pictures import effects_of
+from tundish.common.files import write_csv
 from tundish.config.studies import load_config
-from tundish.designs.plan import plan_design
+from tundish.data.ingest.build import build_dataset
+from tundish.doe.classical.analysis import analyses_of, tables_of
+from tundish.doe.classical.equation import regression_table
+from tundish.doe.classical.pictures import effects_of
+from tundish.doe.plan import plan_design
 from tundish.errors import TundishError
-from tundish.files import write_csv
-from tundish.ingest.build import build_dataset
 from workflows import ROOT
 
 # Table 3 of the ladle paper: cumulative contributions in percent.

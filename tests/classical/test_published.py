@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from experiments import analysis_of, initialised
-from tundish.classical.equation import regression_table
-from tundish.classical.fit import anova_table
+from tundish.doe.classical.equation import regression_table
+from tundish.doe.classical.fit import anova_table
 from workflows import run_tundish
 
 PUBLISHED = Path(__file__).parent / "published"

@@ -14,14 +14,14 @@ from statsmodels.stats.anova import anova_lm
 
 from designs_of_experiments import DESIGNS
 from experiments import L9, analysed, analysis_of, grid, study_of
-from tundish.classical.analysis import tables_of
-from tundish.classical.fit import accounted_for
-from tundish.classical.pictures import effects_of
-from tundish.dataset import Dataset, Scalar, Variable
-from tundish.reports import design
-from tundish.reports.exhibits import HeldExhibits
-from tundish.reports.results import Results
-from tundish.reports.surfaces import stationary_sentences
+from tundish.data.dataset import Dataset, Scalar, Variable
+from tundish.doe.classical.analysis import tables_of
+from tundish.doe.classical.fit import accounted_for
+from tundish.doe.classical.pictures import effects_of
+from tundish.report import design
+from tundish.report.exhibits import HeldExhibits
+from tundish.report.results import Results
+from tundish.report.surfaces import stationary_sentences
 
 CUBE = np.tile(grid(3, 3, 3) - 1, (2, 1))
 COMPOSITE = np.array(

@@ -7,9 +7,9 @@ from scipy import stats
 
 from experiments import L9, analysed, grid
 from functions import plain_study
-from tundish.classical.fit import anova_table
-from tundish.classical.taguchi import signal_to_noise
-from tundish.designs.goals import goals_of
+from tundish.doe.classical.fit import anova_table
+from tundish.doe.classical.taguchi import signal_to_noise
+from tundish.doe.goals import goals_of
 
 FORMULAS = {
     "smaller": lambda ys: -10 * math.log10(statistics.mean(y * y for y in ys)),

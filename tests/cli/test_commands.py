@@ -6,8 +6,8 @@ import yaml
 
 from awkward import awkward_model, awkward_queries
 from tundish.cli.main import main
-from tundish.files import read_csv, write_csv
-from tundish.models.storage import save
+from tundish.common.files import read_csv, write_csv
+from tundish.model.storage import save
 from tundish.readers import table_pieces
 
 

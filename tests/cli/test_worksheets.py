@@ -15,8 +15,8 @@ from scipy.stats import f_oneway, qmc
 from designs_of_experiments import DESIGNS
 from experiments import L9, WORKSHEETS, analysis_of, grid, initialised, study_of
 from tundish.cli.main import main
+from tundish.data.ingest.build import build_dataset
 from tundish.errors import TundishError
-from tundish.ingest.build import build_dataset
 
 WELD, CURE, WEB = ["Current", "Voltage", "Speed"], ["Cure", "Dwell"], ["web", "height"]
 

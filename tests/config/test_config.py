@@ -5,11 +5,11 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
+from tundish.common.expressions import evaluate
 from tundish.config.file import read_config
 from tundish.config.schema import json_schema
 from tundish.config.studies import load_config
 from tundish.errors import TundishError
-from tundish.expressions import evaluate
 from workflows import ROOT
 
 SMALLEST = "{table: runs.csv, inputs: [speed, feed], responses: [wear]}"

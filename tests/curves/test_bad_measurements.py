@@ -13,16 +13,16 @@ from scipy.optimize import curve_fit
 
 from calibrations import COOLING, Rig, cooling
 from functions import dataset_of, plain_study
-from tundish.archive import tables
+from tundish.calibration.constants import constant_findings
+from tundish.calibration.evidence import NUMBER, Evidence, Explanation
+from tundish.calibration.measurement import read_measurement
+from tundish.calibration.misfit import is_missed
+from tundish.calibration.outliers import bad_points
+from tundish.calibration.physics import Physical
+from tundish.config.keys.simulators import Physics
 from tundish.errors import TundishError
-from tundish.inference.constants import constant_findings
-from tundish.inference.evidence import NUMBER, Evidence, Explanation
-from tundish.inference.measurement import read_measurement
-from tundish.inference.misfit import is_missed
-from tundish.inference.outliers import bad_points
-from tundish.models.layout import scattered
-from tundish.simulators.physics import Physical
-from tundish.study.simulators import Physics
+from tundish.model.layout import scattered
+from tundish.workflow.archive import tables
 
 AT = np.linspace(0, 600, 61)
 EXACT = cooling(np.array([[150.0, 25.0]]), AT)[0]

@@ -8,25 +8,25 @@ import pandas as pd
 import pytest
 
 from exact import known_exactly
-from tundish.analysis import optimum
-from tundish.analysis.aims import Bands, costs, overshoots, quantities_in, refuse_unanswerable
-from tundish.analysis.crossings import with_crossings_checked
-from tundish.analysis.knowledge import knowledge_of
-from tundish.analysis.reliability import Assessment
-from tundish.analysis.space import space_of
-from tundish.analysis.verdicts import with_verdicts
+from tundish.common.expressions import evaluate
+from tundish.common.files import read_csv, read_json, write_csv, write_json
+from tundish.common.spans import Span
 from tundish.config.studies import load_config
+from tundish.data.features import FAR
+from tundish.data.ingest.build import build_dataset
 from tundish.errors import TundishError
-from tundish.expressions import evaluate
-from tundish.features import FAR
-from tundish.files import read_csv, read_json, write_csv, write_json
-from tundish.ingest.build import build_dataset
-from tundish.models.building import build_surrogate
-from tundish.models.layout import scattered
-from tundish.models.storage import checksum, load, save
-from tundish.search.record import search_table
-from tundish.search.state import State
-from tundish.spans import Span
+from tundish.explain.space import space_of
+from tundish.fitting.building import build_surrogate
+from tundish.model.layout import scattered
+from tundish.model.storage import checksum, load, save
+from tundish.optimise import optimum
+from tundish.optimise.aims import Bands, costs, overshoots, quantities_in, refuse_unanswerable
+from tundish.optimise.crossings import with_crossings_checked
+from tundish.optimise.knowledge import knowledge_of
+from tundish.optimise.reliability import Assessment
+from tundish.optimise.search.record import search_table
+from tundish.optimise.search.state import State
+from tundish.optimise.verdicts import with_verdicts
 from workflows import run_tundish, write_config
 
 WHEN = "when(T >= 300)"

@@ -11,15 +11,15 @@ from sklearn.decomposition import PCA
 from exported import in_octave, in_python, in_the_page
 from families import FAMILIES, HEATING, RINGING, Family, on_fresh_curves
 from functions import plain_study
-from tundish.analysis.sobol import indices_along
-from tundish.analysis.space import space_of
+from tundish.data.traces import Trace
 from tundish.errors import TundishError
-from tundish.models.building import build_surrogate
-from tundish.models.components import components, stages
-from tundish.models.layout import scattered
-from tundish.models.resampling import knots
-from tundish.models.storage import load, save
-from tundish.traces import Trace
+from tundish.explain.sobol import indices_along
+from tundish.explain.space import space_of
+from tundish.fitting.building import build_surrogate
+from tundish.fitting.components import components, stages
+from tundish.model.layout import scattered
+from tundish.model.resampling import knots
+from tundish.model.storage import load, save
 from tundish.validation.nested import validate_fold
 from tundish.validation.scores import validation_tables
 

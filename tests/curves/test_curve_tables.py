@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from tundish.config.studies import load_config
+from tundish.data.features import Feature, features_in
+from tundish.data.ingest.build import build_dataset
+from tundish.data.traces import Trace, trace_of
 from tundish.errors import TundishError
-from tundish.features import Feature, features_in
-from tundish.ingest.build import build_dataset
-from tundish.traces import Trace, trace_of
 from workflows import run_tundish
 
 K = np.array([1.5, 2.25, 3.5, 4.75, 5.5, 6.25, 7.5, 8.75, 9.5])

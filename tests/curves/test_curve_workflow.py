@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tundish.common.files import read_csv
 from tundish.config.studies import load_config
 from tundish.errors import TundishError
-from tundish.files import read_csv
-from tundish.simulators.finding import load_model
+from tundish.runs.functions.finding import load_model
 from workflows import ROOT, run_tundish, write_config
 
 MODEL = """

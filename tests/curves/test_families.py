@@ -12,12 +12,12 @@ import yaml
 
 from tundish.cli.main import main
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset
+from tundish.data.dataset import Dataset
+from tundish.data.ingest.build import build_dataset
+from tundish.data.ingest.run_names import values_in
+from tundish.data.worksheet.names import pattern_of
 from tundish.errors import TundishError
-from tundish.ingest.build import build_dataset
-from tundish.ingest.run_names import values_in
-from tundish.structure.units import find_units
-from tundish.worksheet.names import pattern_of
+from tundish.validation.structure.units import find_units
 from workflows import run_tundish
 
 SAVED = Path(__file__).parent / "saved"

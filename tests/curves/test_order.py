@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from tundish.config.studies import load_config
+from tundish.data.features import Feature
+from tundish.data.ingest.build import build_dataset
+from tundish.data.traces import refuse_turning, save_traces, trace_of
 from tundish.errors import TundishError
-from tundish.features import Feature
-from tundish.ingest.build import build_dataset
-from tundish.simulators.batch import simulate_curves
-from tundish.simulators.finding import load_model
-from tundish.traces import refuse_turning, save_traces, trace_of
+from tundish.runs.functions.batch import simulate_curves
+from tundish.runs.functions.finding import load_model
 
 K = np.linspace(1, 2, 8)
 COOLING = np.linspace(800, 20, 40)

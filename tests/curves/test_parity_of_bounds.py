@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from tundish.dataset import Variable
-from tundish.features import FAR
+from tundish.data.dataset import Variable
+from tundish.data.features import FAR
 from tundish.plots.accuracy import parity
 
 

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tundish.archive.tables import copy_of_table
-from tundish.classical.experiment import experiment_of
+from tundish.calibration.constants import constant_findings
+from tundish.calibration.physics import Physical
 from tundish.config.studies import load_config
+from tundish.data.ingest.build import build_dataset
+from tundish.doe.classical.experiment import experiment_of
 from tundish.errors import ConfigError
-from tundish.inference.constants import constant_findings
-from tundish.ingest.build import build_dataset
-from tundish.models.building import build_surrogate
-from tundish.simulators.physics import Physical
-from tundish.structure.units import find_units
+from tundish.fitting.building import build_surrogate
 from tundish.validation.nested import validate_fold
+from tundish.validation.structure.units import find_units
+from tundish.workflow.archive.tables import copy_of_table
 
 TIME, NOISE = np.linspace(0, 4, 13), 0.3
 GRID = np.array([[final, mass] for final in (0, 1) for mass in (0, 0.5, 1)])

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from solver_outputs import SAMPLES
+from tundish.config.keys.solver import Response
 from tundish.errors import TundishError
-from tundish.solver.responses import read_file
-from tundish.study.solver import Response
+from tundish.runs.solver.responses import read_file
 
 
 def read(path, quantity, **rest):
@@ -87,8 +87,8 @@ def test_a_plain_table(tmp_path, text, rest, expected):
 
 
 def test_steps_with_their_own_clocks_follow_one_another():
-    from tundish.readers.blocks import Block, Step
-    from tundish.solver.curves import curve_in
+    from tundish.runs.output.blocks import Block, Step
+    from tundish.runs.solver.curves import curve_in
 
     def blocks(*frames):
         return [

@@ -9,13 +9,13 @@ from scipy import stats
 
 from calibrations import CASES, PRODUCT
 from functions import dataset_of, plain_study, surrogate_of
+from tundish.calibration.constants import constant_findings
+from tundish.calibration.measurement import read_measurement
+from tundish.calibration.sampling import draw
+from tundish.calibration.unknowns import Unknowns
+from tundish.config.keys.simulators import Physics
 from tundish.errors import TundishError
-from tundish.inference.constants import constant_findings
-from tundish.inference.measurement import read_measurement
-from tundish.inference.sampling import draw
-from tundish.inference.unknowns import Unknowns
-from tundish.models.layout import scattered
-from tundish.study.simulators import Physics
+from tundish.model.layout import scattered
 
 RINGING = CASES["ringing"]
 TRUTH = np.array([[41.0, 1.2, 0.8, 2.0]])

@@ -9,11 +9,11 @@ from scipy.spatial.distance import pdist
 from scipy.stats import qmc
 
 from tundish.config.studies import load_config
-from tundish.designs import plan
-from tundish.designs.arrays import array_of
-from tundish.designs.factors import factors_of
-from tundish.designs.layout import TABULATED, DesignShape, choose_layout
-from tundish.designs.plan import design_warnings, plan_design
+from tundish.doe import plan
+from tundish.doe.arrays import array_of
+from tundish.doe.factors import factors_of
+from tundish.doe.layout import TABULATED, DesignShape, choose_layout
+from tundish.doe.plan import design_warnings, plan_design
 from tundish.errors import TundishError
 from workflows import ROOT
 

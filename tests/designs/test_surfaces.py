@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 
 from experiments import study_of
-from tundish.classical.analysis import analyses_of
-from tundish.designs.plan import describe_design, design_warnings, plan_design
-from tundish.designs.run_sheet import RUN_SHEET
+from tundish.common.files import write_csv
+from tundish.data.ingest.build import build_dataset
+from tundish.data.ingest.handed_out import HandedOut
+from tundish.doe.classical.analysis import analyses_of
+from tundish.doe.plan import describe_design, design_warnings, plan_design
+from tundish.doe.run_sheet import RUN_SHEET
 from tundish.errors import TundishError
-from tundish.files import write_csv
-from tundish.ingest.build import build_dataset
-from tundish.ingest.handed_out import HandedOut
 
 COMPOSITE, BOX = {"method": "central_composite"}, {"method": "box_behnken"}
 

@@ -8,8 +8,8 @@ import pytest
 
 from tundish.cli.main import main
 from tundish.config.studies import load_config
+from tundish.data.ingest.build import build_dataset
 from tundish.errors import TundishError
-from tundish.ingest.build import build_dataset
 
 ROWS = range(2, 22)  # as a spreadsheet numbers them
 CLEAN = {

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 
 from shipped import simulated
+from tundish.common.files import read_csv, write_csv
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset
-from tundish.designs.plan import plan_design
+from tundish.data.dataset import Dataset
+from tundish.data.ingest.batches import read_batch
+from tundish.data.ingest.build import build_dataset
+from tundish.doe.plan import plan_design
 from tundish.errors import TundishError
-from tundish.files import read_csv, write_csv
-from tundish.ingest.batches import read_batch
-from tundish.ingest.build import build_dataset
 from workflows import snakemake, write_config
 
 FACTORS = {"a": {"range": [1, 2]}, "grade": {"levels": ["007", "=x", "a b; $(x)"]}}

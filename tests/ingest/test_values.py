@@ -8,10 +8,10 @@ import yaml
 
 from tables import with_typo
 from tundish.config.studies import load_config
+from tundish.data.ingest.build import build_dataset
+from tundish.data.ingest.counts import is_count
+from tundish.data.ingest.slips import slips
 from tundish.errors import TundishError
-from tundish.ingest.build import build_dataset
-from tundish.ingest.counts import is_count
-from tundish.ingest.slips import slips
 
 
 def ingested(folder, runs, **keys):

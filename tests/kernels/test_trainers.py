@@ -4,11 +4,11 @@ from scipy.optimize import least_squares
 
 import oracle
 import shipped
+from tundish.config.keys.training import Experiment, Setting
+from tundish.fitting.trainers.fit import fit_weights, nguyen_widrow
+from tundish.fitting.trainers.genetic import draw, genetic_start
+from tundish.fitting.trainers.recipe import TRAINERS, Recipe
 from tundish.kernels.network import problem_of, weight_count
-from tundish.study.training import Experiment, Setting
-from tundish.trainers.fit import fit_weights, nguyen_widrow
-from tundish.trainers.genetic import draw, genetic_start
-from tundish.trainers.recipe import TRAINERS, Recipe
 from tundish.validation.experiments import train_fold
 from tundish.validation.held_out import merged
 

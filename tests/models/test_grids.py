@@ -14,15 +14,15 @@ from functions import plain_study, surrogate_of
 from sweeps import L9, MIXED_CASES, SOLVERS, grid, sweep
 from tables import as_dataset, box, coded, crossed, smooth
 from trials import reported_scores
-from tundish.export.sources import python_source
-from tundish.models.building import build_surrogate
-from tundish.models.grid import fit_interpolant, is_interpolant
-from tundish.models.layout import TrainingRows, scattered
-from tundish.models.levels import rms
-from tundish.models.plausible import design_error
-from tundish.models.storage import save
-from tundish.structure.units import find_units
+from tundish.fitting.building import build_surrogate
+from tundish.fitting.grid import fit_interpolant, is_interpolant
+from tundish.fitting.levels import rms
+from tundish.fitting.plausible import design_error
+from tundish.model.export.sources import python_source
+from tundish.model.layout import TrainingRows, scattered
+from tundish.model.storage import save
 from tundish.validation.between import Between, along_curve, of_number
+from tundish.validation.structure.units import find_units
 
 
 def interpolant_of(runs):

@@ -8,11 +8,11 @@ from sklearn.gaussian_process.kernels import RBF, DotProduct, Matern, WhiteKerne
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tundish import NetworkRegressor
-from tundish.models.blending import SHRINKAGE, blend_weights
-from tundish.models.gaussian_process import Covariance, posterior_mean
-from tundish.models.intervals import HeldOutRows, Signs, fit_band
-from tundish.models.polynomials import Ridge, fit_least_squares
-from tundish.models.scaling import fit_encoding, fit_output
+from tundish.fitting.blending import SHRINKAGE, blend_weights
+from tundish.fitting.gaussian_process import Covariance, posterior_mean
+from tundish.model.intervals import HeldOutRows, Signs, fit_band
+from tundish.model.polynomials import Ridge, fit_least_squares
+from tundish.model.scaling import fit_encoding, fit_output
 
 RANDOM = np.random.default_rng(0)
 X, FRESH = RANDOM.uniform(-1, 1, (40, 3)), RANDOM.uniform(-1, 1, (200, 3))

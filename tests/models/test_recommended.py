@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from functions import SOURCES, dataset_of, plain_study, surrogate_of
-from tundish.models import candidates
-from tundish.models.baselines import stock_gaussian_process
-from tundish.models.building import build_surrogate
-from tundish.models.gaussian_process import find_peak
-from tundish.models.layout import TrainingRows, scattered
-from tundish.models.networks import fit_ensemble
+from tundish.fitting import candidates
+from tundish.fitting.baselines import stock_gaussian_process
+from tundish.fitting.building import build_surrogate
+from tundish.fitting.gaussian_process import find_peak
+from tundish.fitting.networks import fit_ensemble
+from tundish.model.layout import TrainingRows, scattered
 
 
 def fitted(x, y):

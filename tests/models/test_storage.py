@@ -9,10 +9,10 @@ import pytest
 import tundish
 from awkward import awkward_model, awkward_queries
 from exported import EXPORTS
+from tundish.common.files import read_csv
 from tundish.errors import TundishError
-from tundish.files import read_csv
-from tundish.models.storage import checksum, save
-from tundish.models.surface import is_surface
+from tundish.fitting.surface import is_surface
+from tundish.model.storage import checksum, save
 
 HERE = Path(__file__).parent
 MODELS = HERE.parent / "released" / "models"

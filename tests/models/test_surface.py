@@ -10,10 +10,10 @@ from designs_of_experiments import DESIGNS, quadratic_surface
 from functions import plain_study, surrogate_of
 from tables import as_dataset, worksheet
 from trials import least_squares_error, outcome
-from tundish.analysis.effects import effect_table
-from tundish.analysis.optimum import optimise
-from tundish.analysis.space import space_of
-from tundish.models.surface import is_surface
+from tundish.explain.effects import effect_table
+from tundish.explain.space import space_of
+from tundish.fitting.surface import is_surface
+from tundish.optimise.optimum import optimise
 
 
 def test_a_composite_design_gets_the_textbook_surface_interval_and_maximum():

@@ -3,8 +3,7 @@
 import pandas as pd
 import pytest
 
-from tundish.analysis.guideline import guideline_table
-from tundish.analysis.sweeps import size_table, subset_table
+from tundish.doe.guideline import guideline_table
 from tundish.papers.ladle import IN_PRINT as LADLE
 from tundish.papers.ladle.contributions import table3
 from tundish.papers.ladle.paper import FACTORS as LADLE_FACTORS
@@ -12,6 +11,7 @@ from tundish.papers.ladle.paper import RESPONSES as LADLE_RESPONSES
 from tundish.papers.ladle.sizes import table4, table5
 from tundish.papers.ladle.study_claims import LadleResults, study_claims
 from tundish.papers.ladle.subsets import printed_limits, table7
+from tundish.validation.sweeps import size_table, subset_table
 
 LABELS = {name: name for name in LADLE_RESPONSES}
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from tundish.common.files import read_csv
 from tundish.config.file import read_config
 from tundish.config.studies import load_config
 from tundish.errors import TundishError
-from tundish.files import read_csv
 from workflows import ROOT, run_tundish, write_config
 
 

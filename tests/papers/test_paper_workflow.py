@@ -8,7 +8,7 @@ import zipfile
 import pandas as pd
 import pytest
 
-from tundish.reports.exhibits import Exhibits
+from tundish.report.exhibits import Exhibits
 from tundish.reproduction.claims import VERDICTS
 from workflows import snakemake, write_config
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from tundish.config.studies import load_config
-from tundish.ingest.build import build_dataset
+from tundish.data.ingest.build import build_dataset
 from tundish.papers.pellet.network import trace_table
 from tundish.papers.pellet.predictions import table4
 from tundish.papers.pellet.refit import Refits, refit
 from tundish.papers.pellet.weights import table5
-from tundish.structure.units import find_units
 from tundish.validation.experiments import train_fold
+from tundish.validation.structure.units import find_units
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tundish.analysis.guideline import EQUATION_13
-from tundish.locations import PAPERS
+from tundish.common.locations import PAPERS
+from tundish.doe.guideline import EQUATION_13
 from tundish.papers.ladle import IN_PRINT as LADLE
 from tundish.papers.ladle import literature
 from tundish.papers.ladle import printed_claims as ladle

@@ -1,10 +1,10 @@
 import pytest
 
+from tundish.common.locations import LIBRARY, PAPERS, STEPS
 from tundish.config.studies import load_config
 from tundish.errors import ConfigError
-from tundish.locations import LIBRARY, PAPERS, STEPS
-from tundish.pipeline.code import sources_of
 from tundish.reproduction.paper import origin
+from tundish.workflow.code import sources_of
 
 
 def completed(study):

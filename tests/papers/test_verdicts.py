@@ -3,10 +3,10 @@ import math
 import pandas as pd
 import pytest
 
+from tundish.fitting.trainers.recipe import Recipe
 from tundish.papers.pellet.study_claims import lowest_error
 from tundish.reproduction.claims import Claims, all_near, at_most, half_unit, near, same, tally, unknown
 from tundish.reproduction.recipes import departures, settings_of
-from tundish.trainers.recipe import Recipe
 
 
 @pytest.mark.parametrize(

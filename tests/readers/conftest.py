@@ -1,7 +1,7 @@
 import pytest
 
-from tundish.solver.responses import read_file
-from tundish.study.solver import Response
+from tundish.config.keys.solver import Response
+from tundish.runs.solver.responses import read_file
 
 
 @pytest.fixture

@@ -8,11 +8,11 @@ import pytest
 import yaml
 
 from solver_outputs import MAX, MIN, sample
+from tundish.config.keys.solver import Response
 from tundish.errors import TundishError
-from tundish.solver.offers import describe
-from tundish.solver.responses import read_file
-from tundish.solver.signs import sign_of_failure
-from tundish.study.solver import Response
+from tundish.runs.solver.offers import describe
+from tundish.runs.solver.responses import read_file
+from tundish.runs.solver.signs import sign_of_failure
 
 pytestmark = pytest.mark.slow  # they need CalculiX
 

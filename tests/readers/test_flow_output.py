@@ -5,10 +5,10 @@ import pytest
 import yaml
 
 from solver_outputs import MAX, SAVED_AS
+from tundish.config.keys.solver import Response
 from tundish.errors import TundishError
-from tundish.solver.offers import describe
-from tundish.solver.responses import read_file
-from tundish.study.solver import Response
+from tundish.runs.solver.offers import describe
+from tundish.runs.solver.responses import read_file
 
 
 def history(header, row):

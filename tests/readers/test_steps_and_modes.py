@@ -8,12 +8,12 @@ import yaml
 
 from solver_outputs import LAST_MAX, MAX, SAMPLES, SAVED_AS, STEP_CASES, sample
 from tundish.cli.main import main
+from tundish.config.keys.solver import Response
 from tundish.config.studies import load_config
 from tundish.errors import TundishError
-from tundish.readers.blocks import Block, StepKind
-from tundish.solver.reduction import reduce_blocks
-from tundish.solver.responses import read_file
-from tundish.study.solver import Response
+from tundish.runs.output.blocks import Block, StepKind
+from tundish.runs.solver.reduction import reduce_blocks
+from tundish.runs.solver.responses import read_file
 
 
 @pytest.fixture

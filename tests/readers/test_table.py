@@ -5,8 +5,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from tundish.common.files import write_csv
 from tundish.errors import TundishError
-from tundish.files import write_csv
 from tundish.readers.table import read_table
 
 HEADER = ["speed", "feed", "grade", "stress"]

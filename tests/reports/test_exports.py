@@ -15,11 +15,11 @@ from awkward import INPUTS, RESPONSES, awkward_data, awkward_model, awkward_quer
 from exact import exact_model
 from exported import EXPORTS, in_octave
 from functions import plain_study
-from tundish.export.sources import python_source
-from tundish.files import write_csv
-from tundish.models.storage import save
-from tundish.models.terms import SHAPES
-from tundish.reports.page import render
+from tundish.common.files import write_csv
+from tundish.model.export.sources import python_source
+from tundish.model.storage import save
+from tundish.model.terms import SHAPES
+from tundish.report.page import render
 from workflows import run_tundish
 
 COLUMNS = [f"{response.name}_{suffix}" for response in RESPONSES for suffix in ("pred", "low", "high")]

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tundish.files import csv_text, read_csv, write_csv
-from tundish.reports.formats import latex, markdown, shown
-from tundish.wording import number
+from tundish.common.files import csv_text, read_csv, write_csv
+from tundish.common.wording import number
+from tundish.report.formats import latex, markdown, shown
 
 
 @pytest.mark.parametrize(

@@ -13,12 +13,12 @@ from browsers import DESKTOP, PHONE, chromium, firefox
 from exact import exact_model
 from families import Family
 from functions import plain_study
-from tundish.dataset import Variable
-from tundish.models.building import build_surrogate
-from tundish.models.layout import scattered
+from tundish.data.dataset import Variable
+from tundish.fitting.building import build_surrogate
+from tundish.model.layout import scattered
 from tundish.plots.style import panels
-from tundish.reports.exhibits import Exhibits
-from tundish.reports.page import render
+from tundish.report.exhibits import Exhibits
+from tundish.report.page import render
 from tundish.reproduction.claims import FROM_PRINT, SIMULATED, Claims, at_most, same
 
 pytestmark = pytest.mark.slow

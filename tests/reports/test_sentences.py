@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from experiments import grid, study_of
-from tundish.dataset import Dataset, Scalar, Variable
-from tundish.reports import overview
-from tundish.reports.results import Results
-from tundish.reports.structure import caveat_sentences, found_sentences
-from tundish.structure.units import find_units
+from tundish.data.dataset import Dataset, Scalar, Variable
+from tundish.report import overview
+from tundish.report.results import Results
+from tundish.report.structure import caveat_sentences, found_sentences
+from tundish.validation.structure.units import find_units
 
 X = np.tile(grid(3, 3), (2, 1))
 

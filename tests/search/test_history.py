@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from tundish.common.files import read_csv
 from tundish.config.file import read_config
 from tundish.config.studies import load_config
-from tundish.designs.plan import plan_design
+from tundish.doe.plan import plan_design
 from tundish.errors import TundishError
-from tundish.files import read_csv
-from tundish.search.history import History
-from tundish.search.spending import solves_of_dry_run
+from tundish.optimise.search.history import History
+from tundish.optimise.search.spending import solves_of_dry_run
 from workflows import ROOT, run_tundish
 
 STUDIES = pytest.mark.parametrize("name", ["called", "solved"])

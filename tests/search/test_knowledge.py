@@ -10,18 +10,18 @@ from decisions import CASES, THIN, aim, answer_to, noise, outcome, snapping, web
 from exact import known_exactly
 from functions import dataset_of, plain_study, surrogate_of
 from problems import Problem, design_of, searched
-from tundish.analysis.aims import Bands
-from tundish.analysis.belief import fit_process
-from tundish.analysis.boundary import fit_boundary
-from tundish.analysis.knowledge import knowledge_of
-from tundish.analysis.next_runs import propose_runs
-from tundish.analysis.reliability import Assessment
-from tundish.analysis.space import space_of
-from tundish.dataset import Variable
-from tundish.search.answer import best_runs, optimum_table, unfinished
-from tundish.search.record import round_table
-from tundish.search.state import State
-from tundish.simulators.batch import REPEAT
+from tundish.data.dataset import Variable
+from tundish.explain.space import space_of
+from tundish.optimise.aims import Bands
+from tundish.optimise.belief import fit_process
+from tundish.optimise.boundary import fit_boundary
+from tundish.optimise.knowledge import knowledge_of
+from tundish.optimise.next_runs import propose_runs
+from tundish.optimise.reliability import Assessment
+from tundish.optimise.search.answer import best_runs, optimum_table, unfinished
+from tundish.optimise.search.record import round_table
+from tundish.optimise.search.state import State
+from tundish.runs.functions.batch import REPEAT
 
 
 def test_a_boundarys_evidence_is_the_chance_of_its_orthant():

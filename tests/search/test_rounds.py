@@ -10,16 +10,16 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, DotProduct, Matern, WhiteKernel
 
 from problems import PROBLEMS, Problem, design_of, responses_at, searched
-from tundish.analysis.belief import fit_process
-from tundish.analysis.improvement import _log_expected
-from tundish.models.building import build_surrogate
-from tundish.search.answer import best_runs
-from tundish.search.folds import with_search_folds
-from tundish.search.record import with_search_runs
-from tundish.search.rounds import next_round
-from tundish.search.state import State
-from tundish.structure.units import find_units
+from tundish.fitting.building import build_surrogate
+from tundish.optimise.belief import fit_process
+from tundish.optimise.improvement import _log_expected
+from tundish.optimise.search.answer import best_runs
+from tundish.optimise.search.folds import with_search_folds
+from tundish.optimise.search.record import with_search_runs
+from tundish.optimise.search.rounds import next_round
+from tundish.optimise.search.state import State
 from tundish.validation.nested import validate_fold
+from tundish.validation.structure.units import find_units
 
 SQUARE = {"a": [0, 1], "b": [0, 1]}
 LEAST_F = {"objectives": {"f": "minimise"}}

@@ -7,14 +7,14 @@ from scipy.stats import norm
 from exact import known_exactly
 from functions import dataset_of, plain_study, surrogate_of
 from problems import Problem, cantilever, searched, true_risk
-from tundish.analysis.aims import Bands
-from tundish.analysis.knowledge import knowledge_of
-from tundish.analysis.next_trials import promising_runs
-from tundish.analysis.optimum import optimise
-from tundish.analysis.reliability import Assessment
-from tundish.analysis.space import space_of
-from tundish.dataset import Variable
+from tundish.data.dataset import Variable
 from tundish.errors import TundishError
+from tundish.explain.space import space_of
+from tundish.optimise.aims import Bands
+from tundish.optimise.knowledge import knowledge_of
+from tundish.optimise.next_trials import promising_runs
+from tundish.optimise.optimum import optimise
+from tundish.optimise.reliability import Assessment
 
 INPUTS, AT = [Variable("x1"), Variable("x2")], {"here": np.array([10.0, -4.0])}
 LEAST_X1 = {"objectives": {"x1": "minimise"}}

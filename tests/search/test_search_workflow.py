@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tundish.files import read_csv
+from tundish.common.files import read_csv
 from workflows import ROOT, csv_results, run_tundish, write_config, write_table_study
 
 SOLVER = """

@@ -8,17 +8,17 @@ import pandas as pd
 import pytest
 
 from functions import dataset_of, plain_study
+from tundish.calibration.physics import Physical
+from tundish.common.files import read_csv
+from tundish.common.grouping import equal_rows
 from tundish.config.studies import load_config
-from tundish.dataset import Dataset, Scalar, Variable
+from tundish.data.dataset import Dataset, Scalar, Variable
 from tundish.errors import TundishError
-from tundish.files import read_csv
-from tundish.grouping import equal_rows
-from tundish.models.building import build_surrogate
-from tundish.models.hybrid import Calibrated
-from tundish.models.layout import scattered
-from tundish.simulators.batch import simulate_batch
-from tundish.simulators.finding import load_model
-from tundish.simulators.physics import Physical
+from tundish.fitting.building import build_surrogate
+from tundish.fitting.hybrid import Calibrated
+from tundish.model.layout import scattered
+from tundish.runs.functions.batch import simulate_batch
+from tundish.runs.functions.finding import load_model
 from tundish.validation.nested import validate_fold
 from workflows import run_tundish, write_config
 

@@ -12,9 +12,9 @@ import pandas as pd
 import pytest
 
 from tundish.config.studies import load_config
-from tundish.simulators import caller
-from tundish.simulators.batch import simulate_batch
-from tundish.simulators.finding import load_model
+from tundish.runs.functions import caller
+from tundish.runs.functions.batch import simulate_batch
+from tundish.runs.functions.finding import load_model
 
 MODEL = """import ctypes, decimal, multiprocessing, os, subprocess, sys, tempfile, time
 import numpy as np

@@ -10,12 +10,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from tundish.common.files import read_csv
 from tundish.config.studies import load_config
 from tundish.errors import TundishError
-from tundish.files import read_csv
-from tundish.simulators.batch import simulate_batch
-from tundish.simulators.finding import load_model
-from tundish.simulators.function_runs import FunctionRuns
+from tundish.runs.functions.batch import simulate_batch
+from tundish.runs.functions.finding import load_model
+from tundish.runs.functions.function_runs import FunctionRuns
 from workflows import run_tundish, write_config
 
 MODEL = '''"""The factor comes from quotes.csv."""

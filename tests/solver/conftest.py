@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tundish.config.studies import load_config
-from tundish.solver.decks import write_decks
+from tundish.runs.solver.decks import write_decks
 from workflows import write_config
 
 MOCK = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("mock_solver.py"))])

@@ -15,12 +15,12 @@ import pytest
 
 from tundish.cli import runs as runs_command
 from tundish.errors import TundishError
-from tundish.solver.attempt import Attempt
-from tundish.solver.collection import collect, outcomes_of, settle
-from tundish.solver.tickets import tickets
+from tundish.runs.solver.attempt import Attempt
+from tundish.runs.solver.collection import collect, outcomes_of, settle
+from tundish.runs.solver.tickets import tickets
 
 ATTEMPT = """import pickle, sys
-from tundish.solver.attempt import Attempt
+from tundish.runs.solver.attempt import Attempt
 Attempt(*pickle.load(sys.stdin.buffer), 1).make()"""
 
 

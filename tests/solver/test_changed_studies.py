@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import yaml
 
-from tundish.files import read_csv, read_json
+from tundish.common.files import read_csv, read_json
 from workflows import ROOT, run_tundish
 
 HERE = Path(__file__).parent

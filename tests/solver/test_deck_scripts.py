@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from tundish.errors import TundishError
-from tundish.solver.decks import write_decks
-from tundish.solver.reads import script_ledger
+from tundish.runs.solver.decks import write_decks
+from tundish.runs.solver.reads import script_ledger
 from workflows import run_tundish
 
 SCRIPT = """import json, pathlib, sys

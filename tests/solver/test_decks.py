@@ -7,8 +7,8 @@ import yaml
 
 from tundish.config.studies import load_config
 from tundish.errors import TundishError
-from tundish.solver.decks import unused_factors
-from tundish.solver.plan import lay_out
+from tundish.runs.solver.decks import unused_factors
+from tundish.runs.solver.plan import lay_out
 from workflows import ROOT
 
 

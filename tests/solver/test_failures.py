@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from tundish.errors import TundishError
-from tundish.solver.attempt import Attempt
-from tundish.solver.collection import outcomes_of
-from tundish.solver.signs import sign_of_failure
+from tundish.runs.solver.attempt import Attempt
+from tundish.runs.solver.collection import outcomes_of
+from tundish.runs.solver.signs import sign_of_failure
 
 DECKS = Path(__file__).with_name("decks")
 CCX = "CalculiX Version 2.23\n{}\n Job finished\n"

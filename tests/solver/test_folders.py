@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from solver_outputs import sample
+from tundish.common.files import read_csv
 from tundish.config.studies import load_config
+from tundish.data.ingest.build import build_dataset
 from tundish.errors import TundishError
-from tundish.files import read_csv
-from tundish.ingest.build import build_dataset
 from workflows import run_tundish, write_config
 
 

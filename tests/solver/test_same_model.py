@@ -9,10 +9,10 @@ import pytest
 import yaml
 
 from tundish.errors import TundishError
-from tundish.solver.attempt import Attempt
-from tundish.solver.collection import collect
-from tundish.solver.project_files import trail_of
-from tundish.solver.tickets import tickets
+from tundish.runs.solver.attempt import Attempt
+from tundish.runs.solver.collection import collect
+from tundish.runs.solver.project_files import trail_of
+from tundish.runs.solver.tickets import tickets
 
 SIMULATION = """import pathlib, helper
 home = pathlib.Path(__file__).parent

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tundish.files import read_csv
+from tundish.common.files import read_csv
 from workflows import ROOT, snakemake, snakemake_command
 
 RESULTS = "results/demo/work/design_results.csv"

@@ -11,26 +11,26 @@ from sklearn.metrics import mean_poisson_deviance
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from functions import plain_study
-from tundish.analysis.sobol import sensitivity_table
-from tundish.analysis.space import space_of
 from tundish.cli.main import main
-from tundish.dataset import Dataset, Scalar, Variable
-from tundish.files import write_csv
-from tundish.models.building import build_surrogate
-from tundish.models.kinds import KINDS
-from tundish.models.kinds.kind import Kind
-from tundish.models.response import Prediction
-from tundish.models.storage import load, save
-from tundish.reports.accuracy import add_errors, add_models
-from tundish.reports.exhibits import Exhibits
-from tundish.reports.methods import add_methods
-from tundish.reports.overview import add_overview
-from tundish.reports.page import render
-from tundish.reports.results import Results
-from tundish.structure.units import find_units
+from tundish.common.files import write_csv
+from tundish.data.dataset import Dataset, Scalar, Variable
+from tundish.explain.sobol import sensitivity_table
+from tundish.explain.space import space_of
+from tundish.fitting.building import build_surrogate
+from tundish.model.kinds import KINDS
+from tundish.model.kinds.kind import Kind
+from tundish.model.response import Prediction
+from tundish.model.storage import load, save
+from tundish.report.accuracy import add_errors, add_models
+from tundish.report.exhibits import Exhibits
+from tundish.report.methods import add_methods
+from tundish.report.overview import add_overview
+from tundish.report.page import render
+from tundish.report.results import Results
 from tundish.validation.held_out import merged
 from tundish.validation.nested import validate_fold
 from tundish.validation.scores import validation_tables
+from tundish.validation.structure.units import find_units
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from families import HEATING
 from functions import plain_study
 from tables import as_dataset
 from trials import held_out
-from tundish.models.building import build_surrogate
-from tundish.reports.methods import methods_paragraph
-from tundish.reports.results import Results
-from tundish.structure.units import find_units
+from tundish.common.wording import number
+from tundish.fitting.building import build_surrogate
+from tundish.report.methods import methods_paragraph
+from tundish.report.results import Results
 from tundish.validation.curves import curve_predictions
 from tundish.validation.scores import validation_tables
-from tundish.wording import number
+from tundish.validation.structure.units import find_units
 
 
 def written(data):

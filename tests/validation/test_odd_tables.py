@@ -7,18 +7,18 @@ import pytest
 from exported import in_python
 from functions import plain_study
 from tables import as_dataset
-from tundish.analysis.effects import contour_table, effect_table
-from tundish.analysis.next_runs import propose_runs
-from tundish.analysis.optimum import optimise
-from tundish.analysis.sobol import sensitivity_table
-from tundish.analysis.space import space_of
-from tundish.dataset import as_frame
+from tundish.data.dataset import as_frame
 from tundish.errors import TundishError
-from tundish.models.building import build_surrogate
-from tundish.models.storage import load, save
-from tundish.structure.units import find_units
+from tundish.explain.effects import contour_table, effect_table
+from tundish.explain.sobol import sensitivity_table
+from tundish.explain.space import space_of
+from tundish.fitting.building import build_surrogate
+from tundish.model.storage import load, save
+from tundish.optimise.next_runs import propose_runs
+from tundish.optimise.optimum import optimise
 from tundish.validation.folds import LATER, validation_folds
 from tundish.validation.nested import validate_fold
+from tundish.validation.structure.units import find_units
 
 
 def odd_table(random):

@@ -11,12 +11,12 @@ import shipped
 from designs_of_experiments import DESIGNS, quadratic_surface
 from functions import SOURCES, dataset_of, plain_study
 from tables import CASES, as_dataset, crossed
+from tundish.common.grouping import label_count
 from tundish.config.studies import load_config
-from tundish.designs.plan import plan_design
-from tundish.grouping import label_count
-from tundish.structure.clusters import clusters
-from tundish.structure.units import find_units
+from tundish.doe.plan import plan_design
 from tundish.validation.folds import Units
+from tundish.validation.structure.clusters import clusters
+from tundish.validation.structure.units import find_units
 
 
 def units_of(frame, **more):

@@ -8,20 +8,20 @@ from sklearn import metrics
 from functions import dataset_of, plain_study
 from shipped import study as shipped_study
 from tables import as_dataset, large_batches, plant_log
+from tundish.common.grouping import joined
+from tundish.config.keys.training import RowChoice
+from tundish.data.ingest.build import build_dataset
 from tundish.errors import TundishError
-from tundish.grouping import joined
-from tundish.ingest.build import build_dataset
-from tundish.models.building import build_surrogate
-from tundish.models.candidates import Candidate, Transform
-from tundish.models.domain import fit_domain
-from tundish.models.inner import race
-from tundish.models.layout import TrainingRows, scattered
-from tundish.structure.units import find_units
-from tundish.study.training import RowChoice
+from tundish.fitting.building import build_surrogate
+from tundish.fitting.candidates import Candidate, Transform
+from tundish.fitting.inner import race
+from tundish.model.domain import fit_domain
+from tundish.model.layout import TrainingRows, scattered
 from tundish.validation.experiments import train_fold
 from tundish.validation.folds import experiment_folds, validation_folds
 from tundish.validation.nested import validate_fold
 from tundish.validation.scores import scores
+from tundish.validation.structure.units import find_units
 
 X = np.random.default_rng(0).uniform(1, 2, (20, 2))
 Y = X[:, 0] ** 2 / X[:, 1]

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from tundish.archive.comparison import CLOSE, DIFFERENT, SAME, compare
-from tundish.archive.opening import prepare, unpack
 from tundish.errors import TundishError
+from tundish.workflow.archive.comparison import CLOSE, DIFFERENT, SAME, compare
+from tundish.workflow.archive.opening import prepare, unpack
 from workflows import ROOT, edited_archive, install_tundish, run_tundish, write_config
 
 MODEL = """

@@ -10,14 +10,14 @@ import pandas as pd
 import pytest
 import yaml
 
-from tundish.archive.inputs import Inputs
-from tundish.archive.opening import unpack
 from tundish.cli.main import main
 from tundish.config.studies import load_config
+from tundish.data.ingest.build import build_dataset
 from tundish.errors import TundishError
-from tundish.ingest.build import build_dataset
-from tundish.models.storage import load
-from tundish.simulators.finding import load_model
+from tundish.model.storage import load
+from tundish.runs.functions.finding import load_model
+from tundish.workflow.archive.inputs import Inputs
+from tundish.workflow.archive.opening import unpack
 from workflows import ROOT, run_tundish, write_config
 
 RELEASED = ROOT / "tests/released"

@@ -6,16 +6,16 @@ import pytest
 
 from functions import dataset_of, plain_study
 from shipped import study as shipped
+from tundish.common.files import read_csv
 from tundish.config.studies import load_config
-from tundish.designs.plan import plan_design
+from tundish.doe.plan import plan_design
 from tundish.errors import ConfigError
-from tundish.files import read_csv
 from tundish.reproduction.alternatives import COLUMNS, with_alternatives
 from tundish.reproduction.claims import SIMULATED, Claims, at_most
-from tundish.structure.units import find_units
 from tundish.validation.alternatives import alternative_scores
 from tundish.validation.experiments import train_fold
 from tundish.validation.scores import scores
+from tundish.validation.structure.units import find_units
 from workflows import run_tundish, write_table_study
 
 X = np.random.default_rng(0).uniform(1, 2, (14, 2))

@@ -97,8 +97,8 @@ def test_a_second_run_does_nothing(folder, root):
     ("source", "rerun", "spared"),
     [
         ("plots/style.py", {"exhibits"}, TRAINING | {"explain", "optimise"}),
-        ("trainers/trainlm.py", {"train", "validate"}, {"ingest", "fit_model"}),
-        ("trainers/trainrp.py", set(), TRAINING),
+        ("fitting/trainers/trainlm.py", {"train", "validate"}, {"ingest", "fit_model"}),
+        ("fitting/trainers/trainrp.py", set(), TRAINING),
         ("kernels/gauss_newton.py", TRAINING, {"ingest"}),
     ],
 )
@@ -124,7 +124,7 @@ def test_a_fresh_install_elsewhere_with_other_help_reruns_nothing(folder, root, 
     snakemake(shipped, "results/s/dataset.csv", root=root)
     for file in (other := copy_workflow(tmp_path / "other place")).rglob("*"):
         file.touch()
-    declared = other / "scripts/tundish/study/__init__.py"
+    declared = other / "scripts/tundish/config/keys/__init__.py"
     assert "The heading of the report." in declared.read_text()
     declared.write_text(declared.read_text().replace("The heading of the report.", "Its title."))
     assert "Nothing to be done" in snakemake(folder, "--dry-run", root=other)

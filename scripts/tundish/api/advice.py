@@ -6,25 +6,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tundish.analysis.aims import quantities_in, refuse_unanswerable
-from tundish.analysis.knowledge import knowledge_of
-from tundish.analysis.next_runs import propose_runs
-from tundish.analysis.next_trials import promising_runs
-from tundish.analysis.optimum import optimise
-from tundish.analysis.reliability import Assessment, checks_in, refuse_curves_alone, settings_of
-from tundish.analysis.skill import unskilled
-from tundish.analysis.space import space_of
-from tundish.analysis.verdicts import DOUBT, with_verdicts
-from tundish.dataset import Dataset, as_frame
+from tundish.calibration.physics import Physical
+from tundish.common.files import read_runs_csv
+from tundish.common.seeds import stream
+from tundish.config.keys import Study
+from tundish.data.dataset import Dataset, as_frame
 from tundish.errors import TundishError
-from tundish.files import read_runs_csv
-from tundish.models.frames import input_matrix
-from tundish.models.surrogate import Surrogate
-from tundish.search.state import State
-from tundish.seeds import stream
-from tundish.simulators.batch import simulate_batch
-from tundish.simulators.physics import Physical
-from tundish.study import Study
+from tundish.explain.space import space_of
+from tundish.model.frames import input_matrix
+from tundish.model.surrogate import Surrogate
+from tundish.optimise.aims import quantities_in, refuse_unanswerable
+from tundish.optimise.knowledge import knowledge_of
+from tundish.optimise.next_runs import propose_runs
+from tundish.optimise.next_trials import promising_runs
+from tundish.optimise.optimum import optimise
+from tundish.optimise.reliability import Assessment, checks_in, refuse_curves_alone, settings_of
+from tundish.optimise.search.state import State
+from tundish.optimise.verdicts import DOUBT, with_verdicts
+from tundish.runs.functions.batch import simulate_batch
+from tundish.validation.skill import unskilled
 
 
 def proposed_optima(

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from tundish.dataset import Dataset
-from tundish.inference.constants import constant_findings
-from tundish.inference.measurement import read_measurement
-from tundish.inference.unknowns import Unknowns
-from tundish.models.surrogate import Surrogate
-from tundish.simulators.physics import Physical
-from tundish.study import Study
+from tundish.calibration.constants import constant_findings
+from tundish.calibration.measurement import read_measurement
+from tundish.calibration.physics import Physical
+from tundish.calibration.unknowns import Unknowns
+from tundish.config.keys import Study
+from tundish.data.dataset import Dataset
+from tundish.model.surrogate import Surrogate
 from tundish.validation.folds import Units
 
 

@@ -10,10 +10,10 @@ from sklearn.utils import check_array, check_consistent_length, check_random_sta
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from tundish.dataset import Dataset, Variable, numbers
-from tundish.models.building import build_surrogate
-from tundish.structure.finding import find_layout
-from tundish.study import Study
+from tundish.config.keys import Study
+from tundish.data.dataset import Dataset, Variable, numbers
+from tundish.fitting.building import build_surrogate
+from tundish.validation.structure.finding import find_layout
 
 LEAST_ROWS = 4
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from tundish.dataset import Dataset
-from tundish.study import Study
-from tundish.study.training import Experiment
+from tundish.config.keys import Study
+from tundish.config.keys.training import Experiment
+from tundish.data.dataset import Dataset
 from tundish.validation.experiments import train_fold
 from tundish.validation.folds import LATER, Units, experiment_folds
 from tundish.validation.held_out import HeldOut

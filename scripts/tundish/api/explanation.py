@@ -2,16 +2,16 @@
 
 import pandas as pd
 
-from tundish.analysis.along import curve_effects
-from tundish.analysis.effects import contour_table, effect_table
-from tundish.analysis.importance import importance_table
-from tundish.analysis.skill import headline_scores, unskilled
-from tundish.analysis.sobol import indices_along, sensitivity_table
-from tundish.analysis.space import space_of
-from tundish.dataset import Dataset
-from tundish.models.surrogate import Surrogate
-from tundish.seeds import stream
-from tundish.study import Study
+from tundish.common.seeds import stream
+from tundish.config.keys import Study
+from tundish.data.dataset import Dataset
+from tundish.explain.along import curve_effects
+from tundish.explain.effects import contour_table, effect_table
+from tundish.explain.importance import importance_table
+from tundish.explain.sobol import indices_along, sensitivity_table
+from tundish.explain.space import space_of
+from tundish.model.surrogate import Surrogate
+from tundish.validation.skill import headline_scores, unskilled
 
 
 def explained(

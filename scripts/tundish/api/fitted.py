@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from tundish.analysis.skill import headline_scores
 from tundish.api.keys import plain_keys, study_of
 from tundish.api.stages import HELD_OUT, MODEL, SETTLED, VALIDATION, Stages
+from tundish.common.files import PathLike, csv_text, read_csv, read_runs_csv, write_text
+from tundish.common.wording import counted, number, series
 from tundish.errors import TundishError, nearest_hint
-from tundish.files import PathLike, csv_text, read_csv, read_runs_csv, write_text
-from tundish.models.storage import as_plain, checksum, save
-from tundish.wording import counted, number, series
+from tundish.model.storage import as_plain, checksum, save
+from tundish.validation.skill import headline_scores
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from tundish.models.surrogate import Surrogate
-    from tundish.reports.exhibits import HeldExhibits
-    from tundish.reports.results import Results
+    from tundish.model.surrogate import Surrogate
+    from tundish.report.exhibits import HeldExhibits
+    from tundish.report.results import Results
 
 _QUESTIONS = {"optimise", "scatter", "scatter_at", "calibrate", "propose", "title"}
 _OF_RUNS = ("design.csv", "search.csv", "optimum.csv", "next_runs.csv")
@@ -195,14 +195,14 @@ class Fitted:
 
     @cached_property
     def _results(self) -> Results:
-        from tundish.reports.results import Results
+        from tundish.report.results import Results
 
         return Results(self._study, self._stages)
 
     @property
     def summary(self) -> str:
         """The errors, the optimum and all bad news, in the sentences that `tundish run` prints."""
-        from tundish.reports.summary import summary_text  # here and below, a fit is spared matplotlib
+        from tundish.report.summary import summary_text  # here and below, a fit is spared matplotlib
 
         with self._stages.at_work():
             return summary_text(self._results)
@@ -210,14 +210,14 @@ class Fitted:
     @property
     def methods(self) -> str:
         """A paragraph on what was done, for a paper."""
-        from tundish.reports.methods import methods_paragraph
+        from tundish.report.methods import methods_paragraph
 
         with self._stages.at_work():
             return methods_paragraph(self._results)
 
     def _exhibits(self) -> HeldExhibits:
         from tundish.api.report import exhibited
-        from tundish.reports.exhibits import HeldExhibits
+        from tundish.report.exhibits import HeldExhibits
 
         with self._stages.at_work():
             return exhibited(self._results, HeldExhibits)
@@ -243,7 +243,7 @@ class Fitted:
         ----------
         path : str or Path
         """
-        from tundish.reports.page import render
+        from tundish.report.page import render
 
         exhibits, table = self._exhibits(), csv_text(self.table("dataset.csv"))
         digests = {

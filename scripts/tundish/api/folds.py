@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from tundish.dataset import Dataset
-from tundish.simulators.physics import Physical
-from tundish.study import Study
+from tundish.calibration.physics import Physical
+from tundish.config.keys import Study
+from tundish.data.dataset import Dataset
 from tundish.validation.folds import LATER, Units, validation_folds
 from tundish.validation.held_out import HeldOut
 from tundish.validation.nested import validate_fold

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tundish.common.in_memory import holding
+from tundish.config.keys import Study
 from tundish.config.studies import load_config
 from tundish.errors import ConfigError, TundishError
-from tundish.in_memory import holding
 from tundish.readers.table import read_table
-from tundish.simulators.finding import function_file
-from tundish.simulators.function import HeldFunction
-from tundish.simulators.worker import imported
-from tundish.study import Study
+from tundish.runs.functions.finding import function_file
+from tundish.runs.functions.function import HeldFunction
+from tundish.runs.functions.worker import imported
 
 _NEED_FILES = {"solver": "runs its decks", "paper": "writes its folder", "open_choices": "reruns the study"}
 _LISTS = ("inputs", "responses", "categorical", "extra_runs")

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tundish.dataset import Dataset
-from tundish.models.building import build_surrogate
-from tundish.models.surrogate import Surrogate
-from tundish.simulators.physics import Physical
-from tundish.study import Study
+from tundish.calibration.physics import Physical
+from tundish.config.keys import Study
+from tundish.data.dataset import Dataset
+from tundish.fitting.building import build_surrogate
+from tundish.model.surrogate import Surrogate
 from tundish.validation.folds import Units
 
 

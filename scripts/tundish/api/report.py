@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import TypeVar
 
-from tundish.dataset import Variable
+from tundish.data.dataset import Variable
 from tundish.plots.fonts import use_fonts_for
 from tundish.plots.style import styled
-from tundish.reports.exhibits import Exhibits
-from tundish.reports.results import Results
-from tundish.reports.sections import sections_of
+from tundish.report.exhibits import Exhibits
+from tundish.report.results import Results
+from tundish.report.sections import sections_of
 
 Kept = TypeVar("Kept", bound=Exhibits)
 
@@ -24,5 +24,5 @@ def exhibited(results: Results, keeper: Callable[[Iterable[Variable]], Kept]) ->
         for section in sections_of(study):
             module, _, function = section.writer.partition(".")
             exhibits.section = section.title
-            getattr(import_module(f"tundish.reports.{module}"), function)(results, exhibits)
+            getattr(import_module(f"tundish.report.{module}"), function)(results, exhibits)
     return exhibits

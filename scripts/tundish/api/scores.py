@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from tundish.dataset import Dataset
-from tundish.models.surrogate import Surrogate
+from tundish.data.dataset import Dataset
+from tundish.model.surrogate import Surrogate
 from tundish.validation.folds import Units
 from tundish.validation.held_out import HeldOut
 from tundish.validation.scores import validation_tables

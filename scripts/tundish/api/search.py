@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from tundish.dataset import Dataset
-from tundish.search.answer import best_runs, optimum_table, unfinished
-from tundish.search.folds import with_search_folds
-from tundish.search.record import search_table, with_search_runs
-from tundish.search.state import State
-from tundish.study import Study
+from tundish.config.keys import Study
+from tundish.data.dataset import Dataset
+from tundish.optimise.search.answer import best_runs, optimum_table, unfinished
+from tundish.optimise.search.folds import with_search_folds
+from tundish.optimise.search.record import search_table, with_search_runs
+from tundish.optimise.search.state import State
 from tundish.validation.folds import Units
 
 

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from tundish.designs.factors import categorical_factors
+from tundish.common.messages import say
+from tundish.config.keys import Study
+from tundish.data.traces import Traces
+from tundish.doe.factors import categorical_factors
 from tundish.errors import TundishError
-from tundish.messages import say
-from tundish.simulators.batch import REPEAT, repeats_in, simulate_batch, simulate_curves
-from tundish.simulators.finding import load_model
-from tundish.study import Study
-from tundish.traces import Traces
+from tundish.runs.functions.batch import REPEAT, repeats_in, simulate_batch, simulate_curves
+from tundish.runs.functions.finding import load_model
 
 
 def simulated(

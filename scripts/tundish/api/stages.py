@@ -9,35 +9,35 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from tundish.analysis.aims import refuse_unanswerable
-from tundish.analysis.guideline import guideline_table
-from tundish.analysis.sweeps import sweep_summary
 from tundish.api import advice, calibration, explanation, search
 from tundish.api.experiments import trained
 from tundish.api.folds import fold_count, validated
 from tundish.api.model import final_model
 from tundish.api.scores import scored
 from tundish.api.simulation import simulated
-from tundish.classical.analysis import analyses_of, tables_of
-from tundish.classical.contributions import shares_by_input
-from tundish.dataset import Dataset
-from tundish.designs.plan import design_warnings, plan_design
-from tundish.files import read_csv
-from tundish.in_memory import holding
-from tundish.inference.unknowns import simulated_at
-from tundish.ingest.batches import Batch, read_batch
-from tundish.ingest.build import build_dataset
-from tundish.ingest.join import read_runs
-from tundish.messages import say
-from tundish.search.continuing import chosen_round
-from tundish.search.record import read_made
-from tundish.search.state import State
-from tundish.simulators.physics import Physical
-from tundish.structure.units import find_units
-from tundish.study import Study
+from tundish.calibration.physics import Physical
+from tundish.calibration.unknowns import simulated_at
+from tundish.common.files import read_csv
+from tundish.common.in_memory import holding
+from tundish.common.messages import say
+from tundish.config.keys import Study
+from tundish.data.dataset import Dataset
+from tundish.data.ingest.batches import Batch, read_batch
+from tundish.data.ingest.build import build_dataset
+from tundish.data.ingest.join import read_runs
+from tundish.doe.classical.analysis import analyses_of, tables_of
+from tundish.doe.classical.contributions import shares_by_input
+from tundish.doe.guideline import guideline_table
+from tundish.doe.plan import design_warnings, plan_design
+from tundish.optimise.aims import refuse_unanswerable
+from tundish.optimise.search.continuing import chosen_round
+from tundish.optimise.search.record import read_made
+from tundish.optimise.search.state import State
 from tundish.validation.curves import curve_predictions
 from tundish.validation.held_out import merged
 from tundish.validation.scores import experiment_tables
+from tundish.validation.structure.units import find_units
+from tundish.validation.sweeps import sweep_summary
 
 T = TypeVar("T")
 Made = Mapping[str, Any]

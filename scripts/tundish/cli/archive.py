@@ -7,8 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tundish.common.locations import WORKFLOW
 from tundish.errors import TundishError, nearest_hint
-from tundish.locations import WORKFLOW
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,9 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     # Here, so that `tundish --help` starts at once.
-    from tundish.archive.writing import write_archive
     from tundish.config.file import read_config
     from tundish.config.studies import load_config
+    from tundish.workflow.archive.writing import write_archive
 
     given = read_config("config.yaml" if Path("config.yaml").exists() else WORKFLOW / "config.yaml")
     name, config = arguments.study, load_config(given)

@@ -16,8 +16,8 @@ from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from tundish.cli.folder_lock import folder_lock
 from tundish.cli.progress import EVENT_PREFIX
+from tundish.common.messages import say
 from tundish.errors import TundishError
-from tundish.messages import say
 
 _FACTS = {
     LogEvent.JOB_INFO: ("jobid", "rule_name"),

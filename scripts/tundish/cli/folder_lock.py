@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from tundish.common.locks import locked
 from tundish.errors import TundishError
-from tundish.locks import locked
 
 STATE = Path(".snakemake")
 

@@ -79,7 +79,7 @@ def _in_options(fault: TundishError, confirm: bool) -> TundishError:
 def _settled(name: str, keys: dict[str, Any], confirm: bool) -> list[str]:
     """Add to `keys` what the table needs to be read, and return what to say of it."""
     from tundish.config.studies import load_config
-    from tundish.ingest.build import build_dataset
+    from tundish.data.ingest.build import build_dataset
 
     said: list[str] = []
     while True:
@@ -96,8 +96,8 @@ def _settled(name: str, keys: dict[str, Any], confirm: bool) -> list[str]:
 
 def _tables(arguments: argparse.Namespace) -> tuple[list[str], list[str]]:
     """As the config lists them, and as files. A lone table of conditions leads to the files that it names."""
-    from tundish.ingest.file_lists import files_matching, in_natural_order
-    from tundish.worksheet.files import files_named_in
+    from tundish.data.ingest.file_lists import files_matching, in_natural_order
+    from tundish.data.worksheet.files import files_named_in
 
     given = in_natural_order({arguments.table, *arguments.further})
     files = [*dict.fromkeys(file for table in given for file in files_matching(table))]
@@ -113,11 +113,11 @@ def _tables(arguments: argparse.Namespace) -> tuple[list[str], list[str]]:
 
 def run(arguments: argparse.Namespace) -> int:
     # Here, so that `tundish --help` starts at once.
-    from tundish.worksheet.bookkeeping import categorical_among
-    from tundish.worksheet.config_text import config_text
-    from tundish.worksheet.curves import read_curve_worksheet
-    from tundish.worksheet.roles import ASKED, find_roles
-    from tundish.worksheet.study import decisions, read_worksheet
+    from tundish.data.worksheet.bookkeeping import categorical_among
+    from tundish.data.worksheet.config_text import config_text
+    from tundish.data.worksheet.curves import read_curve_worksheet
+    from tundish.data.worksheet.roles import ASKED, find_roles
+    from tundish.data.worksheet.study import decisions, read_worksheet
 
     if CONFIG.exists() or CONFIG.is_symlink():
         raise TundishError(

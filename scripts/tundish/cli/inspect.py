@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from tundish.solver.offers import describe  # here, so that `tundish --help` starts at once
+    from tundish.runs.solver.offers import describe  # here, so that `tundish --help` starts at once
 
     print(*describe(arguments.file), sep="\n")
     print("  # For a whole curve in place of one value, add `along: time`, `along: frequency` or `along: x`.")

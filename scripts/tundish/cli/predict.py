@@ -55,8 +55,8 @@ def _bound_notes(horizons: Mapping[str, tuple[float, ...]], added: Mapping[str, 
 def run(arguments: argparse.Namespace) -> int:
     # Here, so that `tundish --help` starts at once.
     from tundish.cli.predicted_csv import header_line, row_lines
-    from tundish.models.frames import refuse_other_units, table_matrix
-    from tundish.models.storage import load
+    from tundish.model.frames import refuse_other_units, table_matrix
+    from tundish.model.storage import load
     from tundish.readers.table_pieces import read_in_pieces
 
     model, said = load(arguments.model), set[str]()

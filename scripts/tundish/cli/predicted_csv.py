@@ -9,8 +9,8 @@ from itertools import count
 import numpy as np
 import orjson
 
+from tundish.common.files import as_spreadsheet_text
 from tundish.errors import TundishError
-from tundish.files import as_spreadsheet_text
 from tundish.readers.table_columns import Table, is_plain
 from tundish.readers.table_header import split_unit
 

@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from tundish.messages import PREFIX
-from tundish.pipeline.job import last_failure
+from tundish.common.messages import PREFIX
+from tundish.workflow.job import last_failure
 
 EVENT_PREFIX = "tundish-event: "
 _LAST_LINES = 30

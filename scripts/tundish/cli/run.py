@@ -23,11 +23,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tundish.cli.progress import ProgressLine
+from tundish.common.locations import WORKFLOW
 from tundish.errors import TundishError
-from tundish.locations import WORKFLOW
 
 if TYPE_CHECKING:
-    from tundish.study import Study
+    from tundish.config.keys import Study
 
 # With these the user wants to read what Snakemake itself prints. The first kind changes no result.
 ONLY_LOOKS = re.compile(
@@ -117,7 +117,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise TundishError(
             "`run` needs Linux or macOS. On Windows, install Tundish inside WSL and run it there."
         )
-    from tundish.solver.project_tree import announce_call  # here, so that `tundish --help` starts at once
+    from tundish.runs.solver.project_tree import (
+        announce_call,  # here, so that `tundish --help` starts at once
+    )
 
     words = _with_shipped_profile(arguments.arguments)
     studies, config = _studies(words)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tundish.errors import TundishError, nearest_hint
 
 if TYPE_CHECKING:
-    from tundish.study import Study
+    from tundish.config.keys import Study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,11 +33,11 @@ def _studies(path: Path, wanted: str | None) -> dict[str, Study]:
 
 def run(arguments: argparse.Namespace) -> int:
     # Here, so that the other commands start without pandas.
-    from tundish.search.schedule import rounds_made
-    from tundish.solver.collection import outcomes_of, tally
-    from tundish.solver.folders import folder_outcomes, folder_table
-    from tundish.solver.plan import read_plan
-    from tundish.solver.preview import planned_runs
+    from tundish.optimise.search.schedule import rounds_made
+    from tundish.runs.solver.collection import outcomes_of, tally
+    from tundish.runs.solver.folders import folder_outcomes, folder_table
+    from tundish.runs.solver.plan import read_plan
+    from tundish.runs.solver.preview import planned_runs
 
     for name, study in _studies(arguments.configfile, arguments.study).items():
         solver = study.solver

@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tundish import __version__
+from tundish.common.plugins import NO_OUTSIDE_CODE
+from tundish.common.wording import counted, series
 from tundish.errors import TundishError
-from tundish.plugins import NO_OUTSIDE_CODE
-from tundish.wording import counted, series
 
 if TYPE_CHECKING:
-    from tundish.archive.comparison import FileComparison
+    from tundish.workflow.archive.comparison import FileComparison
 
 DECISIVE = ("tundish", "numpy", "scipy", "numba", "pandas", "scikit-learn", "statsmodels")
 
@@ -43,7 +43,7 @@ def _printable(text: str) -> str:
 
 
 def _account(outcomes: Sequence[FileComparison], manifest: Mapping[str, Any]) -> Iterator[str]:
-    from tundish.archive.comparison import CLOSE, SAME
+    from tundish.workflow.archive.comparison import CLOSE, SAME
 
     for each in outcomes:
         if "/" not in each.file or each.verdict != SAME:
@@ -70,9 +70,9 @@ def _account(outcomes: Sequence[FileComparison], manifest: Mapping[str, Any]) ->
 
 def _verify(arguments: argparse.Namespace, folder: Path) -> bool:
     # Here, so that `tundish --help` starts at once.
-    from tundish.archive import ARCHIVED
-    from tundish.archive.comparison import CLOSE, SAME, compare
-    from tundish.archive.opening import prepare, unpack
+    from tundish.workflow.archive import ARCHIVED
+    from tundish.workflow.archive.comparison import CLOSE, SAME, compare
+    from tundish.workflow.archive.opening import prepare, unpack
 
     manifest, edited = unpack(arguments.file, folder)
     if edited:

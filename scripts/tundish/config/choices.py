@@ -4,12 +4,19 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from tundish.config.experiments import plan_experiments
+from tundish.config.keys import Study, StudySettings
+from tundish.config.keys.checking import checked
+from tundish.config.keys.choices import (
+    CONFIGURED,
+    GENETIC_FITNESS,
+    LEAKS,
+    VALIDATION,
+    Alternative,
+    OpenChoices,
+)
+from tundish.config.keys.training import Comparison, Experiment
 from tundish.config.names import refuse_unknown
 from tundish.errors import ConfigError, at_paths
-from tundish.study import Study, StudySettings
-from tundish.study.checking import checked
-from tundish.study.choices import CONFIGURED, GENETIC_FITNESS, LEAKS, VALIDATION, Alternative, OpenChoices
-from tundish.study.training import Comparison, Experiment
 
 _OF_TRAINING = {"network", "sweep", "comparisons"}
 _OF_RUNS = {"design", "signal_to_noise", "simulator", "solver", "extra_runs"}

@@ -4,10 +4,10 @@ import re
 from difflib import get_close_matches
 from typing import Any
 
+from tundish.common.plugins import module_file, module_in, paper_folder
+from tundish.config.keys import Study
+from tundish.data.features import Feature, curves_named, feature_advice, features_in
 from tundish.errors import ConfigError
-from tundish.features import Feature, curves_named, feature_advice, features_in
-from tundish.plugins import module_file, module_in, paper_folder
-from tundish.study import Study
 
 
 def built_in_curves(study: Study, path: str) -> dict[str, str]:

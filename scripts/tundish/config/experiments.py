@@ -1,11 +1,8 @@
 """The sweep, the subsets and each comparison, spelled out as experiments: a list of settings and a test."""
 
-from tundish.config.names import refuse_unknown
-from tundish.errors import ConfigError, at_paths
-from tundish.features import feature_advice
-from tundish.study import Study
-from tundish.study.checking import checked
-from tundish.study.training import (
+from tundish.config.keys import Study
+from tundish.config.keys.checking import checked
+from tundish.config.keys.training import (
     AnyNetwork,
     Comparison,
     Experiment,
@@ -14,7 +11,10 @@ from tundish.study.training import (
     Sweep,
     listed_sizes,
 )
-from tundish.trainers.recipe import TRAINERS
+from tundish.config.names import refuse_unknown
+from tundish.data.features import feature_advice
+from tundish.errors import ConfigError, at_paths
+from tundish.fitting.trainers.recipe import TRAINERS
 
 
 def _varied(network: NetworkSettings, key: str, value: object, path: str) -> AnyNetwork:

@@ -1,9 +1,9 @@
 """Checks on a study's factors and design."""
 
-from tundish.designs.factors import factors_of
-from tundish.designs.layout import choose_layout
+from tundish.config.keys import Study
+from tundish.doe.factors import factors_of
+from tundish.doe.layout import choose_layout
 from tundish.errors import ConfigError, TundishError
-from tundish.study import Study
 
 
 def check_factors(study: Study, path: str) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 
 import yaml
 
+from tundish.common.files import PathLike
 from tundish.errors import TundishError
-from tundish.files import PathLike
 
 
 class _Loader(yaml.SafeLoader):

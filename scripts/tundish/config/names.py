@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
+from tundish.common.expressions import check_names
+from tundish.common.locations import STEPS
+from tundish.config.keys.hints import JOBS
 from tundish.errors import ConfigError, TundishError, nearest_hint, raise_all
-from tundish.expressions import check_names
-from tundish.locations import STEPS
-from tundish.solver.reads import declared_reads
-from tundish.study.hints import JOBS
+from tundish.runs.solver.reads import declared_reads
 
 
 def reserved_names() -> set[str]:

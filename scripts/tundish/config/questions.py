@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from itertools import product
 
+from tundish.common.limits import MAX_ROUNDS
+from tundish.common.wording import series
+from tundish.config.keys import Study
+from tundish.config.keys.questions import Calibrate, Optimise
 from tundish.config.names import check_expressions, misplaced_names, refuse_unknown, unknown_names
-from tundish.designs.factors import categorical_factors, factors_of
-from tundish.designs.layout import planned_count
+from tundish.doe.factors import categorical_factors, factors_of
+from tundish.doe.layout import planned_count
 from tundish.errors import ConfigError, TundishError, noted_in, raise_all
-from tundish.limits import MAX_ROUNDS
 from tundish.readers.table_cells import as_label
-from tundish.study import Study
-from tundish.study.questions import Calibrate, Optimise
-from tundish.wording import series
 
 SEARCH_COLUMNS = {"round", "purpose", "meets_limits", "allowed"}
 

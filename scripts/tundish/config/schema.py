@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from tundish.simulators.finding import checked_properties
-from tundish.study import ConfigSettings
-from tundish.study.respelling import RESPELLED
+from tundish.config.keys import ConfigSettings
+from tundish.config.keys.respelling import RESPELLED
+from tundish.runs.functions.finding import checked_properties
 
 # pydantic leaves these under their own names where a check of ours comes first.
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}

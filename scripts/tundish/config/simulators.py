@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TypeVar
 
+from tundish.common.in_memory import held
+from tundish.config.keys import Study
+from tundish.config.keys.simulators import Physics, Simulator
 from tundish.config.names import checked_store, refuse_unknown, refuse_unmatched
 from tundish.errors import ConfigError
-from tundish.in_memory import held
-from tundish.simulators.finding import checked_properties, function_file
-from tundish.study import Study
-from tundish.study.simulators import Physics, Simulator
+from tundish.runs.functions.finding import checked_properties, function_file
 
 Model = TypeVar("Model", bound=Simulator)
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import PurePath
 
+from tundish.common.locations import BUILT_IN, WORKFLOW
+from tundish.config.keys import Study
+from tundish.config.keys.solver import Solver
 from tundish.config.names import check_expressions, checked_store, refuse_unknown, refuse_unmatched
 from tundish.errors import ConfigError
-from tundish.locations import BUILT_IN, WORKFLOW
-from tundish.study import Study
-from tundish.study.solver import Solver
 
 
 def with_solver(study: Study, path: str) -> Study:

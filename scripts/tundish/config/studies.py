@@ -5,25 +5,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tundish.common.limits import MAX_INPUTS
+from tundish.common.locations import BUILT_IN, PAPERS
+from tundish.common.wording import READING
 from tundish.config.choices import with_alternatives
 from tundish.config.curves import built_in_curves, with_curves
 from tundish.config.experiments import plan_experiments
 from tundish.config.factors import check_factors
+from tundish.config.keys import ConfigSettings, Study, StudySettings
+from tundish.config.keys.checking import checked
+from tundish.config.keys.respelling import Respelled
+from tundish.config.keys.training import RowChoice
 from tundish.config.names import misplaced_names, refuse_unknown, reserved_names, unknown_names
 from tundish.config.questions import with_questions
 from tundish.config.simulators import with_simulators
 from tundish.config.solver import check_pools, with_solver
-from tundish.designs.layout import SURFACES
+from tundish.data.ingest.file_lists import files_matching
+from tundish.doe.layout import SURFACES
 from tundish.errors import ConfigError, TundishError, at_paths, noted_in, raise_all
-from tundish.ingest.file_lists import files_matching
-from tundish.limits import MAX_INPUTS
-from tundish.locations import BUILT_IN, PAPERS
 from tundish.reproduction.paper import check_papers
-from tundish.study import ConfigSettings, Study, StudySettings
-from tundish.study.checking import checked
-from tundish.study.respelling import Respelled
-from tundish.study.training import RowChoice
-from tundish.wording import READING
 
 
 class Config(NamedTuple):

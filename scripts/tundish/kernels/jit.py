@@ -18,8 +18,8 @@ import llvmlite.binding
 import numba as typed_numba
 from numba.core.codegen import get_host_cpu_features
 
+from tundish.common.locks import locked
 from tundish.kernels.cache import cache_root
-from tundish.locks import locked
 
 numba: Any = typed_numba  # its annotations lack the settings and compiler flags that are used here
 

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
-from tundish.dataset import Variable
+from tundish.data.dataset import Variable
 from tundish.plots.style import COLOURS, GREY, MARKERS, panels, shared_legend, wrapped
 
 DENSE = 2000  # points; beyond this they are drawn as an image, which keeps the PDF small

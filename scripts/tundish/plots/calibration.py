@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tundish.dataset import Variable
+from tundish.data.dataset import Variable
 from tundish.plots.style import BLUE, COLOURS, GREY, VERMILION, panels, shared_legend, wrapped
 
 DENSE = 2000  # points; beyond this they are drawn as an image

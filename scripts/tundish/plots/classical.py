@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, MaxNLocator
 
-from tundish.dataset import Variable
+from tundish.data.dataset import Variable
 from tundish.plots.style import BLUE, COLOURS, GREY, MARKERS, VERMILION, panels, shared_legend, wrapped
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from tundish.dataset import Variable
+from tundish.data.dataset import Variable
 from tundish.plots.style import BLUE, COLOURS, GREY, panels, shared_legend, wrapped
 
 FEW_POINTS = 40  # are drawn as points

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tundish.dataset import Variable
+from tundish.data.dataset import Variable
 from tundish.plots.style import BLUE, VERMILION, panels, shared_legend, wrapped
 
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tundish.dataset import Variable
+from tundish.data.dataset import Variable
 from tundish.plots.style import BLUE, GREY, MARKERS, VERMILION, panels, shared_legend, wrapped
 
 

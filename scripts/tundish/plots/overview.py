@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tundish.dataset import Variable
+from tundish.data.dataset import Variable
 from tundish.plots.style import BLUE, GREY, VERMILION, panels, wrapped
 
 MOST_POINTS = 1500

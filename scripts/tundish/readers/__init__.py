@@ -1,1 +1,1 @@
-"""Readers for the tables that users bring and for solver output."""
+"""The tables that users bring."""

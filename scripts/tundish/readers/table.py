@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 
+from tundish.common.files import PathLike
 from tundish.errors import TundishError
-from tundish.files import PathLike
 from tundish.readers.table_body import Body, check_names, check_widths, lacks_index_name
 from tundish.readers.table_cells import Row, as_unit, is_loose
 from tundish.readers.table_columns import Table

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice, pairwise
 
+from tundish.common.wording import counted, listed
 from tundish.errors import TundishError
 from tundish.readers.table_cells import ID_NAME, Cells, Row, is_loose, is_number, quoted
 from tundish.readers.table_rows import Shape, comments_among, is_marked, last_invalidated, other_table_at
 from tundish.readers.table_summaries import end_of_runs, subtotals
-from tundish.wording import counted, listed
 
 _RULE = re.compile(r"[-=_+|: ]*[-=_]{3}[-=_+|: ]*")
 _COUNTER = re.compile(r"(time.?)?step|iter(ation)?|inc(rement)?|cycle|frame|node|elem(ent)?|point|mode", re.I)

@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 import orjson
 
+from tundish.common.wording import series
 from tundish.errors import TundishError, nearest_hint
 from tundish.readers.table_cells import (
     as_label,
@@ -23,7 +24,6 @@ from tundish.readers.table_cells import (
     quoted,
     spelling,
 )
-from tundish.wording import series
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 MOST_CELLS = 8  # that a message lists of one column

@@ -9,8 +9,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from tundish.common.files import PathLike
 from tundish.errors import TundishError
-from tundish.files import PathLike
 from tundish.readers.table import table_of
 from tundish.readers.table_body import has_content
 from tundish.readers.table_cells import Row, is_number

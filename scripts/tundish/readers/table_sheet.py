@@ -7,9 +7,9 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from tundish.common.files import from_spreadsheet_text
+from tundish.common.in_memory import held
 from tundish.errors import TundishError
-from tundish.files import from_spreadsheet_text
-from tundish.in_memory import held
 from tundish.readers.table_body import has_content
 from tundish.readers.table_cells import Row, narrowed
 from tundish.readers.table_frame import frame_rows

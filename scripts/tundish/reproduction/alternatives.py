@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from tundish.analysis.choices import reading_name
+from tundish.config.keys.choices import CONFIGURED
 from tundish.reproduction.claims import NOT_CHECKABLE, REPRODUCED, VERDICTS, Claim
 from tundish.reproduction.paper import CHOICES
-from tundish.study.choices import CONFIGURED
+from tundish.validation.choices import reading_name
 
 if TYPE_CHECKING:
     from tundish.reproduction.folder import PaperFolder

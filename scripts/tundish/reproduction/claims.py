@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from tundish.wording import number
+from tundish.common.wording import number
 
 REPRODUCED, WITHIN_SPREAD, DIFFERS, NOT_CHECKABLE = VERDICTS = (
     "reproduced",

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from jinja2 import StrictUndefined, Template
 
-from tundish.dataset import Dataset, Variable
+from tundish.common.files import read_csv
+from tundish.config.keys import Study
+from tundish.data.dataset import Dataset, Variable
 from tundish.errors import TundishError
-from tundish.files import read_csv
-from tundish.reports.exhibits import Exhibits
-from tundish.reports.sections import CLAIMS, FINDINGS, OPEN_CHOICES, OVERVIEW, PAPER_FIGURES, PAPER_TABLES
+from tundish.report.exhibits import Exhibits
+from tundish.report.sections import CLAIMS, FINDINGS, OPEN_CHOICES, OVERVIEW, PAPER_FIGURES, PAPER_TABLES
 from tundish.reproduction.claims import DIFFERS, VERDICTS, Claim
 from tundish.reproduction.paper import CHOICES_PART, Part
 from tundish.reproduction.printed import Printed
-from tundish.study import Study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from tundish.common.plugins import module_file, module_in, paper_folder
+from tundish.config.keys import Study
 from tundish.errors import ConfigError
-from tundish.plugins import module_file, module_in, paper_folder
-from tundish.study import Study
 
 CHOICES = "work/choices.csv"
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tundish.trainers.recipe import TRAINERS, Recipe
+from tundish.fitting.trainers.recipe import TRAINERS, Recipe
 
 
 def settings_of(recipe: Recipe, keys: Sequence[str]) -> dict[str, Any]:

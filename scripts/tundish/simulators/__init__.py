@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Protocol
 
-from tundish.plugins import shipped_papers
+from tundish.common.plugins import shipped_papers
 
 if TYPE_CHECKING:
     import numpy as np

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from tundish.dataset import Dataset
+from tundish.common.seeds import stream
+from tundish.config.keys import Study
+from tundish.config.keys.choices import BEST_SEED, CARRIED_WEIGHTS, GENETIC_FITNESS, Alternative
+from tundish.config.keys.training import Experiment, Setting
+from tundish.data.dataset import Dataset
+from tundish.fitting.trainers.genetic import genetic_start
 from tundish.kernels.network import problem_of
-from tundish.models.scaling import fit_encoding, fit_output
-from tundish.seeds import stream
-from tundish.study import Study
-from tundish.study.choices import BEST_SEED, CARRIED_WEIGHTS, GENETIC_FITNESS, Alternative
-from tundish.study.training import Experiment, Setting
-from tundish.trainers.genetic import genetic_start
+from tundish.model.scaling import fit_encoding, fit_output
 from tundish.validation.experiments import Starts, train_fold
 from tundish.validation.folds import LATER, Units, experiment_folds
 from tundish.validation.held_out import HeldOut, merged

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tundish.models.curves import CurveModel, Points
-from tundish.models.domain import Domain
-from tundish.models.grid import is_interpolant
-from tundish.models.intervals import GAP_WIDTH, HALF_WIDTH, error_between
-from tundish.models.levels import rms
-from tundish.models.response import ResponseModel
+from tundish.fitting.grid import is_interpolant
+from tundish.fitting.levels import rms
+from tundish.model.curves import CurveModel, Points
+from tundish.model.domain import Domain
+from tundish.model.intervals import GAP_WIDTH, HALF_WIDTH, error_between
+from tundish.model.response import ResponseModel
 
 STATIONS, LEAST_POINTS = 50, 32
 MEAN_SIZE = np.sqrt(2 / np.pi)  # of a normal error, in standard deviations

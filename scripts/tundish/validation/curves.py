@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tundish.dataset import Dataset
+from tundish.data.dataset import Dataset
 from tundish.validation.held_out import HeldOut
 from tundish.validation.points import RECOMMENDED, listed_points, scored_points
 

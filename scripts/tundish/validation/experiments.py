@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from tundish.dataset import Dataset
-from tundish.models.layout import trained_for
-from tundish.models.networks import fit_recipe
-from tundish.models.terms import Term
-from tundish.seeds import stream
-from tundish.study import Study
-from tundish.study.training import Experiment, Setting
-from tundish.trainers.fit import Fit
+from tundish.common.seeds import stream
+from tundish.config.keys import Study
+from tundish.config.keys.training import Experiment, Setting
+from tundish.data.dataset import Dataset
+from tundish.fitting.networks import fit_recipe
+from tundish.fitting.trainers.fit import Fit
+from tundish.model.layout import trained_for
+from tundish.model.terms import Term
 from tundish.validation.held_out import HeldOut
 
 Starts = dict[tuple[int, int], np.ndarray]  # by setting and repeat

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tundish.dataset import Dataset
+from tundish.common.files import PathLike, read_json, write_json
+from tundish.common.grouping import deal
+from tundish.common.seeds import stream
+from tundish.config.keys import Study
+from tundish.config.keys.training import NEW_SETTING, RowChoice
+from tundish.data.dataset import Dataset
 from tundish.errors import TundishError
-from tundish.files import PathLike, read_json, write_json
-from tundish.grouping import deal
-from tundish.models.layout import NEVER_TESTED, Layout
-from tundish.seeds import stream
-from tundish.study import Study
-from tundish.study.training import NEW_SETTING, RowChoice
+from tundish.model.layout import NEVER_TESTED, Layout
 
 LATER = "later"  # the scheme that predicts each stretch of a log from the rows before it
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tundish.files import PathLike, write_bytes
+from tundish.common.files import PathLike, write_bytes
 
 HeldOut = dict[str, np.ndarray]  # every array ends in an axis over the rows; `row` gives their positions
 

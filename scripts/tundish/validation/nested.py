@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from tundish.dataset import Dataset, Output
-from tundish.models.building import fitting_of
-from tundish.models.curves import Points
-from tundish.models.hybrid import Calibrated
-from tundish.models.kinds import KINDS
-from tundish.models.kinds.kind import Fitting, Rival
-from tundish.models.layout import Layout, trained_for
-from tundish.spans import bounded
-from tundish.study import Study
-from tundish.study.training import NetworkSettings, Setting
+from tundish.common.spans import bounded
+from tundish.config.keys import Study
+from tundish.config.keys.training import NetworkSettings, Setting
+from tundish.data.dataset import Dataset, Output
+from tundish.fitting.building import fitting_of
+from tundish.fitting.hybrid import Calibrated
+from tundish.model.curves import Points
+from tundish.model.kinds import KINDS
+from tundish.model.kinds.kind import Fitting, Rival
+from tundish.model.layout import Layout, trained_for
 from tundish.validation.experiments import fit_setting
 from tundish.validation.held_out import HeldOut
 from tundish.validation.points import RECOMMENDED, places_of

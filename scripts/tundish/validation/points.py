@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tundish.dataset import Dataset, Output
+from tundish.data.dataset import Dataset, Output
 from tundish.validation.held_out import HeldOut
 
 RECOMMENDED = "recommended"

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from tundish.dataset import CURVE, NUMBER, Dataset
-from tundish.study.training import Experiment
+from tundish.config.keys.training import Experiment
+from tundish.data.dataset import CURVE, NUMBER, Dataset
 from tundish.validation.between import Between, along_curve, of_number
 from tundish.validation.folds import LATER
 from tundish.validation.held_out import HeldOut
 from tundish.validation.points import MEAN, RECOMMENDED, Scored, listed_points, scored_points
 
 if TYPE_CHECKING:  # so that an edit to the fitting does not rerun a paper's experiments
-    from tundish.models.surrogate import Surrogate
+    from tundish.model.surrogate import Surrogate
 
 PREDICTIONS = ["response", "model", "scheme", "run", "fold", "actual", "predicted", "low", "high", "weight"]
 MEASURES = ["n", "rmse", "mre", "re_max", "r2", "coverage"]

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from tundish.dataset import Dataset
-from tundish.grouping import label_count
-from tundish.models.layout import Layout
-from tundish.models.learning import between_levels
+from tundish.common.grouping import label_count
+from tundish.data.dataset import Dataset
+from tundish.fitting.learning import between_levels
+from tundish.model.layout import Layout
 from tundish.validation.held_out import HeldOut
 from tundish.validation.points import RECOMMENDED, places_of
 

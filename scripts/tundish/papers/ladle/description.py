@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tundish.dataset import Variable
-from tundish.designs.factors import factors_of
+from tundish.config.keys import Study
+from tundish.config.keys.training import listed_sizes
+from tundish.data.dataset import Variable
+from tundish.doe.factors import factors_of
 from tundish.papers.ladle import IN_PRINT, literature
 from tundish.papers.ladle.simulator import Layer, layers
 from tundish.plots.style import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, panels
 from tundish.reproduction.drawing import network
 from tundish.reproduction.folder import PaperFolder
-from tundish.simulators.finding import checked_properties
-from tundish.study import Study
-from tundish.study.training import listed_sizes
+from tundish.runs.functions.finding import checked_properties
 
 LAYER_STYLES = {
     "working": ("Working lining (A, D, G)", ORANGE),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from tundish.common.wording import percent
 from tundish.papers.ladle import IN_PRINT, literature
 from tundish.papers.ladle.contributions import table3
 from tundish.papers.ladle.printed_claims import printed_claims
@@ -11,7 +12,6 @@ from tundish.reproduction.alternatives import judged, with_alternatives
 from tundish.reproduction.claims import FROM_PRINT, NOT_CHECKABLE, REPRODUCED, Claim, tally
 from tundish.reproduction.folder import PaperFolder
 from tundish.reproduction.recipes import departures, settings_of
-from tundish.wording import percent
 
 
 def _from_print() -> str:

@@ -5,7 +5,7 @@ import re
 
 import pandas as pd
 
-from tundish.analysis.guideline import FITTED_PF, node_range
+from tundish.doe.guideline import FITTED_PF, node_range
 from tundish.papers.ladle import IN_PRINT
 
 EQUATIONS = (1, 2, 3, 4, 5, 6)

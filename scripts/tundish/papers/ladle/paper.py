@@ -1,8 +1,8 @@
 """Hou, Jin, Gruber and Harmuth, Applied Sciences 9 (2019) 2835: what is rebuilt, and from what."""
 
-from tundish.designs.factors import factors_of
+from tundish.config.keys import Study
+from tundish.doe.factors import factors_of
 from tundish.reproduction.paper import CHOICES, CHOICES_PART, Need, Paper, Part
-from tundish.study import Study
 
 FACTORS = tuple("ABCDEFGHIJ")
 RESPONSES = ("compressive_stress", "end_temperature", "tensile_stress")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, create_model
 
-from tundish.study.fields import Count, Number, Positive, Settings, key, part
+from tundish.config.keys.fields import Count, Number, Positive, Settings, key, part
 
 Celsius = Annotated[Number, Field(gt=-273.15, le=3500)]
 Film = Annotated[Number, Field(ge=0)]

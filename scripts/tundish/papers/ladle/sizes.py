@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from tundish.analysis.guideline import FITTED_PF, coefficient
+from tundish.doe.guideline import FITTED_PF, coefficient
 from tundish.papers.ladle import IN_PRINT
 from tundish.papers.ladle.equation13 import implied, printed_points, refit
 from tundish.papers.ladle.measures import MEASURES, grid

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from tundish.analysis.sweeps import subset_table
 from tundish.papers.ladle import IN_PRINT
 from tundish.papers.ladle.contributions import table3
 from tundish.papers.ladle.subsets import printed_limits
 from tundish.reproduction.claims import RETRAINED, SIMULATED, Claims, Outcome, at_most, near, same, unknown
+from tundish.validation.sweeps import subset_table
 
 # The printed shares come from an earlier study with another design, and shares depend on the design.
 SHARE_POINTS = 5.0

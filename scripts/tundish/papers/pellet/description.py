@@ -3,13 +3,13 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from tundish.fitting.trainers.recipe import Recipe
 from tundish.papers.pellet import IN_PRINT
 from tundish.papers.pellet.paper import FINAL
 from tundish.plots.style import BLUE, GREY, ORANGE
 from tundish.reproduction.drawing import canvas, network
 from tundish.reproduction.folder import PaperFolder
 from tundish.reproduction.recipes import settings_of
-from tundish.trainers.recipe import Recipe
 from tundish.validation.folds import picked_rows
 
 SETTINGS = {

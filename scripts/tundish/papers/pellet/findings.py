@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from tundish.common.wording import number
 from tundish.papers.pellet import IN_PRINT, schemes, weights
 from tundish.papers.pellet.description import printed_recipe
 from tundish.papers.pellet.paper import FINAL, INPUTS, REFITS, SCHEMES, VARIED, rate_trainers, score_files
@@ -22,7 +23,6 @@ from tundish.reproduction.alternatives import judged, with_alternatives
 from tundish.reproduction.claims import Claim, tally
 from tundish.reproduction.folder import PaperFolder
 from tundish.reproduction.recipes import departures, settings_of
-from tundish.wording import number
 
 CHOICES = {
     "nodes": "hidden nodes",

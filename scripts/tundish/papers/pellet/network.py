@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from tundish.dataset import Dataset
+from tundish.data.dataset import Dataset
 from tundish.papers.pellet import IN_PRINT, predictions, weights
 from tundish.papers.pellet.paper import REFITS
 from tundish.papers.pellet.refit import DISPLAYED, Refits

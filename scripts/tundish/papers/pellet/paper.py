@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from tundish.config.keys import Study
+from tundish.config.keys.training import RowChoice
 from tundish.reproduction.paper import CHOICES, CHOICES_PART, Need, Paper, Part
-from tundish.study import Study
-from tundish.study.training import RowChoice
 
 INPUTS = ("c_o", "size_mm", "temperature_c", "time_min")
 TABLE4_ROWS = {"column": "table4_test", "equals": 1}

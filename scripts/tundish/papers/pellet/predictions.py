@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tundish.dataset import Dataset
+from tundish.data.dataset import Dataset
 from tundish.papers.pellet import IN_PRINT
 from tundish.papers.pellet.refit import DISPLAYED, Refits
 from tundish.validation.scores import scores

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from pydantic import Field, StrictBool, create_model
 
-from tundish.study.fields import Number, Positive, Settings, Whole, key, part
+from tundish.config.keys.fields import Number, Positive, Settings, Whole, key, part
 
 Rate = Annotated[Number, Field(ge=0, le=10)]
 Density = Annotated[Number, Field(ge=500, le=25_000)]

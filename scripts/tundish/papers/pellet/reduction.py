@@ -10,15 +10,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Wedge
 
-from tundish.dataset import Dataset
-from tundish.files import read_json
+from tundish.common.files import read_json
+from tundish.common.wording import number
+from tundish.data.dataset import Dataset
 from tundish.papers.pellet import IN_PRINT
 from tundish.papers.pellet.simulator import Profiles, profiles
 from tundish.papers.pellet.simulator.curve import CONDITION, shell_faces, solve
 from tundish.plots.style import BLUE, COLOURS, PRINTED, SKY, VERMILION, panels, shared_legend
 from tundish.reproduction.folder import PaperFolder
 from tundish.validation.scores import scores
-from tundish.wording import number
 
 PROFILE_TIMES = np.array([0.08, 0.16, 0.24, 0.4, 0.6, 1.0])  # of the curve's duration
 

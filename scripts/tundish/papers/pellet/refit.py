@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tundish.dataset import Dataset
-from tundish.files import PathLike, read_json, write_json
-from tundish.models.terms import Network
+from tundish.common.files import PathLike, read_json, write_json
+from tundish.config.keys import Study
+from tundish.config.keys.training import Experiment
+from tundish.data.dataset import Dataset
+from tundish.model.terms import Network
 from tundish.papers.pellet.paper import FINAL, REFITS
-from tundish.study import Study
-from tundish.study.training import Experiment
 from tundish.validation.experiments import fit_setting
 from tundish.validation.folds import Units, experiment_folds
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from tundish.common.wording import number
 from tundish.papers.pellet import IN_PRINT, weights
 from tundish.papers.pellet.description import printed_recipe
 from tundish.papers.pellet.predictions import printed_scores
 from tundish.papers.pellet.refit import Refits
 from tundish.reproduction.claims import RETRAINED, SIMULATED, Claims, Outcome, near, same, unknown
-from tundish.wording import number
 
 Scores = Mapping[str, pd.DataFrame]  # by comparison
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from tundish.analysis.importance import connection_weights, garson
-from tundish.models.terms import Network
+from tundish.explain.importance import connection_weights, garson
+from tundish.model.terms import Network
 from tundish.papers.pellet import IN_PRINT
 from tundish.papers.pellet.refit import DISPLAYED, Refits
 

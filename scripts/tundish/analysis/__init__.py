@@ -1,1 +1,0 @@
-"""Questions put to a dataset or to a fitted model."""

@@ -1,0 +1,279 @@
+"""A study, typed and frozen. Each key is declared once, with its default, check and description."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, StrictBool, StrictStr
+
+from tundish.common.limits import MAX_INPUTS
+from tundish.common.locations import BUILT_IN, LIBRARY
+from tundish.common.plugins import shipped_papers
+from tundish.config.keys.choices import Alternative, OpenChoices
+from tundish.config.keys.design import Anova, Design, FactorSettings, Goal
+from tundish.config.keys.fields import (
+    BY_FORM,
+    Count,
+    Distinct,
+    Interval,
+    Listed,
+    Number,
+    One,
+    Refused,
+    Settings,
+    Several,
+    Text,
+    Value,
+    Whole,
+    key,
+    matching,
+    part,
+    short,
+)
+from tundish.config.keys.questions import Calibrate, Optimise, Propose, Spread
+from tundish.config.keys.simulators import Physics, Simulator
+from tundish.config.keys.solver import Solver
+from tundish.config.keys.training import Comparison, Experiment, NetworkSettings, RowChoice, Sweep, Validation
+from tundish.data.features import Feature
+
+_ComparisonName = Annotated[
+    Text, matching(r"\w+", "A comparison's name becomes a file name, so it holds only letters, digits and _.")
+]
+_StudyName = Annotated[
+    Text, matching(r"\w[\w-]*", "A study's name becomes a folder, so it holds only letters, digits, _ and -.")
+]
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        b"text".decode(name, "ignore")
+    except (LookupError, ValueError):
+        raise Refused(f"{short(name)} is not a known encoding. Some are gbk, shift_jis and cp1251.") from None
+    return name
+
+
+class StudySettings(Settings):
+    title: StrictStr | None = key(None, "The heading of the report.")
+    paper: Text | None = key(
+        None,
+        "Also rebuild a paper's tables and figures and check its claims: the name of one that ships with "
+        "Tundish, or the path of its folder.",
+    )
+    table: Annotated[Several[Listed[Text]] | One[Text], BY_FORM] | None = key(
+        None,
+        "A table of results: CSV, TSV, aligned text or xlsx. The path is relative to the folder that you "
+        "run in. Curves may lie in a list of files, with tables of their conditions, and `*` in a path "
+        "stands for any text.",
+    )
+    sheet: StrictStr | None = key(None, "The workbook's sheet, where more than one could be meant.")
+    decimal: Literal[".", ","] | None = key(
+        None, "The table's decimal mark, where the file does not show it."
+    )
+    encoding: Annotated[Text, AfterValidator(_known_encoding)] | None = key(
+        None, "The encoding of a text table that is not UTF-8, UTF-16 or Windows-1252, such as `gbk`."
+    )
+    failure_codes: Distinct[Number] = key(
+        [],
+        "Numbers, such as -1, that stand for a failed run in the table. Those runs are left out and listed.",
+    )
+    missing: Literal["stop", "drop"] = key(
+        "stop",
+        "With `drop`, rows with an empty or failed value are left out and listed in the report. That is the "
+        "default in a search.",
+    )
+    inputs: Listed[Text] = key([], "The input columns. A designed study uses its factors.")
+    responses: Listed[Text] = key(
+        [], "The response columns. A number that is read off a curve, such as `max(T)`, can be one too."
+    )
+    along: Text | None = key(
+        None, "For a table of curves, what they run along: a column, or the number in each station's header."
+    )
+    run_column: Text | None = key(
+        None, "For a table of curves, the column that names or counts them, if it is not called `run`."
+    )
+    run_names: Text | None = key(
+        None,
+        "How the names of curves hold their inputs, as in `Oven at {T} C`. A name is that of a file, a "
+        "sheet, a title or a column, or a cell of `run_column`. `{}` stands for any text.",
+    )
+    replicates: dict[Text, Annotated[Distinct[Text], Field(min_length=2)]] = key(
+        {}, "By response, the columns that hold its repeated readings."
+    )
+    blocks: Text | None = key(
+        None,
+        "The column that names an experiment's days or batches. It shifts the results and is no factor.",
+    )
+    categorical: Distinct[Text] = key(
+        [], "Inputs whose numbers are only codes. Text columns are categorical anyway."
+    )
+    labels: dict[Text, StrictStr] = key({}, "Axis labels, by input, response or expression.")
+    units: dict[Text, StrictStr] = key(
+        {}, "Units, by input, response or expression. They override the table's."
+    )
+    bounds: dict[Text, Interval] = key(
+        {},
+        "By response, the [least, most] that it can ever be. Predictions and intervals stay within them.",
+        alias="physically_possible",
+    )
+    whole: dict[Text, StrictBool] = key(
+        {},
+        "By input, `true` for a count and `false` for a quantity, where the guess from its name, unit and "
+        "values is wrong.",
+    )
+    confirmed: dict[Text, Annotated[Several[list[Number]] | One[Literal["input"]], BY_FORM]] = key(
+        {},
+        "By column, values that are right although they look like slips or failure codes; or `input` for an "
+        "input that looks like the response in another form.",
+    )
+    group: Text | None = key(
+        None,
+        "A column whose equal values mark rows that are held out together. Curves and replicates are found "
+        "without it.",
+    )
+    always_train: RowChoice | None = key(None, "Rows that are trained on in every fold and never tested.")
+    factors: dict[Text, FactorSettings] = key(
+        {},
+        "The inputs to plan runs for, by name. Each has a `range`, or a list of `levels`.",
+        max_length=MAX_INPUTS,
+    )
+    design: Design = part("How the runs are planned. Unset, one copy of the smallest array that fits.")
+    anova: Anova = part("The classical analysis of a design.")
+    signal_to_noise: dict[Text, Goal] = key(
+        {},
+        "By response, whether `smaller`, `larger` or `nominal` is best, for Taguchi's S/N ratio. Unset, it "
+        "follows `optimise.objectives`. With neither there is no ratio.",
+    )
+    extra_runs: Distinct[Text] = key(
+        [],
+        "Your tables of further runs, such as copies of next_runs.csv. Their rows are appended to the "
+        "design.",
+    )
+    simulator: Simulator | None = key(None, "Get the design's results from a model in Python.")
+    solver: Solver | None = key(
+        None,
+        "Get the design's results from your own solver. Paths are relative to the folder that you run in.",
+    )
+    physics: Physics | None = key(
+        None, "Calibrate a model in Python on the table, and build the recommended model on its runs."
+    )
+    network: NetworkSettings | None = key(
+        None,
+        "One network recipe. It is what sweeps and comparisons vary, and it is scored beside the recommended "
+        "model as `paper`.",
+    )
+    sweep: Sweep | None = key(None, "Train `network` at each size, leaving one row or group out at a time.")
+    comparisons: dict[_ComparisonName, Comparison] = key(
+        {}, "Named experiments on `network`, each over many seeds."
+    )
+    open_choices: OpenChoices | None = key(
+        None, "Choices that could have been made otherwise. What they affect is rerun under each alternative."
+    )
+    validation: Validation = part("The nested validation behind validation.csv.")
+    optimise: Optimise | None = key(
+        None,
+        "Find the best inputs on the recommended model. A gain counts only as far as the model is sure of "
+        "it.",
+    )
+    scatter: dict[Text, Spread] = key(
+        {}, "By input, how it varies about its setting in use. It gives the chance of breaking each limit."
+    )
+    scatter_at: Annotated[list[dict[Text, Value]], Field(max_length=100)] = key(
+        [], "Settings to put under `scatter` besides the optimum, each with a value for every input."
+    )
+    calibrate: Calibrate | None = key(None, "Find the values of some inputs from a measurement.")
+    propose: Propose = part("Which runs to make next.")
+
+
+class ConfigSettings(Settings):
+    seed: Whole = key(1, "The root of every random stream.")
+    folds_per_job: Count | None = key(
+        None,
+        "Folds in one training job; 1 gives a job per fold. Unset, each stage sizes its jobs by their "
+        "cost. It never changes a result.",
+    )
+    recorded: Text | None = key(
+        None,
+        "An archive's folder of results, which then stand in for solvers and functions. `tundish verify` "
+        "sets it.",
+    )
+    studies: Annotated[dict[_StudyName, StudySettings], Field(min_length=1)] = key(
+        about="One entry per study. Its name is a target, and its folder under results/."
+    )
+
+
+class Study(StudySettings):
+    """With what the loader works out. A job gets only its own slice of it."""
+
+    name: str
+    seed: int
+    table: str | None = None  # the first, where curves lie in several
+    further_tables: list[str] = []
+    source: Literal["table", "simulator", "solver"]  # a table wins, so that it can replace the simulations
+    marks: list[str]  # the columns, other than inputs and responses, by which rows are picked
+    experiments: dict[str, Experiment]
+    recorded: str | None = None
+    alternatives: list[Alternative] = []
+    # `responses` is left with the single numbers that the source gives.
+    curves: dict[str, str] = {}  # what each runs along. A table or a function may yet give one number
+    features: dict[str, Feature] = {}
+    written: dict[str, Any] = {}  # the keys that those two were taken out of, as the user gave them
+
+    def __repr__(self) -> str:
+        """Snakemake reruns a job when this changes, so it does not say where Tundish is installed."""
+        return super().__repr__().replace(str(LIBRARY), BUILT_IN)
+
+    @property
+    def table_files(self) -> list[str]:
+        """Every file that is read as the study's table."""
+        return [self.table, *self.further_tables] if self.table else []
+
+    @property
+    def outputs(self) -> list[str]:
+        return [*self.responses, *self.curves, *self.features]
+
+    def confirmed_values(self, column: str) -> list[float]:
+        return given if isinstance(given := self.confirmed.get(column), list) else []
+
+    @property
+    def readings(self) -> int:
+        """The most that any response has in one run."""
+        return max(map(len, self.replicates.values()), default=1)
+
+    @property
+    def result_columns(self) -> list[str]:
+        return [column for name in self.responses for column in self.replicates.get(name, [name])]
+
+    @property
+    def has_decks(self) -> bool:
+        return self.solver is not None and not self.solver.folders and not self.recorded
+
+    @property
+    def replays(self) -> bool:
+        """A simulator that ships with Tundish is run afresh even so."""
+        own_code = self.simulator is not None and self.simulator.name not in shipped_papers()
+        return bool(self.recorded) and (self.source == "solver" or (self.source == "simulator" and own_code))
+
+    @property
+    def solved_elsewhere(self) -> Solver | None:
+        """The solver, if its runs are in the user's folders."""
+        return self.solver if self.solver and self.solver.folders else None
+
+    @property
+    def searches(self) -> bool:
+        """A table that replaces the simulator's results leaves nothing to search with."""
+        return bool(self.optimise and self.optimise.budget) and self.source != "table"
+
+    @property
+    def checks_proposals(self) -> bool:
+        """A table that replaces the simulator's results is another model's, so the simulator is no check."""
+        if not self.optimise or self.searches:
+            return False
+        return (
+            bool(self.physics and not self.curves)
+            or self.source == "simulator"
+            or (self.source == "solver" and self.optimise.run_solver)
+        )
+
+    @property
+    def confirms_calibration(self) -> bool:
+        """A run that must be made by hand would hold up the report."""
+        solves = self.source == "solver" and self.solver is not None and bool(self.solver.solve)
+        return bool(self.calibrate) and (self.source == "simulator" or solves)

@@ -1,0 +1,66 @@
+"""The keys that name a model in Python: a paper's simulator, or the user's own function."""
+
+from pathlib import PurePath
+from typing import Annotated, Any, Self
+
+from pydantic import model_validator
+
+from tundish.config.keys.fields import (
+    Distinct,
+    Interval,
+    Positive,
+    Refused,
+    Settings,
+    Text,
+    Whole,
+    key,
+    matching,
+)
+
+
+class Simulator(Settings):
+    name: Text | None = key(None, "A paper's simulator, by the paper's name or the path of its folder.")
+    function: Annotated[Text, matching(r".+\.py:[^\W\d]\w*", "Write it as model.py:simulate.")] | None = key(
+        None,
+        "In place of `name`: your own, as `model.py:simulate`. It takes one run's inputs by name, and "
+        "returns {response: number}.",
+    )
+    properties: dict[Text, Any] = key({}, "Fixed values. A function takes them by name, beside the inputs.")
+    along: Text | None = key(
+        None,
+        "What one simulation's curves run along. A function then returns sequences, this one among them. "
+        "Under `physics` it is the study's `along`, or one of the inputs.",
+    )
+    minutes: Positive = key(
+        1440, "The time limit of one call to the function. One that passes it has failed."
+    )
+    reads: Distinct[Text] | None = key(
+        None,
+        "The files, folders and patterns that the function reads through another program or a compiled "
+        "library. What it opens in Python is seen without this.",
+    )
+    folder: Text = key(".", "The folder in which the function is called.")
+    store: Text = key("store", "The folder that keeps a function's finished runs.")
+
+    @model_validator(mode="after")
+    def _one_model(self) -> Self:
+        if bool(self.name) == bool(self.function):
+            raise Refused("give either a `name` or a `function`.")
+        return self
+
+    @property
+    def title(self) -> str:
+        name = PurePath(self.function or self.name or "").name  # it reads the same wherever the file is kept
+        return f"the function {name}" if self.function else f"the {name} simulator"
+
+
+class Physics(Simulator):
+    constants: dict[Text, Interval] = key(
+        {}, "[low, high] of each constant that is fitted. A paper's simulator has its own list."
+    )
+    ranges: dict[Text, Interval] = key(
+        {},
+        "By input, [low, high] of the region in which the calibrated simulator is run. Unset, that of the "
+        "training rows and a tenth more on each side.",
+    )
+    runs: Whole = key(96, "Simulations of the calibrated model that train the surrogate.", ge=16, le=10_000)

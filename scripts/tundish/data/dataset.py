@@ -1,0 +1,258 @@
+"""A study's checked data, in the form that every later stage reads without pandas."""
+
+from __future__ import annotations
+
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from tundish.common.files import PathLike, write_bytes
+from tundish.common.seeds import stream
+from tundish.common.spans import Span, from_cells
+from tundish.data.traces import Trace, packed, unpacked
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NUMBER, CURVE = "number", "curve"  # kinds of response; models/kinds has what each does
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    label: str = ""
+    unit: str = ""
+    levels: tuple[str, ...] = ()  # a categorical input; its numeric column holds positions in this tuple
+    count: bool = False  # an input that takes whole numbers only
+    block: bool = False  # a day or a batch of an experiment, which a prediction need not name
+    horizon: tuple[float, ...] = ()  # of a crossing: a value outside these two is only a bound. See `Span.of`
+
+    @property
+    def display_name(self) -> str:
+        return self.label or self.name
+
+    @property
+    def title(self) -> str:
+        """The text for an axis or a column head."""
+        return f"{self.display_name} ({self.unit})" if self.unit else self.display_name
+
+    def values(self, column: np.ndarray) -> np.ndarray:
+        """A numeric column as the user wrote it: level names for a categorical input."""
+        return np.array(self.levels, dtype=object)[column.astype(int)] if self.levels else column
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> Variable:
+        return replace(
+            cls(**stored), levels=tuple(stored["levels"]), horizon=tuple(stored.get("horizon", ()))
+        )
+
+
+Horizons = dict[str, tuple[float, ...]]
+
+
+def horizons_of(variables: Iterable[Variable]) -> Horizons:
+    return {variable.name: variable.horizon for variable in variables if variable.horizon}
+
+
+def as_frame(variables: Sequence[Variable], matrix: np.ndarray) -> pd.DataFrame:
+    import pandas as pd  # training jobs use this module and are spared the import
+
+    return pd.DataFrame({v.name: v.values(column) for v, column in zip(variables, matrix.T, strict=True)})
+
+
+@dataclass(frozen=True)
+class Scalar:
+    """A response that has one value a run."""
+
+    variable: Variable
+    values: np.ndarray
+    kind: str = NUMBER
+    along: ClassVar[None] = None
+    scored_points: ClassVar[int] = 1
+
+    @property
+    def means(self) -> np.ndarray:
+        return self.values
+
+    def taking(self, rows: np.ndarray) -> Scalar:
+        """The runs at these positions."""
+        return replace(self, values=self.values[rows])
+
+    def joined(self, later: Any) -> Scalar:
+        return replace(self, values=np.append(self.values, later.values))
+
+    def scored(self, runs: Sequence[str]) -> np.ndarray:
+        """The stations and the values that are scored, each point by run. NaN where there is none."""
+        return np.array([np.zeros(len(runs)), self.values])[:, None]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A response that each run gives along time, frequency or position. Its methods are a `Scalar`'s."""
+
+    variable: Variable
+    along: Variable
+    traces: list[Trace]  # by run, each on rising stations
+    kind: str = CURVE
+    scored_points: ClassVar[int] = 400
+
+    @property
+    def values(self) -> np.ndarray:
+        return np.concatenate([trace.values for trace in self.traces])
+
+    @property
+    def means(self) -> np.ndarray:
+        return np.array([trace.values.mean() for trace in self.traces])
+
+    def taking(self, rows: np.ndarray) -> Curve:
+        return replace(self, traces=[self.traces[row] for row in rows])
+
+    def joined(self, later: Any) -> Curve:
+        return replace(self, traces=[*self.traces, *later.traces])
+
+    def scored(self, runs: Sequence[str]) -> np.ndarray:
+        padded = np.full((2, self.scored_points, len(runs)), np.nan)
+        for k, (run, trace) in enumerate(zip(runs, self.traces, strict=True)):
+            points = trace.sample(self.scored_points, stream("points", run))
+            padded[:, : len(points.at), k] = points
+        return padded
+
+
+Output = Scalar | Curve
+
+
+def numbers(variables: Sequence[Variable], y: np.ndarray) -> list[Output]:
+    """From a matrix of rows by responses."""
+    return [Scalar(variable, column) for variable, column in zip(variables, y.T, strict=True)]
+
+
+def _matrix(outputs: Iterable[Output], rows: int) -> np.ndarray:
+    return np.column_stack([np.empty((rows, 0)), *(output.values for output in outputs)])
+
+
+@dataclass(frozen=True)
+class Dataset:
+    runs: list[str]
+    inputs: list[Variable]
+    x: np.ndarray  # rows by inputs, float64
+    outputs: list[Output]  # the responses of every kind, with curves last
+    marks: dict[str, list[str]] = field(default_factory=dict)  # columns that pick rows: array, group, ...
+    notes: list[str] = field(default_factory=list)  # whole sentences for the report
+    # The settings of runs that gave no result.
+    failed: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    @cached_property
+    def responses(self) -> list[Variable]:
+        """Those that are plain numbers, for the code that works on a matrix of them."""
+        return [output.variable for output in self.outputs if output.kind == NUMBER]
+
+    @cached_property
+    def y(self) -> np.ndarray:
+        """Rows by `responses`."""
+        return _matrix((output for output in self.outputs if output.kind == NUMBER), len(self.runs))
+
+    @property
+    def scalars(self) -> list[Scalar]:
+        return [output for output in self.outputs if isinstance(output, Scalar)]
+
+    @property
+    def curves(self) -> list[Curve]:
+        return [output for output in self.outputs if isinstance(output, Curve)]
+
+    @property
+    def input_names(self) -> list[str]:
+        return [variable.name for variable in self.inputs]
+
+    @property
+    def response_names(self) -> list[str]:
+        return [variable.name for variable in self.responses]
+
+    @property
+    def horizons(self) -> Horizons:
+        return horizons_of(self.responses)
+
+    @property
+    def categorical(self) -> list[str]:
+        return [variable.name for variable in self.inputs if variable.levels]
+
+    @property
+    def level_counts(self) -> list[int]:
+        """By input; 0 for a number."""
+        return [len(variable.levels) for variable in self.inputs]
+
+    def taking(self, chosen: np.ndarray) -> Dataset:
+        """The rows under a boolean mask."""
+        rows = np.flatnonzero(chosen)
+        marks = {name: [cells[row] for row in rows] for name, cells in self.marks.items()}
+        runs, outputs = [self.runs[row] for row in rows], [output.taking(rows) for output in self.outputs]
+        return replace(self, runs=runs, x=self.x[rows], outputs=outputs, marks=marks)
+
+    def as_means(self) -> Dataset:
+        """With each response as one plain number a run, for the checks that look at no more."""
+        return replace(self, outputs=[Scalar(output.variable, output.means) for output in self.outputs])
+
+    def response(self, name: str) -> np.ndarray:
+        return self.y[:, self.response_names.index(name)]
+
+    def frame(self) -> pd.DataFrame:
+        """The content of dataset.csv, once it is `written`."""
+        variables = [*self.inputs, *(scalar.variable for scalar in self.scalars)]
+        frame = as_frame(variables, np.hstack([self.x, _matrix(self.scalars, len(self.runs))]))
+        frame.insert(0, "run", self.runs)
+        for name, cells in self.marks.items():
+            if name not in frame:
+                frame[name] = cells
+        return frame
+
+    def _bounded_columns(self, table: pd.DataFrame) -> Iterator[tuple[str, tuple[float, ...]]]:
+        for name, horizon in self.horizons.items():
+            columns = (name + ending for ending in ("", "_pred", "_low", "_high", "_simulated"))
+            yield from ((column, horizon) for column in columns if column in table)
+
+    def written(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table of runs for the user, with each bound as text, such as >3600."""
+        columns = ((name, table[name].to_numpy(float), own) for name, own in self._bounded_columns(table))
+        return table.assign(**{name: Span.of(values, own).cells(values) for name, values, own in columns})
+
+    def read(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Undo `written`."""
+        return table.assign(**{name: from_cells(table[name]) for name, _ in self._bounded_columns(table)})
+
+    def save(self, path: PathLike) -> None:
+        described = {
+            "runs": self.runs,
+            "inputs": [asdict(variable) for variable in self.inputs],
+            "responses": [asdict(scalar.variable) for scalar in self.scalars],
+            "kinds": [scalar.kind for scalar in self.scalars],
+            "curves": [asdict(replace(curve, traces=[])) for curve in self.curves],
+            "marks": self.marks,
+            "notes": self.notes,
+            "failed": self.failed.tolist(),
+        }
+        text, content = np.frombuffer(json.dumps(described).encode(), np.uint8), io.BytesIO()
+        points, counts = packed([trace for curve in self.curves for trace in curve.traces])
+        y = _matrix(self.scalars, len(self.runs))
+        np.savez(content, x=self.x, y=y, points=points, counts=counts, described=text)
+        write_bytes(path, content.getvalue())
+
+    @classmethod
+    def load(cls, path: PathLike) -> Dataset:
+        """Earlier releases wrote no kinds and no failed runs."""
+        with np.load(path) as stored:
+            described, x, y = json.loads(stored["described"].tobytes()), stored["x"], stored["y"]
+            traces = unpacked(stored["points"], stored["counts"])
+        inputs, responses = ([*map(Variable.from_dict, described[key])] for key in ("inputs", "responses"))
+        outputs: list[Output] = [*map(Scalar, responses, y.T, described.get("kinds", repeat(NUMBER)))]
+        for k, curve in enumerate(described["curves"]):
+            variable, along = (Variable.from_dict(curve[key]) for key in ("variable", "along"))
+            outputs.append(
+                Curve(variable, along, traces[k * len(x) : (k + 1) * len(x)], curve.get("kind", CURVE))
+            )
+        failed = np.array(described.get("failed", []))
+        return cls(described["runs"], inputs, x, outputs, described["marks"], described["notes"], failed)

@@ -1,0 +1,53 @@
+"""Results, joined to the runs that they were made for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from tundish.common.files import PathLike, read_runs_csv
+from tundish.common.wording import DROP_ADVICE, listed
+from tundish.config.keys import Study
+from tundish.doe.factors import categorical_factors
+from tundish.errors import TundishError, raise_all
+from tundish.readers.table import Table
+
+
+def read_runs(path: PathLike, study: Study) -> pd.DataFrame:
+    """A batch of runs that the workflow wrote, with categorical levels kept as text."""
+    return read_runs_csv(path, categorical_factors(study))
+
+
+def rows_of_runs(runs: Sequence[str], results: Table, drop: bool = False) -> np.ndarray:
+    """Each run's row in `results`, or -1 for one that is absent, which only `drop` allows."""
+    planned = set(runs)
+    rows: dict[str, int] = {}
+    faults = []
+    for index, run in enumerate(results.text("run")):
+        if run not in planned:
+            faults.append(results.error(index, "run", f"run {run!r} is not among the planned runs."))
+        elif rows.setdefault(run, index) != index:
+            faults.append(
+                results.error(index, "run", f"run {run!r} is also in row {results.rows[rows[run]]}.")
+            )
+    absent = [run for run in runs if run not in rows]
+    if absent and not drop:
+        faults.append(TundishError(f"{results.source} has no row for {listed('run', absent)}. {DROP_ADVICE}"))
+    raise_all(faults)
+    return np.array([rows.get(run, -1) for run in runs], int)
+
+
+def join_results(
+    runs: pd.DataFrame, results: Table, responses: Sequence[str], drop: bool = False
+) -> pd.DataFrame:
+    """`runs` with a column for each response. With `drop`, a failed or absent result is NaN, not an error."""
+    rows = rows_of_runs(list(runs["run"]), results, drop)
+    joined = runs.copy()
+    for name in responses:
+        values = results.numbers(name, gaps=True)
+        if not drop and np.isnan(values).any():
+            index = int(np.isnan(values).argmax())
+            advice = f"Run {results.text('run')[index]!r} has no result. {DROP_ADVICE}"
+            raise results.gap_error([index], name, advice)
+        joined[name] = np.append(values, np.nan)[rows]
+    return joined

@@ -1,0 +1,57 @@
+"""Results that an archive recorded, in place of those of a solver or of the user's function."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tundish.common.files import read_json, read_runs_csv
+from tundish.config.keys import Study
+from tundish.data.dataset import Dataset
+from tundish.data.ingest.join import read_runs
+from tundish.data.traces import Traces, load_traces
+from tundish.errors import TundishError
+
+
+def recorded_file(study: Study, name: str) -> Path:
+    if not (path := Path(study.recorded or "", study.name, name)).is_file():
+        raise TundishError(f"The recorded results lack {path}.")
+    return path
+
+
+def recorded_notes(study: Study, file: str) -> list[str]:
+    """Those in a work file. They tell of the user's tables, of which an archive has only clean copies."""
+    if (
+        not study.recorded
+        or not (path := Path(study.recorded, study.name, "work", Path(file).name)).is_file()
+    ):
+        return []
+    return Dataset.load(path).notes if path.suffix == ".npz" else read_json(path)
+
+
+def recorded_round(study: Study, batch: str, empty: pd.DataFrame) -> pd.DataFrame:
+    """The round that ends a search need not be on record."""
+    path = Path(study.recorded or "", study.name, "work", f"{batch}_runs.csv")
+    return read_runs(path, study) if path.is_file() else empty
+
+
+def recorded_batch(study: Study, batch: str, runs: Path) -> tuple[pd.DataFrame, Traces]:
+    """A check or a confirming run whose setting came out otherwise this time has no result."""
+    name, now = runs.relative_to(Path("results", study.name)).as_posix(), read_runs(runs, study)
+    # Earlier releases left out the design of an open choice. Its results are compared all the same.
+    is_left_out = "/" in study.name and not Path(study.recorded or "", study.name, name).exists()
+    then = now if is_left_out else read_runs(recorded_file(study, name), study)
+    both, same = now.merge(then, on="run", suffixes=("", " then")), True
+    for name in study.factors:
+        ours, theirs = both[name], both[f"{name} then"]
+        same &= np.isclose(ours, theirs, 1e-6, 0) if ours.dtype.kind in "fi" and len(both) else ours == theirs
+    kept = list(both.loc[same, "run"])
+    if batch == "design" and len(kept) < len(now):
+        raise TundishError("The config gives another design than the one whose results were recorded.")
+    results, traces = (
+        read_runs_csv(recorded_file(study, f"work/{batch}_results.csv")),
+        load_traces(recorded_file(study, f"work/{batch}_curves.npz")),
+    )
+    return results[results["run"].isin(kept)], {
+        name: {run: own[run] for run in kept if run in own} for name, own in traces.items()
+    }

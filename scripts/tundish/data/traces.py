@@ -1,0 +1,122 @@
+"""One run's curve: its values at its own stations along time, frequency or position."""
+
+import io
+import json
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tundish.common.files import PathLike, write_bytes
+from tundish.common.in_memory import held
+from tundish.data.ordering import MEDIAN_SIZE, NOISY, direction, first_turn, one_per_station, retreat, settled
+from tundish.errors import TundishError
+
+
+class Trace(NamedTuple):
+    at: np.ndarray  # rising or falling, as the run went. In a dataset, and so for every model, they rise
+    values: np.ndarray
+
+    @property
+    def is_number(self) -> bool:
+        """What was asked for as a curve may turn out to be one number a run."""
+        return len(self.at) == 1 and bool(np.isnan(self.at[0]))
+
+    @property
+    def falls(self) -> bool:
+        return len(self.at) > 1 and bool(self.at[0] > self.at[-1])
+
+    def rising(self) -> "Trace":
+        return Trace(self.at[::-1], self.values[::-1]) if self.falls else self
+
+    def __str__(self) -> str:
+        return (
+            f"a curve of {len(self.at):,} points, from {self.values[0]:.6g} at {self.at[0]:g} "
+            f"to {self.values[-1]:.6g} at {self.at[-1]:g}"
+        )
+
+    def taking(self, chosen: np.ndarray) -> "Trace":
+        return Trace(self.at[chosen], self.values[chosen])
+
+    def sample(self, count: int, random: np.random.Generator) -> "Trace":
+        """One point from each of `count` equal shares. Even steps could fall in with an oscillation."""
+        if len(self.at) <= count:
+            return self
+        edges = np.arange(count + 1) * len(self.at) // count
+        return self.taking(random.integers(edges[:-1], edges[1:]))
+
+
+ABSENT = Trace(np.empty(0), np.empty(0))
+Traces = dict[str, dict[str, Trace]]  # by response and run
+
+
+def as_number(value: float) -> Trace:
+    return Trace(np.full(1, np.nan), np.full(1, value))
+
+
+def trace_of(at: np.ndarray, values: np.ndarray) -> Trace:
+    """In its own direction, without gaps, and with one value at each station. Stations in no order rise."""
+    at, values = Trace(at, values).taking(~np.isnan(at) & ~np.isnan(values))
+    if not len(at):
+        return ABSENT
+    if (at[1:] > at[:-1]).all():
+        return Trace(at.astype(float), values.astype(float))
+    sign = direction(at) if retreat(at).max() <= NOISY * np.ptp(at) else 1
+    at, values = sign * at.astype(float), values.astype(float)
+    if (np.diff(at) < 0).any():
+        at, values = settled(at, values)
+    if not np.diff(at).all():
+        at, values = one_per_station(at, values)
+    return Trace(sign * at + 0.0, values)
+
+
+def roughness(trace: Trace) -> float:
+    """The standard deviation of its noise, from how far points lie off the line through their neighbours."""
+    at, values = trace
+    if len(at) < 3:
+        return 0.0
+    share = (at[1:-1] - at[:-2]) / (at[2:] - at[:-2])
+    off = values[1:-1] - (1 - share) * values[:-2] - share * values[2:]
+    return float(np.median(np.abs(off) / np.sqrt(1 + share**2 + (1 - share) ** 2))) / MEDIAN_SIZE
+
+
+def turning(along: str, station: float) -> str:
+    return f"{along} turns back after {station:g}, so no one curve runs along it"
+
+
+def refuse_turning(at: np.ndarray, along: str, *responses: np.ndarray) -> None:
+    """Sorting a loop, or two steps with a clock each, would shuffle two curves into one."""
+    if (turn := first_turn(at, *responses)) is not None:
+        raise TundishError(
+            f"{turning(along, at[turn])}. If it is a loop, take one branch, or run along time or a count of "
+            f"the steps. If the points are only out of order, sort them by {along}"
+        )
+
+
+def packed(traces: Sequence[Trace]) -> tuple[np.ndarray, np.ndarray]:
+    """All points in two rows, and how many each trace has."""
+    return np.hstack([ABSENT, *traces]), np.array([len(trace.at) for trace in traces], int)
+
+
+def unpacked(points: np.ndarray, counts: np.ndarray) -> list[Trace]:
+    return [Trace(*part) for part in np.split(points, counts.cumsum(), axis=1)[:-1]]
+
+
+def save_traces(path: PathLike, traces: Mapping[str, Mapping[str, Trace]]) -> None:
+    points, counts = packed([trace for by_run in traces.values() for trace in by_run.values()])
+    names = json.dumps({name: list(by_run) for name, by_run in traces.items()}).encode()
+    content = io.BytesIO()
+    np.savez(content, points=points, counts=counts, names=np.frombuffer(names, np.uint8))
+    write_bytes(path, content.getvalue())
+
+
+def load_traces(*paths: PathLike) -> Traces:
+    found: Traces = {}
+    for path in paths:
+        if (own := held(path)) is not None:
+            return own
+        with np.load(path) as stored:
+            traces = iter(unpacked(stored["points"], stored["counts"]))
+            for name, runs in json.loads(stored["names"].tobytes()).items():
+                found.setdefault(name, {}).update((run, next(traces)) for run in runs)
+    return found

@@ -1,1 +1,0 @@
-"""Planning runs: orthogonal arrays and Latin hypercubes over a study's factors."""

@@ -1,0 +1,1 @@
+"""Planning runs, and the classical analysis of a planned experiment."""

@@ -1,0 +1,68 @@
+"""What the figures of an analysis show."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from tundish.data.dataset import Variable
+from tundish.doe.classical.analysis import Analysis
+from tundish.doe.classical.fit import LeastSquares
+from tundish.doe.classical.levels import GRID, at_values
+from tundish.plots.classical import MainEffect
+
+MOST_PAIRS, MOST_MAPS = 6, 3
+
+
+def effects_of(analysis: Analysis, column: str) -> Iterator[MainEffect]:
+    fit = analysis.fit
+    for k in analysis.experiment.factors:
+        axis = fit.axes[k]
+        rows = analysis.levels[analysis.levels["factor"] == axis.name]
+        places = [level if axis.numeric else axis.variable.levels.index(level) for level in rows["level"]]
+        curve = analysis.curves.get(k) if column == "mean" else None
+        margins = (rows["mean_high"] - rows["mean"]).to_numpy() if column == "mean" else None
+        yield MainEffect(
+            axis.variable, np.array(places, float), rows[column].to_numpy(), curve, axis.scale, margins
+        )
+
+
+def interactions_of(analysis: Analysis) -> Iterator[tuple[Variable, Variable, pd.DataFrame]]:
+    """The strongest pairs. A number that is fitted as a curve is shown at its coded -1, 0 and 1."""
+    fit = analysis.unpooled
+    pairs = [term for term in fit.terms if len(term.parts) == 2 and term.kind(fit.axes) == "interaction"]
+    for term in sorted(pairs, key=fit.squares, reverse=True)[:MOST_PAIRS]:
+        first, second = (fit.axes[k] for k in term.inputs)
+        coded = (-1, 0, 1) if analysis.model.surface else (-1, 1)
+        across, lines = (
+            fit.axes[k].levels if basis == "levels" else np.array([*map(fit.axes[k].actual, coded)])
+            for k, basis in term.parts
+        )
+        grid = np.stack(np.meshgrid(across, lines, indexing="ij"), axis=-1).reshape(-1, 2)
+        means = at_values(fit, list(term.inputs), grid).reshape(len(across), -1)
+        yield first.variable, second.variable, pd.DataFrame(means, across, lines)
+
+
+def normal_scores(count: int) -> np.ndarray:
+    """Blom's plotting positions."""
+    return ndtri((np.arange(1, count + 1) - 0.375) / (count + 0.25))
+
+
+def map_pairs(analysis: Analysis) -> Sequence[tuple[int, int]]:
+    """Of the numbers that matter most."""
+    fit = analysis.equation
+    numbers = [k for k in analysis.experiment.factors if fit.axes[k].numeric]
+    weight = {k: sum(fit.squares(term) for term in fit.terms if k in term.inputs) for k in numbers}
+    return list(combinations(sorted(sorted(numbers, key=lambda k: -weight[k])[:MOST_MAPS]), 2))
+
+
+def map_grid(
+    fit: LeastSquares, pair: tuple[int, int], held: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The two axes, and every input at each point of their grid."""
+    across, up = (fit.axes[k].grid(GRID) for k in pair)
+    x = np.tile(held, (GRID * GRID, 1))
+    x[:, pair] = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+    return across, up, x

@@ -1,0 +1,1 @@
+"""Finding the recommended model: candidates, their race, the blend and its intervals."""

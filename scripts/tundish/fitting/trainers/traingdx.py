@@ -1,0 +1,33 @@
+"""Gradient descent with momentum and an adaptive learning rate."""
+
+import numpy as np
+
+from tundish.fitting.trainers.recipe import TraingdxOptions
+from tundish.fitting.trainers.stopping import RUNNING, Watch, verdict
+from tundish.kernels.arithmetic import combine, copy, dot, scale
+from tundish.kernels.network import Problem, error_and_gradient
+
+
+def train(weights: np.ndarray, problem: Problem, watch: Watch, options: TraingdxOptions) -> tuple[int, int]:
+    gradient, step = np.empty_like(weights), np.empty_like(weights)
+    trial, trial_gradient = np.empty_like(weights), np.empty_like(weights)
+    error = error_and_gradient(weights, problem, gradient)
+    rate, epoch = options.lr, 0
+    scale(step, -rate, gradient)
+    while True:
+        reason = verdict(epoch, error, np.sqrt(dot(gradient, gradient)), weights, watch, options)
+        if reason != RUNNING:
+            return epoch, reason
+        epoch += 1
+        combine(step, options.mc, step, -(1.0 - options.mc) * rate, gradient)
+        combine(trial, 1.0, weights, 1.0, step)
+        trial_error = error_and_gradient(trial, problem, trial_gradient)
+        if trial_error <= options.max_perf_inc * error:  # false for NaN, so an overflow is a dropped step
+            if trial_error < error:
+                rate *= options.lr_inc
+            error = trial_error
+            copy(weights, trial)
+            copy(gradient, trial_gradient)
+        else:
+            rate *= options.lr_dec
+            scale(step, -rate, gradient)

@@ -1,0 +1,1 @@
+"""The stored model: its parts, their arithmetic, its file and its exports."""

@@ -1,0 +1,157 @@
+"""90% intervals, calibrated on held-out errors and wider where the blend's members disagree."""
+
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from tundish.model.domain import Position
+from tundish.model.scaling import Encoding
+
+COVERAGE = 0.9
+HALF_WIDTH = 1.6449  # of such an interval, in standard deviations
+GAP_WIDTH = 2.92  # the same between levels, where the size is itself unsure: Student's, with 2 degrees
+BULK, FEW_ERRORS = 2 / 3, 50
+TAIL_OVER_BULK = 1.95  # between the normal law's 1.7 and Laplace's 2.1
+POWERS = (0.0, 0.5, 1.0)  # from errors of one size everywhere to errors in proportion to the response
+GROWTHS = (0.1, 0.3, 1.0)
+SHARES = (1.0, 2.0)  # the typical part from disagreement over the typical rest
+# Members also err together, most of all at the rim, and few held-out rows lie there to calibrate that on.
+# These and SHARES were calibrated on test functions and on a shipped study's simulator.
+RIM, SOFTENING = 5.0, 0.8
+
+
+class Signs(NamedTuple):
+    """What a point's interval is worked out from."""
+
+    predicted: np.ndarray
+    disagreement: np.ndarray
+    distance: np.ndarray  # to the nearest training row
+    features: np.ndarray  # as the domain encodes them
+
+    @property
+    def off_centre(self) -> np.ndarray:
+        return ((self.features.clip(0, 1) - 0.5) ** 2).sum(axis=1)
+
+
+@dataclass(frozen=True)
+class Band:
+    """The half-width is the root of two squared parts: the usual error, and one from disagreement."""
+
+    scale: float
+    power: float
+    floor: float
+    growth: float
+    disagreement: float = 0.0
+    rim: float = 0.0
+    softening: float = 1.0
+
+    def __call__(self, signs: Signs) -> np.ndarray:
+        size = np.maximum(signs.predicted, self.floor) ** self.power if self.power else 1.0
+        unsure = (signs.disagreement * (1 + self.rim * signs.off_centre)) ** self.softening
+        return np.hypot(self.scale * size * (1 + self.growth * signs.distance**2), self.disagreement * unsure)
+
+    def times(self, factor: float) -> "Band":
+        return replace(self, scale=float(self.scale * factor), disagreement=float(self.disagreement * factor))
+
+
+class HeldOutRows(NamedTuple):
+    actual: np.ndarray
+    signs: Signs
+    units: int  # how many independent pieces of evidence they are
+
+    @property
+    def errors(self) -> np.ndarray:
+        return np.abs(self.actual - self.signs.predicted)
+
+
+def covering(errors: np.ndarray, units: int) -> float:
+    """The conformal quantile. With few errors it rests on two or three of them, so it is then drawn toward
+    what their bulk implies."""
+    tail, bulk = np.quantile(errors, [COVERAGE, BULK], method="weibull")
+    doubt = FEW_ERRORS / (FEW_ERRORS + units) if bulk > 0 else 0.0
+    return float(tail ** (1 - doubt) * (bulk * TAIL_OVER_BULK) ** doubt)
+
+
+def _shapes(held: HeldOutRows) -> list[Band]:
+    typical, floor = float(np.median(held.signs.distance)) or 1.0, float(np.quantile(held.actual, 0.05))
+    powers = POWERS if held.actual.min() > 0 else POWERS[:1]
+    plain = [Band(1.0, power, floor, growth / typical**2) for power, growth in product(powers, GROWTHS)]
+    if not held.signs.disagreement.mean() > 1e-3 * held.errors.mean():
+        return plain
+    rim = RIM * held.units / (held.units + FEW_ERRORS)  # a few units all lie on the rim themselves
+    unsure = Band(0.0, 0.0, floor, 0.0, 1.0, rim / max(float(held.signs.off_centre.mean()), 0.05), SOFTENING)
+    usual = unsure(held.signs).mean()
+    return [
+        replace(
+            band, disagreement=share * band(held.signs).mean() / usual, rim=unsure.rim, softening=SOFTENING
+        )
+        for band, share in product(plain, SHARES)
+    ]
+
+
+def fit_band(held: HeldOutRows) -> Band:
+    """The shape under which the held-out errors are likeliest, scaled to their conformal quantile."""
+    errors, shapes = held.errors, _shapes(held)
+    widths = np.array([band(held.signs) for band in shapes])
+    widths_over_mean = widths / np.exp(np.log(widths).mean(axis=1, keepdims=True))
+    ratios = errors / widths_over_mean  # shape, row. Their sum is the misfit, if errors follow Laplace's law
+    # Each row is judged by the shape that the other rows choose, or the choice would flatter the errors.
+    logs, others = np.log(widths_over_mean), max(len(errors) - 1, 1)
+    without_row = np.log((ratios.sum(axis=1, keepdims=True) - ratios).clip(1e-300)) - logs / others
+    judged = ratios[without_row.argmin(axis=0), np.arange(len(errors))]
+    best = int(ratios.sum(axis=1).argmin())
+    scale = covering(judged, held.units) * widths_over_mean[best, 0] / widths[best, 0]
+    return shapes[best].times(scale)
+
+
+def level_widening(held: HeldOutRows, band: Band, encoding: Encoding) -> np.ndarray:
+    """By feature, the logarithm of a factor for a level whose errors are clearly beyond the band."""
+    ratios = held.errors / np.maximum(band(held.signs), 1e-300)
+    members = (held.signs.features > 0.75) & (encoding.level >= 0)
+    rows = np.maximum(members.sum(axis=0), 1)
+    mean = ratios @ members / rows
+    # Under Laplace's law with its size known from these few rows alone, 90% of new errors lie within this.
+    needed = mean * rows * ((1 - COVERAGE) ** (-1 / rows) - 1)
+    clearly = mean * -np.log(1 - COVERAGE) > 1 + 1.5 / np.sqrt(rows)
+    return np.log(np.where(clearly, needed, 1.0))
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A half-width for what lies between the few levels of one input. At the levels it is 0."""
+
+    column: int
+    power: float  # of the prediction, as in a band
+    floor: float
+    stations: np.ndarray  # values of the input. The half-width is linear between them
+    widths: np.ndarray
+
+    def __call__(self, x: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        size = np.maximum(predicted, self.floor) ** self.power
+        return size * np.interp(x[:, self.column], self.stations, self.widths)
+
+
+def error_between(gaps: list[Gap], x: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """By point, the standard deviation that these gaps stand for."""
+    return np.sqrt(sum((gap(x, predicted) ** 2 for gap in gaps), np.zeros(len(x)))) / GAP_WIDTH
+
+
+@dataclass(frozen=True)
+class Interval:
+    row: Band  # a new row of a known group
+    group: Band  # a row of a new group; the same as `row` where there are no groups
+    spread: float  # the response's standard deviation: the doubt one whole range beyond the data
+    by_level: np.ndarray  # see `level_widening`
+    gaps: list[Gap] = field(default_factory=list)
+    design_error: float = 0.0  # see `plausible.design_error`. The bands already allow for it
+
+    def half_width(
+        self, x: np.ndarray, predicted: np.ndarray, disagreement: np.ndarray, position: Position
+    ) -> np.ndarray:
+        signs = Signs(predicted, disagreement, position.distance, position.features)
+        known, new = self.row(signs), self.group(signs)
+        calibrated = (known + position.novelty * (new - known)) * np.exp(position.features @ self.by_level)
+        between = GAP_WIDTH * error_between(self.gaps, x, predicted)
+        return np.hypot(calibrated, between) + self.spread * position.beyond

@@ -1,0 +1,147 @@
+"""The three kinds of term that a stored model adds up. Plain float64 numpy, with the true tanh.
+
+The exports and the page are printed from this same code: see export/recording.py for what it may use.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import singledispatch
+from types import ModuleType
+from typing import ClassVar, get_args
+
+import numpy as np
+
+from tundish.model.scaling import Encoding, Output
+
+CHUNK = 8192  # rows evaluated at once, which bounds the memory
+MANY_ROWS = 2048  # from here on, kernels that give the same values sooner are worth the wait for numba
+
+
+def _kernels() -> ModuleType:
+    from tundish.kernels import evaluation
+
+    return evaluation
+
+
+@singledispatch
+def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
+    return np.maximum(squares, 0, out=squares)
+
+
+@singledispatch
+def nearest(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    """The distance from each point to its nearest anchor."""
+    if len(points) >= MANY_ROWS:
+        return _kernels().nearest(points, anchors)
+    closest = anchors[squared_distances(points, anchors).argmin(axis=1)]
+    return np.linalg.norm(points - closest, axis=1)  # exact near zero
+
+
+def correlation(squares: np.ndarray, smooth: bool) -> np.ndarray:
+    """At these squared distances: the squared exponential if `smooth`, else Matérn 5/2."""
+    if smooth:
+        return np.exp(-squares / 2)
+    r = np.sqrt(5 * squares)
+    return (1 + r + r * r / 3) * np.exp(-r)
+
+
+@dataclass(frozen=True)
+class Network:
+    """One tanh layer. The mean of several networks is again one, with their layers side by side."""
+
+    kind: ClassVar[str] = "network"
+    slopes: np.ndarray  # node, feature
+    biases: np.ndarray
+    outputs: np.ndarray
+    constant: float
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        if len(features) >= MANY_ROWS:
+            return _kernels().tanh_layer(features, self.slopes, self.biases, self.outputs) + self.constant
+        return np.tanh(features @ self.slopes.T + self.biases) @ self.outputs + self.constant
+
+
+@dataclass(frozen=True)
+class GaussianProcess:
+    """The posterior mean: a bump at each training row, on a linear trend."""
+
+    kind: ClassVar[str] = "gaussian_process"
+    smooth: bool
+    rates: np.ndarray  # one over each feature's length scale
+    points: np.ndarray  # the training features, times `rates`
+    heights: np.ndarray
+    trend: np.ndarray
+    constant: float
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        points = features * self.rates
+        if len(features) >= MANY_ROWS:
+            bumps = _kernels().sum_of_bumps(points, self.points, self.heights, self.smooth)
+        else:
+            bumps = correlation(squared_distances(points, self.points), self.smooth) @ self.heights
+        return bumps + features @ self.trend + self.constant
+
+
+@dataclass(frozen=True)
+class Polynomial:
+    kind: ClassVar[str] = "polynomial"
+    factors: np.ndarray  # monomial, factor: 0 stands for the number 1, and k for feature k, counted from 1
+    coefficients: np.ndarray
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        if len(features) >= MANY_ROWS:
+            return _kernels().sum_of_monomials(features, self.factors, self.coefficients)
+        return monomials(features, self.factors) @ self.coefficients
+
+
+def monomials(features: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    padded = np.column_stack([np.ones(len(features)), features])
+    product = np.ones((len(features), len(factors)))
+    for factor in factors.astype(int).T:
+        product *= padded[:, factor]
+    return product
+
+
+Shape = Network | GaussianProcess | Polynomial
+SHAPES: dict[str, type[Shape]] = {shape.kind: shape for shape in get_args(Shape)}
+
+
+class Method(StrEnum):
+    """How a term was fitted."""
+
+    BLEND = "blend"
+    SURFACE = "surface"
+    INTERPOLANT = "interpolant"
+
+
+@dataclass(frozen=True)
+class Term:
+    description: str  # for people only
+    weight: float
+    encoding: Encoding
+    shape: Shape
+    output: Output
+    voice: float = 0.0  # how much its disagreement with the blend widens the intervals
+    method: Method = Method.BLEND
+
+    def own(self, x: np.ndarray) -> np.ndarray:
+        """What it predicts alone."""
+        raw = [self.shape(self.encoding(x[start : start + CHUNK])) for start in range(0, len(x), CHUNK)]
+        return self.output(np.concatenate(raw) if raw else np.empty(0))
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return self.weight * self.own(x)
+
+
+def total(terms: Iterable[Term], x: np.ndarray) -> np.ndarray:
+    return sum((term(x) for term in terms if term.weight), np.zeros(len(x)))
+
+
+def with_disagreement(terms: Sequence[Term], x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The total, and the root of the terms' squared differences from it, weighted by their voices."""
+    own = [term.own(x) for term in terms]
+    value = sum((term.weight * part for term, part in zip(terms, own, strict=True)), np.zeros(len(x)))
+    squares = (term.voice * (part - value) ** 2 for term, part in zip(terms, own, strict=True) if term.voice)
+    return value, np.sqrt(sum(squares, np.zeros(len(x))))

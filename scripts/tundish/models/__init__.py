@@ -1,1 +1,0 @@
-"""Surrogates: how they are fitted, stored and evaluated."""

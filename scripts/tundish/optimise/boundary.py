@@ -1,0 +1,119 @@
+"""The edge between two kinds of run, such as those that failed and those that were solved.
+
+A Gaussian process is above zero on the far side. Its posterior is found by expectation propagation
+(Rasmussen and Williams, Gaussian Processes for Machine Learning, 2006, section 3.6).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from scipy.special import log_ndtr
+
+from tundish.fitting.gaussian_process import Covariance
+from tundish.kernels.evaluation import mean_and_learnt
+from tundish.model.layout import SEARCH_ROWS
+from tundish.model.scaling import Encoding, can_log, fit_encoding
+from tundish.model.terms import CHUNK, nearest
+
+SHARP, SPORADIC = 1e-9, 1.0  # the noise of a run's side: none, or so much that some runs fail by chance
+# The straight part's variance over the curved part's, and the curved part's rate: from a plane to islands.
+SHAPES = ((1000.0, 1.0), (10.0, 0.7), (1.0, 1.5))
+SWEEPS, DAMPING = 200, 0.5
+LEAST_GAP, WIDEST_GAP = 0.3, 3**0.5  # a place that is anywhere in a gap is so many deviations from its ends
+
+
+@dataclass(frozen=True)
+class Boundary:
+    encoding: Encoding
+    covariance: Covariance
+    x: np.ndarray
+    is_past: np.ndarray
+    whitener: np.ndarray
+    whitened: np.ndarray
+    evidence: float  # the logarithm of the chance that runs fall on these sides
+
+    def depth(self, x: np.ndarray) -> np.ndarray:
+        """How far past the edge, in standard deviations of what is known of it. It is negative before it."""
+        features, (smooth, rates, trend, _) = self.encoding(self.x), self.covariance
+        linear, found = trend * np.column_stack([np.ones(len(features)), features / rates]), []
+        for start in range(0, len(x) or 1, CHUNK):
+            asked = self.encoding(x[start : start + CHUNK])
+            mean, learnt = mean_and_learnt(
+                asked * rates, features * rates, self.whitener, self.whitened, linear, smooth
+            )
+            found.append(mean / np.sqrt((1 + trend * (1 + (asked * asked).sum(axis=1)) - learnt).clip(1e-12)))
+        return np.concatenate(found)
+
+    @cached_property
+    def gap(self) -> tuple[float, float]:
+        """How far the doubt reaches before the edge and past it: to the depth of the closest run."""
+        depth = self.depth(self.x) * np.where(self.is_past, 1, -1)
+        before, past = (
+            depth[side & (depth > 0)].min(initial=np.inf) for side in (~self.is_past, self.is_past)
+        )
+        return tuple((0.999 * np.array([before, past])).clip(LEAST_GAP, WIDEST_GAP))
+
+    def expecting(self, x: np.ndarray) -> Boundary:
+        """As if these runs had been made, and had fallen on their likelier sides."""
+        is_past = np.append(self.is_past, self.depth(x) > 0)
+        return _propagated(self.encoding, self.covariance, np.vstack([self.x, x]), is_past)
+
+
+def _propagated(encoding: Encoding, covariance: Covariance, x: np.ndarray, is_past: np.ndarray) -> Boundary:
+    """Each run's side is replaced by the normal observation that has the same effect, all at once."""
+    prior, sign = covariance.between(features := encoding(x), features), np.where(is_past, 1.0, -1.0)
+    noise, precision, shift = covariance.noise * (1 + covariance.trend), *np.zeros((2, len(x)))
+    before = np.zeros(len(x))
+    for _ in range(SWEEPS):
+        root = np.sqrt(precision.clip(1e-12))
+        factor = cholesky(np.eye(len(x)) + root[:, None] * prior * root, lower=True, check_finite=False)
+        whitener = solve_triangular(factor, np.diag(root), lower=True, check_finite=False)
+        observed = shift / root**2
+        whitened = whitener @ observed
+        # What the other runs say of each one. This form keeps its digits where a run is nearly exact.
+        own = (whitener * whitener).sum(axis=0)
+        direct = prior.diagonal() - ((whitener @ prior) ** 2).sum(axis=0)
+        weak = precision * prior.diagonal() < 1
+        left = np.where(weak, direct / (1 - direct * precision).clip(1e-12), 1 / own - 1 / root**2).clip(
+            1e-12
+        )
+        heights = whitener.T @ whitened
+        mean = prior @ heights - left * heights
+        z = sign * mean / (spread := np.sqrt(noise + left))
+        if np.abs(z - before).max() < 1e-3 and precision.any():
+            break
+        pull = np.exp(-z * z / 2 - log_ndtr(z)) / np.sqrt(2 * np.pi)
+        bend = (pull * (z + pull)).clip(0, 1 - 1e-9) / spread**2
+        kept, before = 1 - left * bend, z
+        precision += DAMPING * (bend / kept - precision)
+        shift += DAMPING * ((sign * pull / spread + mean * bend) / kept - shift)
+    blur = 1 + left * root**2
+    misses = ((mean - observed) * root) ** 2 / blur
+    evidence = (log_ndtr(z) + (np.log(blur) + misses - whitened**2) / 2 - np.log(factor.diagonal())).sum()
+    return Boundary(encoding, covariance, x, is_past, whitener, whitened, float(evidence))
+
+
+def fit_boundary(x: np.ndarray, is_past: np.ndarray, levels: Sequence[int]) -> Boundary:
+    """Of the shape under which the runs' sides are likeliest. Of many runs, it takes those near the edge."""
+    if len(x) > SEARCH_ROWS:
+        points, ranks = fit_encoding(x, levels)(x), np.zeros(len(x))
+        for side in (is_past, ~is_past):
+            ranks[side] = nearest(points[side], points[~side]).argsort().argsort()
+        ranks = np.minimum(ranks, np.random.default_rng(0).permutation(len(x)))
+        kept = np.argsort(ranks, kind="stable")[:SEARCH_ROWS]
+        x, is_past = x[kept], is_past[kept]
+    encodings = [fit_encoding(x, levels, log=log) for log in {False, bool(can_log(x, levels).any())}]
+    forms = [*product(encodings, SHAPES, [SHARP]), (encodings[0], SHAPES[1], SPORADIC)]
+    fitted = (
+        _propagated(
+            encoding, Covariance(False, np.full(len(encoding.column), rate), trend, noise), x, is_past
+        )
+        for encoding, (trend, rate), noise in forms
+    )
+    return max(fitted, key=lambda boundary: boundary.evidence)

@@ -1,0 +1,30 @@
+"""What the terminal is told after each round."""
+
+from tundish.common.wording import counted
+from tundish.optimise.aims import listing
+from tundish.optimise.search.answer import leading_runs
+from tundish.optimise.search.schedule import history_file
+from tundish.optimise.search.state import State
+
+
+def progress_line(state: State, coming: int, recalled: int, is_spent: bool) -> str:
+    made, best, objectives = state.made, leading_runs(state), state.aims.wanted.objectives
+    if len(best) == 1:
+        values = state.aims.quantities(made.x, state.estimates.value)
+        found = f"the best has {listing(values, objectives, best[0])}"
+        found += ", but is not sure to meet the limits" * (not len(state.best))
+    else:
+        found = f"{len(best)} are among the best" if len(best) else "none meets the limits yet"
+    number = int(made.marks["round"][-1]) + 1
+    if recalled:
+        then = f"Round {number} takes {recalled} from {history_file(state.study.name)}"
+        then += f", and makes {coming - recalled} more" * (coming > recalled)
+    elif coming:
+        then = f"Round {number} makes {coming} more"
+    else:
+        then = (
+            "The `budget` is spent; a larger one goes on from here"
+            if is_spent
+            else "No further run promises a gain"
+        )
+    return f"{state.study.name}: after {counted(len(made.runs), 'run')}, {found}. {then}."

@@ -1,0 +1,106 @@
+"""A search's runs: from the batches' files, and into search.csv and the dataset."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tundish.common.files import PathLike
+from tundish.common.wording import counted, listed
+from tundish.config.keys import Study
+from tundish.data.dataset import Dataset, Variable, as_frame, numbers
+from tundish.data.ingest.batches import read_batch
+from tundish.doe.factors import factors_of
+from tundish.optimise.search.state import State
+from tundish.readers.table_cells import as_label
+from tundish.runs.functions.batch import REPEAT, repeats_in
+
+DESIGN, PURPOSE = "design", "purpose"
+
+
+def read_made(study: Study, planned: Dataset, *files: Sequence[PathLike]) -> Dataset:
+    """From the runs, results and curves of the design and each round. A failed run has NaN responses."""
+    found = [read_batch(study, planned, *own) for own in zip(*files, strict=True)]
+    batches = [batch.table for batch in found]
+    table = pd.concat(batches, ignore_index=True)
+    # The design's dataset lacks a level whose runs all failed.
+    pairs = zip(planned.inputs, factors_of(study), strict=True)
+    inputs = [
+        replace(variable, levels=factor.levels if factor.categorical else ()) for variable, factor in pairs
+    ]
+    x = np.column_stack([table[v.name].map(v.levels.index) if v.levels else table[v.name] for v in inputs])
+    y = table[planned.response_names].to_numpy(float, copy=True)
+    y[(np.isin(y, study.failure_codes) | np.isnan(y)).any(axis=1)] = np.nan
+    rounds = [str(number) for number, batch in enumerate(batches) for _ in range(len(batch))]
+    purposes = [*[DESIGN] * len(batches[0]), *(text for batch in batches[1:] for text in batch[PURPOSE])]
+    curves = [
+        replace(curve, traces=[trace for batch in found for trace in batch.traces[curve.variable.name]])
+        for curve in planned.curves
+    ]
+    outputs, marks = [*numbers(planned.responses, y), *curves], {"round": rounds, PURPOSE: purposes}
+    return Dataset(list(table["run"]), inputs, x.astype(float), outputs, marks)
+
+
+def round_table(state: State, picks: Iterable[tuple[np.ndarray, str]]) -> pd.DataFrame:
+    """The runs to make. A count, or a level that is listed as a whole number, is written as one."""
+    made, chosen = state.made, list(picks)
+    table = as_frame(made.inputs, np.reshape([x for x, _ in chosen], (len(chosen), len(made.inputs))))
+    for variable, factor in zip(made.inputs, factors_of(state.study), strict=True):
+        whole = variable.count or (factor.levels and all(isinstance(level, int) for level in factor.levels))
+        if whole and not (table[variable.name] % 1).any():
+            table[variable.name] = table[variable.name].astype(int)
+    table.insert(0, "run", [f"s{state.searched + 1 + k}" for k in range(len(table))])
+    table[PURPOSE] = [purpose for _, purpose in chosen]
+    repeats = repeats_in(pd.DataFrame(np.vstack([made.x, *(x for x, _ in chosen)])))[len(made.x) :]
+    return table.assign(**{REPEAT: repeats}) if any(repeats) else table
+
+
+def search_table(state: State) -> pd.DataFrame:
+    """The content of search.csv."""
+    made, values = state.made, state.aims.quantities(state.made.x, state.made.y)
+    columns = {"run": made.runs, "round": list(map(int, made.marks["round"])), PURPOSE: made.marks[PURPOSE]}
+    cells = {name: values.cells(name) for name in values}
+    return pd.DataFrame(columns | cells | {"meets_limits": state.meets_limits, "allowed": state.allowed})
+
+
+def _coded_as(inputs: Sequence[Variable], before: Sequence[Variable], x: np.ndarray) -> np.ndarray:
+    """Under other lists of levels, and without the rows whose level is not among them."""
+    columns = [
+        pd.Index(now.levels).get_indexer(pd.Index(then.values(column))) if now.levels else column
+        for now, then, column in zip(inputs, before, x.T, strict=True)
+    ]
+    coded = np.column_stack(columns).astype(float)
+    return coded[(coded[:, [bool(variable.levels) for variable in inputs]] >= 0).all(axis=1)]
+
+
+def with_search_runs(planned: Dataset, state: State) -> Dataset:
+    """The design's dataset, and after it the runs of the search that gave results."""
+    later = np.array(state.made.marks["round"]) != "0"
+    found, inputs = state.made.taking(later & state.solved), list(planned.inputs)
+    for k, (known, every) in enumerate(zip(planned.inputs, found.inputs, strict=True)):
+        if known.levels:
+            inputs[k] = replace(
+                known, levels=tuple(dict.fromkeys([*known.levels, *every.values(found.x[:, k])]))
+            )
+    x = _coded_as(inputs, found.inputs, found.x)
+    # A group that the config names is a factor, or the design's `array`.
+    marks = {
+        name: [
+            *cells,
+            *(map(as_label, map(str, found.frame()[name])) if name in found.input_names else [""] * len(x)),
+        ]
+        for name, cells in planned.marks.items()
+    }
+    notes = [f"The search added {counted(len(x), 'run')} to the design's {len(planned.runs)}."]
+    if failed := state.made.taking(later & ~state.solved).runs:
+        notes.append(f"Left out, since the solver gave no result: {listed('run', failed, most=200)}.")
+    return Dataset(
+        [*planned.runs, *found.runs],
+        inputs,
+        np.vstack([planned.x, x]),
+        [output.joined(more) for output, more in zip(planned.outputs, found.outputs, strict=True)],
+        marks,
+        [*planned.notes, *notes],
+        _coded_as(inputs, state.made.inputs, state.made.x[~state.solved]),
+    )

@@ -1,0 +1,82 @@
+"""A round's runs. They are picked one by one, each as if those before it had come out as predicted.
+
+Nothing here knows the budget. A shorter round is the start of a longer one, so a larger budget moves no run.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from tundish.common.seeds import stream
+from tundish.optimise.improvement import HOPELESS, NEGLIGIBLE, Pick, Prospects, Standing
+from tundish.optimise.search.proving import repetition, sharpening
+from tundish.optimise.search.state import State
+from tundish.optimise.search.surroundings import surroundings
+
+IMPROVE, REFINE, EXPLORE, SHARPEN, REPEAT = "improve", "refine", "explore", "sharpen", "repeat"
+# Each run is for the first purpose of its turn that is of any use, and otherwise explores.
+_IMPROVING, _REFINING = (IMPROVE, REFINE, SHARPEN, REPEAT), (REFINE, IMPROVE, SHARPEN, REPEAT)
+_SHARPENING = (SHARPEN, REPEAT, REFINE, IMPROVE)
+TURNS = (_IMPROVING, _REFINING, (), _SHARPENING)
+TURNS_WITH_RISKS = (_IMPROVING, _SHARPENING, _REFINING, _SHARPENING, _IMPROVING, _SHARPENING, (), _SHARPENING)
+BOLD = 3.0  # times the doubt, in a run that explores
+SETTLED = 1e-3  # of the objectives' scales: a round that gains less has found nothing new
+
+
+class _Round:
+    def __init__(self, state: State) -> None:
+        made, study, self.state = state.made, state.study, state
+        standing = Standing.of(made.x, state.costs, state.best)
+        whole = Prospects(state.knowledge, state.space, state.belief, standing, made.x)
+        if state.aims.risks and len(state.best):
+            whole = whole.anchored(standing.x[0])
+        near = surroundings(state, whole, stream(study.seed, study.name, "near", state.searched + 1))
+        self.views = {IMPROVE: whole, REFINE: near}
+        self.failures = state.knowledge.failures  # as the runs that sharpen are expected to leave them
+        self.tests_noise = bool(state.may_be_noisy.any())
+
+    def _pick(self, purpose: str, random: np.random.Generator) -> Pick | None:
+        whole = self.views[IMPROVE]
+        if purpose == SHARPEN:
+            return sharpening(
+                self.state, replace(whole.knowledge, failures=self.failures), whole.taken, random
+            )
+        if purpose == REPEAT:
+            return repetition(self.state, self.tests_noise, random)
+        return self.views[purpose].best(1.0, random)
+
+    def next_run(self, purposes: tuple[str, ...], random: np.random.Generator) -> tuple[Pick, str]:
+        if self.tests_noise and purposes == _SHARPENING:  # all that follows depends on the answer
+            purposes = (REPEAT, *purposes)
+        for purpose in purposes:
+            if (pick := self._pick(purpose, random)) and pick.gain > NEGLIGIBLE:
+                return pick, purpose
+        return self.views[IMPROVE].best(BOLD, random), EXPLORE
+
+    def add(self, pick: Pick, purpose: str) -> None:
+        self.views = {name: view.after(pick) for name, view in self.views.items()}
+        self.tests_noise &= purpose != REPEAT
+        if self.failures and purpose == SHARPEN:
+            self.failures = self.failures.expecting(pick.x[None])
+
+
+def next_round(state: State) -> Iterator[tuple[np.ndarray, str]]:
+    """Settings, each with its purpose, for as long as they are asked for. None if nothing is to be gained."""
+    study, first, chosen = state.study, state.searched + 1, _Round(state)
+    turns = TURNS_WITH_RISKS if state.aims.risks else TURNS
+    for number in count(first):
+        random = stream(study.seed, study.name, "search", number)
+        pick, purpose = chosen.next_run(turn := turns[(number - 1) % len(turns)], random)
+        if number == first and pick.gain < NEGLIGIBLE:
+            if not turn:  # the other purposes have not been tried
+                pick, purpose = chosen.next_run(_IMPROVING, random)
+            # A model can be sure and wrong. So the last round must have been made, and have gained little.
+            if pick.gain < NEGLIGIBLE and state.last_gain < SETTLED:
+                return
+        # The very first run tests a model that is sure that nothing can meet the limits.
+        if not pick.gain > (HOPELESS if number > 1 else -np.inf):
+            return
+        yield pick.x, purpose
+        chosen.add(pick, purpose)

@@ -1,0 +1,58 @@
+"""For a dry run: how many solves a study would make, to the end of its budget."""
+
+import math
+
+from tundish.common.wording import counted, series
+from tundish.config.keys import Study
+from tundish.doe.plan import plan_design
+from tundish.errors import TundishError
+from tundish.optimise.search.history import History
+from tundish.optimise.search.schedule import keeps_history
+from tundish.runs.functions.batch import repeats_in
+from tundish.runs.functions.function_runs import FunctionRuns, call_key
+from tundish.runs.solver.preview import preview
+
+
+def _of_function(study: Study) -> tuple[int, str, bool]:
+    assert study.simulator
+    runs, design = FunctionRuns(study.simulator), plan_design(study)[list(study.factors)]
+    stored, rows = runs.stored(), zip(design.to_dict("records"), repeats_in(design), strict=True)
+    keys = [call_key(row | study.simulator.properties, repeat) for row, repeat in rows]
+    runs.refuse_doubts(stored, coming := [key for key in keys if key not in stored.runs])
+    text = (
+        f"{counted(len(coming), 'call')} of the function to come, and {len(keys) - len(coming)} in the store."
+    )
+    if edited := sorted(
+        {name for key in coming if key in stored.outdated for name in stored.outdated[key].edited}
+    ):
+        text += f" That is because {series(edited, 8)} changed."
+    return len(coming), f"{study.name}: {text}", True
+
+
+def _of_search(study: Study, is_known: bool) -> tuple[int, str]:
+    assert study.optimise and study.optimise.budget
+    design, history = plan_design(study), History(study)
+    by_script = bool(study.solver and study.solver.script)
+    again = history.recall(design, "", write=not by_script) if is_known else len(history.in_use)
+    new = max(study.optimise.budget - len(design) - len(history.in_use), 0)
+    text = " The search then makes " + (f"up to {counted(again + new, 'run')}" if again + new else "no run")
+    if kept := len(history.in_use) - again:
+        text += f", beside {kept} that it has finished"
+    return again + new, f"{text}."
+
+
+def solves_of_dry_run(study: Study) -> str:
+    try:
+        total, text, is_known = preview(study, study.solver) if study.solver else _of_function(study)
+        design = total
+        if keeps_history(study):
+            searched, sentence = _of_search(study, is_known)
+            total, text = total + searched, text + sentence
+    except TundishError as error:
+        return f"{study.name}: the number of solves cannot be known yet. {error}"
+    if study.checks_proposals and (wanted := study.optimise):
+        cases = math.prod(map(len, wanted.for_each.values()))
+        total += (checks := cases * (wanted.proposals if len(wanted.objectives) > 1 else 1))
+        text += f" Up to {counted(checks, 'run')} then check the optimum."
+    text += f" That is at most {counted(total, 'solve')} in all." * (total > design)
+    return text + " A run for each measured experiment confirms the calibration." * study.confirms_calibration

@@ -1,1 +1,0 @@
-"""What the Snakefile and the step scripts need in order to run as jobs."""

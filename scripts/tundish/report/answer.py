@@ -1,0 +1,209 @@
+"""The optimum as a reader wants it: with units, each limit's margin, and which limits bind."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tundish.common.wording import number, percent, series
+from tundish.optimise.aims import Values, limits_of, overshoots, quantities_in
+from tundish.optimise.verdicts import CONFIRMED
+from tundish.report.exhibits import Exhibits
+from tundish.report.results import Results
+
+BINDING = 0.02  # a margin, as a share of the limit
+MOST_LISTED = 6  # inputs, on the first screen
+SIDES = {"max": "at most", "min": "at least"}
+
+
+class Margin(NamedTuple):
+    name: str
+    side: str
+    limit: float
+    left: float  # negative if the limit is broken
+    binds: bool
+    is_bound: bool  # the margin is at least this
+
+    def text(self, results: Results) -> str:
+        if self.is_bound:
+            return f"{results.amount(self.name, self.left, 2)} or more" if self.left >= 0 else "not met"
+        if not self.limit:
+            return results.amount(self.name, self.left, 2)
+        share = self.left / abs(self.limit)
+        return "under 0.01%" if 0 <= share < 1e-4 else percent(share)
+
+
+def was_run(results: Results) -> bool:
+    """A calibrated simulator is only a second opinion; the corrected model remains the best estimate."""
+    simulated = [f"{name}_simulated" for name in results.data.response_names]
+    optimum = results.optimum
+    return (
+        not results.study.physics
+        and simulated[0] in optimum
+        and bool(optimum[simulated].notna().all(axis=None))
+    )
+
+
+def is_noisy(results: Results) -> bool:
+    """A search found that its runs are. Their true values are then estimates."""
+    low, high = (
+        results.optimum[[f"{name}_{end}" for name in results.data.response_names]] for end in ("low", "high")
+    )
+    return results.study.searches and bool((low.to_numpy() < high.to_numpy()).any())
+
+
+def values_of_optimum(results: Results) -> Values:
+    """The one set of values that is quoted for it."""
+    ending = "_simulated" if was_run(results) and not is_noisy(results) else "_pred"
+    return quantities_in(results.optimum, ending, results.data, results.wanted)
+
+
+def _doubt(results: Results, name: str) -> float:
+    """Half of a quantity's interval. An optimum keeps that far from its limit."""
+    low, high = (
+        quantities_in(results.optimum, end, results.data, results.wanted) for end in ("_low", "_high")
+    )
+    return float(np.nan_to_num(abs(high.known(name)[0] - low.known(name)[0]) / 2))
+
+
+def margins(results: Results) -> list[Margin]:
+    """Of the first optimum. One with a `probability` binds if it uses half of the risk that it is allowed."""
+    values, runs, found = (
+        values_of_optimum(results),
+        quantities_in(results.data.frame(), "", results.data, results.wanted),
+        [],
+    )
+    for name, side, limit in limits_of(results.wanted):
+        span = values.span(name)
+        left = limit - span.high[0] if side == "max" else span.low[0] - limit
+        typical = abs(limit) or np.nanmedian(np.abs(runs[name])) / 4
+        doubt = _doubt(results, name) if is_noisy(results) or not was_run(results) else 0.0
+        found.append(Margin(name, side, limit, left, left - doubt <= BINDING * typical, span.is_open[0]))
+    if results.study.scatter:
+        risks = results.table("reliability.csv", ["limit"]).query("high >= allowed / 2")
+        for name in risks.loc[risks["run"] == results.optimum["run"][0], "limit"]:
+            closest = min((margin for margin in found if margin.name == name), key=lambda margin: margin.left)
+            found[found.index(closest)] = closest._replace(binds=True)
+    return found
+
+
+def _amount(results: Results, values: Values, name: str, row: int, digits: int) -> str:
+    text = values.text(name, row, lambda value: number(value, digits))
+    return text if isinstance(values[name][row], str) else f"{text} {results.variable(name).unit}".strip()
+
+
+def listing(results: Results, values: Values, names: Iterable[str]) -> str:
+    return ", ".join(f"{results.label(name)} = {_amount(results, values, name, 0, 5)}" for name in names)
+
+
+def objective_spans(results: Results) -> str:
+    """Of several best settings."""
+    values = values_of_optimum(results)
+    spans = [
+        f"{results.label(name)} {values.text(name, int(values[name].argmin()), partial(number, digits=3))} "
+        f"to {_amount(results, values, name, int(values[name].argmax()), 3)}"
+        for name in results.wanted.objectives
+    ]
+    return f"They span {series(spans)}."
+
+
+def best_setting(results: Results) -> str:
+    """A single optimum in brief, and how sure it is."""
+    values, inputs, verdict = (
+        values_of_optimum(results),
+        results.data.input_names,
+        results.optimum["verdict"][0],
+    )
+    outcome = listing(results, values, [name for name in results.wanted.objectives if name not in inputs])
+    setting = (
+        listing(results, values, inputs) if len(inputs) <= MOST_LISTED else f"run {results.optimum['run'][0]}"
+    )
+    verb = "gave" if was_run(results) and not is_noisy(results) else "should give"
+    gives, standing = f" It {verb} {outcome}." * bool(outcome), f"It is {verdict}."
+    if verdict == CONFIRMED and was_run(results):
+        standing = (
+            "The runs confirm it, with their noise allowed for."
+            if is_noisy(results)
+            else "A run confirms it."
+        )
+    return f"The best is {setting}.{gives} {standing}"
+
+
+def _noise_sentences(results: Results) -> str:
+    read = quantities_in(results.optimum, "_simulated", results.data, results.wanted)
+    limits = zip(limits_of(results.wanted), overshoots(read, results.wanted)[0], strict=True)
+    past = listing(results, read, dict.fromkeys(name for (name, _, _), over in limits if over > 0))
+    own = f" Its own reading is past a limit: {past}." * bool(past)
+    return f" The runs are noisy, so its values are estimates of the true ones, from all runs.{own}"
+
+
+def answer_sentences(results: Results) -> list[str]:
+    """For a single optimum that a search has run."""
+    values, wanted, inputs = values_of_optimum(results), results.wanted, results.data.input_names
+    outcome = listing(results, values, [name for name in wanted.objectives if name not in inputs])
+    sentences = [
+        f"The best run is {results.optimum['run'][0]}: {listing(results, values, inputs)}"
+        + f", with {outcome}" * bool(outcome)
+        + "."
+        + (_noise_sentences(results) if is_noisy(results) else "")
+    ]
+    if found := margins(results):
+        parts = [
+            f"{results.label(margin.name)} {margin.text(results)} "
+            f"({_amount(results, values, margin.name, 0, 4)}, "
+            f"{SIDES[margin.side]} {margin.limit:g})"
+            for margin in found
+        ]
+        binding = list(dict.fromkeys(results.label(margin.name) for margin in found if margin.binds))
+        many = len(binding) > 1
+        binds = (
+            f"The limit{'s' * many} on {series(binding)} bind{'s' * (not many)}"
+            if binding
+            else "No limit binds"
+        )
+        sentences.append(f"Its margins: {', '.join(parts)}. {binds}.")
+    return sentences
+
+
+def _one_optimum(results: Results) -> pd.DataFrame:
+    optimum, values, found, rows = results.optimum, values_of_optimum(results), margins(results), []
+    for name in values:
+        variable, own = results.variable(name), [margin for margin in found if margin.name == name]
+        closest = min(own, key=lambda margin: margin.left, default=None)
+        is_estimate = not was_run(results) or is_noisy(results)
+        has_interval = is_estimate and name in results.data.response_names
+        has_interval = has_interval and bool(optimum[f"{name}_low"][0] < optimum[f"{name}_high"][0])
+        ends = [
+            quantities_in(optimum, end, results.data, results.wanted).text(name, 0, partial(number, digits=4))
+            for end in ("_low", "_high") * has_interval
+        ]
+        rows.append(
+            {
+                "Quantity": variable.label or name,
+                "Unit": variable.unit,
+                "Value": values.text(name, 0, partial(number, digits=4 + (name in results.data.input_names))),
+                "90% interval": " to ".join(ends),
+                "Limit": ", ".join(
+                    f"{'≤' if margin.side == 'max' else '≥'} {margin.limit:g}" for margin in own
+                ),
+                "Margin": closest.text(results) + " (binds)" * bool(closest.binds) if closest else "",
+            }
+        )
+    table = pd.DataFrame(rows)
+    return table.loc[:, (table != "").any()]
+
+
+def add_optimum_table(results: Results, exhibits: Exhibits) -> None:
+    optimum, basis = results.optimum, "as simulated" if was_run(results) else "as predicted"
+    basis = "as estimated from the noisy runs" if is_noisy(results) else basis
+    if len(optimum) == 1:
+        exhibits.table("optimum", _one_optimum(results), f"The optimum, run {optimum['run'][0]}, {basis}.")
+        return
+    values = values_of_optimum(results)
+    table = pd.DataFrame({"run": optimum["run"], **{name: values.cells(name) for name in values}})
+    if optimum["verdict"].nunique() > 1:
+        table["verdict"] = optimum["verdict"]
+    headings = {name: results.variable(name).title for name in table} | {"run": "Run", "verdict": "Verdict"}
+    exhibits.table("optimum", table, f"The best settings, {basis}.", headings)

@@ -1,0 +1,81 @@
+"""What is wrong with the optimum, or open about it. The summary and the first screen give all of it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tundish.common.files import read_json
+from tundish.common.wording import counted, series
+from tundish.explain.space import planned_space, space_of
+from tundish.optimise.verdicts import DISPUTED, REFUTED, UNCERTAIN, UNCHECKED
+from tundish.report.results import Results
+from tundish.report.scatter import risks
+
+MOST_REASONS = 3
+ON_BOUND = 0.005  # of an input's range
+STANDINGS = {
+    REFUTED: "refuted by the check run",
+    DISPUTED: "disputed by the calibrated simulator, a second opinion",
+    UNCERTAIN: "uncertain",
+    UNCHECKED: "unchecked",
+}
+
+
+def _verdicts(results: Results, most: int) -> Iterator[str]:
+    """Broken limits first."""
+    optimum = results.optimum
+    one, many = ("best run", "best runs") if results.study.searches else ("proposed optimum", "proposals")
+    for verdict, standing in STANDINGS.items():
+        rows = optimum[(optimum["verdict"] == verdict) & optimum["verdict_reason"].notna()]
+        rows = rows.sort_values("meets_limits", kind="stable")
+        if len(rows) and len(optimum) == 1:
+            yield f"The {one} is {standing}: {rows['verdict_reason'].iloc[0]}."
+        elif len(rows):
+            count = f"{len(rows)} of the {len(optimum)} {many} {'are' if len(rows) > 1 else 'is'} {standing}."
+            reasons = [f"In {row.run}, {row.verdict_reason}." for row in rows[:most].itertuples()]
+            yield " ".join([count, *reasons, *["optimum.csv has the rest."] * (len(rows) > most)])
+
+
+def optimum_alarms(results: Results, brief: bool) -> list[str]:
+    notes = read_json(results.file("work/optimum_notes.json"))["missing"]
+    if brief and len(notes) > MOST_REASONS:
+        notes = [f"{len(notes)} cases have no optimum. The report says how close each came."]
+    return [*_verdicts(results, MOST_REASONS), *notes]
+
+
+def alarms(results: Results) -> list[str]:
+    """These come before all else."""
+    found = optimum_alarms(results, brief=True) if results.study.optimise else []
+    return [*found, *(risk.sentence for risk in risks(results) if risk.is_alarm)]
+
+
+def _ends_reached(results: Results) -> Iterator[str]:
+    """Of the inputs that were free, and were not kept there by a limit of their own."""
+    study, wanted, optimum, inputs = results.study, results.wanted, results.optimum, results.data.inputs
+    space = planned_space(inputs, study) if study.searches else space_of(results.model, study)
+    for variable, axis in zip(inputs, space.axes, strict=True):
+        name, limit = variable.name, wanted.limits.get(variable.name)
+        values = np.array(wanted.catalogue.get(name) or axis.choices or [axis.low, axis.high])
+        if variable.levels or name in wanted.for_each or not np.ptp(values) or len(axis.choices) == 2:
+            continue
+        for end, word, own in (
+            (values.min(), "lowest", limit and limit.min),
+            (values.max(), "highest", limit and limit.max),
+        ):
+            count = (abs(axis.scaled(optimum[name].to_numpy(float)) - axis.scaled(end)) <= ON_BOUND).sum()
+            if count and own != end:
+                share = f" in {count} of {len(optimum)}" * bool(count < len(optimum))
+                yield f"{results.label(name)} is at its {word} ({results.amount(name, end, 4)}){share}"
+
+
+def cautions(results: Results) -> list[str]:
+    """Why there may be something better."""
+    found = []
+    if ends := list(_ends_reached(results)):
+        which = "The optimum lies" if len(results.optimum) == 1 else "The best settings lie"
+        found.append(f"{which} on a bound, and a wider range may do better: {series(ends, 6)}.")
+    if not results.study.searches and (failed := len(results.data.failed)):
+        found.append(f"{counted(failed, 'run')} failed. Nothing is proposed where more may fail.")
+    if unfinished := read_json(results.file("work/optimum_notes.json"))["unfinished"]:
+        found.append(" ".join([*unfinished, "A larger `budget` goes on from here."]))
+    return found

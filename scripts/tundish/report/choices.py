@@ -1,0 +1,66 @@
+"""The report's part on what the errors depend on."""
+
+import pandas as pd
+
+from tundish.common.wording import counted
+from tundish.config.keys.choices import CONFIGURED, VALIDATION
+from tundish.plots.choices import moves
+from tundish.report.exhibits import Exhibits
+from tundish.report.results import HEADINGS, RELATIVE, Results
+from tundish.validation.choices import best_settings, reading_name
+
+MOST_PANELS = 6
+
+
+def _extent(choices: pd.DataFrame) -> str:
+    if (trained := choices[choices["experiment"] != VALIDATION]).empty:
+        return ""
+    seeds, fewest = (
+        int(trained["repeat"].max()) + 1,
+        trained.loc[(trained["folds"] / trained["all_folds"]).idxmin()],
+    )
+    folds = "all folds"
+    if fewest["folds"] < fewest["all_folds"]:
+        folds = (
+            f"{fewest['folds']:.0f} of the {fewest['all_folds']:.0f} folds, so a largest error may be missed"
+        )
+    return f"The networks were rerun with {counted(seeds, 'seed')}, on {folds}."
+
+
+def add_choices(results: Results, exhibits: Exhibits) -> None:
+    choices = results.table("work/choices.csv", ["choice", "alternative", "experiment"])
+    best = best_settings(choices)
+    best["reading"] = list(map(reading_name, best["choice"], best["alternative"]))
+    best["what"] = [
+        f"{results.label(row.response)}, "
+        f"{'recommended model' if row.experiment == VALIDATION else row.experiment}"
+        for row in best.itertuples()
+    ]
+    values = best.pivot(index="reading", columns="what", values="rmse").loc[
+        best["reading"].unique(), best["what"].unique()
+    ]
+    leaks = best.groupby("reading")["leaks"].any()[values.index]
+    exhibits.text(
+        "Each alternative changes one open choice, and leaves the rest as configured.", _extent(choices)
+    )
+    ratios = (values[~leaks] / values.loc[CONFIGURED]).stack().dropna()
+    if len(ratios):
+        exhibits.text(
+            f"Under the sound ones, the held-out RMSE is {ratios.min():.2g} to {ratios.max():.2g} times as "
+            "large."
+        )
+    if leaks.any():
+        exhibits.text(
+            "Those that leak let held-out rows into the fit, so their errors are too small. They stand "
+            "apart, only to "
+            "illustrate that." + " Nothing suggests that the authors did so." * bool(results.study.paper)
+        )
+    if not results.study.paper:  # a paper shows its claims instead
+        caption = "Held-out RMSE under each alternative, at the best setting of each experiment."
+        exhibits.figure("choices", moves(values.iloc[:, :MOST_PANELS], leaks, {}), caption)
+    headings = HEADINGS | {"reading": "Alternative", "leaks": "Leaks", "experiment": "Rerun"}
+    table = best[["reading", "leaks", "experiment", "response", "rmse", "mre", "re_max"]]
+    caption = (
+        "Held-out errors under each alternative: medians over seeds, at the best setting of each experiment."
+    )
+    exhibits.table("choices", table, caption, headings, RELATIVE)

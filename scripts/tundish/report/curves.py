@@ -1,0 +1,73 @@
+"""The report's exhibits on curves."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tundish.common.spans import Span, as_text
+from tundish.plots.curves import curve_families, held_out_curves, indices_along
+from tundish.plots.style import COLOURS
+from tundish.report.exhibits import Exhibits
+from tundish.report.results import Results
+
+MOST_INPUTS = len(COLOURS)  # in one figure
+
+
+def bound_sentences(results: Results) -> Iterator[str]:
+    data = results.data
+    for name, horizon in data.horizons.items():
+        if (bounds := (span := Span.of(data.response(name), horizon)).is_open).any():
+            feature, unit = results.study.features[name], results.variable(name).unit
+            texts = [as_text(a, b, "{:g}".format) for a, b in np.unique(np.transpose(span)[bounds], axis=0)]
+            known = f"{' or '.join(texts)} {unit}".strip()
+            yield (
+                f"In {bounds.sum()} of the {len(bounds)} runs, {feature.curve} never reaches "
+                f"{feature.number:g}, so {name} is only known to be {known}. Its model is "
+                "fitted and scored with those runs at that bound, so a prediction near it may mean never."
+            )
+
+
+def add_held_out_curves(results: Results, exhibits: Exhibits) -> None:
+    for curve in results.data.curves:
+        points, name = results.table("validation_curves.csv"), curve.variable.name
+        points = points[points["response"] == name]
+        errors = np.sqrt(((points["actual"] - points["predicted"]) ** 2).groupby(points["run"]).mean())
+        ranked = errors.sort_values(kind="stable").index
+        shown = {
+            f"{word}: run {run}, RMSE {results.amount(name, errors[run], 2)}": points[points["run"] == run]
+            for word, run in (
+                ("Best", ranked[0]),
+                ("Typical", ranked[len(ranked) // 2]),
+                ("Worst", ranked[-1]),
+            )
+        }
+        caption = (
+            f"{curve.variable.display_name}: three of the {len(ranked)} curves that were held out whole."
+        )
+        figure = held_out_curves(shown, curve.variable, curve.along)
+        exhibits.figure(results.file_name("held_out", curve.variable), figure, caption)
+
+
+def add_curve_drivers(results: Results, exhibits: Exhibits) -> None:
+    for curve in results.data.curves:
+        variable, along = curve.variable, curve.along
+        if variable.name in results.unskilled:
+            continue
+        indices, effects, overall = (
+            table[table["response"] == variable.name]
+            for table in map(
+                results.table, ("sensitivity_along.csv", "work/curve_effects.csv", "sensitivity.csv")
+            )
+        )
+        ranked = overall.sort_values("total", ascending=False, kind="stable")["input"].head(MOST_INPUTS)
+        inputs, name = [results.variables[name] for name in ranked], variable.display_name
+        caption = f"{name}: what matters where along the curve, and how much the curve varies there."
+        exhibits.figure(
+            results.file_name("sobol_along", variable),
+            indices_along(indices, variable, along, inputs),
+            caption,
+        )
+        caption = f"{name} as one input moves over its range, with the others in the middle of theirs."
+        exhibits.figure(
+            results.file_name("effects", variable), curve_families(effects, variable, along, inputs), caption
+        )

@@ -1,0 +1,177 @@
+"""The report's parts on the best settings, and on what to run next."""
+
+import numpy as np
+import pandas as pd
+from moocore import hypervolume
+
+from tundish.common.files import read_json
+from tundish.common.spans import Span
+from tundish.common.wording import number, percent, series
+from tundish.config.keys.questions import Target
+from tundish.optimise.aims import Values, costs, limits_of, quantities_in
+from tundish.optimise.verdicts import CONFIRMED, REFUTED, UNCHECKED
+from tundish.plots.optimum import against_simulation, best_by_case, trade_offs
+from tundish.report.answer import (
+    SIDES,
+    add_optimum_table,
+    answer_sentences,
+    listing,
+    values_of_optimum,
+    was_run,
+)
+from tundish.report.bad_news import cautions, optimum_alarms
+from tundish.report.exhibits import Exhibits
+from tundish.report.results import Results
+from tundish.report.search import add_progress, search_sentence
+
+MOST_EXACT_OBJECTIVES = 3
+
+
+def _quantities(table: pd.DataFrame, suffix: str, results: Results) -> pd.DataFrame:
+    """To be drawn, and so without bounds."""
+    values = quantities_in(table, suffix, results.data, results.wanted)
+    return pd.DataFrame(values | {name: values.known(name) for name in values.spans})
+
+
+def aim_of(results: Results) -> str:
+    wanted = results.wanted
+    goals = [
+        f"bring {results.label(name)} to {results.amount(name, goal.target, 6)}"
+        if isinstance(goal, Target)
+        else f"{goal} {results.label(name)}"
+        for name, goal in wanted.objectives.items()
+    ]
+    often = {
+        name: f" {percent(limit.probability, 4)} of the time"
+        for name, limit in wanted.limits.items()
+        if limit.probability
+    }
+    limits = [
+        f"{results.label(name)} {SIDES[side]} {results.amount(name, value, 6)}{often.get(name, '')}"
+        for name, side, value in limits_of(wanted)
+    ]
+    return f"The aim: {', '.join(goals)}{f', with {series(limits)}' if limits else ''}."
+
+
+def optimum_sentences(results: Results) -> list[str]:
+    """Without the bad news."""
+    optimum, wanted = results.optimum, results.wanted
+    counts = optimum["verdict"].value_counts()
+    if results.study.searches:
+        several = [f"optimum.csv holds the {len(optimum)} best runs."] * (len(optimum) > 1)
+        return [*(answer_sentences(results) if len(optimum) == 1 else several), search_sentence(results)]
+    if len(optimum) > 1:
+        tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+        return [f"optimum.csv holds {len(optimum)} proposals: {tally}."]
+    if optimum.empty or REFUTED in counts:
+        return []
+    values, inputs = values_of_optimum(results), results.data.input_names
+    outcome = dict.fromkeys(name for name in (*wanted.objectives, *wanted.limits) if name not in inputs)
+    basis = "simulated:" if was_run(results) else "predicted:"
+    check = {CONFIRMED: " Its check run bears it out.", UNCHECKED: " No run has confirmed it."}
+    return [
+        f"The proposed optimum: {listing(results, values, inputs)}"
+        + f"; {basis} {listing(results, values, outcome)}" * bool(outcome)
+        + "."
+        + check.get(optimum["verdict"].iloc[0], "")
+    ]
+
+
+def _add_check(optimum: pd.DataFrame, results: Results, exhibits: Exhibits) -> None:
+    checker = (
+        "the calibrated simulator, without the correction toward the table"
+        if results.study.physics
+        else "the simulator"
+    )
+    for name, horizon in results.data.horizons.items():
+        if (never := Span.of(optimum[f"{name}_simulated"].to_numpy(), horizon).is_open).any():
+            exhibits.text(f"{name} is only a bound in {never.sum()} of the {len(optimum)} check runs.")
+            optimum = optimum.assign(**{f"{name}_simulated": optimum[f"{name}_simulated"].mask(never)})
+    for response in results.data.responses:
+        known = optimum.dropna(subset=f"{response.name}_simulated")
+        if known.empty:
+            continue
+        simulated, predicted, low, high = (
+            known[f"{response.name}_{suffix}"] for suffix in ("simulated", "pred", "low", "high")
+        )
+        gap = (predicted - simulated).abs()
+        if (simulated > 0).all() or (simulated < 0).all():
+            median, worst = percent((gap / simulated.abs()).median()), percent((gap / simulated.abs()).max())
+        else:
+            median, worst = (f"{number(size)} {response.unit}".strip() for size in (gap.median(), gap.max()))
+        exhibits.text(
+            f"{response.label or response.name}: predicted within {median} (median; worst {worst})",
+            f"of {checker}.",
+            f"{simulated.between(low, high).sum()} of {len(known)} lie inside their intervals.",
+        )
+    caption = "The proposals' predictions, with 90% intervals, against their simulated values."
+    exhibits.figure("optimum_check", against_simulation(optimum, results.data.responses), caption)
+
+
+def _add_trade_offs(proposals: pd.DataFrame, simulated: bool, results: Results, exhibits: Exhibits) -> None:
+    wanted = results.wanted
+    runs = _quantities(results.planned.frame(), "", results)
+    titles = {name: results.variable(name).title for name in runs}
+    objectives, basis = wanted.objectives, "simulated" if simulated else "predicted"
+    if len(objectives) > 1:
+        figure = trade_offs(
+            runs, proposals, {name: titles[name] for name in objectives}, f"Proposals, {basis}"
+        )
+        exhibits.figure("trade_offs", figure, "The proposals among the study's own runs.")
+    elif wanted.for_each:
+        figure = best_by_case(proposals, next(iter(objectives)), list(wanted.for_each), titles)
+        exhibits.figure("optimum", figure, "The best value in each case that can meet the limits.")
+    if 1 < len(objectives) <= MOST_EXACT_OBJECTIVES and not wanted.limits:
+        before, after = (costs(Values(dict(table.items()), {}), objectives) for table in (runs, proposals))
+        if len(before) <= 2000 and np.isfinite(np.vstack([before, after])).all():
+            volumes = [hypervolume(points, ref=before.max(axis=0)) for points in (before, after)]
+            if volumes[0] > 0:
+                exhibits.text(
+                    f"As {basis}, the {len(after)} proposals dominate {volumes[1] / volumes[0]:.3f}",
+                    f"times the hypervolume of the {len(before)} runs, measured from the runs' worst values.",
+                )
+
+
+def add_optimum(results: Results, exhibits: Exhibits) -> None:
+    caution = "Limits are met at the cautious end of the 90% intervals. " * bool(results.wanted.limits)
+    caution += "Settings keep to the data's region, and a gain counts only as far as the model is sure of it."
+    exhibits.text(aim_of(results), *[caution] * (not results.study.searches))
+    for sentence in (*optimum_alarms(results, brief=False), *optimum_sentences(results), *cautions(results)):
+        exhibits.text(sentence)
+    optimum = results.optimum
+    if len(optimum):
+        add_optimum_table(results, exhibits)
+    if results.study.searches:
+        add_progress(results, exhibits)
+    if optimum.empty:
+        return
+    simulated = [f"{name}_simulated" for name in results.data.response_names]
+    checked = optimum.dropna(subset=simulated) if simulated[0] in optimum else optimum[:0]
+    if len(checked) and not results.study.searches:  # a search's model was fitted to these very runs
+        _add_check(checked, results, exhibits)
+    # A calibrated simulator is only a second opinion; the corrected model remains the best estimate.
+    exact = len(checked) > 0 and not results.study.physics
+    ending = "_simulated" if exact and not results.study.searches else "_pred"
+    proposals = _quantities(checked if exact else optimum, ending, results)
+    _add_trade_offs(proposals, exact, results, exhibits)
+
+
+def add_next_runs(results: Results, exhibits: Exhibits) -> None:
+    runs = results.runs("next_runs.csv")
+    if runs.empty:
+        exhibits.text("Every setting that the inputs' levels allow has been run.")
+        return
+    planned = results.study.source != "table"
+    how = (
+        "Copy it out of results/ and list the copy under extra_runs."
+        if planned
+        else "Run them, and add them to the table."
+    )
+    aimed = read_json(results.file("work/next_runs.json"))["for_the_objective"]
+    serving, learning = "are expected to gain most on the best so far", "would most reduce the model's error"
+    if aimed in (0, len(runs)):
+        what = f"the {len(runs)} runs that {serving if aimed else learning}, best first"
+    else:
+        what = f"{len(runs)} runs: first the {aimed} that {serving}, then those that {learning}"
+    exhibits.text(f"next_runs.csv holds {what}.", how)
+    exhibits.table("next_runs", runs, "Proposed next runs.", digits=dict.fromkeys(runs, 6))

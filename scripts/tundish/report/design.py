@@ -1,0 +1,207 @@
+"""The report's part on a designed experiment: its name, its ANOVA and the figures of its effects."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tundish.common.wording import counted, listed, number, percent, series
+from tundish.doe.classical.analysis import Analysis, joined
+from tundish.doe.classical.fit import CONFIDENCE, LACK_OF_FIT, SIGNIFICANT
+from tundish.doe.classical.pictures import effects_of, interactions_of, normal_scores
+from tundish.doe.guideline import FITTED_PF
+from tundish.plots import classical
+from tundish.report.exhibits import Exhibits
+from tundish.report.formats import labelled
+from tundish.report.results import HEADINGS, Results
+from tundish.report.surfaces import add_equations, stationary_sentences
+from tundish.report.taguchi import add_taguchi, anova_exhibit, best_sentences, overlap_sentences
+
+MOST_FACTORS = 20  # in one figure
+NOTICEABLE = 0.05  # a gap in the sum of the contributions that the summary mentions too
+
+
+def _naming(results: Results) -> str:
+    experiment = results.candidate_analyses[0].experiment
+    pattern, count = experiment.pattern, max(experiment.readings.values(), default=1)
+    if not pattern:
+        return "" if results.study.factors else "The table is a small experiment of no standard design."
+    blocks = [
+        f", in {len(experiment.axes[k].levels)} blocks by {experiment.axes[k].name}"
+        for k in experiment.blocks
+    ]
+    readings = f"{', and' if ', with' in pattern.title else ', with'} {count} readings of each run" * (
+        count > 1
+    )
+    article = "an" if pattern.title[0] in "L8" else "a"
+    return f"The design is {article} {pattern.title}{''.join(blocks)}{readings}."
+
+
+def _leading(analysis: Analysis) -> pd.DataFrame:
+    terms = analysis.anova[analysis.anova["term"] != ""]
+    return terms.sort_values("contribution", ascending=False, kind="stable")
+
+
+def _share(results: Results, analysis: Analysis, source: str, contribution: float) -> str:
+    aliases = analysis.aliases[source].wholly if source in analysis.aliases else []
+    others = [labelled(name, results.variables) for name in aliases]
+    aliased = f" (aliased with {series(others, 3)})" if others else ""
+    return f"{labelled(source, results.variables)} {percent(contribution, 3)}{aliased}"
+
+
+def _goal_request(analyses: Sequence[Analysis]) -> Iterator[str]:
+    if names := [a.response.name for a in analyses if not a.goal and a.is_array]:
+        goals = ", ".join(f"{json.dumps(name, ensure_ascii=False)}: larger" for name in names)
+        yield (
+            f"For S/N ratios and the best levels, say whether {series(names)} should be larger, smaller or "
+            f"nominal. For example, add `signal_to_noise: {{{goals}}}` to the study."
+        )
+
+
+def _refusals(results: Results) -> Iterator[str]:
+    first = results.candidate_analyses[0]
+    if first.runs_lacking:
+        count = len(first.experiment.settings)
+        yield (
+            f"There is no ANOVA. The runs are scattered, with no levels in common, and {count} such runs are "
+            f"too few: even a straight line in each factor needs {count + first.runs_lacking}. "
+            "“What matters” has the effects by the recommended model."
+        )
+        return
+    for analysis in results.candidate_analyses:
+        if analysis.bounds:
+            yield (
+                f"{results.label(analysis.response.name)} has no ANOVA, level means or equation, since "
+                f"it is only a bound in {analysis.bounds} of {len(analysis.experiment.data.runs)} runs. "
+                "Taken for values, bounds would distort every effect."
+            )
+
+
+def design_sentences(results: Results) -> Iterator[str]:
+    """For the summary too."""
+    if not results.candidate_analyses or not (naming := _naming(results)):
+        return
+    yield naming
+    experiment = results.candidate_analyses[0].experiment
+    if added := experiment.added:
+        yield f"It ends before {listed('run', added)}, which only the recommended model takes in."
+    yield from _refusals(results)
+    for analysis in results.analyses:
+        shares = [
+            _share(results, analysis, row.source, row.contribution)
+            for row in _leading(analysis).head(3).itertuples()
+        ]
+        yield f"The largest contributions to {results.label(analysis.response.name)}: {', '.join(shares)}."
+        yield from overlap_sentences(results, analysis.response.name, analysis.anova, NOTICEABLE)
+        yield from stationary_sentences(results, analysis)
+        yield from best_sentences(results, analysis)
+    if experiment.pattern:
+        yield from _goal_request(results.analyses)
+
+
+def _cautions(results: Results) -> Iterator[str]:
+    first = results.analyses[0]
+    if first.model.pooled:
+        yield "No run is repeated, so the pooled interactions serve as the error, and are not tested."
+    if not first.fit.spare:
+        yield "The design is saturated: it leaves no degrees of freedom for the error, and so no F or p."
+    if first.experiment.readings:
+        yield (
+            "Each reading counts as an observation. If a run's readings are of one specimen, they understate "
+            "the error: then go by the ANOVA of the runs' means."
+        )
+    if results.units.layout.groups is not None:
+        yield "The rows come in curves or groups. Those of one are not independent, so p is too small."
+    for analysis in results.analyses:
+        if not analysis.means_hold and not analysis.lacks_centre:
+            yield (
+                f"No level means of {results.label(analysis.response.name)} are shown. The ANOVA's "
+                "polynomial follows it so poorly that some have a sign that no run had. "
+                "Go by “What matters”."
+            )
+        misfit = analysis.anova.loc[
+            (analysis.anova["source"] == LACK_OF_FIT) & (analysis.anova["term"] == ""), "p"
+        ]
+        if len(misfit) and misfit.iloc[0] < SIGNIFICANT:
+            yield (
+                f"The model of {analysis.response.name} lacks fit (p = {number(misfit.iloc[0], 2)}): repeats "
+                "agree better with one another than with it."
+            )
+
+
+def _add_figures(results: Results, exhibits: Exhibits, analysis: Analysis) -> None:
+    response, fit = analysis.response, analysis.fit
+    name = response.label or response.name
+
+    def add(stem: str, figure: Figure, caption: str) -> None:
+        exhibits.figure(results.file_name(stem, response), figure, f"{name}: {caption}")
+
+    if analysis.means_hold:
+        effects = list(effects_of(analysis, "mean"))[:MOST_FACTORS]
+        caption = "the fitted mean at each level, with the other factors averaged or at their centre."
+        caption += f" The bars are {CONFIDENCE:.0%} confidence intervals." * bool(fit.spare)
+        add("main_effects", classical.main_effects(effects, response.title, fit.mean), caption)
+    if analysis.levels["sn"].notna().all():
+        effects = list(effects_of(analysis, "sn"))
+        figure = classical.main_effects(
+            effects[:MOST_FACTORS], "S/N ratio (dB)", analysis.levels["sn"].mean()
+        )
+        caption = f"the signal-to-noise ratio at each level ({analysis.goal} is better). Higher is preferred."
+        add("signal_to_noise", figure, caption)
+    if not _naming(results):
+        return
+    caption = "each term's sum of squares over the total."
+    terms = _leading(analysis).head(MOST_FACTORS)
+    terms["source"] = [labelled(source, results.variables) for source in terms["source"]]
+    add("effects_ranked", classical.ranked_effects(terms, name, SIGNIFICANT), caption)
+    if not analysis.lacks_centre and (pairs := list(interactions_of(analysis))):
+        caption = (
+            f"fitted means for {counted(len(pairs), 'pair')} of factors. Parallel lines mean no interaction."
+        )
+        add("interactions", classical.interactions(pairs, response.title), caption)
+    if len(ordered := np.sort(fit.standardised_residuals)):
+        figure = classical.residuals(
+            ordered, normal_scores(len(ordered)), fit(fit.x), fit.result.resid, response
+        )
+        add(
+            "anova_residuals",
+            figure,
+            "the ANOVA's residuals. They should follow the line, and show no pattern.",
+        )
+
+
+def _add_guideline(results: Results, exhibits: Exhibits) -> None:
+    names = {
+        "significant": "Factors carrying 90%",
+        "pf": "PF",
+        "pf_used": "PF used",
+        "lowest": "Nodes from",
+        "highest": "to",
+    }
+    caption = (
+        "Hidden nodes suggested by the guideline of Hou et al. (2019). It was fitted for PF from "
+        f"{FITTED_PF[0]:g} to {FITTED_PF[1]:g} on one study, so PF is held within that range."
+    )
+    exhibits.table("guideline", results.table("guideline.csv", ["significant"]), caption, HEADINGS | names)
+
+
+def add_design(results: Results, exhibits: Exhibits) -> None:
+    if not results.candidate_analyses:
+        return
+    for sentence in design_sentences(results) if _naming(results) else _refusals(results):
+        exhibits.text(sentence)
+    if not (analyses := results.analyses):
+        return
+    for sentence in _cautions(results):
+        exhibits.text(sentence)
+    caption = "Analysis of variance. A contribution is an adjusted sum of squares over the total."
+    anova_exhibit(results, exhibits, "anova", joined(analyses, lambda analysis: analysis.anova), caption)
+    for analysis in analyses:
+        _add_figures(results, exhibits, analysis)
+    add_taguchi(results, exhibits)
+    if _naming(results):
+        add_equations(results, exhibits)
+    if results.study.factors:
+        _add_guideline(results, exhibits)

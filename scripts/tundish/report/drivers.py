@@ -1,0 +1,118 @@
+"""The report's part on which inputs matter."""
+
+import pandas as pd
+
+from tundish.common.wording import percent
+from tundish.doe.classical.contributions import shares_by_input
+from tundish.explain.confounding import confounding_notes
+from tundish.explain.importance import SEEDS
+from tundish.plots.effects import contours, effect_curves, sobol_bars
+from tundish.report.curves import add_curve_drivers
+from tundish.report.exhibits import Exhibits
+from tundish.report.results import HEADINGS, Results
+
+MOST_INPUTS = 12  # in one figure
+MEASURES = {
+    "first_order": "Sobol first order",
+    "total": "Sobol total",
+    "contribution": "ANOVA",
+    "garson": "Garson",
+    "connection": "Connection weights",
+}
+
+
+def _named(results: Results, inputs: str) -> str:
+    """One input, or several that count as one."""
+    return " + ".join(map(results.label, [inputs] if inputs in results.variables else inputs.split(" + ")))
+
+
+def _side_by_side(sensitivity: pd.DataFrame, results: Results) -> pd.DataFrame:
+    """Weights say something of a network that the user chose, and little of the model."""
+    table, keys = sensitivity, ["response", "input"]
+    if results.study.network and results.data.responses:
+        table = table.merge(results.table("importance.csv"), "left", keys)
+    if len(anova := results.table("anova.csv")):
+        shares = shares_by_input(anova, results.data.input_names)
+        table = table.merge(shares.rename(columns={"factor": "input"}), "left", keys)
+    columns = [name + suffix for name in MEASURES for suffix in ("", "_low", "_high")]
+    return table[[*keys, *(column for column in columns if column in table)]]
+
+
+def add_drivers(results: Results, exhibits: Exhibits) -> None:
+    for name in results.unskilled:
+        exhibits.text(
+            f"The model of {results.label(name)} hardly beats the mean, so it cannot say which inputs matter."
+        )
+    sensitivity = results.table("sensitivity.csv", ["together"])
+    ranks = set(sensitivity["response"]) - set(results.unskilled)
+    responses = [response for response in results.outputs if response.name in ranks]
+    if not responses:
+        return
+    by_input = pd.concat(
+        sensitivity[sensitivity["response"] == response.name].sort_values(
+            "total", ascending=False, kind="stable"
+        )
+        for response in responses
+    )
+    ranked = by_input.assign(
+        input=by_input["together"].astype(object).fillna(by_input["input"])
+    ).drop_duplicates(["response", "input"])
+    leading = ranked.groupby("response").head(MOST_INPUTS)
+    for response in responses:
+        top = leading[leading["response"] == response.name].head(3)
+        shares = ", ".join(
+            f"{_named(results, row.input)} ({percent(round(row.total, 3))})" for row in top.itertuples()
+        )
+        exhibits.text(f"{response.label or response.name} depends most on {shares}, by total Sobol index.")
+    for names in by_input["together"].dropna().unique():
+        exhibits.text(
+            f"{_named(results, names)} move together in the table, so they count as one. Any of them may be "
+            "the one that acts, so their range goes down to 0."
+        )
+    for note in confounding_notes(results.data):
+        exhibits.text(note)
+
+    caption = (
+        "Sobol indices of the recommended model, with settings spread evenly over the region. "
+        "The black lines cover the sampling error and the model's own held-out error."
+    )
+    exhibits.figure(
+        "sobol",
+        sobol_bars(leading.assign(input=[_named(results, name) for name in leading["input"]]), responses),
+        caption,
+    )
+    headings = HEADINGS | MEASURES | {name + end: end[1:] for name in MEASURES for end in ("_low", "_high")}
+    table = _side_by_side(ranked, results)
+    caption = "Measures of importance, each with its range."
+    if "garson" in table:
+        caption += f" Garson and connection weights are medians over {SEEDS} seeds of the study's network."
+    if "contribution_low" in table:
+        headings["contribution"] = "ANOVA, logarithmic"
+        caption += " The ANOVA's are logarithmic contributions, with their range over the arrays."
+    if "contribution" in table:
+        caption += " The ANOVA's shares leave out interactions and the error, so they need not add up to 1."
+    exhibits.table("importance", table.round(3), caption, headings)
+
+    effects = results.table("work/effects.csv")
+    add_curve_drivers(results, exhibits)
+    for response in filter(results.data.responses.__contains__, responses):
+        names = by_input.loc[by_input["response"] == response.name, "input"].head(MOST_INPUTS)
+        inputs = [results.variables[name] for name in names]
+        figure = effect_curves(effects[effects["response"] == response.name], response, inputs)
+        caption = (
+            f"{response.label or response.name} against each input, averaged over the others. "
+            "The band holds the middle 80% of their settings."
+        )
+        if results.model.domain.ties:
+            caption += " Inputs that are tied to it follow it."
+        exhibits.figure(results.file_name("effects", response), figure, caption)
+    if len(grids := results.table("work/contours.csv", ["x_input", "y_input"])):
+        pairs = grids.drop_duplicates("response").itertuples()
+        shares = "; ".join(
+            f"{results.label(p.x_input)} with {results.label(p.y_input)}, {percent(round(p.interaction, 3))}"
+            for p in pairs
+        )
+        caption = (
+            f"The strongest two-input interaction of each response, and its share of the variance: {shares}."
+        )
+        exhibits.figure("contours", contours(grids, results.variables), caption)

@@ -1,0 +1,107 @@
+"""Tables and figures: each is written to its files, and listed for the report page."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from tundish.common.files import PathLike, csv_text, write_bytes, write_json
+from tundish.data.dataset import Variable
+from tundish.report.formats import labelled, latex, markdown, shown
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+NAMING = (
+    "response",
+    "input",
+    "factor",
+    "source",
+    "term",
+    "actual_term",
+    "significant",
+    "inputs",
+    "constant",
+    "other",
+)
+
+
+class Exhibits:
+    """`section` is the heading under which the next entries appear in the report."""
+
+    def __init__(
+        self, tables: PathLike, figures: PathLike, section: str = "", variables: Iterable[Variable] = ()
+    ) -> None:
+        """Wherever a table names one of the `variables`, readers see its label and unit."""
+        self.variables = {variable.name: variable for variable in variables}
+        self.tables, self.figures, self.section = Path(tables), Path(figures), section
+        self.entries: list[dict[str, Any]] = []
+
+    def add(self, kind: str, **content: Any) -> None:
+        self.entries.append({"kind": kind, "section": self.section, **content})
+
+    def text(self, *sentences: str) -> None:
+        self.add("text", text=" ".join(sentences))
+
+    def _labelled(self, cell: Any) -> Any:
+        if cell in self.variables and self.variables[cell].label:
+            return self.variables[cell].title
+        return labelled(cell, self.variables) if isinstance(cell, str) else cell
+
+    def table(
+        self,
+        name: str,
+        frame: pd.DataFrame,
+        caption: str,
+        headings: Mapping[str, str] | None = None,
+        as_percent: Collection[str] = (),
+        digits: Mapping[str, int] | None = None,
+    ) -> None:
+        """The CSV keeps the frame's column names, fractions and full precision. The rest is for reading."""
+        named = {column: frame[column].map(self._labelled) for column in NAMING if column in frame}
+        titles = {name: variable.title for name, variable in self.variables.items()}
+        table = shown(frame.assign(**named), {**titles, **(headings or {})}, as_percent, digits)
+        texts = {"csv": csv_text(frame), "md": markdown(table, caption), "tex": latex(table, caption)}
+        for suffix, text in texts.items():
+            self._keep(self.tables / f"{name}.{suffix}", text.encode())
+        self.add("table", name=name, caption=caption, stem=str(self.tables / name), **table._asdict())
+
+    def _keep(self, path: Path, content: bytes) -> None:
+        write_bytes(path, content)
+
+    def _keep_figure(self, name: str, figure: Figure) -> None:
+        from tundish.plots.style import figure_files  # steps that only write tables are spared matplotlib
+
+        for suffix, content in figure_files(figure):
+            self._keep(self.figures / f"{name}.{suffix}", content)
+
+    def figure(self, name: str, figure: Figure, caption: str) -> None:
+        self._keep_figure(name, figure)
+        inches = round(figure.get_figwidth(), 2)
+        self.add("figure", name=name, caption=caption, stem=str(self.figures / name), inches=inches)
+
+    def save(self, path: PathLike) -> None:
+        write_json(path, self.entries)
+
+
+class HeldExhibits(Exhibits):
+    """The same in memory. Figures are rendered only when their files are asked for."""
+
+    def __init__(self, variables: Iterable[Variable] = ()) -> None:
+        super().__init__("tables", "figures", variables=variables)
+        self.drawn: dict[str, Figure] = {}
+        self._files: dict[Path, bytes] = {}
+
+    def _keep(self, path: Path, content: bytes) -> None:
+        self._files[path] = content
+
+    def _keep_figure(self, name: str, figure: Figure) -> None:
+        self.drawn[name] = figure
+
+    def content(self, path: Path) -> bytes:
+        if path not in self._files:
+            super()._keep_figure(path.stem, self.drawn[path.stem])
+        return self._files[path]

@@ -1,0 +1,144 @@
+"""The notes on the data, and a methods paragraph written from what was run."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tundish import __version__
+from tundish.common.wording import counted, number, series
+from tundish.doe.plan import describe_design
+from tundish.fitting.grid import is_interpolant
+from tundish.fitting.surface import is_surface
+from tundish.model.kinds import kind_of
+from tundish.model.layout import LARGE, SEARCH_ROWS
+from tundish.report.exhibits import Exhibits
+from tundish.report.results import Results
+from tundish.report.structure import caveat_sentences, found_sentences, region_sentences, untested_sentences
+from tundish.validation.folds import LATER
+
+
+def _size_notes(rows: int) -> Iterator[str]:
+    if rows > LARGE:
+        yield (
+            f"With more than {LARGE:,} rows, Gaussian processes are left out, and the blend is chosen on "
+            "only as many inner folds as it needs."
+        )
+    elif rows > SEARCH_ROWS:
+        yield f"The Gaussian processes' hyperparameters were fitted on a random {SEARCH_ROWS} rows."
+
+
+def _model_sentences(results: Results) -> Iterator[str]:
+    if physics := results.study.physics:
+        constants = results.table("calibration.csv")["constant"]
+        yield (
+            f"{len(constants)} constants of {physics.title} were calibrated on the table. "
+            f"Bayesian-regularised networks were fitted to {physics.runs} simulations with them, "
+            "and a Gaussian process to the difference from the table."
+        )
+        if not (results.data.curves and results.data.scalars):
+            return
+        yield "That served the curves. The single numbers were modelled without it."
+    yield (
+        "Ensembles of Bayesian-regularised tanh networks, polynomial response surfaces"
+        + (" and Gaussian processes" if len(results.data.runs) <= LARGE else "")
+        + ", with and without logarithms where the values allow them, were blended by their errors in an "
+        "inner cross-validation."
+    )
+    for response in results.model.responses:
+        if is_surface(response.terms):
+            yield (
+                f"For {response.variable.name}, no blend clearly beat a second-order response surface, which "
+                "was kept."
+            )
+            continue
+        if is_interpolant(response.terms):
+            yield (
+                f"For {response.variable.name}, a tensor-product polynomial through all runs was expected to "
+                f"err less than any blend, and was kept ({response.terms[0].description})."
+            )
+            continue
+        terms = kind_of(response).describe(response, len(results.data.inputs))
+        parts = "; ".join(f"{weight:.2f} × {text}" for text, weight in terms)
+        yield f"The blend for {response.variable.name} was: {parts}."
+    kinds = {output.variable.name: output.kind for output in results.data.outputs}
+    for model in results.model.others:
+        name, terms = model.variable.name, kind_of(model).describe(model, len(results.data.inputs))
+        yield f"The {kinds[name]} {name} was modelled by {series([text for text, _ in terms])}."
+
+
+def _validation_sentences(results: Results) -> Iterator[str]:
+    """The folds that were run, and the errors that they measured."""
+    scores = results.table("validation.csv").query("model == 'recommended'")
+    for scheme, rows in scores.groupby("scheme", sort=False):
+        units = results.units.schemes[str(scheme)]
+        held, count = (
+            counted(int((units >= 0).sum()), "run" if results.data.curves else "row"),
+            int(units.max()) + 1,
+        )
+        if scheme != LATER and count < (units >= 0).sum():
+            held = f"{counted(count, 'setting' if scheme == 'row' else 'group')} ({held})"
+        errors = ", ".join(
+            f"{results.amount(row.response, row.held_out_rmse)} for {results.label(row.response)}"
+            for row in rows.itertuples()
+        )
+        yield (
+            f"Nested {rows['method'].iloc[0]} cross-validation over {held} gave a root-mean-square error of "
+            f"{errors}."
+        )
+
+
+def methods_paragraph(results: Results) -> str:
+    data, study = results.data, results.study
+    sentences = [describe_design(study)] if study.source != "table" else []
+    if study.source == "simulator" and study.simulator:
+        assumed = ", with assumed properties" if study.simulator.name else ""
+        sentences.append(f"The responses were computed by {study.simulator.title}{assumed}.")
+    if study.searches:
+        sentences.append(
+            f"{len(data.runs) - len(results.planned.runs)} further runs came from a search by the "
+            "constrained expected improvement of Gaussian processes."
+        )
+    sentences.append(
+        f"A surrogate of {', '.join(v.title for v in results.outputs)} was fitted to {len(data.runs)} rows "
+        f"of {', '.join(v.title for v in data.inputs)} with Tundish {__version__} (seed {study.seed})."
+    )
+    sentences += [*_model_sentences(results), *_size_notes(len(data.runs))]
+    sentences += [*found_sentences(results), *untested_sentences(results)]
+    sentences += _validation_sentences(results)
+    sentences.append(
+        "All scaling, fitting, model choice and calibration of the 90% prediction intervals was repeated "
+        "inside each fold."
+    )
+    sentences += caveat_sentences(results)
+    if study.calibrate:
+        sentences.append(
+            f"The values of {series(study.calibrate.unknowns)} were inferred from measurements through the "
+            "surrogate, by sequential Monte Carlo from even priors over their ranges, allowing for noise "
+            "and for the surrogate's error."
+        )
+    return " ".join(sentences)
+
+
+def add_notes(results: Results, exhibits: Exhibits) -> None:
+    data = results.data
+    exhibits.text(
+        f"The dataset has {len(data.runs):,} rows and {len(data.inputs)} input{'s' * (len(data.inputs) > 1)}."
+    )
+    for note in (
+        *data.notes,
+        *region_sentences(results),
+        *untested_sentences(results),
+        *_size_notes(len(data.runs)),
+    ):
+        exhibits.text(note)
+    ranges = [
+        ", ".join(v.levels) or f"{number(low, 4)} to {number(high, 4)}"
+        for v, low, high in zip(data.inputs, data.x.min(axis=0), data.x.max(axis=0), strict=True)
+    ]
+    table = pd.DataFrame([(v.name, v.label, v.unit) for v in data.inputs], columns=["name", "label", "unit"])
+    headings = {"name": "Name in files", "label": "Input", "unit": "Unit", "range": "In the data"}
+    exhibits.table("inputs", table.assign(range=ranges), "The inputs.", headings)
+
+
+def add_methods(results: Results, exhibits: Exhibits) -> None:
+    exhibits.text(methods_paragraph(results))

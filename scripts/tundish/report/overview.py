@@ -1,0 +1,117 @@
+"""The report's first screen: what the study predicts, how wrong that is, what matters and what is best."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tundish.common.wording import counted, percent, series
+from tundish.plots.overview import overview
+from tundish.report.answer import best_setting, objective_spans
+from tundish.report.bad_news import alarms, cautions
+from tundish.report.calibration import calibration_sentences
+from tundish.report.curves import bound_sentences
+from tundish.report.decisions import aim_of
+from tundish.report.exhibits import Exhibits
+from tundish.report.results import Results
+from tundish.report.scatter import risks
+from tundish.report.taguchi import best_sentences
+from tundish.validation.skill import headline_scores
+
+MOST_RESPONSES, MOST_INPUTS, NAMED_INPUTS = 4, 5, 4
+NOTABLE = 0.1  # a share of the variance
+SOURCES = {"table": "in a table", "simulator": "of a simulator", "solver": "of a solver"}
+
+
+def _predicts(results: Results) -> str:
+    data, curves = results.data, {curve.variable: curve.along for curve in results.data.curves}
+    outputs = [
+        results.label(v.name) + (f" (a curve along {results.label(curves[v].name)})" if v in curves else "")
+        for v in results.outputs
+    ]
+    few = len(data.inputs) <= NAMED_INPUTS
+    inputs = series([v.title for v in data.inputs]) if few else counted(len(data.inputs), "input")
+    runs = counted(len(data.runs), "run" if data.curves or results.study.factors else "row")
+    basis = f"It rests on {runs} {SOURCES[results.study.source]}."
+    return f"{series(outputs, MOST_RESPONSES + 1)}, from {inputs}. {basis}"
+
+
+def _errors(results: Results) -> str:
+    scores, parts = headline_scores(results.table("validation.csv")), []
+    for name in (variable.name for variable in results.outputs):
+        rmse, mre = scores.loc[name, ["rmse", "mre"]]
+        remark = "no better than the mean" if name in results.unskilled else percent(mre) if mre < 1 else ""
+        expected, measured = (results.amount(name, size, 2) for size in (rmse, scores["held_out_rmse"][name]))
+        unscaled = f"held out and unscaled, {measured}" * (measured != expected)
+        remark = "; ".join(filter(None, [remark, unscaled]))
+        parts.append(f"{expected} in {results.label(name)}" + f" ({remark})" * bool(remark))
+    question = next(iter(results.questions.values()))
+    errors = series(parts, MOST_RESPONSES + 1)
+    return f"For {question[0].lower()}{question[1:]}, expect to be off by about {errors}."
+
+
+def _matters(results: Results, shares: pd.DataFrame) -> Iterator[str]:
+    for name in shares.columns[:MOST_RESPONSES]:
+        if (
+            ranked := shares[name].dropna().sort_values(ascending=False, kind="stable")
+        ).empty or name in results.unskilled:
+            yield f"The data cannot say what drives {results.label(name)}."
+            continue
+        leading = ranked[: max(min(int((ranked >= NOTABLE).sum()), 3 if shares.shape[1] < 3 else 2), 1)]
+        parts = [f"{results.label(own)} ({percent(round(share, 2))})" for own, share in leading.items()]
+        yield f"{results.label(name)} depends most on {series(parts)}."
+
+
+def _best(results: Results) -> list[str]:
+    if not results.study.optimise:
+        found = [sentence for analysis in results.analyses for sentence in best_sentences(results, analysis)]
+        return found[:2] or ["The study states no aim. Add `optimise` to it to have the best setting found."]
+    optimum, best = results.optimum, ""
+    if len(optimum) > 1:
+        cases = series([results.label(name) for name in results.wanted.for_each] or [""])
+        what = f"settings, by {cases}" if cases else "settings that trade one aim against another"
+        kind = " Each is a run that was made." * results.study.searches
+        best = f"There are {len(optimum)} best {what}. {objective_spans(results)}{kind}"
+    elif len(optimum):
+        best = best_setting(results)
+    return [f"{aim_of(results)} {best or 'No setting was found.'}", *cautions(results)]
+
+
+def _picture(results: Results, shares: pd.DataFrame, exhibits: Exhibits) -> None:
+    points = results.held_out[results.held_out["scheme"] == results.units.headline]
+    points = pd.concat([points, results.table("validation_curves.csv")]) if results.data.curves else points
+    held_out = {v: points[points["response"] == v.name] for v in results.outputs[:MOST_RESPONSES]}
+    leading = shares[[v.name for v in held_out]].drop(columns=results.unskilled, errors="ignore").max(axis=1)
+    inputs = [
+        results.variables[name] for name in leading.dropna().sort_values(ascending=False, kind="stable").index
+    ]
+    caption = "Predictions for runs that the model had not seen."
+    if inputs:
+        caption += (
+            " Below, the inputs that matter most. Interactions count for each input in them, so shares can "
+            "pass 100% in all."
+        )
+    exhibits.figure("overview", overview(held_out, shares, inputs[:MOST_INPUTS]), caption)
+
+
+def add_overview(results: Results, exhibits: Exhibits) -> None:
+    indices = results.table("sensitivity.csv")
+    shares = indices.pivot(index="input", columns="response", values="total").reindex(
+        columns=[v.name for v in results.outputs]
+    )
+    for sentence in alarms(results):
+        exhibits.add("alarm", text=sentence)
+    answers = [
+        ("It predicts", "data-notes", [_predicts(results)]),
+        ("How wrong it is", "error", [_errors(results), *bound_sentences(results)]),
+        ("What matters", "what-matters", list(_matters(results, shares))),
+    ]
+    if results.study.calibrate:
+        answers.append(("Calibration", "calibration", calibration_sentences(results)))
+    if results.study.optimise or not results.study.calibrate:
+        detail = "what-is-best" if results.study.optimise else "main-effects-and-anova"
+        answers.append(("What is best", detail, _best(results)))
+    if others := [risk.sentence for risk in risks(results) if not risk.is_alarm]:
+        answers.append(("Under scatter", "under-scatter", others))
+    for question, detail, sentences in answers:
+        exhibits.add("answer", question=question, detail=detail, lines=sentences)
+    _picture(results, shares, exhibits)

@@ -1,0 +1,101 @@
+"""report.html: one page with everything inside it."""
+
+import base64
+import platform
+import re
+from collections.abc import Callable, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from tundish import __version__
+from tundish.common.locations import BUILT_IN, PAPERS, WORKFLOW
+from tundish.config.keys import Study, StudySettings
+from tundish.config.keys.paths import Kind, portable, with_paths
+from tundish.model.export.sources import javascript_source
+from tundish.model.surrogate import Surrogate
+from tundish.report.sections import OVERVIEW, PANEL, PAPER_FIGURES, PAPER_TABLES, SECTIONS
+
+MEDIA = {
+    "png": "image/png",
+    "pdf": "application/pdf",
+    "csv": "text/csv",
+    "md": "text/markdown",
+    "tex": "text/x-tex",
+}
+PACKAGES = ("snakemake", "numpy", "scipy", "pandas", "numba", "scikit-learn", "matplotlib")
+
+
+def _in_paper_order(entry: Mapping[str, Any]) -> tuple[int, str]:
+    """Numbered exhibits by their number, then the others."""
+    digits = re.search(r"\d+$", entry.get("name", ""))
+    return (int(digits[0]), "") if digits else (1000 if "name" in entry else 0, entry.get("name", ""))
+
+
+def _sections(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Those below the first screen."""
+    found = []
+    for section in SECTIONS[1:]:
+        own = [entry for entry in entries if entry["section"] == section.title]
+        if section.title in (PAPER_FIGURES, PAPER_TABLES):
+            own.sort(key=_in_paper_order)
+        if own or section.title == PANEL:
+            found.append(section._asdict() | {"id": section.title.lower().replace(" ", "-"), "entries": own})
+    return found
+
+
+def _portable(kind: Kind, path: str) -> str:
+    is_shipped = kind == "file" and Path(path).parent in (WORKFLOW / "envs", *PAPERS.iterdir())
+    return BUILT_IN + Path(path).name if is_shipped else portable(kind, path)
+
+
+def _config_text(study: Study) -> str:
+    """With its defaults filled in, and ready to be run again."""
+    given = study.model_dump(include=set(StudySettings.model_fields), by_alias=True, exclude_none=True)
+    given |= {key: value for key, value in study.written.items() if key in given}
+    given |= {"table": study.table_files} if study.further_tables else {}
+    stated = with_paths({key: value for key, value in given.items() if value}, _portable)
+    if not study.factors:
+        del stated["design"]
+    config = {"seed": study.seed, "studies": {study.name: stated}}
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
+
+
+def render(
+    study: Study,
+    entries: list[dict[str, Any]],
+    model: Surrogate,
+    digests: Mapping[str, str],
+    citation: str = "",
+    doi: str = "",
+    read: Callable[[Path], bytes] = Path.read_bytes,
+) -> str:
+    """`digests` are those of the files that the study was made from, and `read` gives an exhibit's file."""
+
+    def embedded(stem: str, suffix: str) -> str:
+        return f"data:{MEDIA[suffix]};base64,{base64.b64encode(read(Path(f'{stem}.{suffix}'))).decode()}"
+
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
+    )
+    versions = {"Tundish": __version__, "Python": platform.python_version()} | {
+        p: version(p) for p in PACKAGES
+    }
+    return templates.get_template("report.html").render(
+        title=study.title or study.name,
+        sections=_sections(entries),
+        panel=PANEL,
+        model=model,
+        arithmetic=javascript_source(model),
+        overview=[entry for entry in entries if entry["section"] == OVERVIEW],
+        settings=[entry for entry in entries if entry["kind"] == "settings"],
+        paper={"citation": citation, "doi": doi},
+        embedded=embedded,
+        seed=study.seed,
+        versions=versions,
+        hashes={_portable("file", path): digest for path, digest in digests.items()},
+        config=_config_text(study),
+    )

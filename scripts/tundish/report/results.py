@@ -1,0 +1,151 @@
+"""One study's finished results, as the parts of its report read them."""
+
+import re
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from tundish.common.files import read_csv, read_runs_csv
+from tundish.common.in_memory import held
+from tundish.common.wording import number
+from tundish.config.keys import Study
+from tundish.config.keys.questions import Optimise
+from tundish.data.dataset import Dataset, Variable
+from tundish.doe.classical.analysis import Analysis, candidates_of
+from tundish.model.storage import load
+from tundish.model.surrogate import Surrogate
+from tundish.validation.folds import LATER, Units
+from tundish.validation.skill import unskilled
+
+T = TypeVar("T")
+HEADINGS = {
+    "response": "Response",
+    "input": "Input",
+    "factor": "Factor",
+    "model": "Model",
+    "run": "Run",
+    "unit": "Unit",
+    "question": "Question",
+    "hidden": "Hidden nodes",
+    "rmse": "RMSE",
+    "mre": "MRE",
+    "re_max": "RE_MAX",
+    "r2": "R²",
+    "b": "B",
+}
+RELATIVE = ("mre", "re_max", "coverage", "mre_limit", "re_max_limit", "least_re_max")
+
+
+@dataclass(frozen=True)
+class Results:
+    study: Study
+    files: Container[str]  # those that the sections declare
+
+    def file(self, name: str) -> str:
+        if (path := f"results/{self.study.name}/{name}") not in self.files:
+            raise LookupError(f"no section of the report declares that it reads {name}")
+        return path
+
+    def _loaded(self, name: str, read: Callable[[str], T]) -> T:
+        return held(path := self.file(name)) or read(path)
+
+    @cached_property
+    def planned(self) -> Dataset:
+        """Without the runs of a search. `units` are those of these rows."""
+        return self._loaded("work/dataset.npz", Dataset.load)
+
+    @cached_property
+    def data(self) -> Dataset:
+        return (
+            self._loaded("work/searched_dataset.npz", Dataset.load) if self.study.searches else self.planned
+        )
+
+    @cached_property
+    def model(self) -> Surrogate:
+        return self._loaded("model.json", load)
+
+    @cached_property
+    def units(self) -> Units:
+        return self._loaded("work/folds.json", Units.load)
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        alongs = (curve.along for curve in self.data.curves)
+        return {variable.name: variable for variable in (*self.data.inputs, *alongs, *self.outputs)}
+
+    @property
+    def outputs(self) -> list[Variable]:
+        """The responses of every kind."""
+        return [output.variable for output in self.data.outputs]
+
+    @cached_property
+    def questions(self) -> dict[str, str]:
+        """By validation scheme, the question that its error answers. That of a new setting is first."""
+        if LATER in self.units.schemes:
+            return {LATER: "A later row", "row": "A gap between logged rows"}
+        if "group" not in self.units.schemes:
+            return {"row": "A new run"}
+        if not self.study.group:
+            return {"group": "A new condition", "row": "A new point on a known curve"}
+        return {"group": f"A new {self.study.group}", "row": f"A new run of a known {self.study.group}"}
+
+    @cached_property
+    def held_out(self) -> pd.DataFrame:
+        """The recommended model's held-out predictions."""
+        return self.table("validation_predictions.csv").query("model == 'recommended'")
+
+    @cached_property
+    def unskilled(self) -> list[str]:
+        return unskilled(self.table("validation.csv"))
+
+    @property
+    def wanted(self) -> Optimise:
+        assert self.study.optimise
+        return self.study.optimise
+
+    @cached_property
+    def optimum(self) -> pd.DataFrame:
+        return self.runs("optimum.csv")
+
+    @cached_property
+    def candidate_analyses(self) -> list[Analysis]:
+        return candidates_of(self.study, self.planned)
+
+    @property
+    def analyses(self) -> list[Analysis]:
+        return [analysis for analysis in self.candidate_analyses if analysis.supported]
+
+    def variable(self, name: str) -> Variable:
+        """An expression may have a label and a unit too."""
+        return self.variables.get(name) or Variable(
+            name, self.study.labels.get(name, ""), self.study.units.get(name, "")
+        )
+
+    def label(self, name: str) -> str:
+        return self.variable(name).display_name
+
+    def amount(self, name: str, value: float, digits: int = 3) -> str:
+        return f"{number(value, digits)} {self.variable(name).unit}".strip()
+
+    def setting(self, x: np.ndarray) -> str:
+        """The inputs that are not NaN."""
+        return ", ".join(
+            f"{v.display_name} = {v.levels[int(value)] if v.levels else self.amount(v.name, value, 4)}"
+            for v, value in zip(self.data.inputs, x, strict=True)
+            if not np.isnan(value)
+        )
+
+    def table(self, name: str, text: Iterable[str] = ()) -> pd.DataFrame:
+        return read_csv(self.file(name), text)
+
+    def runs(self, name: str) -> pd.DataFrame:
+        return self.data.read(read_runs_csv(self.file(name), [v.name for v in self.data.inputs if v.levels]))
+
+    def file_name(self, stem: str, response: Variable) -> str:
+        """The number keeps two responses apart even when their names reduce to the same letters."""
+        letters = re.sub(r"[^a-z0-9]+", "_", response.name.lower())[:40].strip("_")
+        return f"{stem}_{self.outputs.index(response) + 1}_{letters}".rstrip("_")

@@ -1,0 +1,184 @@
+"""The report's part on scatter."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from tundish.common.wording import counted, listed, percent, series
+from tundish.config.keys.questions import Spread
+from tundish.config.keys.shapes import BY_HALF_WIDTH
+from tundish.optimise.aims import limits_of
+from tundish.optimise.reliability import ANY_LIMIT
+from tundish.plots.search import distributions
+from tundish.report.answer import is_noisy
+from tundish.report.exhibits import Exhibits
+from tundish.report.results import HEADINGS, Results
+
+RARE = 1e-5
+NOTABLE = 1e-3  # of the draws
+
+
+class Risk(NamedTuple):
+    sentence: str
+    is_alarm: bool = False
+
+
+def _chance(probability: float) -> str:
+    return f"under {percent(RARE)}" if probability < RARE else percent(probability, 2 + (probability > 0.99))
+
+
+def _main_causes(results: Results) -> pd.Series:
+    """By run and response. The limit of an input itself has none."""
+    causes = results.table("scatter_causes.csv").query("share > 0").sort_values("share", kind="stable")
+    return causes.groupby(["run", "response"])["input"].last()
+
+
+def _limit_risk(results: Results, row: Any, others: pd.DataFrame) -> Risk:
+    """Of the setting that is worst for a limit."""
+    what = "one limit or another" if row.limit == ANY_LIMIT else f"the limit on {results.label(row.limit)}"
+    allowed = f", where {percent(row.allowed)} is allowed." if row.allowed > 0 else "."
+    if pd.isna(row.probability):
+        cause = "it lies beyond the runs" if row.unsupported > 0.5 else "there is no usable model"
+        return Risk(
+            f"How often run {row.run} breaks {what} is unknown, since {cause}.", row.limit != ANY_LIMIT
+        )
+    if row.unsupported > max(10 * row.probability, row.high / 2, NOTABLE):
+        chance = f"an unknown share of the time, from {_chance(row.low)} to {_chance(row.high)}"
+    else:
+        chance = f"{_chance(row.probability)} of the time ({_chance(row.low)} to {_chance(row.high)})"
+    is_smooth = len(results.study.scatter) > 1 and 2 * max(row.failing, row.unsupported) < row.high
+    cause = _main_causes(results).get((row.run, row.limit), "") if is_smooth else ""
+    too_often = others[others["probability"] > others["allowed"]]
+    over = [f"{each.run} ({_chance(each.probability)})" for each in too_often.itertuples()]
+    return Risk(
+        f"Under scatter, run {row.run} breaks {what} {chance}{allowed}"
+        + f" The scatter of {results.label(cause)} matters most." * bool(cause)
+        + (f" It is also broken too often by {listed('run', over, 3)}." if over else "")
+        + f" That is the most of {len(others) + 1} settings." * (not over and len(others) > 0),
+        row.probability > row.allowed,
+    )
+
+
+def _limit_risks(results: Results, limits: pd.DataFrame) -> Iterator[Risk]:
+    """The best settings, the listed ones and those of which nothing is known each have their say."""
+    is_listed = limits["run"].isin([f"at{k + 1}" for k in range(len(results.study.scatter_at))])
+    ordered = limits.assign(listed=is_listed, unknown=limits["probability"].isna()).sort_values(
+        ["listed", "probability", "high"], ascending=[True, False, False], kind="stable"
+    )
+    at_risk = ordered[ordered["high"] >= 10 * RARE]
+    several = at_risk.groupby("run")["limit"].transform("size") > 2  # or any limit says nothing new
+    said = at_risk[(at_risk["limit"] != ANY_LIMIT) | (several & ~at_risk["unknown"])]
+    for _, rows in said.groupby(["listed", "unknown", "limit"], sort=False):
+        yield _limit_risk(results, next(rows.itertuples()), rows[1:])
+    if safe := [
+        name for name in dict.fromkeys(limits["limit"]) if name not in {*at_risk["limit"], ANY_LIMIT}
+    ]:
+        which = f"limit{'s' * (len(safe) > 1)} on {series([*map(results.label, safe)])}"
+        yield Risk(f"Scatter breaks the {which} less than {percent(10 * RARE)} of the time.")
+
+
+def _lacks(results: Results) -> Iterator[Risk]:
+    shares = results.table("scatter.csv").groupby("run", sort=False)[["failing", "unsupported"]].max()
+    counts = " Those draws count as breaking the limits." * bool(
+        results.study.optimise and results.wanted.limits
+    )
+    if results.study.searches:
+        remedy = "A larger `budget` makes runs there."
+    else:
+        remedy = (
+            "Add runs there." if results.study.source == "table" else "Widen the ranges, or give a `budget`."
+        )
+    places = {"failing": ("where runs fail", counts), "unsupported": ("beyond the runs", f" {remedy}")}
+    for column, (place, then) in places.items():
+        if len(notable := shares[column][shares[column] >= NOTABLE]):
+            parts = [f"{_chance(share)} for run {run}" for run, share in notable.nlargest(3).items()]
+            more = [f"some for {counted(len(notable) - 3, 'more run')}"] * (len(notable) > 3)
+            yield Risk(f"Part of the scatter lies {place}: {series([*parts, *more])}.{then}")
+
+
+def risks(results: Results) -> list[Risk]:
+    if not results.study.scatter:
+        return []
+    found = [*_limit_risks(results, results.table("reliability.csv", ["limit"])), *_lacks(results)]
+    if found and results.study.optimise and is_noisy(results):
+        found.append(Risk("Those chances are for the true values. A single run's noise comes on top."))
+    return found
+
+
+def _described(results: Results, name: str, spread: Spread) -> str:
+    parameters = ", ".join(f"{key} = {value:g}" for key, value in spread.parameters.items())
+    measure = "half-width" if spread.shape in BY_HALF_WIDTH else "standard deviation"
+    size = percent(spread.size, 3) if spread.relative else results.amount(name, spread.size)
+    shape = f"{spread.shape} ({parameters})" if parameters else spread.shape
+    return f"{results.label(name)} is {shape}, with a {measure} of {size}"
+
+
+def _without_idle_shares(table: pd.DataFrame) -> pd.DataFrame:
+    return table.drop(columns=[name for name in ("failing", "unsupported") if not table[name].any()])
+
+
+def add_scatter(results: Results, exhibits: Exhibits) -> None:
+    study, spreads = results.study, results.table("scatter.csv")
+    if spreads.empty:
+        exhibits.text("There is no optimum to put under scatter. `scatter_at` lists other settings.")
+        return
+    stated = [_described(results, name, spread) for name, spread in study.scatter.items()]
+    exhibits.text(
+        f"The inputs scatter independently: {'; '.join(stated)}.", *(risk.sentence for risk in risks(results))
+    )
+    if guessed := [results.label(name) for name in results.unskilled if name in results.data.response_names]:
+        exhibits.text(f"No distribution is given of {series(guessed)}, for want of a usable model.")
+    titles = {name: results.variable(name).title for name in spreads["response"]}
+    headings = HEADINGS | {
+        "limit": "Limit on",
+        "probability": "Broken",
+        "low": "From",
+        "high": "To",
+        "min": "Least",
+        "max": "Most",
+        "allowed": "Allowed",
+        "failing": "Runs fail",
+        "unsupported": "Beyond the runs",
+    }
+    if len(limits := results.table("reliability.csv", ["limit"])):
+        limits = limits.assign(limit=[results.variable(name).title for name in limits["limit"]]).dropna(
+            axis=1, how="all"
+        )
+        caption = "How often each limit is broken, with a 90% interval that includes the model's own error."
+        exhibits.table(
+            "reliability",
+            _without_idle_shares(limits),
+            caption,
+            headings,
+            ("probability", "low", "high", "allowed", "failing", "unsupported"),
+            dict.fromkeys(["probability", "low", "high", "failing", "unsupported"], 2),
+        )
+    if len(curves := results.table("work/scatter_curves.csv")):
+        drawn = {name: titles[name] for name in curves["response"]}
+        figure = distributions(curves, drawn, limits_of(study.optimise) if study.optimise else [])
+        exhibits.figure("scatter", figure, f"The responses of run {curves['run'][0]} under scatter.")
+    headings |= {"nominal": "Without scatter", "mean": "Mean", "sd": "Standard deviation", "median": "Median"}
+    headings |= {name: f"{int(name[1:])}% below" for name in ("q01", "q05", "q95", "q99")}
+    exhibits.table(
+        "scatter",
+        _without_idle_shares(spreads.assign(response=spreads["response"].map(titles))),
+        "How the responses spread" + ", where runs are solved" * bool(spreads["failing"].any()) + ".",
+        headings,
+        ("failing", "unsupported"),
+    )
+    if len(study.scatter) > 1 and len(causes := results.table("scatter_causes.csv").round({"share": 3})):
+        wide = (
+            causes.assign(input=causes["input"].map(lambda name: f"Scatter of {results.label(name)}"))
+            .pivot_table("share", ["run", "response"], "input", sort=False)
+            .reset_index()
+        )
+        caption = "The share of each response's variance that would go if that input did not scatter."
+        shares = {name: name for name in wide.columns[2:]}
+        exhibits.table(
+            "scatter_causes",
+            wide.assign(response=wide["response"].map(titles)),
+            caption,
+            headings | shares,
+            shares,
+        )

@@ -1,0 +1,43 @@
+"""The report's part on a search's progress."""
+
+import numpy as np
+import pandas as pd
+
+from tundish.common.wording import counted
+from tundish.optimise.aims import costs, quantities_in
+from tundish.plots.search import progress
+from tundish.report.exhibits import Exhibits
+from tundish.report.results import Results
+
+
+def search_sentence(results: Results) -> str:
+    runs, budget = results.runs("search.csv"), results.wanted.budget or 0
+    later, failed = runs[runs["round"] > 0], int(runs[results.data.response_names[0]].isna().sum())
+    made = f"{counted(len(later), 'run')} in {counted(later['round'].nunique(), 'round')}"
+    early = f" It stopped short of its budget of {budget}, since no further run promised a gain."
+    return (
+        f"The search made {made}, after the design's {len(runs) - len(later)}."
+        + f" {failed} of the {len(runs)} gave no result." * bool(failed)
+        + early * (len(runs) < budget)
+    )
+
+
+def add_progress(results: Results, exhibits: Exhibits) -> None:
+    runs, wanted = results.runs("search.csv"), results.wanted
+    values = quantities_in(runs, "", results.data, wanted)
+    runs = runs.assign(**{name: values.known(name) for name in wanted.objectives})
+    counts = (runs["meets_limits"] & runs["allowed"]).to_numpy()
+    ranked = np.where(
+        counts[:, None], np.nan_to_num(costs(values, wanted.objectives), nan=np.inf, posinf=np.inf), np.inf
+    )
+    found = costs(quantities_in(results.optimum, "_simulated", results.data, wanted), wanted.objectives)
+    passed_over = ranked < found.min(axis=0, initial=np.inf)
+    ranked[passed_over] = np.inf
+    records = np.isfinite(ranked) & (ranked == np.minimum.accumulate(ranked))
+    best = pd.DataFrame({name: values[name] for name in wanted.objectives}).where(records).ffill()
+    caption = "Every run of the search, in order."
+    caption += " A run that gave only a bound has no mark." * bool(values.spans.keys() & wanted.objectives)
+    caption += " The line is the best of all cases." * bool(wanted.for_each)
+    caption += " Runs that beat the line were lucky, or not sure to hold." * bool(passed_over.any())
+    titles = {name: results.variable(name).title for name in wanted.objectives}
+    exhibits.figure("search", progress(runs, best, titles), caption)

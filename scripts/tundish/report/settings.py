@@ -1,0 +1,46 @@
+"""The proposals and runs that the panel can load."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from tundish.report.exhibits import Exhibits
+from tundish.report.results import Results
+
+MOST_RUNS = 10_000
+
+
+def _tables(results: Results) -> Iterator[tuple[str, pd.DataFrame, str]]:
+    """Each with its title, and the ending of the columns that hold true results."""
+    if results.study.optimise:
+        yield "Best settings", results.optimum, "" if results.study.physics else "_simulated"
+    if results.study.calibrate:
+        yield "Calibrated", results.runs("work/confirm_runs.csv"), ""
+    proposed = results.runs("next_runs.csv")
+    yield "Runs to make next", proposed.assign(run=[f"next {k + 1}" for k in range(len(proposed))]), ""
+    count = len(results.data.runs)
+    yield (
+        "Runs" if count <= MOST_RUNS else f"The first {MOST_RUNS:,} runs",
+        results.data.frame()[:MOST_RUNS],
+        "",
+    )
+
+
+def add_settings(results: Results, exhibits: Exhibits) -> None:
+    data = results.data
+    for title, table, ending in _tables(results):
+        if table.empty:
+            continue
+        x = np.column_stack(
+            [table[v.name].map(v.levels.index) if v.levels else table[v.name] for v in data.inputs]
+        )
+        actual = table.reindex(columns=[name + ending for name in data.response_names]).to_numpy(float)
+        known = [[None if np.isnan(value) else value for value in row] for row in actual.tolist()]
+        exhibits.add(
+            "settings",
+            title=title,
+            runs=list(table["run"]),
+            x=x.astype(float).tolist(),
+            actual=known,
+        )

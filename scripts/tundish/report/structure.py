@@ -1,0 +1,215 @@
+"""In plain words: what was found to belong together in the table, and what its region allows."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from tundish.common.grouping import equal_rows, label_count
+from tundish.common.wording import series
+from tundish.fitting.grid import is_interpolant
+from tundish.fitting.levels import MOST_LEVELS
+from tundish.fitting.surface import is_surface, spare_settings
+from tundish.model.response import ResponseModel
+from tundish.report.results import Results
+from tundish.validation.folds import LATER
+from tundish.validation.skill import headline_scores
+
+FEW_SPARE = 2
+WIDER, NOTICEABLE = 1.5, 0.99  # a level's widening, and a factor on the error, that are worth a word
+
+
+def _groups(results: Results) -> str:
+    layout, names = results.units.layout, [*map(results.label, results.data.input_names)]
+    assert layout.groups is not None
+    count = label_count(layout.groups)
+    if group := results.study.group:
+        stated = len(set(results.planned.marks[group]))
+        return f"The rows fall into {stated} groups by {group}" + (
+            f". Those that share a setting go together, which leaves {count} to be held out whole."
+            if count < stated
+            else ", which are held out whole."
+        )
+    along = [
+        name for k, name in enumerate(names) if k not in layout.condition and np.ptp(results.data.x[:, k])
+    ]
+    return (
+        f"The rows form {count} curves along {series(along)}, each at its own "
+        f"{series([names[k] for k in layout.condition])}. A new curve is harder to predict than a gap in a "
+        "known one, so whole curves are held out."
+    )
+
+
+def found_sentences(results: Results) -> Iterator[str]:
+    """Why the rows were held out as they were."""
+    layout, settings = results.units.layout, label_count(results.units.layout.settings)
+    if settings < layout.size:
+        near = " or nearly so" if settings < label_count(equal_rows(results.planned.x)) else ""
+        yield (
+            f"The {layout.size:,} rows hold {settings:,} different settings. Replicates, whose inputs are "
+            f"equal{near}, are held out together."
+        )
+    if layout.groups is not None:
+        yield _groups(results)
+    if LATER in results.units.schemes:
+        later = results.units.schemes[LATER]
+        yield (
+            "The rows look like a log in time order: each resembles the one before it. So stretches of about "
+            f"{(later == later.max()).sum():,} rows were predicted from earlier rows alone. What drifts "
+            "unlogged can go on drifting, and further ahead the error may be larger than any table can show."
+        )
+
+
+def caveat_sentences(results: Results) -> Iterator[str]:
+    """How the error to expect follows from the held-out one, and how firm it is."""
+    yield from _scaling(results)
+    surfaces = [response.terms for response in results.model.responses if is_surface(response.terms)]
+    if surfaces and spare_settings(surfaces[0], results.data.x) <= FEW_SPARE:
+        yield (
+            "The design has hardly a run to spare, so the error is a rough guess. Replicates would firm it "
+            "up."
+        )
+
+
+def _numbers_of(results: Results, name: str) -> list[ResponseModel]:
+    """A response's model, or those of a curve's scores with the leading one first."""
+    own = [each for each in results.model.responses if each.variable.name == name]
+    return own or [
+        each for curve in results.model.curves if curve.variable.name == name for each in curve.scores
+    ]
+
+
+def _stepped(results: Results, names: list[str], levels: int = MOST_LEVELS) -> str:
+    """The inputs that have gaps for these responses, and at most so many levels."""
+    columns = {
+        gap.column for name in names for each in _numbers_of(results, name) for gap in each.interval.gaps
+    }
+    few = [k for k in sorted(columns) if label_count(results.planned.x[:, k]) <= levels]
+    return series([results.label(results.data.input_names[k]) for k in few]) if few else ""
+
+
+def _scaling(results: Results) -> Iterator[str]:
+    """Wherever the error to expect is not the one that the folds measured: why, and both figures."""
+    scores = headline_scores(results.table("validation.csv"))
+    between, measured = scores["between_levels"].fillna(0), scores["held_out_rmse"]
+
+    def both(chosen: pd.Series, errors: pd.Series = scores["rmse"]) -> str:
+        return series(
+            [
+                f"{results.amount(name, errors[name])} for {results.label(name)} "
+                f"(held out and unscaled, {results.amount(name, measured[name])})"
+                for name in scores.index[chosen]
+            ]
+        )
+
+    def leads(has: Callable[[ResponseModel], bool]) -> pd.Series:
+        found = scores.index.map(lambda name: any(map(has, _numbers_of(results, name)[:1])))
+        return (between > 0) & found.to_numpy(bool)
+
+    interpolated = leads(lambda model: is_interpolant(model.terms))
+    averaged = leads(lambda model: model.interval.design_error > 0)
+    added = ~interpolated & ~averaged
+    inside = np.sqrt((scores["rmse"] ** 2 - between**2).clip(lower=0))
+    scaled = added & (inside < NOTICEABLE * measured)
+    scaled &= measured > 1e-6 * between  # or rounding decides
+    widened = added & (between**2 > (1 - NOTICEABLE**2) * scores["rmse"] ** 2)
+    if interpolated.any():
+        yield (
+            "The runs fill a grid, and the model passes through them all. Its error lies between the levels, "
+            "where no run can be held out, so it is estimated from how the response bends along each input: "
+            f"{both(interpolated)}."
+        )
+    if averaged.any():
+        yield (
+            "A design's runs lie on its rim and share their levels, so held-out runs are only a rough guide "
+            "to settings inside. The error to expect is the mean of theirs and of the model's distance from "
+            f"the smooth responses that fit the runs: {both(averaged)}. The final model's intervals allow "
+            "for that distance, unlike the folds'."
+        )
+    if scaled.any():
+        stepped = results.units.layout.series
+        cause = "Leaving a level out doubles the gap" if stepped else "A design's runs lie on its rim"
+        yield (
+            f"{cause}, so held-out runs are missed by more than settings inside would be. "
+            f"Their error is scaled for that: {both(scaled, inside.where(widened, scores['rmse']))}."
+        )
+    if names := list(scores.index[widened]):
+        estimates = series(
+            [f"{results.amount(name, between[name])} for {results.label(name)}" for name in names]
+        )
+        yield (
+            f"Held-out runs cannot show the error between the few levels of {_stepped(results, names)}. From "
+            f"how the response bends, it is estimated at {estimates}. With that, the error to expect is "
+            f"{both(widened)}."
+        )
+    if pairs := _stepped(results, list(scores.index), 2):
+        yield f"Two levels cannot show a bend, so the error between those of {pairs} is only a guess."
+
+
+def untested_sentences(results: Results) -> Iterator[str]:
+    kept = {scheme: int((units < 0).sum()) for scheme, units in results.units.schemes.items()}
+    stated = results.study.always_train
+    if kept["row"]:
+        rows = f"{kept['row']} rows were" if kept["row"] > 1 else "One row was"
+        why = "" if stated else ", since the other rows cannot show the same effect"
+        yield f"{rows} trained on in every fold and never tested{why}."
+    if searched := len(results.data.runs) - len(results.planned.runs):
+        yield (
+            f"The search's {searched} runs crowd around the optimum, where each would vouch for the next. So "
+            "they were trained on and never tested, and the error is that over the whole region."
+        )
+    if kept.get("group") and not stated:
+        yield "Curves that span or anchor the range of conditions were never held out whole."
+
+
+def level_sentences(results: Results) -> Iterator[str]:
+    """Levels for which the reported error does not hold."""
+    model, data = results.model, results.data
+    encoding = model.domain.encoding
+    widening = np.exp(
+        np.max([0 * encoding.level, *(each.interval.by_level for each in model.responses)], axis=0)
+    )
+    for feature in np.flatnonzero(encoding.level >= 0):
+        k, level = int(encoding.column[feature]), int(encoding.level[feature])
+        count, variable = int((data.x[:, k] == level).sum()), data.inputs[k]
+        name, rows = (
+            f"{results.label(variable.name)} {variable.levels[level]}",
+            f"{count} row{'s' * (count > 1)}",
+        )
+        if model.domain.rarity[feature]:
+            yield (
+                f"The level {name} is rare: with only {rows}, the table cannot show how it behaves. "
+                "The reported error does not hold for it. Its predictions are flagged, with wide intervals."
+            )
+        elif widening[feature] > WIDER:
+            yield (
+                f"The level {name}, with {rows}, is predicted less well than the others, so its intervals "
+                f"are up to {widening[feature]:.1f} times as wide."
+            )
+
+
+def region_sentences(results: Results) -> Iterator[str]:
+    model, data = results.model, results.data
+    for tie in model.domain.ties:
+        names = series([results.label(data.input_names[k]) for k in tie.inputs(model.domain.encoding)])
+        how = (
+            f"add up to {tie.total:g}"
+            if tie.total
+            else "move together, so their effects cannot be told apart"
+        )
+        yield f"{names} {how}. Proposed settings keep to that, and others are flagged."
+    if counts := [results.label(variable.name) for variable in data.inputs if variable.count]:
+        yield f"Only whole numbers are proposed for {series(counts)}. The config's `whole` can say otherwise."
+    strays = (data.x < model.domain.low) | (data.x > model.domain.high)
+    for k in np.flatnonzero(strays.any(axis=0)):
+        runs = series([data.runs[row] for row in np.flatnonzero(strays[:, k])], most=5)
+        yield (
+            f"{results.label(data.input_names[k])} lies far from all other rows in run {runs}. The region "
+            "does not reach out to it."
+        )
+    for response in model.responses:
+        name = response.variable.name
+        if len(response.bounds) and response.bounds[0] == 0 and name not in results.study.bounds:
+            yield f"{name} rests at zero, so it is not predicted below it. See `physically_possible`."
+        if is_surface(response.terms):
+            yield f"The runs are a small designed experiment, and {name} gets a response surface."

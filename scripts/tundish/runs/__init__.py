@@ -1,0 +1,1 @@
+"""Making runs: with a solver or a function, and reading what they give."""

@@ -1,0 +1,1 @@
+"""A simulator in Python: the user's function, or a paper's own."""

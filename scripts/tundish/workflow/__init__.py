@@ -1,0 +1,1 @@
+"""What the Snakefile and its jobs need around the library's own work."""
