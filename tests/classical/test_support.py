@@ -19,7 +19,7 @@ from tundish.doe.classical.analysis import tables_of
 from tundish.doe.classical.fit import accounted_for
 from tundish.doe.classical.pictures import effects_of
 from tundish.report import design
-from tundish.report.exhibits import HeldExhibits
+from tundish.report.exhibits import Exhibits
 from tundish.report.results import Results
 from tundish.report.surfaces import stationary_sentences
 
@@ -49,13 +49,14 @@ def results_of(x, responses, inputs=None, planned=False, **keys):
 
 
 @pytest.fixture
-def reported(monkeypatch):
+def reported(tmp_path, monkeypatch):
     """The section's text, and its captions by name. Figures are drawn, but not saved."""
+    monkeypatch.setattr(Exhibits, "_keep_figure", lambda self, name, figure: None)
     monkeypatch.setattr(design, "_add_guideline", lambda results, exhibits: None)
 
     def report(results):
         vars(results)["units"] = type("Units", (), {"layout": type("Layout", (), {"groups": None})})
-        design.add_design(results, exhibits := HeldExhibits())
+        design.add_design(results, exhibits := Exhibits(tmp_path, tmp_path))
         text = "\n".join(entry["text"] for entry in exhibits.entries if "text" in entry)
         return text, {entry["name"]: entry["caption"] for entry in exhibits.entries if "name" in entry}
 

@@ -10,8 +10,9 @@ INTRODUCTION = """\
 # Config reference
 
 Written from `scripts/tundish/config/keys/` by `tests/docs/config_reference.py`. Wrong keys and values
-stop a run at once, all in one message, each with its path and the cause. The names that one key borrows from another
-are checked once the rest is right. `<name>` stands for a name of yours. `config.yaml` is a worked example.
+stop a run at once, all in one message, each with its path and the cause. The names that one key borrows
+from another are checked once the rest is right. `<name>` stands for a name of yours. `config.yaml` is a
+worked example.
 `tundish schema --help` tells how to have an editor complete and check these keys.
 
 | to say | write |

@@ -12,7 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset, Variable, numbers
+from tundish.errors import TundishError
 from tundish.fitting.building import build_surrogate
+from tundish.model.layout import Layout, scattered
 from tundish.validation.structure.finding import find_layout
 
 LEAST_ROWS = 4
@@ -20,6 +22,16 @@ LEAST_ROWS = 4
 
 def _is_text(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.CategoricalDtype) or any(isinstance(cell, str) for cell in column)
+
+
+def _layout_of(data: Dataset) -> Layout:
+    """No error is reported here, so rows that bunch too closely to validate on may count as separate."""
+    try:
+        return find_layout(data, next(iter(data.marks), None))
+    except TundishError:
+        if data.marks:
+            raise
+        return scattered(data.x)
 
 
 class Regressor(RegressorMixin, BaseEstimator):
@@ -98,7 +110,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         seed = self.random_state if is_whole else check_random_state(self.random_state).randint(2**31)
         study = Study.model_construct(name="study", seed=int(seed))
         with threadpool_limits(1):
-            self.model_ = build_surrogate(data, find_layout(data, next(iter(marks), None)), study)
+            self.model_ = build_surrogate(data, _layout_of(data), study)
         return self
 
     def _bands(self, X: Any) -> np.ndarray:

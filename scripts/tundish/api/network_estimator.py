@@ -18,7 +18,34 @@ from tundish.fitting.trainers.recipe import Recipe
 class NetworkRegressor(RegressorMixin, BaseEstimator):
     """One tanh hidden layer and a linear output. The parameters are those of the config's `network`.
 
-    After `fit`, `n_iter_` holds the epochs and `stopped_` the reason for stopping.
+    Parameters
+    ----------
+    hidden : int
+        The number of hidden nodes.
+    trainer : str
+        trainbr, trainlm, trainscg, trainrp or traingdx.
+    options : dict, optional
+        The trainer's own, such as `epochs`.
+    early_stopping : float
+        The share of the rows that decide when to stop. With 0, none do.
+    genetic : dict, optional
+        The settings of a genetic search for the first weights.
+    precision : str
+        float64 or float32.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    n_iter_, stopped_
+        The epochs that were run, and the reason for stopping.
+
+    Examples
+    --------
+    >>> import numpy as np, tundish
+    >>> X = np.linspace(0, 3, 20)[:, None]
+    >>> network = tundish.NetworkRegressor(hidden=3, random_state=0).fit(X, np.sin(X[:, 0]))
+    >>> network.predict([[np.pi / 2]]).round(1).tolist()
+    [1.0]
     """
 
     def __init__(

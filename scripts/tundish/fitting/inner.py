@@ -73,7 +73,7 @@ def inner_schemes(rows: TrainingRows, random: np.random.Generator) -> list[Schem
         fold = stretches(len(rows.y), STRETCHES)
         return [Scheme(fold, stretches(len(rows.y), 4 * STRETCHES), forward=True)]
     held = []
-    grouped = layout.groups is not None and label_count(layout.groups) > 1
+    grouped = layout.grouped
     if layout.condition or not grouped:
         settings = layout.settings if np.ptp(layout.settings) else np.arange(len(rows.y))
         held.append(

@@ -157,7 +157,7 @@ def fit_domain(x: np.ndarray, levels: Sequence[int], layout: Layout, counts: Seq
     kept, numeric = thinned(np.arange(len(points))), encoding.level < 0
     bulk = points[((x >= low) & (x <= high)).all(axis=1)[distinct]]
     bulk = bulk if len(bulk) > len(points) / 2 else points
-    grouped = layout.groups is not None and label_count(layout.groups) > 1
+    grouped = layout.grouped
     units = layout.groups if layout.groups is not None and grouped else layout.settings
     # Between a coarse grid's levels there is no known curve, whichever input they belong to.
     coarse = [k for k, column in enumerate(x.T) if layout.series and label_count(column) <= FEW_LEVELS]

@@ -36,6 +36,10 @@ class Layout:
     searched: np.ndarray | None = None  # by row: a search chose it, so it is trained on and never tested
 
     @property
+    def grouped(self) -> bool:
+        return self.groups is not None and label_count(self.groups) > 1
+
+    @property
     def large(self) -> bool:
         return self.size > LARGE
 

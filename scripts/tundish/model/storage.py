@@ -96,7 +96,26 @@ def save(path: PathLike, model: Surrogate) -> None:
 
 
 def load(path: PathLike) -> Surrogate:
-    """Open a model.json. Nothing in the file is ever run as code."""
+    """Open a model.json of this release or an earlier one. Nothing in the file is ever run as code.
+
+    Parameters
+    ----------
+    path : str or Path
+        A file from `Fitted.save`, or from `results/<study>/`.
+
+    Returns
+    -------
+    Surrogate
+        Its `predict(frame_or_dict)` gives the columns of `tundish predict`.
+
+    Examples
+    --------
+    >>> import tundish
+    >>> runs = {"t": range(1, 11), "mass": [2.5 * t + 0.1 * t * t for t in range(1, 11)]}
+    >>> tundish.fit(runs, ["mass"]).save("model.json")
+    >>> tundish.load("model.json").predict({"t": 5})["mass_pred"].round(1).tolist()
+    [15.0]
+    """
 
     def damaged(cause: str) -> TundishError:
         return TundishError(
