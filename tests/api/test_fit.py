@@ -3,6 +3,7 @@
 import doctest
 import shutil
 from importlib import import_module
+from itertools import product
 
 import matplotlib as mpl
 import nbformat
@@ -15,6 +16,8 @@ from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
 import tundish
+from tundish.api.keys import plain_keys, study_of
+from tundish.api.stages import Stages
 from tundish.common.files import csv_text
 from workflows import ROOT, run_tundish, write_config
 
@@ -146,3 +149,50 @@ def test_the_notebook_runs(tmp_path):
         for kind in output.get("data", {})
     }
     assert shown >= {"image/png", "text/html"} and (tmp_path / "report.html").exists()
+
+
+def ingested(frame, responses, **keys):
+    """Without the fit."""
+    objects = {}
+    keys = plain_keys({"table": frame, "responses": responses} | keys, objects)
+    return Stages(study_of(keys, objects, "study", np.int64(1)), objects).data
+
+
+def cooling():
+    points = product(np.arange(1, 5, 0.5), range(11))
+    return pd.DataFrame([{"h": h, "time": t, "T": 20 + 80 * np.exp(-0.1 * h * t)} for h, t in points])
+
+
+@pytest.mark.parametrize("centre", [(150, 2, 30, 19), (150, 2, 30, 19.4)])
+def test_a_last_centre_run_is_kept_and_a_bare_mean_is_not(centre):
+    corners = pd.DataFrame(product([100, 200], [1, 3], [20, 40])).assign(y=[12, 15, 11, 18, 22, 25, 19, 33])
+    frame = pd.DataFrame([*corners.to_numpy(), centre], columns=list("abcy"))
+    assert len(ingested(frame, "y").runs) == 8 + (centre[-1] == 19)
+
+
+def test_the_default_inputs_follow_the_frames_index_and_types():
+    frame = runs().assign(ID=range(101, 113), tool=pd.Categorical([1, 2, 3] * 4)).set_index("h")
+    data = ingested(frame, "stress", physically_possible={"stress": (0, np.inf)})
+    assert data.input_names == ["h", "t", "alloy", "tool"] and data.categorical == ["alloy", "tool"]
+    wide = cooling().pivot(index="h", columns="time", values="T")
+    assert ingested(wide, "T", along="time").x.ravel().tolist() == list(wide.index)
+
+
+@pytest.mark.parametrize(
+    ("frame", "keys", "message"),
+    [
+        (cooling().assign(h=lambda own: own.h.mask(own.h == 2)), {"along": "time"}, "'h'.*empty"),
+        (runs().assign(T=lambda own: own.pop("stress").mask(own.index == 5, np.inf)), {}, "row 5.*'inf'"),
+        (runs().assign(T=range(12), h=pd.to_timedelta([1, 2, 3] * 4, "min")), {}, "'h' holds durations"),
+        (runs().set_axis(["t", "t", "alloy", "T"], axis=1), {}, "more than one column 't'"),
+    ],
+)
+def test_what_cannot_be_meant_is_refused(frame, keys, message):
+    with pytest.raises(tundish.TundishError, match=message):
+        ingested(frame, "T", **keys)
+
+
+def test_the_estimator_reads_numbers_and_levels_however_they_are_stored():
+    X = runs().drop(columns=["stress", "alloy"]).assign(tool=pd.Categorical([1, 2, 3] * 4))
+    fitted = tundish.Regressor().fit(X.astype({"h": str}), y := X["h"] + [0, 8, 3] * 4)
+    assert fitted.predict(X.astype(float).assign(h=X["h"] + 0.01)) == pytest.approx(y + 0.01, abs=0.003)

@@ -15,13 +15,21 @@ from tundish.data.dataset import Dataset, Variable, numbers
 from tundish.errors import TundishError
 from tundish.fitting.building import build_surrogate
 from tundish.model.layout import Layout, scattered
+from tundish.readers.table_cells import as_label, is_number
 from tundish.validation.structure.finding import find_layout
 
 LEAST_ROWS = 4
 
 
 def _is_text(column: pd.Series) -> bool:
-    return isinstance(column.dtype, pd.CategoricalDtype) or any(isinstance(cell, str) for cell in column)
+    """Numbers that are stored as text are numbers."""
+    texts = (cell for cell in column if isinstance(cell, str))
+    return isinstance(column.dtype, pd.CategoricalDtype) or not all(map(is_number, texts))
+
+
+def _labels(column: pd.Series) -> pd.Series:
+    """2.0 is the level 2."""
+    return column.astype(str).map(as_label)
 
 
 def _layout_of(data: Dataset) -> Layout:
@@ -67,6 +75,9 @@ class Regressor(RegressorMixin, BaseEstimator):
         return tags
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
+        for name, own in X.dtypes.items() if isinstance(X, pd.DataFrame) else ():
+            if own.kind in "mM":
+                raise ValueError(f"The column {name!r} holds dates or durations. Give them as numbers.")
         cells = validate_data(self, X, reset=reset, dtype=None, ensure_min_samples=LEAST_ROWS if reset else 1)
         return X if isinstance(X, pd.DataFrame) else pd.DataFrame(cells)
 
@@ -74,7 +85,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         """A level that is not known is -1."""
         columns = (frame.iloc[:, k] for k in range(len(inputs)))
         coded = [
-            pd.Index(v.levels).get_indexer(column.astype(str)) if v.levels else column
+            pd.Index(v.levels).get_indexer(_labels(column)) if v.levels else column
             for v, column in zip(inputs, columns, strict=True)
         ]
         return check_array(np.column_stack(coded), dtype=np.float64)
@@ -98,7 +109,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         )
         check_consistent_length(frame, values, groups)
         inputs = [
-            Variable(str(name), levels=tuple(sorted({*column.astype(str)})) if _is_text(column) else ())
+            Variable(str(name), levels=tuple(sorted({*_labels(column)})) if _is_text(column) else ())
             for name, column in frame.items()
         ]
         self._is_flat, values = values.ndim == 1, values.reshape(len(frame), -1)

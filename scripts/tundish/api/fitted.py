@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from tundish.api.keys import plain_keys, study_of
-from tundish.api.stages import HELD_OUT, MODEL, SETTLED, VALIDATION, Stages
+from tundish.api.stages import DATASET, HELD_OUT, MODEL, SETTLED, VALIDATION, Stages
 from tundish.common.files import PathLike, csv_text, read_csv, read_runs_csv, write_text
 from tundish.common.wording import counted, number, series
 from tundish.errors import TundishError, nearest_hint
@@ -85,6 +85,16 @@ class Fitted:
 
     def __init__(self, keys: dict[str, Any], stages: Stages) -> None:
         self._keys, self._stages, self._study = keys, stages, stages.study
+        try:
+            stages[DATASET]
+        except TundishError as error:
+            if not (
+                keys.get("inputs") or keys.get("factors")
+            ):  # the fault may be in a column that is no input
+                error.add_note(
+                    f"The inputs were taken to be {series(self._study.inputs)}. `inputs` chooses them."
+                )
+            raise
         self.model: Surrogate = stages[MODEL]
 
     def predict(self, frame: Any) -> pd.DataFrame:
@@ -124,6 +134,7 @@ class Fitted:
         """
         old, objects = self._study, dict(self._stages.objects)
         name, seed = keys.pop("name", old.name), keys.pop("seed", old.seed)
+        keys = {"table" if key == "frame" else key: value for key, value in keys.items()}
         merged = self._keys | plain_keys(keys, objects)
         merged = {key: value for key, value in merged.items() if value is not None}
         study = study_of(merged, objects, name, seed)

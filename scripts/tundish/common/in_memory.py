@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+HELD_FUNCTION = "python.py:"  # starts the name of a function that has no file
 _LOOK_UP: ContextVar[Callable[[str], Any]] = ContextVar("look up", default=lambda name: None)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from tundish.data.dataset import Variable
 from tundish.errors import TundishError, nearest_hint
 from tundish.readers.table_columns import Table
+from tundish.readers.table_header import split_unit
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,6 +53,11 @@ def _column(frame: pd.DataFrame, variable: Variable, optional: bool) -> pd.Serie
     found = exact or [k for k, candidate in enumerate(names) if candidate.strip().casefold() in spellings]
     if not found and optional:
         return None
+    for other in (each for each in names if not found and split_unit(each)[0] == name):
+        fitted = f"in {unit}" if unit else "without a unit"
+        raise TundishError(
+            f"The frame has {other!r}, and the model was fitted {fitted}. Convert or rename it."
+        )
     if len(found) != 1:
         cause = "more than one column" if found else "no column"
         raise TundishError(

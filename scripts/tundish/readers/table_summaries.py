@@ -78,7 +78,9 @@ def _is_bare_summary(cells: Cells, above: Sequence[Row], shape: Shape) -> bool:
     def step(row: Cells, column: int) -> float:
         return _last_digit(shape.value(cell_at(row, column)))
 
-    finer = any(step(cells, i) < min(step(other, i) for _, other in above) for i in shape.numeric)
+    # Halfway between two levels takes another digit, in a run too.
+    varied = (i for i in shape.numeric if len({cell_at(other, i) for _, other in above}) > 2)
+    finer = any(step(cells, i) < min(step(other, i) for _, other in above) for i in varied)
     unlike = finer or not shape.is_complete(cells)
     return (unlike or len(shape.numeric) > 1) and _sums_up(
         cells, above, shape, (sum, statistics.fmean) if unlike else (sum,)

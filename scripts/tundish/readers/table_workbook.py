@@ -1,5 +1,6 @@
 """From an xlsx workbook to rows of cells."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Real
@@ -19,7 +20,7 @@ MERGED_UP_TO = 2_000_000  # bytes. Merged ranges are listed after the cells, so 
 def as_cell(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, Real):
+    if isinstance(value, Real) and math.isfinite(value):
         return Stored(value)
     return "" if value is None else str(value).strip()
 

@@ -1,8 +1,9 @@
 """A study, typed and frozen. Each key is declared once, with its default, check and description."""
 
+import math
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, StrictBool, StrictStr
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictStr
 
 from tundish.common.limits import MAX_INPUTS
 from tundish.common.locations import BUILT_IN, LIBRARY
@@ -48,6 +49,14 @@ def _known_encoding(name: str) -> str:
     except (LookupError, ValueError):
         raise Refused(f"{short(name)} is not a known encoding. Some are gbk, shift_jis and cp1251.") from None
     return name
+
+
+def _open_ended(ends: Any) -> Any:
+    if not isinstance(ends, list) or len(ends) != 2:
+        return ends
+    return [
+        far if end in (None, far * math.inf) else end for end, far in zip(ends, (-1e300, 1e300), strict=True)
+    ]
 
 
 class StudySettings(Settings):
@@ -108,9 +117,10 @@ class StudySettings(Settings):
     units: dict[Text, StrictStr] = key(
         {}, "Units, by input, response or expression. They override the table's."
     )
-    bounds: dict[Text, Interval] = key(
+    bounds: dict[Text, Annotated[Interval, BeforeValidator(_open_ended)]] = key(
         {},
-        "By response, the [least, most] that it can ever be. Predictions and intervals stay within them.",
+        "By response, the [least, most] that it can ever be, with `null` for no end. Predictions and "
+        "intervals stay within them.",
         alias="physically_possible",
     )
     whole: dict[Text, StrictBool] = key(

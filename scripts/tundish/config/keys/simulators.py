@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import model_validator
 
+from tundish.common.in_memory import HELD_FUNCTION
 from tundish.config.keys.fields import (
     Distinct,
     Interval,
@@ -51,6 +52,7 @@ class Simulator(Settings):
     @property
     def title(self) -> str:
         name = PurePath(self.function or self.name or "").name  # it reads the same wherever the file is kept
+        name = name.removeprefix(HELD_FUNCTION)
         return f"the function {name}" if self.function else f"the {name} simulator"
 
 

@@ -28,7 +28,9 @@ class _Logged(NamedTuple):
 def _filled(keys: Mapping[str, Key], specimens: Specimens, steps: Steps) -> dict[str, np.ndarray]:
     """A lone empty cell takes the value above it only where it plainly goes on with that curve."""
     blank = np.all([key.codes == 0 for key in keys.values()], axis=0)
-    may_carry = steps.within & (blank | (steps.onward & bool(specimens.names)))
+    # Where most rows have their setting, a curve that starts without one has lost it.
+    unset = blank & (steps.onward | (blank.mean() > 0.5))
+    may_carry = steps.within & (unset | (steps.onward & bool(specimens.names)))
     goes_on, filled = steps.onward & (steps.onward.mean() > IN_ORDER), {}
     for name, key in keys.items():
         lone = (np.roll(key.codes, 1) != 0) & (np.roll(key.codes, -1) != 0)

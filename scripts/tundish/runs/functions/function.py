@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tundish.common.in_memory import held
+from tundish.common.in_memory import HELD_FUNCTION, held
 from tundish.config.keys.simulators import Physics, Simulator
 from tundish.data.features import Feature
 from tundish.data.traces import Trace, as_number, refuse_turning, trace_of
@@ -33,7 +33,7 @@ class Function(ABC):
         signature: inspect.Signature,
     ) -> None:
         """`curves` gives what each runs along."""
-        self.__name__ = settings.function or ""
+        self.__name__ = (settings.function or "").removeprefix(HELD_FUNCTION)
         self.INPUTS, self.RESPONSES = tuple(inputs), dict.fromkeys(responses, "")
         self.CONSTANTS = settings.constants if isinstance(settings, Physics) else {}
         self.calls_each_run = not self.CONSTANTS  # in a calibration, equal rows share one
