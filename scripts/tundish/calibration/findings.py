@@ -33,10 +33,6 @@ class Findings(NamedTuple):
     remarks: list[str]  # on the noise that was found
 
 
-def _label(variable: Variable) -> str:
-    return variable.label or variable.name
-
-
 def _amount(value: float, variable: Variable, digits: int = 3) -> str:
     return f"{float(f'{value:.{digits}g}'):.10g} {variable.unit}".strip()
 
@@ -60,7 +56,7 @@ def _left_out(rows: pd.DataFrame, response: Variable, place: Place) -> str:
     ]
     more = [f"{len(bad) - MOST_NAMED:,} more in calibration_fit.csv"] * (len(bad) > MOST_NAMED)
     return (
-        f"The calibration leaves out {len(bad):,} of the {len(rows):,} readings of {_label(response)}, as "
+        f"The calibration leaves out {len(bad):,} of the {len(rows):,} readings of {response.display_name}, as "
         f"far from both the model and the other readings: {series(named + more)}."
     )
 
@@ -75,7 +71,7 @@ def _fit_warnings(
             causes = "the stated noise" if stated[own.index].all() else "noise"
             causes += " and the surrogate's error explain" if own["model_error"].any() else " explains"
             yield (
-                f"No setting fits {_label(response)}: the values given miss it by {missed} (RMS), which is "
+                f"No setting fits {response.display_name}: the values given miss it by {missed} (RMS), which is "
                 f"more than {causes}. The values make up for whatever the model lacks, so they need not be "
                 "the true ones."
             )
@@ -85,7 +81,7 @@ def _fit_warnings(
 
 def _noise_warnings(found: Posterior, responses: Sequence[Variable]) -> Iterator[str]:
     if found.noise.assumed:
-        names = series([_label(responses[k]) for k in found.noise.assumed])
+        names = series([responses[k].display_name for k in found.noise.assumed])
         yield (
             f"There are too few measurements of {names} to show their noise, so about {ASSUMED:.0%} was "
             "assumed. Give `calibrate.noise` for intervals that hold."
@@ -111,7 +107,7 @@ def _repeats(stations: np.ndarray, own: np.ndarray, common: float, response: Var
     precisions = np.bincount(stations, own**-2.0)
     worth = np.sum(precisions / (1 + common**2 * precisions)) / np.mean(1 / (own**2 + common**2))
     return (
-        f"Repeated readings of {_label(response)} share an error of {_amount(common, response, 2)}, so the "
+        f"Repeated readings of {response.display_name} share an error of {_amount(common, response, 2)}, so the "
         f"{len(own):,} count as about {worth:,.0f} independent ones."
     )
 
@@ -121,7 +117,7 @@ def _remarks(
 ) -> Iterator[str]:
     noise, own = found.noise, pd.Series(found.noise.own(evidence, found.predicted))
     for k, response in enumerate(responses):
-        rows, name = fit[fit["response"] == response.name], _label(response)
+        rows, name = fit[fit["response"] == response.name], response.display_name
         if (rows["finding"] == MISFIT).any():
             continue
         used = rows.index[rows["finding"] != LEFT_OUT]
@@ -220,7 +216,7 @@ def findings_of(
         [
             *_fit_warnings(fit, np.isfinite(evidence.noise), responses, place),
             *_noise_warnings(found, responses),
-            *_unknown_warnings([*map(_label, unknowns)], values, correlations),
+            *_unknown_warnings([each.display_name for each in unknowns], values, correlations),
         ],
         [*_remarks(evidence, fit, found, responses)],
     )

@@ -98,7 +98,7 @@ class Unknowns:
         record, words = self.records[self.record[point]], []
         if curve := self.curves.get(record.response):
             along = curve.along
-            words.append(f"at {along.label or along.name} = {self.at[point]:.10g} {along.unit}".strip())
+            words.append(f"at {along.display_name} = {self.at[point]:.10g} {along.unit}".strip())
         if any(other.experiment != record.experiment for other in self.records):
             words.append(f"in experiment {record.experiment}")
         return " ".join(words)

@@ -20,7 +20,7 @@ from tundish.data.traces import Trace, packed, unpacked
 if TYPE_CHECKING:
     import pandas as pd
 
-NUMBER, CURVE = "number", "curve"  # kinds of response; models/kinds has what each does
+NUMBER, CURVE = "number", "curve"  # kinds of response; model/kinds has what each does
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,8 @@ def _confounded_steps(data: Dataset, varying: list[int]) -> Iterator[str]:
                     variable.levels[int(value)] if variable.levels else f"{value:g} {variable.unit}".strip()
                 )
                 yield (
-                    f"The step in {variable.label or variable.name} to {level} is confounded with "
-                    f"{series([data.inputs[j].label or data.inputs[j].name for j in partners])}: no level "
+                    f"The step in {variable.display_name} to {level} is confounded with "
+                    f"{series([data.inputs[j].display_name for j in partners])}: no level "
                     "of theirs occurs on both sides of it, so the rows alone cannot tell those effects "
                     "apart."
                 )

@@ -181,7 +181,7 @@ def overshoots(values: Values, wanted: Optimise) -> np.ndarray:
 def stated(variables: Sequence[Variable], name: str, verb: str, value: object) -> str:
     """Such as "Thickness = 20 mm"."""
     found = next((each for each in variables if each.name == name), Variable(name))
-    return f"{found.label or name} {verb} {value} {found.unit}".rstrip()
+    return f"{found.display_name} {verb} {value} {found.unit}".rstrip()
 
 
 def against(

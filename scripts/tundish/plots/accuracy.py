@@ -53,7 +53,7 @@ def parity(
         never = "\n× never reached, so only a bound" * bool(
             _is_bound(of_response["actual"].to_numpy(), response).any()
         )
-        ax.set_title(wrapped(response.label or response.name) + never)
+        ax.set_title(wrapped(response.display_name) + never)
     if len(questions) > 1:
         shared_legend(figure, columns=1 if len(responses) == 1 else 2)
     return figure
@@ -74,7 +74,7 @@ def model_errors(scores: pd.DataFrame, responses: Sequence[Variable], questions:
             ax.tick_params(axis="x", which="minor", labelbottom=False)
         ax.invert_yaxis()
         unit = f" ({response.unit})" if response.unit else ""
-        ax.set(title=wrapped(response.label or response.name), xlabel=f"Held-out RMSE{unit}")
+        ax.set(title=wrapped(response.display_name), xlabel=f"Held-out RMSE{unit}")
     if len(questions) > 1:
         shared_legend(figure, columns=1 if len(responses) == 1 else 2)
     return figure

@@ -53,7 +53,7 @@ def indices_along(
     figure, (left, right) = panels(2, 2, (4.2, 2.8))
     for k, variable in enumerate(inputs):
         own = rows[rows["input"] == variable.name]
-        left.plot(own["at"], own["total"], color=COLOURS[k], label=wrapped(variable.label or variable.name))
+        left.plot(own["at"], own["total"], color=COLOURS[k], label=wrapped(variable.display_name))
     left.set(xlabel=along.title, ylabel="Share of the variance (total)", ylim=(0, 1.02))
     right.plot(own["at"], own["sd"], color=GREY)
     right.set(xlabel=along.title, ylabel=wrapped(f"Standard deviation of {response.title}"), ylim=(0, None))

@@ -25,7 +25,7 @@ def sobol_bars(indices: pd.DataFrame, responses: Sequence[Variable]) -> Figure:
             ax.hlines(places + shift, rows[f"{name}_low"], rows[f"{name}_high"], color="black", linewidth=0.8)
         ax.set_yticks(places, [wrapped(name, 22) for name in rows["input"]])
         ax.invert_yaxis()
-        ax.set(title=wrapped(response.label or response.name), xlabel="Share of the variance")
+        ax.set(title=wrapped(response.display_name), xlabel="Share of the variance")
     shared_legend(figure)
     return figure
 

@@ -22,6 +22,6 @@ def error_by_setting(summary: pd.DataFrame, key: str, label: str, responses: Seq
         every = 1 + len(rows) // 12
         ax.set_xticks(places[::every], [wrapped(str(value), 9) for value in rows[key]][::every])
         unit = f" ({response.unit})" if response.unit else ""
-        ax.set(title=wrapped(response.label or response.name), xlabel=label, ylabel=f"Held-out RMSE{unit}")
+        ax.set(title=wrapped(response.display_name), xlabel=label, ylabel=f"Held-out RMSE{unit}")
         ax.set_ylim(bottom=0)
     return figure

@@ -55,7 +55,7 @@ def against_simulation(optimum: pd.DataFrame, responses: Sequence[Variable]) -> 
         ax.axline((predicted.mean(),) * 2, slope=1, color=GREY, linewidth=0.8)
         unit = f" ({response.unit})" if response.unit else ""
         ax.set(
-            title=wrapped(response.label or response.name),
+            title=wrapped(response.display_name),
             xlabel=f"Simulated{unit}",
             ylabel=f"Predicted{unit}",
         )

@@ -181,7 +181,7 @@ def _one_optimum(results: Results) -> pd.DataFrame:
         ]
         rows.append(
             {
-                "Quantity": variable.label or name,
+                "Quantity": variable.display_name,
                 "Unit": variable.unit,
                 "Value": values.text(name, 0, partial(number, digits=4 + (name in results.data.input_names))),
                 "90% interval": " to ".join(ends),

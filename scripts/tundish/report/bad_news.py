@@ -50,7 +50,7 @@ def alarms(results: Results) -> list[str]:
 
 
 def _ends_reached(results: Results) -> Iterator[str]:
-    """Of the inputs that were free, and were not kept there by a limit of their own."""
+    """Of the inputs that were free, and are there in most settings without a limit of their own."""
     study, wanted, optimum, inputs = results.study, results.wanted, results.optimum, results.data.inputs
     space = planned_space(inputs, study) if study.searches else space_of(results.model, study)
     for variable, axis in zip(inputs, space.axes, strict=True):
@@ -63,7 +63,7 @@ def _ends_reached(results: Results) -> Iterator[str]:
             (values.max(), "highest", limit and limit.max),
         ):
             count = (abs(axis.scaled(optimum[name].to_numpy(float)) - axis.scaled(end)) <= ON_BOUND).sum()
-            if count and own != end:
+            if 2 * count > len(optimum) and own != end:
                 share = f" in {count} of {len(optimum)}" * bool(count < len(optimum))
                 yield f"{results.label(name)} is at its {word} ({results.amount(name, end, 4)}){share}"
 

@@ -117,7 +117,7 @@ def add_calibration(results: Results, exhibits: Exhibits) -> None:
     for sentence in calibration_sentences(results):
         exhibits.text(sentence)
     variables = [results.variable(name) for name in values["constant"]]
-    table = values.assign(constant=[v.label or v.name for v in variables], unit=[v.unit for v in variables])
+    table = values.assign(constant=[v.display_name for v in variables], unit=[v.unit for v in variables])
     headings = {
         "constant": "Constant" if results.study.physics else "Unknown",
         "unit": "Unit",

@@ -100,7 +100,7 @@ def _add_check(optimum: pd.DataFrame, results: Results, exhibits: Exhibits) -> N
         else:
             median, worst = (f"{number(size)} {response.unit}".strip() for size in (gap.median(), gap.max()))
         exhibits.text(
-            f"{response.label or response.name}: predicted within {median} (median; worst {worst})",
+            f"{response.display_name}: predicted within {median} (median; worst {worst})",
             f"of {checker}.",
             f"{simulated.between(low, high).sum()} of {len(known)} lie inside their intervals.",
         )

@@ -133,7 +133,7 @@ def _cautions(results: Results) -> Iterator[str]:
 
 def _add_figures(results: Results, exhibits: Exhibits, analysis: Analysis) -> None:
     response, fit = analysis.response, analysis.fit
-    name = response.label or response.name
+    name = response.display_name
 
     def add(stem: str, figure: Figure, caption: str) -> None:
         exhibits.figure(results.file_name(stem, response), figure, f"{name}: {caption}")

@@ -63,7 +63,7 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
         shares = ", ".join(
             f"{_named(results, row.input)} ({percent(round(row.total, 3))})" for row in top.itertuples()
         )
-        exhibits.text(f"{response.label or response.name} depends most on {shares}, by total Sobol index.")
+        exhibits.text(f"{response.display_name} depends most on {shares}, by total Sobol index.")
     for names in by_input["together"].dropna().unique():
         exhibits.text(
             f"{_named(results, names)} move together in the table, so they count as one. Any of them may be "
@@ -100,7 +100,7 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
         inputs = [results.variables[name] for name in names]
         figure = effect_curves(effects[effects["response"] == response.name], response, inputs)
         caption = (
-            f"{response.label or response.name} against each input, averaged over the others. "
+            f"{response.display_name} against each input, averaged over the others. "
             "The band holds the middle 80% of their settings."
         )
         if results.model.domain.ties:

@@ -53,7 +53,7 @@ def labelled(text: str, variables: Mapping[str, Variable]) -> str:
     parts = [text] if text in variables else re.split(r"(:|, | \+ |\^\d+|\[[^]]*\])", text)
     if not all(part in variables or not part for part in parts[::2]):
         return text
-    parts[::2] = [part and (variables[part].label or part) for part in parts[::2]]
+    parts[::2] = [part and (variables[part].display_name) for part in parts[::2]]
     return text if "".join(parts) == text else "".join(" × " if part == ":" else part for part in parts)
 
 

@@ -143,7 +143,7 @@ def _add_contours(results: Results, exhibits: Exhibits, analysis: Analysis) -> N
         maps.append(Map(factors, across, up, values, overshoot, marked, scales))
     if maps:
         response = analysis.response
-        caption = f"{response.label or response.name} by its regression equation."
+        caption = f"{response.display_name} by its regression equation."
         caption += f" The other inputs are at {where}." * (len(fit.axes) > 2)
         caption += " The optimum is that of the recommended model." * bool(len(optima))
         if undrawn := [results.label(name) for name, each in limits.items() if each is None]:

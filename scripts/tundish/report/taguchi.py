@@ -87,7 +87,7 @@ def _response_table(analysis: Analysis, column: str) -> pd.DataFrame:
 
 def _add_by_response(results: Results, exhibits: Exhibits, analysis: Analysis) -> None:
     response, runs, factors = analysis.response, analysis.runs, analysis.experiment.factors
-    name, goal = response.label or response.name, f" ({analysis.goal} is better)"
+    name, goal = response.display_name, f" ({analysis.goal} is better)"
     figures = runs.table.dropna(axis=1, how="all").reset_index(drop=True)
     if {"sd", "sn"} & {*figures}:
         table = pd.concat(

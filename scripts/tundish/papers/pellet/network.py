@@ -104,7 +104,7 @@ def figure13(tested: pd.DataFrame) -> Figure:
 
 def publish(folder: PaperFolder) -> None:
     data, fits = folder.data, Refits.load(folder.file(REFITS))
-    inputs, labels = data.input_names, {v.name: v.label or v.name for v in data.inputs}
+    inputs, labels = data.input_names, {v.name: v.display_name for v in data.inputs}
     table4, errors = predictions.table4(data, fits), ("printed_error", "recomputed_error", "error")
     folder.table("table4", table4, headings=predictions.HEADINGS, as_percent=errors, digits={"error": 2})
     headings = {
