@@ -59,6 +59,7 @@ if unknown := set(arguments.names) - set(NAMES):
 
 # Before numpy and JAX are imported, so that each side has one thread.
 os.environ.update(
+    TQDM_DISABLE="1",
     OMP_NUM_THREADS="1",
     OPENBLAS_NUM_THREADS="1",
     RAYON_NUM_THREADS="1",

@@ -56,8 +56,8 @@ def _left_out(rows: pd.DataFrame, response: Variable, place: Place) -> str:
     ]
     more = [f"{len(bad) - MOST_NAMED:,} more in calibration_fit.csv"] * (len(bad) > MOST_NAMED)
     return (
-        f"The calibration leaves out {len(bad):,} of the {len(rows):,} readings of {response.display_name}, as "
-        f"far from both the model and the other readings: {series(named + more)}."
+        f"The calibration leaves out {len(bad):,} of the {len(rows):,} readings of {response.display_name}, "
+        f"as far from both the model and the other readings: {series(named + more)}."
     )
 
 
@@ -71,9 +71,9 @@ def _fit_warnings(
             causes = "the stated noise" if stated[own.index].all() else "noise"
             causes += " and the surrogate's error explain" if own["model_error"].any() else " explains"
             yield (
-                f"No setting fits {response.display_name}: the values given miss it by {missed} (RMS), which is "
-                f"more than {causes}. The values make up for whatever the model lacks, so they need not be "
-                "the true ones."
+                f"No setting fits {response.display_name}: the values given miss it by {missed} (RMS), "
+                f"which is more than {causes}. The values make up for whatever the model lacks, so they need "
+                "not be the true ones."
             )
         if (rows["finding"] == LEFT_OUT).any():
             yield _left_out(rows, response, place)
@@ -107,8 +107,8 @@ def _repeats(stations: np.ndarray, own: np.ndarray, common: float, response: Var
     precisions = np.bincount(stations, own**-2.0)
     worth = np.sum(precisions / (1 + common**2 * precisions)) / np.mean(1 / (own**2 + common**2))
     return (
-        f"Repeated readings of {response.display_name} share an error of {_amount(common, response, 2)}, so the "
-        f"{len(own):,} count as about {worth:,.0f} independent ones."
+        f"Repeated readings of {response.display_name} share an error of {_amount(common, response, 2)}, "
+        f"so the {len(own):,} count as about {worth:,.0f} independent ones."
     )
 
 
