@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 from exact import known_exactly
+from tundish.api import keys as api_keys
+from tundish.api.stages import Stages
 from tundish.common.expressions import evaluate
 from tundish.common.files import read_csv, read_json, write_csv, write_json
 from tundish.common.spans import Span
@@ -208,4 +210,24 @@ def test_a_search_finds_the_least_power_that_gets_there_within_the_hour(tmp_path
     runs, best = (read_csv(tmp_path / f"results/s/{name}.csv") for name in ("search", "optimum"))
     crosses = runs["power"] * -np.expm1(-1.8 * runs["k"]) >= 280
     assert (runs["meets_limits"] == crosses).all() and set(runs["minutes"][~crosses]) == {">60"}
-    assert 281.2 < best["power"].item() < 300
+    assert best["power"].item() == runs["power"][crosses & runs["allowed"]].min()
+
+
+@pytest.mark.slow
+def test_over_ten_seeds_that_power_is_near_the_least():
+    def heat(power, k):
+        time = np.linspace(0, 3600, 60)
+        return {"time": time, "T": 20 + power * (1 - np.exp(-k * time / 2000))}
+
+    keys = {
+        "factors": {"power": {"range": [150, 700]}, "k": {"range": [1, 3]}},
+        "design": {"method": "latin_hypercube", "runs": 10},
+        "responses": [WHEN],
+        "simulator": {"function": heat, "along": "time"},
+        "optimise": {"objectives": {"power": "minimise"}, "limits": {WHEN: {"max": 3600}}, "budget": 22},
+        "scatter": {"power": {"normal": 20}, "k": {"normal": 0.1}},
+    }
+    keys = api_keys.plain_keys(keys, objects := {})
+    studies = (api_keys.study_of(keys, objects, "s", seed) for seed in range(10))
+    found = [Stages(study, objects)["optimum.csv"]["power"].item() for study in studies]
+    assert min(found) > 281.2 and np.median(found) < 300

@@ -87,7 +87,7 @@ def test_a_physical_model_that_gives_curves_is_read_at_the_tables_rows(folder):
         model.simulate(runs | {"time": [1, 5]}, {"rate": 1})
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_search_on_features_and_a_calibration(folder):
     time = np.linspace(0.2, 5, 25)
     records = [

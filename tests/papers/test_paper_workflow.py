@@ -65,6 +65,7 @@ def check_folder(study, tables, figures):
     return claims, " ".join(entry.get("text") or entry.get("gist") or entry["caption"] for entry in entries)
 
 
+@pytest.mark.exhaustive
 def test_the_ladle_paper_from_a_supplement(studies, tmp_path):
     ladle = studies["ladle"]
     ladle["network"]["options"]["epochs"] = 30

@@ -148,7 +148,11 @@ def costs(values: Values, objectives: Mapping[str, str | Target], firm: bool = T
         worst = np.maximum(*(cost(end, goal) for end in values.spans[name]))
         return np.where(firm | np.isfinite(worst), worst, plain)
 
-    return np.array([at_worst(name, goal) for name, goal in objectives.items()]).T
+    columns, rows = (
+        [at_worst(name, goal) for name, goal in objectives.items()],
+        len(next(iter(values.values()))),
+    )
+    return np.reshape(columns, (len(columns), rows)).T
 
 
 def limits_of(wanted: Optimise) -> list[tuple[str, str, float]]:

@@ -43,6 +43,11 @@ def _log_expected(gain: np.ndarray, spread: np.ndarray) -> np.ndarray:
     return np.log(spread) + np.where(z < -1, far, np.log(np.maximum(np.exp(density) + z * ndtr(z), 1e-300)))
 
 
+def log_wariness(depth: np.ndarray) -> np.ndarray:
+    """The logarithm of a run's weight, by its depth past an edge. The closest run before it has -1."""
+    return WARINESS * log_ndtr(-STEEPNESS * depth)
+
+
 class Learner(Protocol):
     def __call__(self, x: np.ndarray) -> Bands: ...
 
@@ -150,8 +155,7 @@ class Prospects:
         doubt = np.where(mean > 0, better, worse) / HALF_WIDTH + 1e-14
         log_counts = log_ndtr(-mean / doubt).sum(axis=1) + self.log_useful(x)
         if self.known.failures:
-            depth = outlook.mean[:, FAILURE] / outlook.worse[:, FAILURE]
-            log_counts += WARINESS * log_ndtr(-STEEPNESS * depth)
+            log_counts += log_wariness(outlook.mean[:, FAILURE] / outlook.worse[:, FAILURE])
         return Judgement(costs, gains.max(axis=1), limits, log_gain, log_counts)
 
     def _followed(self, start: np.ndarray) -> np.ndarray:

@@ -67,18 +67,21 @@ def _telling_draws(centre: np.ndarray, known: Knowledge, random: np.random.Gener
             yield from draws
 
 
-def sharpening(state: State, known: Knowledge, taken: np.ndarray, random: np.random.Generator) -> Pick | None:
-    """A draw of the scatter about a best or listed setting, of which the runs cannot yet say what it does."""
+def sharpening(
+    state: State, known: Knowledge, taken: np.ndarray, is_first: bool, random: np.random.Generator
+) -> Pick | None:
+    """A draw of the scatter about a best or listed setting, of which the runs cannot yet say what it does.
+
+    Unless it `is_first` in its round, the listed settings lead, or the best ones would take every turn.
+    """
     if not known.scatter.spreads:
         return None
-    made, listed = state.made, settings_of(state.study, state.made.inputs, None).values()
-    # A likely better run comes first: proving it changes the answer.
-    groups = (
-        made.x[random.permutation(state.contenders)[:1]],
-        [*made.x[random.permutation(state.best)[:2]], *listed],
-    )
-    centres = [*groups[0], *random.permutation(np.array(groups[1]))]
-    for centre in centres if random.random() < 2 / 3 else centres[::-1]:
+    made, listed = state.made, [*settings_of(state.study, state.made.inputs, None).values()]
+    # A likely better run mostly comes first: proving it changes the answer.
+    likely, best = (made.x[random.permutation(rows)] for rows in (state.contenders, state.best))
+    centres = [*likely[:1], *random.permutation(np.array([*best[:2], *listed]))]
+    centres = centres if random.random() < 2 / 3 else centres[::-1]
+    for centre in centres if is_first or not listed else [*random.permutation(np.array(listed)), *centres]:
         for x in map(state.space.rounded, _telling_draws(centre, known, random)):
             if not (taken == x).all(axis=1).any():
                 return Pick(x, 0.0, None)

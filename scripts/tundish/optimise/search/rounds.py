@@ -3,14 +3,16 @@
 Nothing here knows the budget. A shorter round is the start of a longer one, so a larger budget moves no run.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
 from tundish.common.seeds import stream
-from tundish.optimise.improvement import HOPELESS, NEGLIGIBLE, Pick, Prospects, Standing
+from tundish.common.spans import Span
+from tundish.optimise.boundary import fit_boundary
+from tundish.optimise.improvement import HOPELESS, NEGLIGIBLE, Pick, Prospects, Standing, log_wariness
 from tundish.optimise.search.proving import repetition, sharpening
 from tundish.optimise.search.state import State
 from tundish.optimise.search.surroundings import surroundings
@@ -25,23 +27,39 @@ BOLD = 3.0  # times the doubt, in a run that explores
 SETTLED = 1e-3  # of the objectives' scales: a round that gains less has found nothing new
 
 
+def _log_telling(state: State) -> Callable[[np.ndarray], np.ndarray | float]:
+    """A run that breaks a limit by a mere bound does not say by how much, and is shunned as a failure is."""
+    runs, is_bound = state.made.taking(state.solved), np.zeros(state.solved.sum(), bool)
+    for name in state.aims.responses_behind(state.aims.wanted.limits) & runs.horizons.keys():
+        is_open = Span.of(runs.response(name), runs.horizons[name]).is_open
+        is_bound |= is_open & (not state.meets_limits[state.solved][is_open].any())
+    if is_bound.all() or not is_bound.any():
+        return lambda x: 0.0
+    edge = fit_boundary(runs.x, is_bound, runs.level_counts)
+    return lambda x: log_wariness(edge.depth(x) / edge.gap[0])
+
+
 class _Round:
     def __init__(self, state: State) -> None:
         made, study, self.state = state.made, state.study, state
         standing = Standing.of(made.x, state.costs, state.best)
-        whole = Prospects(state.knowledge, state.space, state.belief, standing, made.x)
+        whole = Prospects(state.knowledge, state.space, state.belief, standing, made.x, _log_telling(state))
         if state.aims.risks and len(state.best):
             whole = whole.anchored(standing.x[0])
         near = surroundings(state, whole, stream(study.seed, study.name, "near", state.searched + 1))
         self.views = {IMPROVE: whole, REFINE: near}
         self.failures = state.knowledge.failures  # as the runs that sharpen are expected to leave them
-        self.tests_noise = bool(state.may_be_noisy.any())
+        self.tests_noise, self.has_sharpened = bool(state.may_be_noisy.any()), False
 
     def _pick(self, purpose: str, random: np.random.Generator) -> Pick | None:
         whole = self.views[IMPROVE]
         if purpose == SHARPEN:
             return sharpening(
-                self.state, replace(whole.knowledge, failures=self.failures), whole.taken, random
+                self.state,
+                replace(whole.knowledge, failures=self.failures),
+                whole.taken,
+                not self.has_sharpened,
+                random,
             )
         if purpose == REPEAT:
             return repetition(self.state, self.tests_noise, random)
@@ -58,6 +76,7 @@ class _Round:
     def add(self, pick: Pick, purpose: str) -> None:
         self.views = {name: view.after(pick) for name, view in self.views.items()}
         self.tests_noise &= purpose != REPEAT
+        self.has_sharpened |= purpose == SHARPEN
         if self.failures and purpose == SHARPEN:
             self.failures = self.failures.expecting(pick.x[None])
 
