@@ -133,7 +133,9 @@ def study_of(keys: dict[str, Any], objects: dict[str, Any], name: str, seed: int
     with holding(objects.get):
         if keys.get("table") and not (keys.get("inputs") or keys.get("factors")):
             keys = keys | {"inputs": _other_columns(keys, name)}
-        study = _study(_with_column_types(keys, _study(keys, name, seed)), name, seed)
+        study = _study(keys, name, seed)
+        if (typed := _with_column_types(keys, study)) is not keys:
+            study = _study(typed, name, seed)
     for model in (study.simulator, study.physics):
         if model and model.function and model.function not in objects:
             function = imported(function_file(model).resolve(), model.function.rpartition(":")[2])

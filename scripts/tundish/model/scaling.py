@@ -71,6 +71,11 @@ def fit_encoding(
     return Encoding(column, level, floor, *_onto(values.min(axis=0), values.max(axis=0), target))
 
 
+def plain_and_log_encodings(x: np.ndarray, levels: Sequence[int]) -> list[Encoding]:
+    """The second only where an input has a logarithm."""
+    return [fit_encoding(x, levels, log=log) for log in {False, bool(can_log(x, levels).any())}]
+
+
 @dataclass(frozen=True)
 class Output:
     """From a model's raw value to the response."""

@@ -69,6 +69,16 @@ class Outlook(NamedTuple):
     def columns(self, chosen: slice | np.ndarray) -> "Outlook":
         return Outlook(*(part[:, chosen] for part in self))
 
+    @property
+    def ends(self) -> np.ndarray:
+        """At the best, as predicted, and at the worst."""
+        return np.array([self.mean - self.better, self.mean, self.mean + self.worse])
+
+    @property
+    def straddles(self) -> np.ndarray:
+        """Where a limit may or may not be met."""
+        return (self.mean - self.better <= 0) & (self.mean + self.worse > 0)
+
 
 def with_expressions(
     columns: Mapping[str, np.ndarray], expressions: Mapping[str, str], horizons: Horizons

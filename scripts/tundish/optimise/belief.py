@@ -20,7 +20,7 @@ from tundish.data.dataset import Dataset, Variable
 from tundish.fitting.gaussian_process import Covariance, find_peak
 from tundish.kernels.evaluation import mean_and_learnt
 from tundish.model.intervals import HALF_WIDTH
-from tundish.model.scaling import Encoding, can_log, fit_encoding
+from tundish.model.scaling import Encoding, fit_encoding, plain_and_log_encodings
 from tundish.model.terms import CHUNK
 from tundish.optimise.aims import Bands
 from tundish.optimise.boundary import Boundary, fit_boundary
@@ -156,12 +156,8 @@ def _scored(
     return float(misfit + abs(warp.sign) * warped.sum()), process
 
 
-def _encodings(x: np.ndarray, levels: Sequence[int]) -> list[Encoding]:
-    return [fit_encoding(x, levels, log=log) for log in {False, bool(can_log(x, levels).any())}]
-
-
 def _likeliest(x: np.ndarray, y: np.ndarray, levels: Sequence[int]) -> tuple[float, Process]:
-    forms = product(_encodings(x, levels), _warps(y), (False, True))
+    forms = product(plain_and_log_encodings(x, levels), _warps(y), (False, True))
     return min((_scored(x, y, *form) for form in forms), key=lambda scored: scored[0])
 
 
@@ -175,7 +171,9 @@ def fit_process(x: np.ndarray, y: np.ndarray, levels: Sequence[int]) -> Process:
     misfit, process = _likeliest(x, y, levels)
     if process.held_out_error < FOLLOWED * process.warp(y).std() or not np.ptp(y):
         return process
-    forms = ((encoding(x), warp(y)) for encoding, warp in product(_encodings(x, levels), _warps(y)))
+    forms = (
+        (encoding(x), warp(y)) for encoding, warp in product(plain_and_log_encodings(x, levels), _warps(y))
+    )
     if (is_past := likeliest_jump(forms)) is None:
         return process
     jump, (left, stepped) = (

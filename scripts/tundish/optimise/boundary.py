@@ -18,7 +18,7 @@ from scipy.special import log_ndtr
 from tundish.fitting.gaussian_process import Covariance
 from tundish.kernels.evaluation import mean_and_learnt
 from tundish.model.layout import SEARCH_ROWS
-from tundish.model.scaling import Encoding, can_log, fit_encoding
+from tundish.model.scaling import Encoding, fit_encoding, plain_and_log_encodings
 from tundish.model.terms import CHUNK, nearest
 
 SHARP, SPORADIC = 1e-9, 1.0  # the noise of a run's side: none, or so much that some runs fail by chance
@@ -108,7 +108,7 @@ def fit_boundary(x: np.ndarray, is_past: np.ndarray, levels: Sequence[int]) -> B
         ranks = np.minimum(ranks, np.random.default_rng(0).permutation(len(x)))
         kept = np.argsort(ranks, kind="stable")[:SEARCH_ROWS]
         x, is_past = x[kept], is_past[kept]
-    encodings = [fit_encoding(x, levels, log=log) for log in {False, bool(can_log(x, levels).any())}]
+    encodings = plain_and_log_encodings(x, levels)
     forms = [*product(encodings, SHAPES, [SHARP]), (encodings[0], SHAPES[1], SPORADIC)]
     fitted = (
         _propagated(

@@ -46,13 +46,11 @@ class Draws(NamedTuple):
     @property
     def unknown(self) -> np.ndarray:
         """The draws that no run supports, or at which one may or may not fail."""
-        depth, better, worse = (part[:, FAILURE] for part in self.hazards)
-        return self.unsupported | ((depth - better <= 0) & (depth + worse > 0) & ~self.failing)
+        return self.unsupported | (self.hazards.straddles[:, FAILURE] & ~self.failing)
 
     def breaks(self, hazards: np.ndarray) -> np.ndarray:
         """By draw, whether any of these is broken: at the best, as predicted, and at the worst."""
-        mean, better, worse = self.hazards.columns(hazards)
-        ends = np.array([end > 0 for end in (mean - better, mean, mean + worse)])
+        ends = self.hazards.columns(hazards).ends > 0
         if FAILURE in hazards:  # what follows from the inputs alone needs no run
             ends[AT_BEST, self.unsupported], ends[AT_WORST, self.unsupported] = False, True
         return np.any(ends, axis=2)

@@ -21,7 +21,7 @@ STANDINGS = {
 }
 
 
-def _verdicts(results: Results, most: int) -> Iterator[str]:
+def _verdicts(results: Results) -> Iterator[str]:
     """Broken limits first."""
     optimum = results.optimum
     one, many = ("best run", "best runs") if results.study.searches else ("proposed optimum", "proposals")
@@ -32,15 +32,15 @@ def _verdicts(results: Results, most: int) -> Iterator[str]:
             yield f"The {one} is {standing}: {rows['verdict_reason'].iloc[0]}."
         elif len(rows):
             count = f"{len(rows)} of the {len(optimum)} {many} {'are' if len(rows) > 1 else 'is'} {standing}."
-            reasons = [f"In {row.run}, {row.verdict_reason}." for row in rows[:most].itertuples()]
-            yield " ".join([count, *reasons, *["optimum.csv has the rest."] * (len(rows) > most)])
+            reasons = [f"In {row.run}, {row.verdict_reason}." for row in rows[:MOST_REASONS].itertuples()]
+            yield " ".join([count, *reasons, *["optimum.csv has the rest."] * (len(rows) > MOST_REASONS)])
 
 
 def optimum_alarms(results: Results, brief: bool) -> list[str]:
     notes = read_json(results.file("work/optimum_notes.json"))["missing"]
     if brief and len(notes) > MOST_REASONS:
         notes = [f"{len(notes)} cases have no optimum. The report says how close each came."]
-    return [*_verdicts(results, MOST_REASONS), *notes]
+    return [*_verdicts(results), *notes]
 
 
 def alarms(results: Results) -> list[str]:

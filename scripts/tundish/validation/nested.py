@@ -18,11 +18,11 @@ from tundish.model.kinds.kind import Fitting, Rival
 from tundish.model.layout import Layout, trained_for
 from tundish.validation.experiments import fit_setting
 from tundish.validation.held_out import HeldOut
-from tundish.validation.points import RECOMMENDED, places_of
+from tundish.validation.points import MEAN, RECOMMENDED, places_of
 
 
 def predicted_in_fold(
-    fitting: Fitting, test: Dataset, rivals: Callable[[Output], dict[str, Rival]] = lambda _: {}
+    fitting: Fitting, test: Dataset, rivals: Callable[[Output], dict[str, Rival]]
 ) -> HeldOut:
     """The recommended model and the `rivals` of each response, all kept to its bounds."""
     shape = sum(output.scored_points for output in test.outputs), len(test.runs)
@@ -69,6 +69,6 @@ def validate_fold(
         if study.network and name in data.response_names:
             found["paper"] = partial(by_recipe, study.network, name)
         others = KINDS[output.kind].baselines(output, fitting).items()
-        return found | {name: rival for name, rival in others if baselines or name == "mean"}  # R² needs that
+        return found | {name: rival for name, rival in others if baselines or name == MEAN}  # R² needs that
 
     return {"row": row} | predicted_in_fold(fitting, data.taking(test), rivals)

@@ -27,7 +27,7 @@ def _refusal(state: State, in_case: np.ndarray) -> str:
         return f"no run holds {series(list(state.aims.risks))} as often as asked, under the scatter."
     if state.meets_limits[rows].any():
         return "an objective has no value, or only a bound, in every run that meets the limits."
-    row = rows[state.overshoots[rows].clip(0).sum(axis=1).argmin()]
+    row = state.closest(in_case & state.allowed)
     values, limits = state.aims.quantities(state.made.x, state.estimates.value), aims.limits_of(wanted)
     missed = [
         aims.against(limit, values, row, [*state.made.inputs, *state.made.responses])

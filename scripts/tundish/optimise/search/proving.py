@@ -27,24 +27,25 @@ def _reaching(centre: np.ndarray, trial: Draws, reach: Reach) -> np.ndarray:
 
 def _deciding(trial: Draws, hazards: np.ndarray, risk: float) -> Iterator[np.ndarray]:
     """The draw on which a `probability` turns, if it may lie on either side."""
-    mean, better, worse = trial.hazards.columns(hazards)
+    outlook = trial.hazards.columns(hazards)
+    mean, straddles = outlook.mean, outlook.straddles
     for k in range(len(hazards)):
         draw = np.argsort(-mean[:, k], kind="stable")[int(SPARE * risk * len(mean))]
-        if (mean - better)[draw, k] <= 0 < (mean + worse)[draw, k]:
+        if straddles[draw, k]:
             yield trial.x[draw]
 
 
 def _halving(trial: Draws) -> Iterator[np.ndarray]:
     """The middle one of the draws at which a run may or may not fail."""
-    depth, better, worse = (part[:, FAILURE] for part in trial.hazards)
-    if len(unsure := np.flatnonzero((depth - better <= 0) & (depth + worse > 0))):
+    depth = trial.hazards.mean[:, FAILURE]
+    if len(unsure := np.flatnonzero(trial.hazards.straddles[:, FAILURE])):
         yield trial.x[unsure[np.argsort(depth[unsure], kind="stable")[len(unsure) // 2]]]
 
 
 def _straddling(trial: Draws, sides: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
     """Of some draws that may lie on either side of a limit, the one with the widest interval."""
-    mean, better, worse = trial.hazards.columns(sides)
-    widths = np.where((mean - better <= 0) & (mean + worse > 0), better + worse, 0).max(axis=1)
+    outlook = trial.hazards.columns(sides)
+    widths = np.where(outlook.straddles, outlook.better + outlook.worse, 0).max(axis=1)
     if len(drawn := random.permutation(np.flatnonzero(widths * ~trial.failing))[:DRAWN]):
         yield trial.x[drawn[widths[drawn].argmax()]]
 
@@ -101,9 +102,7 @@ def repetition(state: State, tests_noise: bool, random: np.random.Generator) -> 
     aims, noisy = state.aims, set(np.array(state.made.response_names)[state.belief.noisy])
     rows = state.contenders if noisy and not tests_noise else state.best[:0]
     if not len(rows) and (tests_noise or noisy & aims.responses_behind(aims.wanted.objectives)):
-        solved = np.flatnonzero(state.solved)
-        closest = solved[[state.overshoots[solved].clip(0).sum(axis=1).argmin()]]
-        rows = state.best if len(state.best) else closest
+        rows = state.best if len(state.best) else np.array([state.closest(state.solved)])
     if not len(rows):
         return None
     x = np.tile(state.made.x[random.choice(rows)], (DRAWN, 1))

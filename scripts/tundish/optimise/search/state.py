@@ -108,10 +108,20 @@ class State:
     def overshoots(self) -> np.ndarray:
         return self._outlook.mean[:, self.aims.limit_columns]
 
+    def closest(self, among: np.ndarray) -> int:
+        """The position of the run that is least past the limits."""
+        rows = np.flatnonzero(among)
+        return int(rows[self.overshoots[rows].clip(0).sum(axis=1).argmin()])
+
     @cached_property
     def meets_limits(self) -> np.ndarray:
         """By its estimated true values, without scatter."""
         return self.solved & (self.overshoots <= 0).all(axis=1)
+
+    @cached_property
+    def _meets_at(self) -> np.ndarray:
+        """By end of the intervals, and by run."""
+        return np.all(self._outlook.columns(self.aims.limit_columns).ends <= 0, axis=2)
 
     @cached_property
     def allowed(self) -> np.ndarray:
@@ -121,8 +131,7 @@ class State:
     def _holds(self, row: int) -> np.ndarray:
         """Whether a run meets the limits, each at its `probability`, at each end of the intervals."""
         if row not in self._judged:
-            mean, better, worse = (part[row, self.aims.limit_columns] for part in self._outlook)
-            holds = np.all(np.array([mean - better, mean, mean + worse]) <= 0, axis=1)
+            holds = self._meets_at[:, row].copy()
             if self.aims.risks:
                 trial = self.knowledge.under_scatter(self.made.x[row])
                 holds &= [
@@ -133,9 +142,7 @@ class State:
 
     def best_at(self, end: int, among: np.ndarray | bool = True) -> np.ndarray:
         """The positions of the best runs among those that meet the limits at this end of the intervals."""
-        mean, better, worse = self._outlook.columns(self.aims.limit_columns)
-        meets = ((mean - better, mean, mean + worse)[end] <= 0).all(axis=1)
-        rows = np.flatnonzero(self.allowed & meets & among)
+        rows = np.flatnonzero(self.allowed & self._meets_at[end] & among)
         while True:
             best = best_of(self.made.x, self.costs, rows, self.aims)
             if not (broken := [row for row in best if not self._holds(row)[end]]):

@@ -31,8 +31,7 @@ def surroundings(state: State, whole: Prospects, random: np.random.Generator) ->
     if state.belief.noisy.any():  # a few runs cannot tell noise from shape
         return whole
     made, solved = state.made, np.flatnonzero(state.solved)
-    closest = solved[state.overshoots[solved].clip(0).sum(axis=1).argmin()]
-    centre = random.choice(state.best) if len(state.best) else closest
+    centre = random.choice(state.best) if len(state.best) else state.closest(state.solved)
     points = fit_encoding(made.x, made.level_counts)(made.x)
     count = min(max(NEIGHBOURS * (points.shape[1] + 1), len(solved) // 3), SEARCH_ROWS)
     near = solved[np.argsort(np.linalg.norm(points[solved] - points[centre], axis=1), kind="stable")[:count]]

@@ -1,4 +1,4 @@
-// What the panel asks of the model. `model` and `arithmetic` come before this, from tundish.export.
+// What the panel asks of the model. `model` and `arithmetic` come before this, from tundish.model.export.
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const gap = (a, b) => Math.hypot(...a.map((value, k) => value - b[k]));
 const featuresOf = (_, x) => arithmetic.encode(x.slice(0, model.inputs.length))()[0];
