@@ -21,7 +21,8 @@ MODEL = "results/{study}/model.json"
 VALIDATION = "results/{study}/validation.csv"
 FACTORS = ("factors", "categorical")
 # What it takes to read a batch's results.
-BATCH = (*FACTORS, "responses", "curves", "features", "missing", "keeps_gaps", "failure_codes")
+BATCH = (*FACTORS, "responses", "curves", "fields", "features", "missing", "keeps_gaps", "failure_codes")
+FIELD_COPIES = 4
 ROUND = r"round\d+"
 
 
@@ -58,7 +59,9 @@ def needs(mb, minutes, per_input_mb=0):
     """What a job asks of a cluster, doubled with each retry. A step may hold its input many times over."""
 
     def memory(wildcards, input, attempt):
-        return int(mb + (per_input_mb and per_input_mb * input.size_mb)) * 2 ** (attempt - 1) + SNAKEMAKE_MB
+        # A field's arrays are large already, and are worked on in pieces.
+        copies = per_input_mb and (FIELD_COPIES if study_of(wildcards).fields else per_input_mb)
+        return int(mb + (copies and copies * input.size_mb)) * 2 ** (attempt - 1) + SNAKEMAKE_MB
 
     return {"mem_mb": memory, "runtime": lambda wildcards, attempt: minutes * 2 ** (attempt - 1)}
 

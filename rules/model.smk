@@ -14,6 +14,8 @@ rule fit_model:
         MODEL,
     log:
         "results/{study}/logs/fit_model.log",
+    wildcard_constraints:
+        study=studies_with(lambda study: not study.fields),
     priority: 1  # a chain of small jobs waits for it, and can then run beside the folds
     conda:
         ENVIRONMENT
@@ -23,6 +25,14 @@ rule fit_model:
         **step("fit_model", *MODEL_SETTINGS),
     script:
         "../scripts/steps/fit_model.py"
+
+
+use rule fit_model as fit_field_model with:
+    output:
+        MODEL,
+        "results/{study}/model.arrays.npz",
+    wildcard_constraints:
+        study=studies_with("fields"),
 
 
 rule validate:
@@ -66,6 +76,30 @@ rule score_validation:
         **step("score_validation"),
     script:
         "../scripts/steps/score_validation.py"
+
+
+rule explain_fields:
+    """List the held-out points of every field, and work out what the report draws of it."""
+    input:
+        unpack(validated_folds),
+        dataset=modelled_dataset,
+        folds=modelled_folds,
+        model=MODEL,
+    output:
+        points="results/{study}/validation_fields.csv",
+        views="results/{study}/work/field_views.npz",
+    log:
+        "results/{study}/logs/explain_fields.log",
+    wildcard_constraints:
+        study=studies_with("fields"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(600, 20, per_input_mb=100),
+    params:
+        **step("explain_fields", *MODEL_SETTINGS, *FACTORS, "validation"),
+    script:
+        "../scripts/steps/explain_fields.py"
 
 
 rule gather_curves:

@@ -15,7 +15,7 @@ from tundish.common.plugins import shipped_papers
 LAYERS = [
     "errors",
     "common",
-    "kernels runs",
+    "kernels runs meshes",
     "data fitting.trainers readers",
     "config.keys plots runs.output",
     "doe model",

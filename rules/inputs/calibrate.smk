@@ -5,7 +5,7 @@ CALIBRATED = {
     "correlations": "results/{study}/calibration_correlations.csv",
     "notes": "results/{study}/work/calibration_notes.json",
 }
-MEASURED = ("seed", *FACTORS, "calibrate", "curves", "encoding", "failure_codes", "confirmed")
+MEASURED = ("seed", *FACTORS, "calibrate", "curves", "fields", "encoding", "failure_codes", "confirmed")
 
 
 def measured_file(wildcards):

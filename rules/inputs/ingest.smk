@@ -24,6 +24,8 @@ COLUMNS = (
     "inputs",
     "responses",
     "curves",
+    "fields",
+    "over",
     "features",
     "labels",
     "units",
@@ -65,4 +67,8 @@ def state_of_sources(wildcards):
         from tundish.runs.solver.folders import state_of_folders  # other studies are spared its imports
 
         state.append(state_of_folders(study, study.solver))
+    elif isinstance(study.over, str) and not study.recorded:
+        from tundish.runs.solver.folders import state_of_files
+
+        state.append(state_of_files(study))
     return state + digests(study.table_files)

@@ -4,7 +4,7 @@ from tundish.doe.factors import factors_of
 from tundish.doe.layout import choose_layout
 
 RUNS_PER_JOB, MOST_JOBS = 8, 16
-SIMULATED = (*FACTORS, "responses", "curves", "simulator", "missing")
+SIMULATED = (*FACTORS, "responses", "curves", "fields", "simulator", "missing")
 
 
 def minutes_of_share(wildcards, attempt):

@@ -6,4 +6,4 @@ from tundish.workflow.job import step
 
 with step(globals()) as job:
     made = read_made(job.study, job.data, job.input.runs, job.input.results, job.input.curves)
-    job.save(gathered(job.study, job.data, job.units, made))
+    job.save(gathered(job.study, job.data, job.units, made, job.input.curves))

@@ -1,5 +1,4 @@
 from tundish.common.messages import say
-from tundish.data.traces import Trace
 from tundish.runs.solver.collection import collect, settle
 from tundish.runs.solver.plan import read_plan
 from tundish.workflow.job import step
@@ -10,7 +9,7 @@ with step(globals()) as job:
     (outcome,) = collect(study, solver, read_plan(job.input.plan)[:1])
     settle(study, solver, [outcome], drop=False)
     values = [
-        f"  {name} = {value if isinstance(value, Trace) else format(value, '.6g')}"
+        f"  {name} = {format(value, '.6g') if isinstance(value, float) else value}"
         for name, value in outcome.values.items()
     ]
     say("\n".join([f"{study}: run {outcome.run} is done and kept in {outcome.note}", *values]))

@@ -3,8 +3,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from tundish.kernels.evaluation import nearest, sum_of_bumps, sum_of_monomials, tanh_layer
+from tundish.model.distances import correlation
 from tundish.model.polynomials import factors_up_to
-from tundish.model.terms import correlation, monomials
+from tundish.model.terms import monomials
 
 RANDOM = np.random.default_rng(0)
 X, POINTS, (HEIGHTS, BIASES) = (RANDOM.normal(size=shape) for shape in ((243, 3), (20, 3), (2, 20)))

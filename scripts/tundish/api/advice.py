@@ -71,10 +71,10 @@ def next_runs(study: Study, data: Dataset, model: Surrogate) -> dict[str, Any]:
     inputs, runs, aimed = model.inputs, data.x[:0], 0
     if study.source == "table" and study.optimise:
         refuse_unanswerable(study, data)
-    if study.source == "table" and (study.optimise or not data.curves):
-        plan = plan_round(study, data, study.propose.runs, explores=not data.curves)
+    if study.source == "table" and (study.optimise or not data.has_wholes):
+        plan = plan_round(study, data, study.propose.runs, explores=not data.has_wholes)
         inputs, runs, aimed = list(plan.scope.inputs), plan.x, plan.aimed
-    if study.source != "table" or data.curves:
+    if study.source != "table" or data.has_wholes:
         space, random = space_of(model, study), stream(study.seed, study.name, "propose")
         allowed = Allowed(model.inputs, study.input_limits)
         runs = propose_runs(model, space, data, study.propose.runs, random, runs, allowed)

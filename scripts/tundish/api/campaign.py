@@ -148,7 +148,7 @@ def _usual_count(study: Study) -> int:
 
 def planned_round(study: Study, count: int | None = None) -> tuple[Round, Table | None]:
     """With the sheet as it was read, if there is one."""
-    if study.source != "table" or study.curves or study.solver:
+    if study.source != "table" or study.curves or study.fields or study.solver:
         raise TundishError(
             f"{study.name}: rounds are for a `table` with a row for each run and its results. For this "
             "study, the runs to make next are in next_runs.csv."

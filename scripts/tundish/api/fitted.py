@@ -122,6 +122,24 @@ class Fitted:
         """
         return self.model.predict(frame)
 
+    def field(self, name: str, setting: Any) -> pd.DataFrame:
+        """Predict a field.
+
+        Parameters
+        ----------
+        name : str
+            The response.
+        setting : dict
+            A value for each input.
+
+        Returns
+        -------
+        DataFrame
+            A row for each point, in the mesh's order: `x`, `y` and perhaps `z`, `<name>_pred`, the 90%
+            interval `_low` to `_high`, and `extrapolating`.
+        """
+        return self.model.field(name, setting)
+
     def asking(self, **keys: Any) -> Fitted:
         """The same study with some keys replaced, or removed by None.
 
@@ -149,7 +167,7 @@ class Fitted:
         merged = self._keys | plain_keys(keys, objects)
         merged = {key: value for key, value in merged.items() if value is not None}
         study = study_of(merged, objects, name, seed)
-        rests_on = ("name", "seed", "responses", "curves", "features", "whole", "missing")
+        rests_on = ("name", "seed", "responses", "curves", "fields", "features", "whole", "missing")
         is_same = keys.keys() <= _QUESTIONS and not (old.searches or study.searches)
         is_same = is_same and all(getattr(old, key) == getattr(study, key) for key in rests_on)
         if is_same and old.design_limits != study.design_limits:
@@ -258,6 +276,7 @@ class Fitted:
         Parameters
         ----------
         path : str or Path
+            The arrays of any fields go beside it, in `<name>.arrays.npz`.
         """
         with _writing(path):
             save(path, self.model)

@@ -75,10 +75,11 @@ def plain_keys(keys: Mapping[str, Any], objects: dict[str, Any]) -> dict[str, An
 
 def _other_columns(keys: Mapping[str, Any], name: str) -> list[str]:
     """Those that have no other role. Each goes without its unit, unless a key spells that out."""
-    roles = ("table", "responses", "along", "replicates")
+    roles = ("table", "responses", "along", "over", "replicates")
     study = _study({key: keys[key] for key in roles if key in keys} | {"inputs": ["\0"]}, name, 1)
     marks = [*map(keys.get, ("group", "along", "run_column")), (keys.get("always_train") or {}).get("column")]
     marks += (keys.get("runouts") or {}).values()
+    marks += [study.over] if isinstance(study.over, str) else study.over or []
     taken = [*study.result_columns, *study.outputs, "run", *(mark for mark in marks if isinstance(mark, str))]
     options: dict[str, Any] = {key: keys.get(key) for key in ("sheet", "decimal", "encoding")}
     # Among headers that are numbers, only a name shows which row is the header.

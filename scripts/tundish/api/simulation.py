@@ -14,10 +14,11 @@ from tundish.runs.functions.finding import load_model
 def simulated(
     study: Study, batch: pd.DataFrame, share: slice = slice(None), log: object = ""
 ) -> tuple[pd.DataFrame, Traces]:
-    """The single numbers and the curves of a `share` of it. Messages point to the `log`, if there is one."""
+    """The single numbers, and the curves or fields, of a `share` of it. Messages point to the `log`, if there is one."""
     assert study.simulator
+    wholes = study.curves | dict.fromkeys(study.fields, "")
     model = load_model(
-        study.simulator, list(study.factors), study.responses, categorical_factors(study), study.curves
+        study.simulator, list(study.factors), study.responses, categorical_factors(study), wholes
     )
     repeats = batch.get(REPEAT, repeats_in(batch[list(study.factors)]))  # a round counts the earlier ones too
     runs = batch.assign(**{REPEAT: repeats})[share]
@@ -29,5 +30,5 @@ def simulated(
             raise TundishError(f"{message}\nTo go on without these, set `missing: drop`.")
         say(message)
     finished = runs[~runs["run"].isin(failures)]
-    curves = simulate_curves(model, finished, study.simulator.properties, study.curves)
+    curves = simulate_curves(model, finished, study.simulator.properties, wholes)
     return results[["run", *study.responses]], curves

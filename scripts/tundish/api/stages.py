@@ -13,6 +13,7 @@ from tqdm import tqdm
 from tundish.api import advice, calibration, explanation, search
 from tundish.api.conditions import wants_curves
 from tundish.api.experiments import trained
+from tundish.api.fields import explained_fields
 from tundish.api.folds import validated
 from tundish.api.model import final_model
 from tundish.api.scores import scored
@@ -35,7 +36,7 @@ from tundish.optimise.aims import refuse_unanswerable
 from tundish.optimise.search.continuing import chosen_round
 from tundish.optimise.search.record import read_made
 from tundish.optimise.search.state import State
-from tundish.validation.curves import curve_predictions
+from tundish.validation.curves import point_predictions
 from tundish.validation.folds import Units, validation_folds
 from tundish.validation.held_out import HeldOut, merged
 from tundish.validation.scores import experiment_tables
@@ -89,10 +90,13 @@ class Stages:
         if study.curves:
             yield (
                 "validation_curves.csv",
-                lambda: curve_predictions(self.data, self[HELD_OUT][self._units.headline]),
+                lambda: point_predictions(self.data, self[HELD_OUT][self._units.headline], self.data.curves),
             )
             along = {"indices": "sensitivity_along.csv", "effects": "work/curve_effects.csv"}
             yield along, lambda: explanation.explained_along(study, self[MODEL])
+        if study.fields:
+            shown = {"points": "validation_fields.csv", "views": "work/field_views.npz"}
+            yield shown, lambda: explained_fields(study, self.data, self._units, self[HELD_OUT], self[MODEL])
         if study.searches:
             yield (
                 {"made": MADE, "arrays": SEARCHED_DATASET, "folds": SEARCHED_FOLDS} | _csv("search"),
@@ -193,7 +197,7 @@ class Stages:
                     break
                 self.made[file := f"work/round{number}_runs.csv"] = runs
                 batches.append(self._run(f"round{number}", file))
-        return search.gathered(study, planned, self[FOLDS], state.made)
+        return search.gathered(study, planned, self[FOLDS], state.made, [files[2] for files in batches])
 
     def _validate(self, scheme: str) -> HeldOut:
         total = int(validation_folds(self._units.schemes[scheme], scheme, self.study).max()) + 1

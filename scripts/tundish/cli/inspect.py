@@ -1,6 +1,6 @@
 """List what a solver's output file offers, as responses that can be pasted under `solver` in config.yaml.
 It reads CalculiX's .dat and .frd, Abaqus's reports and .dat, OpenFOAM's histories, Fluent's report and XY
-files, and plain tables.
+files, .vtu files and plain tables.
 """
 
 import argparse
@@ -16,4 +16,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     print(*describe(arguments.file), sep="\n")
     print("  # For a whole curve in place of one value, add `along: time`, `along: frequency` or `along: x`.")
+    print("  # For a whole field, put `over: mesh` in place of `reduction` and `frames`.")
     return 0

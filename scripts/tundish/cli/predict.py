@@ -2,6 +2,7 @@
 `extrapolating`, as CSV on standard output. TABLE needs the model's inputs. Its columns and headers are kept.
 A curve is predicted if TABLE also has a column for what it runs along, such as time.
 For an outcome such as pass or fail, the numbers are chances, and standard error says of which word.
+With --fields, each row's fields are written as a .vtu file, for ParaView.
 """
 
 import argparse
@@ -11,10 +12,16 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
+import numpy as np
+
 from tundish.cli.predicted_csv import header_line, row_lines
+from tundish.cli.predicted_fields import write_fields
+from tundish.common.wording import counted
+from tundish.errors import TundishError
 from tundish.model.frames import refuse_other_units, table_matrix
 from tundish.model.storage import load
 from tundish.readers.table_pieces import read_in_pieces
@@ -38,6 +45,7 @@ def table_options(arguments: argparse.Namespace) -> dict[str, Any]:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a model.json from results/<study>/")
     add_table_options(parser)
+    parser.add_argument("--fields", metavar="FOLDER", type=Path, help="a new folder, for the .vtu files")
 
 
 @contextmanager
@@ -65,10 +73,22 @@ def run(arguments: argparse.Namespace) -> int:
     model, options = load(arguments.model), table_options(arguments)
     for variable in (each.variable for each in model.responses if each.variable.outcome):
         say_once(f"{variable.name}_pred is the {variable.measure}, from 0 to 1.")
+    if arguments.fields and not model.fields:
+        raise TundishError(f"{arguments.model} has no fields, so --fields has nothing to write.")
+    if model.fields and not arguments.fields:
+        advice = f"{model.fields[0].variable.name} is a field. To have it written as .vtu files, add --fields FOLDER."
+        if len(model.fields) == len(model.outputs):
+            raise TundishError(advice)
+        say_once(advice)
+    settings = []
     needed, blocks = ([v.name for v in model.inputs if v.block == block] for block in (False, True))
     alongs = [along.name for along in model.alongs]
     numeric = {variable.name for variable in model.inputs if not variable.levels} | {*alongs}
-    if len(alongs) == 1 and len(model.curves) == len(model.outputs):
+    if (
+        len(alongs) == 1
+        and len(model.curves) == len(model.outputs) - len(model.fields)
+        and not arguments.fields
+    ):
         needed.append(alongs.pop())
     # A fault in the last row must not leave a file that looks whole, so nothing is printed before the end.
     with SpooledTemporaryFile(HELD_IN_MEMORY) as held, _paused_collector():
@@ -78,11 +98,15 @@ def run(arguments: argparse.Namespace) -> int:
             refuse_other_units(table, [*model.inputs, *model.alongs])
             if len(table):
                 stations = {v.name: table.numbers(v.name) for v in model.alongs if v.name in table}
-                added = model.predicted_columns(table_matrix(table, model.inputs), stations)
+                added = model.predicted_columns(x := table_matrix(table, model.inputs), stations)
+                settings += [x] * bool(arguments.fields)
                 for note in _bound_notes(model.horizons, added):
                     say_once(note)
                 header = "" if held.tell() else header_line(table, added)
                 held.write((header + row_lines(table, numeric, added)).encode())
+        if settings:
+            count = write_fields(model, np.concatenate(settings), arguments.fields)
+            say_once(f"wrote {counted(count, 'file')} to {arguments.fields}, numbered by row.")
         held.seek(0)
         shutil.copyfileobj(held, sys.stdout.buffer)
     sys.stdout.flush()

@@ -72,6 +72,6 @@ def header_line(table: Table, added: Iterable[str]) -> str:
 def row_lines(table: Table, numeric_inputs: Collection[str], added: Mapping[str, np.ndarray]) -> str:
     *numbers, flags = added.values()
     columns = [_echoed(table, name, name in numeric_inputs) for name in table.names]
-    columns.append(_written(np.column_stack(numbers)))
+    columns += [_written(np.column_stack(numbers))] if numbers else []
     columns.append(["True\n" if flag else "False\n" for flag in flags.tolist()])
     return "".join(map(",".join, zip(*columns, strict=True)))

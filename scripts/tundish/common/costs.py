@@ -61,6 +61,13 @@ EMULATOR_POINTS, EMULATOR_NODES, EMULATOR_MEMBERS = (
     4,
 )  # of `physics`: points a curve, and its networks
 
+# Fields: `fields`
+MOST_SHAPES = 100  # principal components
+FIELD_EVALUATIONS = 150  # of the likelihood of a shared kernel
+KERNEL_FOLDS = 5  # in each of which it is found anew
+CALIBRATING_RUNS = 40  # whose errors size the intervals
+READ_SITES = 400  # that a peak or a share is read from
+
 # What is held out together: `sizes`
 PROBE_ROWS = 600
 NEIGHBOURS = 8  # that a row is linked to, in the search for replicates

@@ -12,3 +12,7 @@ MAX_EXPERIMENTS = 200  # settings of a measurement that unknowns are found from
 MAX_CASES = 200  # of `for_each`
 MAX_BUDGET = 10_000  # runs of a search, the design's included
 MAX_ROUNDS = 100  # of a search; Snakemake plans its jobs afresh after each
+MAX_NODES = 2_000_000  # of one run's field
+MAX_FIELD_VALUES = 200_000_000  # runs times nodes, of one field
+MAX_FIELD_RUNS = 2_000
+MAX_POINT_ROWS = 25_000_000  # of one table that holds all runs' fields

@@ -67,6 +67,14 @@ ALIGNMENT_COMPONENTS, LEAST_ALIGNED_POINTS = 3, 16  # that judge an alignment; o
 FEW_RUNS_AN_INPUT, LEAST_RIM_WEIGHT = 3, 0.3  # so few runs all lie on the rim of the others
 EMULATOR_MARGIN = 0.1  # of each input's range: how far past the rows `physics` is run
 
+# Fields: `fields`
+# The centre and the scatter of the priors on: a feature's power; the logarithms of its rate times the root of
+# the number of features, and of its gain; and those of the trend's and the noise's variances.
+FIELD_PRIORS = ((0.0, 0.7), (-0.5, 1.5), (-3.0, 2.0), (-2.0, 4.0), (-9.0, 5.0))
+BRIDGED = 0.7  # the most that a rate times the widest gap in its feature may be
+TELLING_SCORES = 4  # all of a field's scores count as so many against those priors
+FIELD_PREFERENCE = 2  # a treatment's weight is one over its squared error, to this power
+
 # The region: `real_tables`, `honesty`
 MANY_INPUTS = 8  # from so many on, an ordinary row sets a record in one
 RARE_ROWS, RARE_SHARE = 4, 0.25  # a rare level has at most so many settings, and this share of the commonest

@@ -1,6 +1,7 @@
 """Which of a study's responses are curves, and the numbers that it reads off them."""
 
 import re
+from collections.abc import Callable, Collection, Iterator
 from difflib import get_close_matches
 from typing import Any
 
@@ -8,6 +9,8 @@ from tundish.common.plugins import module_file, module_in, paper_folder
 from tundish.config.keys import Study
 from tundish.data.features import Feature, curves_named, feature_advice, features_in
 from tundish.errors import ConfigError
+
+Finder = Callable[[str, Collection[str]], Iterator[tuple[str, Feature]]]
 
 
 def built_in_curves(study: Study, path: str) -> dict[str, str]:
@@ -39,16 +42,16 @@ def _offered(study: Study, declared: list[str], path: str) -> dict[str, str]:
     if simulator and simulator.name and not (study.table and study.along):
         return _of_simulator(study, along, path)
     names = [*declared, *_implied(study, declared)]
-    return {name: along for name in names if not _whole_feature(name, names)}
+    return {name: along for name in names if not whole_feature(name, names)}
 
 
 def _implied(study: Study, declared: list[str]) -> list[str]:
     """Curves that only their features name. HV(10) may be a number's name, if another can be the curve."""
-    found = [curve for name in declared for curve in curves_named(name) if _whole_feature(name, [curve])]
+    found = [curve for name in declared for curve in curves_named(name) if whole_feature(name, [curve])]
     stations = [
         match[1] for name in declared if (match := re.fullmatch(r"`?(.+?)`?\s*\([-+.\deE\s]+\)", name))
     ]
-    if all(_whole_feature(name, [*found, *stations]) for name in declared):
+    if all(whole_feature(name, [*found, *stations]) for name in declared):
         found += stations
     if wanted := study.optimise:
         known = [name.casefold() for name in (*declared, *found, *study.inputs, *wanted.expressions)]
@@ -58,31 +61,31 @@ def _implied(study: Study, declared: list[str]) -> list[str]:
     return found
 
 
-def _whole_feature(text: str, curves: list[str]) -> Feature | None:
-    return next((feature for part, feature in features_in(text, curves) if part == text.strip()), None)
+def whole_feature(text: str, curves: list[str], finder: Finder = features_in) -> Feature | None:
+    return next((feature for part, feature in finder(text, curves) if part == text.strip()), None)
 
 
-def _with_features(study: Study, curves: list[str]) -> Study:
+def with_features(study: Study, curves: list[str], finder: Finder = features_in) -> Study:
     """Each feature in `optimise` becomes a response, under its expression's name if it is all of that."""
     if not (wanted := study.optimise):
         return study
     features, expressions = dict(study.features), {}
     for name in (*wanted.objectives, *wanted.limits):
-        features |= {name: feature} if (feature := _whole_feature(name, curves)) else {}
+        features |= {name: feature} if (feature := whole_feature(name, curves, finder)) else {}
     for name, text in wanted.expressions.items():
         for quoted in re.findall("`([^`]+)`", text):
-            features |= {quoted: feature} if (feature := _whole_feature(quoted, curves)) else {}
-        if feature := _whole_feature(text, curves):
+            features |= {quoted: feature} if (feature := whole_feature(quoted, curves, finder)) else {}
+        if feature := whole_feature(text, curves, finder):
             features[name] = feature
             continue
-        for part, feature in dict(features_in(text, curves)).items():
+        for part, feature in dict(finder(text, curves)).items():
             features.setdefault(plain := part.replace("`", ""), feature)
             text = text.replace(part, f"`{plain}`")
         expressions[name] = text
     return study.replacing(features=features, optimise=wanted.replacing(expressions=expressions))
 
 
-def _with_needs(study: Study) -> dict[str, Feature]:
+def with_needs(study: Study) -> dict[str, Feature]:
     named = {*(study.optimise.names if study.optimise else ()), *study.signal_to_noise}
     named |= {*(study.calibrate.noise if study.calibrate else ())}
     everything = bool(study.sweep or study.comparisons or (study.scatter and not study.optimise))
@@ -127,14 +130,14 @@ def _check(study: Study, path: str) -> None:
 
 
 def _with_curves(study: Study, path: str) -> Study:
-    declared = study.responses or list(study.solver.responses if study.solver else ())
+    declared = study.responses or list(study.solver.responses if study.solver and not study.fields else ())
     if not (offered := _offered(study, declared, path)):
         return study
     written = study.model_dump(
         include={"responses", "optimise", "replicates"}, by_alias=True, exclude_none=True
     )
-    features = {name: feature for name in declared if (feature := _whole_feature(name, list(offered)))}
-    study = _with_features(study.replacing(features=features), list(offered))
+    features = {name: feature for name in declared if (feature := whole_feature(name, list(offered)))}
+    study = with_features(study.replacing(features=study.features | features), list(offered))
     wanted = {*declared, *(feature.curve for feature in study.features.values())}
     if study.simulator and study.simulator.name and not study.along:  # a table that replaces it has no curves
         wanted = set() if study.table else set(offered)
@@ -144,9 +147,9 @@ def _with_curves(study: Study, path: str) -> Study:
         responses=[name for name in declared if name not in offered and name not in features],
         curves={name: along for name, along in offered.items() if name in wanted},
         inputs=[name for name in study.inputs if name != study.along or study.factors],
-        features=_with_needs(study),
+        features=with_needs(study),
         replicates=study.replicates | {name: taken for name, taken in readings.items() if taken},
-        written=written | {"curves": offered},
+        written=written | study.written | {"curves": offered},
     )
 
 

@@ -12,7 +12,6 @@ from tundish.config.keys.training import (
     listed_sizes,
 )
 from tundish.config.names import refuse_unknown
-from tundish.data.features import feature_advice
 from tundish.errors import ConfigError, at_paths
 from tundish.fitting.trainers.recipe import TRAINERS
 
@@ -69,8 +68,7 @@ def _comparison(study: Study, network: NetworkSettings, wanted: Comparison, path
 def plan_experiments(study: Study, path: str) -> dict[str, Experiment]:
     study = study.replacing(responses=[*study.responses, *study.features])
     if not study.responses and (study.sweep or study.comparisons):
-        curve = next(iter(study.curves))
-        raise ConfigError(path, f"a sweep or a comparison trains on single numbers. {feature_advice(curve)}")
+        raise ConfigError(path, f"a sweep or a comparison trains on single numbers. {study.number_advice}")
     network = study.network or checked(NetworkSettings, {})
     if isinstance(network.hidden, dict):
         refuse_unknown(network.hidden, study.responses, f"{path}.network.hidden", "a response")

@@ -17,8 +17,8 @@ def with_solver(study: Study, path: str) -> Study:
     """Name the deck, and take the study's `responses` from the solver where none are listed."""
     if not (solver := study.solver):
         return study
-    numbers = study.responses or ([] if study.curves else list(solver.responses))
-    wanted = [*numbers, *study.curves]
+    numbers = study.responses or ([] if study.curves or study.fields else list(solver.responses))
+    wanted = [*numbers, *study.curves, *study.fields]
     if not study.table and not solver.folders:
         refuse_unknown(wanted, solver.responses, f"{path}.responses", "in solver.responses")
     path = f"{path}.solver"

@@ -12,6 +12,7 @@ from tundish.config.choices import with_alternatives
 from tundish.config.curves import built_in_curves, with_curves
 from tundish.config.experiments import plan_experiments
 from tundish.config.factors import check_factors
+from tundish.config.fields import with_fields
 from tundish.config.keys import ConfigSettings, Study, StudySettings
 from tundish.config.keys.checking import checked
 from tundish.config.keys.monotone import monotone_faults
@@ -26,6 +27,7 @@ from tundish.data.ingest.file_lists import files_matching
 from tundish.doe.factors import categorical_factors, factors_of
 from tundish.doe.layout import SURFACES, usual_design
 from tundish.errors import ConfigError, TundishError, at_paths, noted_in, raise_all
+from tundish.meshes.mesh import AXES
 from tundish.reproduction.paper import check_papers
 
 
@@ -82,7 +84,7 @@ def _completed(name: str, settings: StudySettings, seed: int) -> Study:
         study = study.replacing(inputs=list(study.factors), design=design)
         if study.source == "table" and not settings.design.model_fields_set:
             study = study.replacing(design=usual_design(factors_of(study), design))
-    study = with_solver(with_curves(_with_worksheet(study, path), path), path)
+    study = with_solver(with_curves(with_fields(_with_worksheet(study, path), path), path), path)
     study = _with_typed_results(study, "missing" in settings.model_fields_set and settings.missing == "stop")
     raise_all(
         ConfigError(path, f"`{key}` is missing: list the study's {key} by name.")
@@ -104,7 +106,7 @@ def _completed(name: str, settings: StudySettings, seed: int) -> Study:
 
 def _with_typed_results(study: Study, stops: bool) -> Study:
     takes_typed = not (study.searches or study.physics or study.network)
-    is_plain_table = study.source == "table" and not (study.curves or study.solved_elsewhere)
+    is_plain_table = study.source == "table" and not (study.curves or study.fields or study.solved_elsewhere)
     return study.replacing(takes_typed=takes_typed, keeps_gaps=takes_typed and is_plain_table and not stops)
 
 
@@ -208,7 +210,7 @@ def _column_faults(study: Study, path: str) -> Iterator[ConfigError]:
         controls = [name for name in interaction if name not in study.outer_array]
         yield from unknown_names(controls, study.inputs, f"{path}.anova.interactions", "an input")
     expressions = list(study.optimise.expressions) if study.optimise else []
-    shown = [*expressions, *offered, *offered.values(), *study.outer_array]
+    shown = [*expressions, *offered, *offered.values(), *study.outer_array, *AXES * bool(study.fields)]
     for key, keyed in (("labels", study.labels), ("units", study.units), ("confirmed", study.confirmed)):
         more = study.result_columns if key == "confirmed" else shown
         yield from unknown_names(keyed, names + more, f"{path}.{key}", "an input or a response")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -12,9 +11,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from tundish.common.files import PathLike, write_bytes
+from tundish.common.arrays import array_file
+from tundish.common.files import PathLike
 from tundish.common.seeds import stream
 from tundish.common.spans import Span, from_cells
+from tundish.data.fields import Field
 from tundish.data.traces import Trace, packed, unpacked
 
 if TYPE_CHECKING:
@@ -122,6 +123,10 @@ class Scalar:
         """The stations and the values that are scored, each point by run. NaN where there is none."""
         return np.array([np.zeros(len(runs)), self.values])[:, None]
 
+    def located(self, at: np.ndarray, run: np.ndarray) -> np.ndarray:
+        """Those stations, as its model is asked for them."""
+        return at
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -154,8 +159,11 @@ class Curve:
             padded[:, : len(points.at), k] = points
         return padded
 
+    def located(self, at: np.ndarray, run: np.ndarray) -> np.ndarray:
+        return at
 
-Output = Scalar | Curve
+
+Output = Scalar | Curve | Field
 
 
 def numbers(variables: Sequence[Variable], y: np.ndarray) -> list[Output]:
@@ -172,7 +180,7 @@ class Dataset:
     runs: list[str]
     inputs: list[Variable]
     x: np.ndarray  # rows by inputs, float64
-    outputs: list[Output]  # the responses of every kind, with curves last
+    outputs: list[Output]  # the responses of every kind, with curves and then fields last
     marks: dict[str, list[str]] = field(default_factory=dict)  # columns that pick rows: array, group, ...
     notes: list[str] = field(default_factory=list)  # whole sentences for the report
     # The settings of runs that gave no result.
@@ -200,6 +208,15 @@ class Dataset:
     @property
     def curves(self) -> list[Curve]:
         return [output for output in self.outputs if isinstance(output, Curve)]
+
+    @property
+    def fields(self) -> list[Field]:
+        return [output for output in self.outputs if isinstance(output, Field)]
+
+    @property
+    def has_wholes(self) -> bool:
+        """Whether some response has many values a run."""
+        return len(self.scalars) < len(self.outputs)
 
     @property
     def input_names(self) -> list[str]:
@@ -303,11 +320,13 @@ class Dataset:
             "untried": self.untried,
             "sides": {s.variable.name: s.sides.tolist() for s in self.scalars if s.sides is not None},
         }
-        text, content = np.frombuffer(json.dumps(described).encode(), np.uint8), io.BytesIO()
         points, counts = packed([trace for curve in self.curves for trace in curve.traces])
         y = _matrix(self.scalars, len(self.runs))
-        np.savez(content, x=self.x, y=y, points=points, counts=counts, described=text)
-        write_bytes(path, content.getvalue())
+        with array_file(path) as file:
+            for name, array in {"x": self.x, "y": y, "points": points, "counts": counts}.items():
+                file.add(array, name)
+            fields = [[asdict(each.variable), each.as_stored(file.add)] for each in self.fields]
+            file.add_text(json.dumps(described | {"fields": fields}), "described")
 
     @classmethod
     def load(cls, path: PathLike) -> Dataset:
@@ -315,6 +334,10 @@ class Dataset:
         with np.load(path) as stored:
             described, x, y = json.loads(stored["described"].tobytes()), stored["x"], stored["y"]
             traces = unpacked(stored["points"], stored["counts"])
+            fields = [
+                Field.from_stored(Variable.from_dict(v), own, stored)
+                for v, own in described.get("fields", ())
+            ]
         inputs, responses = ([*map(Variable.from_dict, described[key])] for key in ("inputs", "responses"))
         sides = {name: np.array(own) for name, own in described.get("sides", {}).items()}
         kinds, by_response = described.get("kinds", repeat(NUMBER)), (sides.get(v.name) for v in responses)
@@ -326,4 +349,6 @@ class Dataset:
             )
         failed, waiting = (np.array(described.get(key, [])) for key in ("failed", "waiting"))
         runs, marks, notes = (described[key] for key in ("runs", "marks", "notes"))
-        return cls(runs, inputs, x, outputs, marks, notes, failed, waiting, described.get("untried", {}))
+        return cls(
+            runs, inputs, x, outputs + fields, marks, notes, failed, waiting, described.get("untried", {})
+        )

@@ -22,14 +22,15 @@ _SUMMARIES: dict[str, Callable[[Trace], float]] = {
     "argmax": lambda trace: trace.at[trace.values.argmax()],
     "argmin": lambda trace: trace.at[trace.values.argmin()],
 }
-_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+NUMBER_PATTERN = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 
 
 class Feature(NamedTuple):
-    curve: str
+    curve: str  # or field: see field_features.py
     kind: str  # a key of _SUMMARIES; `at`; or `>` and `<` for the first station where that holds
     number: float = 0.0
     needed: bool = False  # another key of the study rests on its model
+    place: tuple[float, ...] = ()  # in a field
 
     @property
     def is_crossing(self) -> bool:
@@ -92,8 +93,8 @@ def features_in(text: str, curves: Collection[str]) -> Iterator[tuple[str, Featu
         name = rf"(?:`{re.escape(curve)}`|{re.escape(curve)})"
         for pattern in (
             rf"(?P<kind>{'|'.join(_SUMMARIES)})\s*\(\s*{name}\s*\)",
-            rf"when\s*\(\s*{name}\s*(?P<kind>[<>])=?\s*(?P<number>{_NUMBER})\s*\)",
-            rf"{name}\s*\(\s*(?P<number>{_NUMBER})\s*\)",
+            rf"when\s*\(\s*{name}\s*(?P<kind>[<>])=?\s*(?P<number>{NUMBER_PATTERN})\s*\)",
+            rf"{name}\s*\(\s*(?P<number>{NUMBER_PATTERN})\s*\)",
         ):
             for match in re.finditer(rf"(?<![\w`]){pattern}", text):
                 parts = match.groupdict()

@@ -1,15 +1,16 @@
 """One run's curve: its values at its own stations along time, frequency or position."""
 
-import io
 import json
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tundish.common.files import PathLike, write_bytes
+from tundish.common.arrays import array_file
+from tundish.common.files import PathLike
 from tundish.common.in_memory import loaded
 from tundish.data.ordering import NOISY, direction, first_turn, one_per_station, retreat, settled
+from tundish.data.snapshots import Shelved, on_shelf, put_away
 from tundish.errors import TundishError
 
 
@@ -47,7 +48,7 @@ class Trace(NamedTuple):
 
 
 ABSENT = Trace(np.empty(0), np.empty(0))
-Traces = dict[str, dict[str, Trace]]  # by response and run
+Traces = dict[str, dict[str, Any]]  # by response and run: a curve's `Trace`, or a field that is `Shelved`
 
 
 def as_number(value: float) -> Trace:
@@ -92,19 +93,32 @@ def unpacked(points: np.ndarray, counts: np.ndarray) -> list[Trace]:
     return [Trace(*part) for part in np.split(points, counts.cumsum(), axis=1)[:-1]]
 
 
-def save_traces(path: PathLike, traces: Mapping[str, Mapping[str, Trace]]) -> None:
-    points, counts = packed([trace for by_run in traces.values() for trace in by_run.values()])
-    names = json.dumps({name: list(by_run) for name, by_run in traces.items()}).encode()
-    content = io.BytesIO()
-    np.savez(content, points=points, counts=counts, names=np.frombuffer(names, np.uint8))
-    write_bytes(path, content.getvalue())
+def save_traces(path: PathLike, traces: Mapping[str, Mapping[str, Trace | Shelved]]) -> None:
+    curves = {
+        name: {run: t for run, t in own.items() if isinstance(t, Trace)} for name, own in traces.items()
+    }
+    points, counts = packed([trace for by_run in curves.values() for trace in by_run.values()])
+    with array_file(path) as file:
+        file.add(points, "points")
+        file.add(counts, "counts")
+        file.add_text(json.dumps({name: list(by_run) for name, by_run in curves.items()}), "names")
+        fields = {
+            name: {run: put_away(each(), file.add) for run, each in own.items() if isinstance(each, Shelved)}
+            for name, own in traces.items()
+        }
+        if any(fields.values()):
+            file.add_text(json.dumps(fields), "fields")
 
 
 def _saved_traces(path: PathLike) -> Traces:
-    with np.load(path) as stored:
-        traces = iter(unpacked(stored["points"], stored["counts"]))
-        names = json.loads(stored["names"].tobytes())
-    return {name: {run: next(traces) for run in runs} for name, runs in names.items()}
+    """The file stays open for as long as a field may be read from it."""
+    stored = np.load(path)
+    traces = iter(unpacked(stored["points"], stored["counts"]))
+    names = json.loads(stored["names"].tobytes())
+    found: Traces = {name: {run: next(traces) for run in runs} for name, runs in names.items()}
+    for name, by_run in json.loads(stored["fields"].tobytes()).items() if "fields" in stored else ():
+        found[name] |= {run: on_shelf(parts, stored.__getitem__) for run, parts in by_run.items()}
+    return found
 
 
 def load_traces(*paths: PathLike) -> Traces:

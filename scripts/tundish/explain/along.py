@@ -5,6 +5,7 @@ import pandas as pd
 
 from tundish.explain.space import Space
 from tundish.model.curves import CurveModel
+from tundish.model.fields import FieldModel
 from tundish.model.surrogate import Surrogate
 
 STATIONS, BACKGROUND, LEVELS = 60, 32, 5
@@ -17,6 +18,11 @@ def usual_stations(curve: CurveModel) -> np.ndarray:
         return stations
     shares = ((spans.first[:, None] <= stations) & (stations <= spans.last[:, None])).mean(axis=0)
     return stations[shares >= COVERED * shares.max()]
+
+
+def at_usual_places(model: CurveModel | FieldModel, x: np.ndarray) -> np.ndarray:
+    """Setting by station, or by site."""
+    return model(x, model.usual_sites if isinstance(model, FieldModel) else usual_stations(model))
 
 
 def curve_effects(model: Surrogate, space: Space, random: np.random.Generator) -> pd.DataFrame:

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from tundish.explain.along import usual_stations
+from tundish.explain.along import at_usual_places, usual_stations
 from tundish.explain.space import Space
 from tundish.model.curves import CurveModel
+from tundish.model.fields import FieldModel
 from tundish.model.surrogate import Surrogate
 
 REPLICATES = 8  # independent scramblings, whose scatter gives the sampling error
@@ -50,9 +51,11 @@ def sobol_replicates(
     return indices[:, :, :count, : indices.shape[-1] // 2].reshape(REPLICATES, 2, count, *stations)
 
 
-def _of_curve(curve: CurveModel, space: Space, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """The replicates, and the curve's variance, at its usual stations."""
-    function = partial(curve, at=usual_stations(curve))
+def _by_place(
+    model: CurveModel | FieldModel, space: Space, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The replicates, and the variance, at a curve's usual stations or a field's usual sites."""
+    function = partial(at_usual_places, model)
     variances = function(space.sample(1024, random)).var(axis=0)
     # Where all runs agree, as at their start, there is only the model's own error to share out.
     moves = variances > STILL**2 * variances.max()
@@ -63,7 +66,7 @@ def indices_along(model: Surrogate, space: Space, random: np.random.Generator) -
     """The content of sensitivity_along.csv."""
     tables = [pd.DataFrame()] * (not model.curves)
     for curve in model.curves:
-        replicates, variances = _of_curve(curve, space, random)
+        replicates, variances = _by_place(curve, space, random)
         indices = np.where(replicates.any(axis=(0, 1, 2)), replicates.mean(axis=0).clip(0, 1), np.nan)
         for name, block in zip(model.input_names, space.block_of, strict=True):
             key = {"response": curve.variable.name, "input": name, "at": usual_stations(curve)}
@@ -75,14 +78,14 @@ def indices_along(model: Surrogate, space: Space, random: np.random.Generator) -
 def _overall(
     model: Surrogate, space: Space, random: np.random.Generator
 ) -> Iterator[tuple[str, np.ndarray, float]]:
-    """Each response's replicates and standard deviation. A curve's stations count by their variance."""
+    """Each response's replicates and standard deviation. Stations and sites count by their variance."""
     for response in (each.explained for each in model.responses):
         replicates = sobol_replicates(response, space, random, 1024 if len(space.axes) <= 20 else 256)
         yield response.variable.name, replicates, float(response(space.sample(1024, random)).std())
-    for curve in model.curves:
-        replicates, variances = _of_curve(curve, space, random)
+    for each in model.wholes:
+        replicates, variances = _by_place(each, space, random)
         weighted = replicates @ variances / max(variances.sum(), 1e-300)
-        yield curve.variable.name, weighted, float(np.sqrt(variances.mean()))
+        yield each.variable.name, weighted, float(np.sqrt(variances.mean()))
 
 
 def sensitivity_table(

@@ -21,7 +21,11 @@ def fitting_of(
     data: Dataset, layout: Layout, study: Study, fold: str, calibrated: Calibrated | None = None
 ) -> Fitting:
     """What all responses share."""
-    raise_all(monotone_faults(study, data.categorical, [curve.variable.name for curve in data.curves]))
+    raise_all(
+        monotone_faults(
+            study, data.categorical, [each.variable.name for each in data.outputs if each.scored_points > 1]
+        )
+    )
     domain = fit_domain(data.x, data.level_counts, layout, [variable.count for variable in data.inputs])
     if calibrated is None:
         return Fitting(data, layout, study, fold, domain)

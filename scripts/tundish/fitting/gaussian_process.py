@@ -15,7 +15,8 @@ from tundish.common import costs, tuned
 from tundish.kernels.jit import call_compiled
 from tundish.kernels.likelihood import Prior, add_correlations, search
 from tundish.kernels.vectors import LANES
-from tundish.model.terms import GaussianProcess, absolute_distances, correlation, squared_distances
+from tundish.model.distances import absolute_distances, correlation, squared_distances
+from tundish.model.terms import GaussianProcess
 
 NOISE_BOUNDS = (1e-10, 1e2)
 LEAST_NOISE = 1e-8

@@ -17,8 +17,8 @@ from scipy.spatial.distance import cdist
 from tundish.common import costs, tuned
 from tundish.common.spans import Span
 from tundish.fitting.propagation import Sites, past, propagate
+from tundish.model.distances import correlation
 from tundish.model.scaling import Encoding, Output
-from tundish.model.terms import correlation
 
 FARTHEST = 10.0  # standard deviations of the results, past which a logarithm is not undone
 _PLAIN = Output(False, 1.0, 0.0, FARTHEST)

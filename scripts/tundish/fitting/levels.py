@@ -158,12 +158,13 @@ def _gap(column: int, stations: np.ndarray, values: np.ndarray, squares: np.ndar
 def find_gaps(
     model: Callable[[np.ndarray], np.ndarray], x: np.ndarray, stepped: dict[int, np.ndarray]
 ) -> list[Gap]:
+    """`model` gives a value for each row, or several such runs of values."""
     through, gaps = x[np.random.default_rng(0).permutation(len(x))[: costs.LINES]], []
     for column, levels in stepped.items():
         stations = _stations(levels)
         asked = np.repeat(through, len(stations), axis=0)
         asked[:, column] = np.tile(stations, len(through))
-        values = model(asked).reshape(len(through), -1)
+        values = model(asked).reshape(-1, len(stations))
         squares = squared_doubt(list(readings(levels, values[:, ::STEPS])), values)
         gaps.append(_gap(column, stations, values, squares))
     return gaps

@@ -8,10 +8,11 @@ from scipy.optimize import nnls
 
 from tundish.common import costs, tuned
 from tundish.fitting.slopes import STEP, ShortSteps, slopes_of, worst_steps
+from tundish.model.distances import correlation, squared_distances
 from tundish.model.domain import Domain
 from tundish.model.layout import TrainingRows
 from tundish.model.scaling import fit_encoding, fit_output
-from tundish.model.terms import GaussianProcess, Polynomial, Term, correlation, squared_distances
+from tundish.model.terms import GaussianProcess, Polynomial, Term
 
 BUMPS, TILT = "a correction of wrong slopes", "a slight tilt that keeps it monotone"
 

@@ -10,9 +10,9 @@ from tundish.common.spans import bounded
 from tundish.data.dataset import Variable
 from tundish.data.features import ROUNDING
 from tundish.model.alignment import Alignment
+from tundish.model.distances import squared_distances
 from tundish.model.domain import Domain, Position
 from tundish.model.response import Prediction, ResponseModel
-from tundish.model.terms import squared_distances
 
 PAIRS = 2**16  # of a point and a run that are compared at once, which bounds the memory
 

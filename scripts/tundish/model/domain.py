@@ -12,9 +12,9 @@ import numpy as np
 
 from tundish.common import costs, tuned
 from tundish.common.grouping import equal_rows, label_count
+from tundish.model.distances import nearest, squared_distances
 from tundish.model.layout import Layout
 from tundish.model.scaling import Encoding, bulk_range, fit_encoding
-from tundish.model.terms import nearest, squared_distances
 from tundish.model.ties import Tie, find_ties, settled
 
 

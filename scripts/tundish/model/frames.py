@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -64,6 +64,14 @@ def _column(frame: pd.DataFrame, variable: Variable, optional: bool) -> pd.Serie
             f"The frame has {cause} {name!r}. {'' if found else nearest_hint(name, names)}".strip()
         )
     return frame.iloc[:, found[0]]
+
+
+def as_rows(given: Any) -> pd.DataFrame:
+    """Of a frame, of columns by name, or of one row's values by name."""
+    import pandas as pd  # `tundish predict` is spared the import
+
+    is_one_row = isinstance(given, dict | pd.Series) and not any(map(np.ndim, dict(given).values()))
+    return pd.DataFrame([given] if is_one_row else given)
 
 
 def input_matrix(frame: pd.DataFrame, inputs: Sequence[Variable]) -> np.ndarray:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tundish.data.dataset import Horizons, Variable, horizons_of
-from tundish.errors import TundishError
+from tundish.errors import TundishError, nearest_hint
 from tundish.model.curves import CurveModel, Points
 from tundish.model.domain import Domain
+from tundish.model.fields import FieldModel
 from tundish.model.kinds import KINDS, kind_of
 from tundish.model.kinds.kind import Kind
 from tundish.model.response import Link, Prediction, ResponseModel
@@ -42,6 +43,15 @@ class Surrogate:
     def curves(self) -> list[CurveModel]:
         """Those that have stations."""
         return [model for model in self.outputs if hasattr(model, "along")]
+
+    @property
+    def fields(self) -> list[FieldModel]:
+        return [model for model in self.outputs if isinstance(model, FieldModel)]
+
+    @property
+    def wholes(self) -> list[CurveModel | FieldModel]:
+        """Those with many values a run."""
+        return [*self.curves, *self.fields]
 
     @property
     def kinds(self) -> dict[str, Kind]:
@@ -94,8 +104,9 @@ class Surrogate:
         return Prediction(value, low, high, position.extrapolating)
 
     def _asked(self, stations: dict[str, np.ndarray]) -> list[Any]:
-        """The `others`, without the curves that have no stations."""
-        return [each for each in self.others if not hasattr(each, "along") or each.along.name in stations]
+        """The `others`, without fields and the curves that have no stations."""
+        others = (each for each in self.others if not isinstance(each, FieldModel))
+        return [each for each in others if not hasattr(each, "along") or each.along.name in stations]
 
     def _side_by_side(self, x: np.ndarray, stations: dict[str, np.ndarray]) -> Prediction:
         found = [self.evaluate(x)] if self.responses else []
@@ -122,6 +133,8 @@ class Surrogate:
         """A curve is among them if `stations` has a column for what it runs along."""
         stations = stations or {}
         names = self.response_names + [model.variable.name for model in self._asked(stations)]
+        if not names and self.fields:
+            return {"extrapolating": self.domain.locate(self.complete(x)).extrapolating}
         if not names:
             along, name = self.curves[0].along.name, self.curves[0].variable.name
             raise TundishError(f"{name} is a curve along {along!r}, so each row needs a column of that name.")
@@ -146,10 +159,26 @@ class Surrogate:
 
     def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The rows of `frame` with <response>_pred, _low and _high (a 90% interval), and `extrapolating`."""
-        import pandas as pd  # training jobs use this module and are spared the import
+        from tundish.model.frames import as_rows, input_matrix, stations_in  # jobs are spared pandas
 
-        from tundish.model.frames import input_matrix, stations_in
-
-        is_one_row = isinstance(frame, dict | pd.Series) and not any(map(np.ndim, dict(frame).values()))
-        frame = pd.DataFrame([frame] if is_one_row else frame)
+        frame = as_rows(frame)
         return self.with_predictions(frame, input_matrix(frame, self.inputs), stations_in(frame, self.alongs))
+
+    def field(self, name: str, setting: Any) -> pd.DataFrame:
+        """A row for each point, in the mesh's order: its coordinates, <name>_pred, _low, _high and the flag."""
+        import pandas as pd
+
+        from tundish.model.frames import as_rows, input_matrix
+
+        models = {model.variable.name: model for model in self.fields}
+        if name not in models:
+            raise TundishError(f"The model has no field {name!r}. {nearest_hint(name, models)}".strip())
+        if len(x := input_matrix(as_rows(setting), self.inputs)) != 1:
+            raise TundishError(f"A field is predicted for one setting at a time, and this has {len(x)}.")
+        mesh, columns = models[name].columns(self.complete(x)[0], self.domain)
+        return pd.DataFrame(dict(zip(mesh.axes, mesh.sites.T, strict=True)) | columns)
+
+    def complete(self, x: np.ndarray) -> np.ndarray:
+        for variable in (v for v, column in zip(self.inputs, x.T, strict=True) if np.isnan(column).any()):
+            raise TundishError(f"A field is predicted for one {variable.name}. Name it too.")
+        return x

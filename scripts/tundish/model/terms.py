@@ -1,4 +1,4 @@
-"""The three kinds of term that a stored model adds up. Plain float64 numpy, with the true tanh.
+"""The kinds of term that a stored model adds up. Plain float64 numpy, with the true tanh.
 
 The exports and the page are printed from this same code: see export/recording.py for what it may use.
 """
@@ -6,50 +6,16 @@ The exports and the page are printed from this same code: see export/recording.p
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import reduce, singledispatch
-from types import ModuleType
+from functools import reduce
 from typing import ClassVar, get_args
 
 import numpy as np
 
+from tundish.model.distances import MANY_ROWS, absolute_distances, compiled, correlation, squared_distances
+from tundish.model.expansion import FieldReading
 from tundish.model.scaling import Encoding, Output
 
 CHUNK = 8192  # rows evaluated at once, which bounds the memory
-MANY_ROWS = 2048  # from here on, kernels that give the same values sooner are worth the wait for numba
-
-
-def _kernels() -> ModuleType:
-    from tundish.kernels import evaluation
-
-    return evaluation
-
-
-@singledispatch
-def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
-    return np.maximum(squares, 0, out=squares)
-
-
-def absolute_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """From each row of `a` to each of `b`, summed along the axes."""
-    return reduce(np.add, (np.abs(a[:, [k]] - b[:, k]) for k in range(b.shape[1])))
-
-
-@singledispatch
-def nearest(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-    """The distance from each point to its nearest anchor."""
-    if len(points) >= MANY_ROWS:
-        return _kernels().nearest(points, anchors)
-    closest = anchors[squared_distances(points, anchors).argmin(axis=1)]
-    return np.linalg.norm(points - closest, axis=1)  # exact near zero
-
-
-def correlation(squares: np.ndarray, smooth: bool) -> np.ndarray:
-    """At these squared distances: the squared exponential if `smooth`, else Matérn 5/2."""
-    if smooth:
-        return np.exp(-squares / 2)
-    r = np.sqrt(5 * squares)
-    return (1 + r + r * r / 3) * np.exp(-r)
 
 
 @dataclass(frozen=True)
@@ -64,7 +30,7 @@ class Network:
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         if len(features) >= MANY_ROWS:
-            return _kernels().tanh_layer(features, self.slopes, self.biases, self.outputs) + self.constant
+            return compiled().tanh_layer(features, self.slopes, self.biases, self.outputs) + self.constant
         return np.tanh(features @ self.slopes.T + self.biases) @ self.outputs + self.constant
 
 
@@ -84,7 +50,7 @@ class GaussianProcess:
     def __call__(self, features: np.ndarray) -> np.ndarray:
         points = features * self.rates
         if len(features) >= MANY_ROWS:
-            bumps = _kernels().sum_of_bumps(points, self.points, self.heights, self.smooth, self.rough)
+            bumps = compiled().sum_of_bumps(points, self.points, self.heights, self.smooth, self.rough)
         else:
             shapes = correlation(squared_distances(points, self.points), self.smooth)
             if self.rough:
@@ -101,7 +67,7 @@ class Polynomial:
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         if len(features) >= MANY_ROWS:
-            return _kernels().sum_of_monomials(features, self.factors, self.coefficients)
+            return compiled().sum_of_monomials(features, self.factors, self.coefficients)
         return monomials(features, self.factors) @ self.coefficients
 
 
@@ -113,7 +79,7 @@ def monomials(features: np.ndarray, factors: np.ndarray) -> np.ndarray:
     return product
 
 
-Shape = Network | GaussianProcess | Polynomial
+Shape = Network | GaussianProcess | Polynomial | FieldReading
 SHAPES: dict[str, type[Shape]] = {shape.kind: shape for shape in get_args(Shape)}
 
 

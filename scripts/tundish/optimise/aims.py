@@ -14,6 +14,7 @@ from tundish.config.keys import Study
 from tundish.config.keys.questions import Optimise, Target
 from tundish.data.dataset import Dataset, Horizons, Variable
 from tundish.data.features import feature_advice
+from tundish.data.field_features import field_advice
 from tundish.data.outcomes import PASS_FAIL, meaning, shown_order
 from tundish.doe.allowed import Allowed, excess, limits_of, names_behind
 from tundish.errors import TundishError
@@ -149,6 +150,8 @@ def refuse_unanswerable(study: Study, data: Dataset) -> None:
     alongs = {curve.variable.name: curve.along.name for curve in data.curves}
     for name in filter(study.optimise.names.__contains__, alongs):
         raise TundishError(f"In `optimise`: {name!r} is a curve. {feature_advice(name)}")
+    for name in filter(study.optimise.names.__contains__, (field.variable.name for field in data.fields)):
+        raise TundishError(f"In `optimise`: {name!r} is a field. {field_advice(name)}")
     if not study.factors:  # their levels are checked with the config
         levels = {v.name: [*v.levels, *data.untried.get(v.name, ())] for v in data.inputs if v.levels}
         try_out(

@@ -16,8 +16,9 @@ from tundish.common import costs
 from tundish.fitting.gaussian_process import Covariance
 from tundish.fitting.propagation import propagate
 from tundish.kernels.evaluation import mean_and_learnt
+from tundish.model.distances import nearest
 from tundish.model.scaling import Encoding, fit_encoding, plain_and_log_encodings
-from tundish.model.terms import CHUNK, nearest
+from tundish.model.terms import CHUNK
 
 SHARP, SPORADIC = 1e-9, 1.0  # the noise of a run's side: none, or so much that some runs fail by chance
 # The straight part's variance over the curved part's, and the curved part's rate: from a plane to islands.

@@ -6,7 +6,7 @@ import numpy as np
 
 from tundish.data.dataset import Dataset
 from tundish.doe.allowed import Allowed
-from tundish.explain.along import usual_stations
+from tundish.explain.along import at_usual_places
 from tundish.explain.space import Space, wider
 from tundish.fitting.components import components
 from tundish.fitting.gaussian_process import fit_covariance
@@ -34,7 +34,7 @@ def _doubt(
 def _doubts(
     model: Surrogate, data: Dataset, points: np.ndarray, random: np.random.Generator
 ) -> Iterator[Doubt]:
-    """Of each number under its leading term's transforms, and of each curve's two main components."""
+    """Of each number under its leading term's transforms, and of each curve's or field's two main components."""
     rows, even = thinned(np.arange(len(data.runs))), np.ones(REFERENCES)
     for response in model.responses:
         leading = max(response.terms, key=lambda term: term.weight)
@@ -45,8 +45,8 @@ def _doubts(
         # An error in a root or a logarithm counts for more where the response is large.
         weights = np.abs(response(points[CANDIDATES:])) ** (2 - 2 * leading.output.power)
         yield _doubt(leading.encoding(data.x[rows]), y, leading.encoding(points), weights, random)
-    for curve in model.curves:
-        values, encoding = curve(data.x[rows], usual_stations(curve)), fit_encoding(data.x, data.level_counts)
+    for each in model.wholes:
+        values, encoding = at_usual_places(each, data.x[rows]), fit_encoding(data.x, data.level_counts)
         for y in components(values - values.mean(axis=0), 2)[0].T:
             yield _doubt(encoding(data.x[rows]), y / y.std(), encoding(points), even, random)
 

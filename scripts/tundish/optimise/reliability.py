@@ -11,7 +11,6 @@ from tundish.common.files import PathLike, read_runs_csv
 from tundish.common.spans import Span
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset, Variable
-from tundish.data.features import feature_advice
 from tundish.errors import TundishError
 from tundish.explain.space import coded
 from tundish.model.intervals import HALF_WIDTH
@@ -174,7 +173,7 @@ class Assessment(NamedTuple):
 
 def refuse_curves_alone(study: Study, data: Dataset) -> None:
     if not data.responses:
-        raise TundishError(f"`scatter` works on single numbers. {feature_advice(next(iter(study.curves)))}")
+        raise TundishError(f"`scatter` works on single numbers. {study.number_advice}")
 
 
 def settings_of(study: Study, inputs: Sequence[Variable], optimum: PathLike | None) -> dict[str, np.ndarray]:

@@ -12,6 +12,7 @@ from tundish.plots.accuracy import model_errors, parity, reliability
 from tundish.plots.held_out import sides_of
 from tundish.report.curves import add_held_out_curves
 from tundish.report.exhibits import Exhibits
+from tundish.report.fields import add_held_out_fields
 from tundish.report.results import HEADINGS, RELATIVE, Results
 from tundish.report.structure import caveat_sentences, found_sentences, level_sentences
 from tundish.report.wrongness import stated
@@ -136,6 +137,7 @@ def add_errors(results: Results, exhibits: Exhibits) -> None:
     exhibits.table("errors", table, caption + _legends(table), headings, RELATIVE, {"r2": 5})
     _criteria(scores, results, exhibits)
     add_held_out_curves(results, exhibits)
+    add_held_out_fields(results, exhibits)
     if not responses:
         return
     numbers, caption = (

@@ -9,6 +9,7 @@ from tundish.explain.importance import SEEDS
 from tundish.plots.effects import contours, effect_curves, sobol_bars
 from tundish.report.curves import add_curve_drivers
 from tundish.report.exhibits import Exhibits
+from tundish.report.fields import add_field_drivers
 from tundish.report.results import HEADINGS, Results
 from tundish.report.wrongness import stated
 
@@ -47,7 +48,7 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
     ranks = set(sensitivity["response"]) - set(results.unskilled)
     responses = [response for response in results.outputs if response.name in ranks]
     if not responses:
-        return
+        return add_field_drivers(results, exhibits)
     by_total = sensitivity.sort_values("total", ascending=False, kind="stable")
     by_input = pd.concat(by_total[by_total["response"] == response.name] for response in responses)
     blocks = by_input["together"].astype(object).fillna(by_input["input"])
@@ -88,6 +89,7 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
 
     effects = results.table("work/effects.csv")
     add_curve_drivers(results, exhibits)
+    add_field_drivers(results, exhibits)
     for response in filter(results.data.responses.__contains__, responses):
         names = by_input.loc[by_input["response"] == response.name, "input"].head(MOST_INPUTS)
         inputs = [results.variables[name] for name in names]

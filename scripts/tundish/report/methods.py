@@ -10,6 +10,7 @@ from tundish.common.wording import counted, number, series
 from tundish.doe.plan import describe_design
 from tundish.fitting.grid import is_interpolant
 from tundish.fitting.surface import is_surface
+from tundish.model.expansion import FieldReading
 from tundish.model.kinds import kind_of
 from tundish.report.exhibits import Exhibits
 from tundish.report.incomplete import own_row_sentences
@@ -59,7 +60,7 @@ def _model_sentences(results: Results) -> Iterator[str]:
             return
         yield "That served the curves. The single numbers were modelled without it."
     numbers = [response for response in results.model.responses if not response.variable.outcome]
-    if numbers or results.model.others:
+    if numbers or len(results.model.others) > len(results.model.fields):
         yield (
             "Ensembles of Bayesian-regularised tanh networks, polynomial response surfaces"
             + (" and Gaussian processes" if len(results.data.runs) <= costs.LARGE else "")
@@ -71,6 +72,8 @@ def _model_sentences(results: Results) -> Iterator[str]:
         name, terms = response.variable.name, kind_of(response).describe(response, len(results.data.inputs))
         if is_surface(response.terms):
             yield f"For {name}, no blend clearly beat a second-order response surface, which was kept."
+        elif isinstance(response.terms[0].shape, FieldReading):
+            yield f"{name} was {response.terms[0].description}, which erred less than a model of it alone."
         elif is_interpolant(response.terms):
             yield (
                 f"For {name}, a tensor-product polynomial through all runs was expected to err less than any "
@@ -79,6 +82,11 @@ def _model_sentences(results: Results) -> Iterator[str]:
         else:
             parts = "; ".join(f"{weight:.2f} × {text}" for text, weight in terms)
             yield f"The blend for {name} was: {parts}."
+    if any(field.samples for field in results.data.fields):
+        yield (
+            "One run's mesh was morphed onto each other run's part by a thin-plate spline between the outlines, "
+            "and the fields were interpolated onto it. Its nodes' positions were modelled like the values."
+        )
     kinds = {output.variable.name: output.kind for output in results.data.outputs}
     for model in results.model.others:
         name, terms = model.variable.name, kind_of(model).describe(model, len(results.data.inputs))
@@ -91,7 +99,7 @@ def _validation_sentences(results: Results) -> Iterator[str]:
     for scheme, rows in scores.groupby("scheme", sort=False):
         units = results.units.schemes[str(scheme)]
         tested, count = int((units >= 0).sum()), int(units.max()) + 1
-        held = counted(tested, "run" if results.data.curves else "row")
+        held = counted(tested, "run" if results.data.has_wholes else "row")
         if scheme != LATER and count < tested:
             held = f"{counted(count, 'setting' if scheme == 'row' else 'group')} ({held})"
         by_measure: dict[str, list[str]] = {}

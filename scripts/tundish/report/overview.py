@@ -29,11 +29,12 @@ def _predicts(results: Results) -> str:
     outputs = [
         (v.title if v.outcome else v.display_name)
         + (f" (a curve along {results.label(curves[v].name)})" if v in curves else "")
+        + " (a field)" * any(v == field.variable for field in data.fields)
         for v in results.outputs
     ]
     few = len(data.inputs) <= NAMED_INPUTS
     inputs = series([v.title for v in data.inputs]) if few else counted(len(data.inputs), "input")
-    runs = counted(len(data.runs), "run" if data.curves or results.study.factors else "row")
+    runs = counted(len(data.runs), "run" if data.has_wholes or results.study.factors else "row")
     basis = f"It rests on {runs} {SOURCES[results.study.source]}."
     return f"{series(outputs, MOST_RESPONSES + 1)}, from {inputs}. {basis}"
 
@@ -76,6 +77,7 @@ def _best(results: Results) -> list[str]:
 def _picture(results: Results, shares: pd.DataFrame, exhibits: Exhibits) -> None:
     points = results.held_out[results.held_out["scheme"] == results.units.headline]
     points = pd.concat([points, results.table("validation_curves.csv")]) if results.data.curves else points
+    points = pd.concat([points, results.table("validation_fields.csv")]) if results.data.fields else points
     held_out = {v: points[points["response"] == v.name] for v in results.outputs[:MOST_RESPONSES]}
     leading = shares[[v.name for v in held_out]].drop(columns=results.unskilled, errors="ignore").max(axis=1)
     ranked = leading.dropna().sort_values(ascending=False, kind="stable")

@@ -63,23 +63,21 @@ class Results:
             raise LookupError(f"no section of the report declares that it reads {name}")
         return path
 
-    def _loaded(self, name: str, read: Callable[[str], T]) -> T:
+    def loaded(self, name: str, read: Callable[[str], T]) -> T:
         return loaded(self.file(name), read)
 
     @cached_property
     def planned(self) -> Dataset:
         """Without the runs of a search. `units` are those of these rows."""
-        return self._loaded("work/dataset.npz", Dataset.load)
+        return self.loaded("work/dataset.npz", Dataset.load)
 
     @cached_property
     def data(self) -> Dataset:
-        return (
-            self._loaded("work/searched_dataset.npz", Dataset.load) if self.study.searches else self.planned
-        )
+        return self.loaded("work/searched_dataset.npz", Dataset.load) if self.study.searches else self.planned
 
     @cached_property
     def model(self) -> Surrogate:
-        return self._loaded("model.json", load)
+        return self.loaded("model.json", load)
 
     @cached_property
     def links(self) -> dict[str, Link]:
@@ -92,7 +90,7 @@ class Results:
 
     @cached_property
     def units(self) -> Units:
-        return self._loaded("work/folds.json", Units.load)
+        return self.loaded("work/folds.json", Units.load)
 
     @cached_property
     def variables(self) -> dict[str, Variable]:

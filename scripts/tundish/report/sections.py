@@ -11,7 +11,8 @@ PAPER_FIGURES, PAPER_TABLES = "Paper figures", "Paper tables"
 
 _CALIBRATION = ("calibration.csv", "calibration_*.csv", "work/calibration_notes.json")
 _SCATTER = ("reliability.csv", "scatter.csv", "scatter_causes.csv", "work/scatter_curves.csv")
-_VALIDATION = ("validation.csv", "validation_predictions.csv", "validation_curves.csv")
+_FIELDS = ("validation_fields.csv", "work/field_views.npz")
+_VALIDATION = ("validation.csv", "validation_predictions.csv", "validation_curves.csv", *_FIELDS)
 _OPTIMUM = ("optimum.csv", "work/optimum_notes.json", "search.csv", "reliability.csv")
 _DRIVERS = ("sensitivity*.csv", "importance.csv", "anova.csv", "work/*effects.csv", "work/contours.csv")
 _SETTINGS = ("next_runs.csv", "optimum.csv", "work/confirm_runs.csv")

@@ -80,8 +80,8 @@ def _numbers_of(results: Results, name: str) -> list[ResponseModel]:
 
 def _stepped(results: Results, names: list[str], levels: int = tuned.MOST_LEVELS) -> str:
     """The inputs that have gaps for these responses, and at most so many levels."""
-    models = (model for name in names for model in _numbers_of(results, name))
-    columns = {gap.column for model in models for gap in model.interval.gaps}
+    models = (model for model in results.model.outputs if model.variable.name in names)
+    columns = {gap.column for model in models for gap in kind_of(model).gaps(model)}
     few = [k for k in sorted(columns) if label_count(results.planned.x[:, k]) <= levels]
     return series([results.label(results.data.input_names[k]) for k in few]) if few else ""
 

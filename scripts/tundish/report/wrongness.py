@@ -37,7 +37,11 @@ class AsAmount:
 
     def _held(self, row: Any) -> str:
         output = self.results.data.outputs[self.results.outputs.index(self.variable)]
-        held = f"the points of {row.n} held-out {output.kind}s" if output.along else f"{row.n} held-out rows"
+        held = (
+            f"the points of {row.n} held-out {output.kind}s"
+            if output.scored_points > 1
+            else f"{row.n} held-out rows"
+        )
         return f"The 90% intervals held {percent(row.coverage)} of {held}."
 
     def in_full(self, row: Any) -> str:

@@ -9,6 +9,7 @@ from tundish.fitting.grid import is_interpolant
 from tundish.fitting.levels import rms
 from tundish.model.curves import CurveModel, Points
 from tundish.model.domain import Domain
+from tundish.model.fields import FieldModel
 from tundish.model.intervals import GAP_WIDTH, HALF_WIDTH, error_between
 from tundish.model.response import ResponseModel
 
@@ -73,6 +74,14 @@ def of_number(model: ResponseModel, domain: Domain) -> Between | None:
     x = _points(domain)
     predicted, band = _inside(model, domain).with_half_width(x, domain.locate(x))
     return _between(model, predicted, error_between(model.interval.gaps, x, predicted), band)
+
+
+def over_field(model: FieldModel, domain: Domain) -> Between | None:
+    if not model.gaps:
+        return None
+    x, sites = _points(domain), model.usual_sites
+    errors = np.outer(model.between_levels(x), model.spreads[sites] / (rms(model.spreads[sites]) or 1.0))
+    return Between(model(x, sites).ravel(), errors.ravel() * rms(model.spreads), False)
 
 
 def along_curve(model: CurveModel, domain: Domain, at: np.ndarray) -> Between | None:

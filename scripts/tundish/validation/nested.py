@@ -37,15 +37,32 @@ def predicted_in_fold(
             continue
         output, fitting = fitting_for(shared, held.variable.name)
         model = kind.fit(output, fitting)
-        weight = kind.weights(model, fitting, Points(test.x, run, at[point, run]))
+        weight = kind.weights(model, fitting, Points(test.x, run, held.located(at[point, run], run)))
         run, point, weight = (own[np.isfinite(weight)] for own in (run, point, weight))
-        points, bounds = Points(test.x, run, at[point, run]), kind.bounds(output, fitting.study)
+        points = Points(test.x, run, held.located(at[point, run], run))
+        bounds = kind.bounds(output, fitting.study)
         value, low, high, _ = kind.predict(model, points, shared.domain)
         columns = {"low": low, "high": high, "weight": weight, RECOMMENDED: value}
         columns |= {name: bounded(rival(points), bounds) for name, rival in rivals(output, fitting).items()}
         for name, values in columns.items():
             found.setdefault(name, np.full(shape, np.nan))[place][point, run] = values
     return found
+
+
+def fold_fitting(
+    data: Dataset,
+    layout: Layout,
+    test: np.ndarray,
+    study: Study,
+    forward: bool = False,
+    calibrate: Callable[[Dataset], Calibrated] | None = None,
+) -> Fitting:
+    """What a fold's models are built from."""
+    apart = layout.apart_from(test)
+    data, layout, test = data.taking(apart), layout.taking(apart), test[apart]
+    trained, fold = trained_for(test, forward), data.runs[test.argmax()]
+    train = data.taking(trained)
+    return fitting_of(train, layout.taking(trained), study, fold, calibrate(train) if calibrate else None)
 
 
 def validate_fold(
@@ -58,12 +75,10 @@ def validate_fold(
     baselines: bool = True,
 ) -> HeldOut:
     """By model, an array of point by held-out row; and the recommended model's `low`, `high` and `weight`."""
+    fitting = fold_fitting(data, layout, test, study, forward, calibrate)
+    calibrated = fitting.simulated.calibrated if fitting.simulated else None
     row, apart = np.flatnonzero(test), layout.apart_from(test)
-    data, layout, test = data.taking(apart), layout.taking(apart), test[apart]
-    trained, fold = trained_for(test, forward), data.runs[test.argmax()]
-    train = data.taking(trained)
-    calibrated = calibrate(train) if calibrate else None
-    fitting = fitting_of(train, layout.taking(trained), study, fold, calibrated)
+    data, test = data.taking(apart), test[apart]
 
     def by_recipe(network: NetworkSettings, response: str, points: Points) -> np.ndarray:
         setting = Setting(response, data.input_names, network.recipe(response))

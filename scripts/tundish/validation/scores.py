@@ -97,7 +97,10 @@ def _measures(scored: Scored, model: str, between: Between | None) -> dict[str, 
     """Each run counts alike, however many points it has. A bound shows an error only if it is broken."""
     counts, sides, predicted = np.bincount(scored.run), scored.sides, scored.predicted[model]
     tells = (sides * (predicted - scored.actual) <= 0) | sides.all()
-    shares, mean = 1 / counts[scored.run] if scored.output.along else None, scored.predicted.get(MEAN)
+    shares, mean = (
+        1 / counts[scored.run] if scored.output.scored_points > 1 else None,
+        scored.predicted.get(MEAN),
+    )
     actual, predicted = scored.actual[tells], predicted[tells]
     measures: dict[str, Any] = scores(actual, predicted, scored.weight[tells], shares, mean) | {
         "n": np.count_nonzero(counts),
@@ -149,7 +152,7 @@ def validation_tables(
                 key = {"response": name, "model": model, "scheme": scheme}
                 rows.append(key | measure(scored, model, between) | own)
                 columns |= dict.fromkeys([*own, *(key for key in FACTORS.values() if key in rows[-1])])
-                if not scored.output.along:
+                if scored.output.scored_points == 1:
                     listed = listed_points(data, held_out, scored, model)
                     predictions.append(pd.DataFrame(key | listed)[disclosed])
     table = pd.DataFrame(rows, columns=list(columns))

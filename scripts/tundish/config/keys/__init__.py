@@ -12,6 +12,7 @@ from tundish.config.keys.choices import Alternative, OpenChoices
 from tundish.config.keys.design import Anova, Design, FactorSettings, Goal
 from tundish.config.keys.fields import (
     BY_FORM,
+    Axes,
     Count,
     Distinct,
     Interval,
@@ -33,7 +34,8 @@ from tundish.config.keys.questions import Calibrate, InputLimits, Optimise, Prop
 from tundish.config.keys.simulators import Physics, Simulator
 from tundish.config.keys.solver import Solver
 from tundish.config.keys.training import Comparison, Experiment, NetworkSettings, RowChoice, Sweep, Validation
-from tundish.data.features import Feature
+from tundish.data.features import Feature, feature_advice
+from tundish.data.field_features import field_advice
 
 _ComparisonName = Annotated[
     Text, matching(r"\w+", "A comparison's name becomes a file name, so it holds only letters, digits and _.")
@@ -94,6 +96,11 @@ class StudySettings(Settings):
     )
     along: Text | None = key(
         None, "For a table of curves, what they run along: a column, or the number in each station's header."
+    )
+    over: Annotated[Several[Axes] | One[Text], BY_FORM] | None = key(
+        None,
+        "For a table of fields: the columns of the coordinates, if it has a row for each point of each run; "
+        "or the one column that names each run's file.",
     )
     run_column: Text | None = key(
         None, "For a table of curves, the column that names or counts them, if it is not called `run`."
@@ -244,8 +251,9 @@ class Study(StudySettings):
     design_limits: InputLimits = InputLimits()  # the same, if the design keeps them
     # `responses` is left with the single numbers that the source gives.
     curves: dict[str, str] = {}  # what each runs along. A table or a function may yet give one number
+    fields: list[str] = []  # and likewise for these
     features: dict[str, Feature] = {}
-    written: dict[str, Any] = {}  # the keys that those two were taken out of, as the user gave them
+    written: dict[str, Any] = {}  # the keys that those three were taken out of, as the user gave them
 
     def __repr__(self) -> str:
         """Snakemake reruns a job when this changes, so it does not say where Tundish is installed."""
@@ -258,7 +266,12 @@ class Study(StudySettings):
 
     @property
     def outputs(self) -> list[str]:
-        return [*self.responses, *self.curves, *self.features]
+        return [*self.responses, *self.curves, *self.fields, *self.features]
+
+    @property
+    def number_advice(self) -> str:
+        """For a study that has only curves or fields."""
+        return field_advice(self.fields[0]) if self.fields else feature_advice(next(iter(self.curves)))
 
     def confirmed_values(self, column: str) -> list[float]:
         return given if isinstance(given := self.confirmed.get(column), list) else []
@@ -275,6 +288,11 @@ class Study(StudySettings):
     @property
     def has_decks(self) -> bool:
         return self.solver is not None and not self.solver.folders and not self.recorded
+
+    @property
+    def reads_own_files(self) -> bool:
+        """Its table leads to results that an archive keeps only as they were read."""
+        return bool(self.solved_elsewhere or self.over)
 
     @property
     def replays(self) -> bool:

@@ -105,6 +105,7 @@ Label = Annotated[
 ]
 Distinct = Annotated[list[T], AfterValidator(_distinct)]
 Listed = Annotated[list[T], Field(min_length=1), AfterValidator(_distinct)]
+Axes = Annotated[Distinct[Text], Field(min_length=2, max_length=3)]
 Interval = Annotated[list[Number], AfterValidator(_ascending)]
 
 # A key that takes several forms is a union of these, told apart by BY_FORM.

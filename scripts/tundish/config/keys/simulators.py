@@ -7,11 +7,15 @@ from pydantic import model_validator
 
 from tundish.common.in_memory import HELD_FUNCTION
 from tundish.config.keys.fields import (
+    BY_FORM,
+    Axes,
     Distinct,
     Interval,
+    One,
     Positive,
     Refused,
     Settings,
+    Several,
     Text,
     Whole,
     key,
@@ -32,6 +36,11 @@ class Simulator(Settings):
         "What one simulation's curves run along. A function then returns sequences, this one among them. "
         "Under `physics` it is the study's `along`, or one of the inputs.",
     )
+    over: Annotated[Several[Axes] | One[Text], BY_FORM] | None = key(
+        None,
+        "For fields: the name under which the function returns its points, as n × 2 or n × 3 coordinates, or "
+        "a name for each coordinate. It then returns n values of each field, and may add the mesh's `cells`.",
+    )
     minutes: Positive = key(
         1440, "The time limit of one call to the function. One that passes it has failed."
     )
@@ -47,6 +56,8 @@ class Simulator(Settings):
     def _one_model(self) -> Self:
         if bool(self.name) == bool(self.function):
             raise Refused("give either a `name` or a `function`.")
+        if self.over and (self.along or self.name):
+            raise Refused("fields come from a `function` that gives no curves.", "over")
         return self
 
     @property

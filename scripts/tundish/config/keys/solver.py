@@ -6,13 +6,17 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from tundish.config.keys.fields import (
+    BY_FORM,
+    Axes,
     Count,
     Distinct,
     Label,
     Number,
+    One,
     Positive,
     Refused,
     Settings,
+    Several,
     Text,
     Whole,
     key,
@@ -32,6 +36,7 @@ Format = Literal[
     "fluent_forces",
     "fluent_integrals",
     "table",
+    "vtu",
 ]
 
 
@@ -90,6 +95,12 @@ class Response(Settings):
         "Makes it a curve: along `time` or `frequency`, a coordinate such as `x`, or another quantity in the "
         "file. `max` and `min` then reduce over the place at each station.",
     )
+    over: Annotated[Several[Axes] | One[Literal["mesh"]], BY_FORM] | None = key(
+        None,
+        "With `mesh`, it is a field: the quantity at every node, in the last frame or at `time`. `max` and "
+        "`min` then take each node's extreme over the frames. For a table, this may list the coordinates' "
+        "columns.",
+    )
     reduction: Literal["max", "min", "last"] = key(
         "last",
         "Over the place and all frames. `last` is the value in the last frame, where the place must have "
@@ -109,9 +120,17 @@ class Response(Settings):
             raise Refused("`node` or `element` already gives the label.", "place")
         if self.time is not None and (self.along or "").casefold() in ("time", "frequency"):
             raise Refused(f"a curve along {self.along} takes all of them. Remove this, or `along`.", "time")
+        if self.over and (self.along or isinstance(self.place, int) or self.node or self.element):
+            raise Refused(
+                "a field is of the whole mesh, so it takes no `along`, `node` or `element`.", "over"
+            )
         if self.time is not None and self.mode:
             raise Refused("a mode has no time.", "time")
         return self
+
+    @property
+    def is_number(self) -> bool:
+        return not (self.along or self.over)
 
 
 class Licences(Settings):

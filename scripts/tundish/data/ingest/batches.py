@@ -9,6 +9,7 @@ from tundish.common.files import PathLike
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset
 from tundish.data.ingest.curves import as_they_ran, numbers_of
+from tundish.data.ingest.field_numbers import field_numbers
 from tundish.data.ingest.join import join_results, read_results
 from tundish.data.traces import ABSENT, Trace, load_traces
 
@@ -27,6 +28,9 @@ def read_batch(
     units = {curve.along.name: curve.along.unit for curve in planned.curves}
     given = {name: [stored.get(name, {}).get(run, ABSENT) for run in joined["run"]] for name in study.curves}
     traces = {name: as_they_ran(study, name, own, units) for name, own in given.items()}
+    for name in study.fields:
+        own = [stored.get(name, {}).get(run) for run in joined["run"]]
+        joined = joined.assign(**field_numbers(name, own, study.features))
     found = [curve.variable.name for curve in planned.curves]
     joined = joined.assign(**numbers_of(study, traces, found, planned.horizons))
     for name in found:

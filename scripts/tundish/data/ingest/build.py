@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,8 @@ from tundish.data.ingest.curves import (
 )
 from tundish.data.ingest.failure_codes import failure_notes
 from tundish.data.ingest.faults import table_faults, table_with_all_columns, value_faults
+from tundish.data.ingest.field_tables import read_users_fields
+from tundish.data.ingest.fields import fields_of, with_fields
 from tundish.data.ingest.handed_out import HandedOut
 from tundish.data.ingest.join import read_results, rows_of_runs
 from tundish.data.ingest.notes import data_notes
@@ -61,20 +64,26 @@ def build_dataset(
 
     With `least_rows` at 0, it may be too little for a model, as a campaign's first results are.
     """
-    if study.recorded and study.solved_elsewhere:
+    if study.recorded and study.reads_own_files:
         return Dataset.load(recorded_file(study, "work/dataset.npz"))
     if study.source == "table":
         rows = _rows_from_users_table(study, design, handed_out, least_rows)
     else:
         assert design and results
         rows, stored = _computed_rows(study, design, results), load_traces(curves) if curves else {}
-        traces = {name: [stored[name].get(run, ABSENT) for run in rows.runs] for name in study.curves}
-        rows = with_curves(study, rows, traces)
+        traces = {
+            name: [stored[name].get(run, ABSENT) for run in rows.runs]
+            for name in (*study.curves, *study.fields)
+        }
+        rows = with_fields(study, with_curves(study, rows, traces), traces)
     study = study.replacing(responses=[name for name in study.outputs if name not in rows.traces])
     unfinished, rows = unfinished_settings(study, rows), complete_rows(study, rows, least_rows)
     found, horizons = curves_of(study, rows), crossing_horizons(study, rows.traces)
     study, rows = set_aside_sparse(*set_aside_constants(study, rows, horizons), least_rows)
-    rows = replace(rows, values={name: own for name, own in rows.values.items() if name not in rows.traces})
+    whole, rows = (
+        rows,
+        replace(rows, values={k: own for k, own in rows.values.items() if k not in rows.traces}),
+    )
     outcomes = _outcomes(study, rows)
     raise_all(value_faults(study, rows, horizons, outcomes if least_rows else study.responses))
     variables = {name: _variable(study, rows, name) for name in rows.values}
@@ -94,10 +103,16 @@ def build_dataset(
     untried = _untried_levels(study, inputs, unfinished)
     failed, waiting = (_coded_settings(inputs, untried, columns) for columns in unfinished)
     x = np.column_stack([coded[name] for name in study.inputs])
-    data = Dataset(rows.runs, inputs, x, [*scalars, *found], rows.marks, [], failed, waiting, untried)
+    fields, field_notes = fields_of(study, whole, x)
+    data = Dataset(
+        rows.runs, inputs, x, [*scalars, *found, *fields], rows.marks, [], failed, waiting, untried
+    )
     if not study.factors and not study.solver and len(x) >= MIN_ROWS:
         raise_all(restated_faults(study, data, rows.source))
-    return replace(data, notes=[*rows.notes, *curve_notes(rows, data), *(data_notes(data) if len(x) else ())])
+    return replace(
+        data,
+        notes=[*rows.notes, *curve_notes(rows, data), *field_notes, *(data_notes(data) if len(x) else ())],
+    )
 
 
 def _outcomes(study: Study, rows: RawRows) -> dict[str, tuple[str, str]]:
@@ -141,14 +156,17 @@ def _rows_from_users_table(
             handed_out.hand_out()
         raise TundishError(
             f"Waiting for {study.table}. Make the runs in the order of {Path(design).with_name(RUN_SHEET)}, "
-            f"fill in {series([*wide.responses, *wide.curves])}, save the sheet under that name, and run "
+            f"fill in {series([study.over] if isinstance(study.over, str) else [*wide.responses, *wide.curves, *wide.fields])}, save the sheet under that name, and run "
             "again."
         )
-    if study.curves and not study.solved_elsewhere:
+    traces: dict[str, list[Any]]
+    if study.over:
+        table, traces = read_users_fields(study)
+    elif study.curves and not study.solved_elsewhere:
         (table, traces), wide = read_users_curves(wide), wide.replacing(responses=[])
     else:
         table, traces = table_with_all_columns(wide, least_rows), {}
-    is_typed = study.takes_typed and not (study.curves or study.solved_elsewhere)
+    is_typed = study.takes_typed and not (study.curves or study.reads_own_files)
     table, sides, outcomes, notes, _, doubts = (
         as_typed(study, table, not least_rows) if is_typed else Typed(table, {}, {}, [])
     )
@@ -172,7 +190,8 @@ def _rows_from_users_table(
     else:
         rows = rows_from_table(wide, table)
     rows = stacked(study, replace(rows, notes=[*rows.notes, *notes], sides=sides, outcomes=outcomes))
-    return with_curves(study, rows, stacked_traces(study, traces) if study.replicates else traces)
+    rows = with_curves(study, rows, stacked_traces(study, traces) if study.replicates else traces)
+    return with_fields(study, rows, traces)
 
 
 def _untried_levels(

@@ -11,7 +11,7 @@ from tundish.common.spans import Span
 from tundish.common.wording import listed
 from tundish.config.keys import Study
 from tundish.data.dataset import Curve, Dataset, Horizons, Variable
-from tundish.data.features import FAR, horizon_of
+from tundish.data.features import FAR, Feature, horizon_of
 from tundish.data.ingest.failure_codes import suspects
 from tundish.data.ingest.slips import slips
 from tundish.data.ingest.sources import RawRows
@@ -32,6 +32,10 @@ def as_they_ran(study: Study, name: str, traces: Sequence[Trace], units: Mapping
     return [trace.rising() for trace in traces] if is_clock else traces
 
 
+def _features(study: Study) -> dict[str, Feature]:
+    return {name: feature for name, feature in study.features.items() if feature.curve not in study.fields}
+
+
 def numbers_of(
     study: Study, traces: Mapping[str, Sequence[Trace]], curves: Collection[str], horizons: Horizons
 ) -> dict[str, np.ndarray]:
@@ -41,7 +45,7 @@ def numbers_of(
         for name, own in traces.items()
         if name not in curves
     }
-    for name, feature in study.features.items():
+    for name, feature in _features(study).items():
         if feature.curve not in curves:
             raise TundishError(f"{name} needs a curve, and {feature.curve} is one number in each run.")
         low, high = horizons.get(name, (-FAR, FAR))
@@ -77,7 +81,11 @@ def refuse_odd_values(
 
 def with_curves(study: Study, rows: RawRows, given: Mapping[str, Sequence[Trace]]) -> RawRows:
     """A true curve's column holds each run's position among its traces."""
-    traces = {name: as_they_ran(study, name, own, rows.units | study.units) for name, own in given.items()}
+    traces = {
+        name: as_they_ran(study, name, given[name], rows.units | study.units)
+        for name in given
+        if name not in study.fields
+    }
     if study.source == "table" and not study.solved_elsewhere:
         for name, own in traces.items():
             refuse_odd_values(study, rows.source, rows.noun, rows.numbers, name, own)
@@ -87,7 +95,7 @@ def with_curves(study: Study, rows: RawRows, given: Mapping[str, Sequence[Trace]
         for name, own in curves.items()
     } | numbers_of(study, traces, curves, crossing_horizons(study, curves))
     units = dict(rows.units)
-    for name, feature in study.features.items():
+    for name, feature in _features(study).items():
         source = study.curves[feature.curve] if feature.is_station else feature.curve
         units[name] = study.units.get(source, units.get(source, ""))
     for name, column in added.items():
@@ -108,8 +116,8 @@ def curves_of(study: Study, rows: RawRows) -> list[Curve]:
         return Variable(name, study.labels.get(name, ""), study.units.get(name, rows.units.get(name, "")))
 
     found = []
-    for name, traces in rows.traces.items():
-        kept = [traces[int(k)].rising() for k in rows.values[name]]
+    for name in (name for name in rows.traces if name not in study.fields):
+        kept = [rows.traces[name][int(k)].rising() for k in rows.values[name]]
         curve = Curve(variable(name), variable(study.curves[name]), kept)
         if len({np.array(trace).tobytes() for trace in curve.traces}) == 1:
             raise TundishError(

@@ -17,7 +17,6 @@ from tundish.data.ingest.gathered import Gathered
 from tundish.data.ingest.join import join_results, rows_of_runs
 from tundish.data.ingest.notes import thousands_notes
 from tundish.data.ingest.specimens import Naming
-from tundish.data.traces import Trace
 from tundish.doe.factors import categorical_factors, factors_of
 from tundish.errors import TundishError, nearest_hint
 from tundish.readers.table import Table, read_table
@@ -34,7 +33,9 @@ class RawRows:
     noun: str  # what the user calls a row, ...
     numbers: list[Any]  # ... and knows each one by
     notes: list[str] = field(default_factory=list)
-    traces: dict[str, list[Trace]] = field(default_factory=dict)  # a curve's `values` are positions in these
+    traces: dict[str, list[Any]] = field(
+        default_factory=dict
+    )  # a curve's or a field's `values` are positions here
     sides: dict[str, np.ndarray] = field(default_factory=dict)  # see `Typed`
     outcomes: dict[str, tuple[str, str]] = field(default_factory=dict)
 
@@ -55,7 +56,7 @@ def read_users_table(study: Study, least_rows: int = MIN_ROWS) -> Table:
         table = read_table(path, responses, optional=inputs + marks, min_rows=0, max_rows=most, **options)
         if is_joined_by_run(study, table):
             return table
-    least = MIN_CURVES if study.curves else -(-least_rows // study.readings)
+    least = MIN_CURVES if study.curves or study.fields else -(-least_rows // study.readings)
     return read_table(path, inputs + responses, optional=marks, min_rows=least, max_rows=most, **options)
 
 

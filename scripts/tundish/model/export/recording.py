@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tundish.model.distances import nearest, squared_distances
 from tundish.model.export.naming import Scene, call
-from tundish.model.terms import nearest, squared_distances
 
 # All that a printer has to know. These act on numbers, or on each place of vectors, as numpy's do:
 ELEMENTWISE = {

@@ -7,13 +7,18 @@ import numpy as np
 
 from tundish.data.dataset import Variable
 from tundish.model.curves import CurveModel, Points
+from tundish.model.distances import nearest
 from tundish.model.domain import Domain, Position
 from tundish.model.export.recording import Routine, record
+from tundish.model.fields import FieldModel
 from tundish.model.response import ResponseModel
 from tundish.model.surrogate import Surrogate
-from tundish.model.terms import nearest
 
 STATION = "station"
+DRAWN_SHAPES, DRAWN_MOVES = (
+    40,
+    12,
+)  # the leading components of a field, and of its shape, that the panel adds up
 
 
 class Printable(NamedTuple):
@@ -53,6 +58,18 @@ def responses_of(model: Surrogate) -> list[Printable]:
     return [
         Printable(variable, along, record(f"response_{k}", function, widths, variable.title, gives))
         for k, (variable, along, function) in enumerate(found, 1)
+    ]
+
+
+def _leading_scores(field: FieldModel, x: np.ndarray) -> list[np.ndarray]:
+    parts = [(field.values, DRAWN_SHAPES), *((moves, DRAWN_MOVES) for moves in field.moves)]
+    return [own.with_shapes(np.eye(len(own.shapes))[:, :most])(field.encoding(x)) for own, most in parts]
+
+
+def fields_of(model: Surrogate) -> list[Routine]:
+    inputs = {"x": len(model.inputs)}
+    return [
+        record(f"field_{k}", partial(_leading_scores, each), inputs) for k, each in enumerate(model.fields, 1)
     ]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tundish.model.export.printing import USUAL, Language, Printer
-from tundish.model.export.routines import STATION, for_the_panel, locating, responses_of
+from tundish.model.export.routines import STATION, fields_of, for_the_panel, locating, responses_of
 from tundish.model.storage import as_plain
 from tundish.model.surrogate import Surrogate
 from tundish.model.ties import SWEEPS
@@ -56,6 +56,8 @@ def _template(name: str, model: Surrogate, comment: str) -> str:
     if model.curves:
         lines.append(f"Along:     {json.dumps([[v.name, v.unit] for v in model.alongs])}")
         lines.append(f"Curves:    {json.dumps([[c.variable.name, c.variable.unit] for c in model.curves])}")
+    if model.fields:
+        lines.append(f"Left out:  the fields {json.dumps([each.variable.name for each in model.fields])}")
     names = "".join(f"{comment} {line}\n" for line in lines)
     return (HERE / name).read_text(encoding="utf-8").replace("<names>\n", names)
 
@@ -110,8 +112,8 @@ def matlab_source(model: Surrogate) -> str:
 def javascript_source(model: Surrogate) -> str:
     """For the page. It declares `arithmetic`, and a `model` that describes the inputs and responses."""
     printer, responses, domain = Printer(JAVASCRIPT), responses_of(model), model.domain
-    routines = [locating(domain), *for_the_panel(domain)]
-    code = "".join(map(printer.routine, [*routines, *(each.routine for each in responses)]))
+    routines, fields = [locating(domain), *for_the_panel(domain)], fields_of(model)
+    code = "".join(map(printer.routine, [*routines, *fields, *(each.routine for each in responses)]))
     outline = {
         "inputs": as_plain(model.inputs),
         "domain": as_plain(domain),
@@ -131,5 +133,6 @@ def javascript_source(model: Surrogate) -> str:
     return (
         f"const model = {described};\nconst arithmetic = (() => {{\n{template}"
         f"{printer.tables(table_line)}{code}return {{ {', '.join(routine.name for routine in routines)}, "
-        f"sweeps: {SWEEPS}, responses: [{', '.join(each.routine.name for each in responses)}] }};\n}})();"
+        f"sweeps: {SWEEPS}, fields: [{', '.join(each.name for each in fields)}], "
+        f"responses: [{', '.join(each.routine.name for each in responses)}] }};\n}})();"
     )

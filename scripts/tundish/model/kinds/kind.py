@@ -14,6 +14,7 @@ from tundish.data.dataset import Dataset, Output
 from tundish.data.features import FAR
 from tundish.model.curves import Points
 from tundish.model.domain import Domain
+from tundish.model.intervals import Gap
 from tundish.model.response import Prediction, ResponseModel
 
 if TYPE_CHECKING:
@@ -70,6 +71,10 @@ class Kind(ABC):
     def number_models(self, model: Any) -> list[ResponseModel]:
         """The models of one number that it is made of, with the leading one first."""
         return []
+
+    def gaps(self, model: Any) -> list[Gap]:
+        """Its doubts between the few levels of inputs."""
+        return [gap for each in self.number_models(model) for gap in each.interval.gaps]
 
     def between(self, model: Any, domain: Domain, at: np.ndarray) -> Between | None:
         """Its own estimate of the error where no held-out run lies. `at` holds the scored stations."""

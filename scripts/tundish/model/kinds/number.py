@@ -12,11 +12,13 @@ from tundish.data.dataset import Scalar
 from tundish.model.curves import Points
 from tundish.model.domain import Domain
 from tundish.model.intervals import Interval
+from tundish.model.kinds.field import FieldKind
 from tundish.model.kinds.kind import Fitting, Kind, Rival
 from tundish.model.response import Link, Prediction, ResponseModel
 from tundish.model.terms import Term
 
 if TYPE_CHECKING:
+    from tundish.fitting.recommended import Recommended
     from tundish.model.layout import TrainingRows
     from tundish.validation.between import Between
 
@@ -49,6 +51,21 @@ class NumberKind(Kind):
         kept = kept_monotone(terms, rows, directions, fitting.domain, random)
         return kept, allowing_for_change(interval, terms, kept, fitting.domain)
 
+    def _through_field(self, direct: Recommended, link: Link, name: str, fitting: Fitting) -> Recommended:
+        from tundish.fitting.through_field import is_read_off, with_field_as_rival
+
+        for field in fitting.data.fields:
+            if (
+                name in field.features
+                and is_read_off(field.features[name])
+                and name not in fitting.study.monotone
+            ):
+                fit, settings = FieldKind().fitted(field, fitting), fitting.layout.settings
+                return with_field_as_rival(
+                    direct, link, field.features[name], fit, field, fitting.domain, settings
+                )
+        return direct
+
     def fit(self, output: Scalar, fitting: Fitting) -> ResponseModel:
         from tundish.fitting.completion import completed
         from tundish.fitting.hybrid import fit_hybrid
@@ -59,7 +76,9 @@ class NumberKind(Kind):
             terms, interval = fit_hybrid(rows, simulated, name, fitting.domain, random)
         else:
             rows, link, _, reaches = whole = completed(rows, output.span, fitting.domain, random)
-            terms, interval, *_ = whole.fitted(fitting.domain, random)
+            terms, interval, *_ = self._through_field(
+                whole.fitted(fitting.domain, random), link, name, fitting
+            )
         terms, interval = self._monotone(terms, interval, rows, output, fitting, random)
         return ResponseModel(output.variable, terms, interval, bounds, link, reaches, fitting.own_region)
 

@@ -11,6 +11,8 @@ from tundish.common.wording import counted, listed
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset, Variable, as_frame, numbers
 from tundish.data.ingest.batches import read_batch
+from tundish.data.ingest.fields import with_later_runs
+from tundish.data.traces import Traces
 from tundish.doe.factors import factors_of
 from tundish.optimise.search.state import State
 from tundish.readers.table_cells import as_label
@@ -74,10 +76,12 @@ def _coded_as(inputs: Sequence[Variable], before: Sequence[Variable], x: np.ndar
     return coded[(coded[:, [bool(variable.levels) for variable in inputs]] >= 0).all(axis=1)]
 
 
-def with_search_runs(planned: Dataset, state: State) -> Dataset:
+def with_search_runs(planned: Dataset, state: State, traces: Traces) -> Dataset:
     """The design's dataset, and after it the runs of the search that gave results."""
     later = np.array(state.made.marks["round"]) != "0"
     found, inputs = state.made.taking(later & state.solved), list(planned.inputs)
+    fields, unlike = with_later_runs(planned.fields, found.runs, traces)
+    found = found.taking(~np.isin(found.runs, unlike))
     for k, (known, every) in enumerate(zip(planned.inputs, found.inputs, strict=True)):
         if known.levels:
             levels = dict.fromkeys([*known.levels, *every.values(found.x[:, k])])
@@ -91,11 +95,17 @@ def with_search_runs(planned: Dataset, state: State) -> Dataset:
     notes = [f"The search added {counted(len(x), 'run')} to the design's {len(planned.runs)}."]
     if failed := state.made.taking(later & ~state.solved).runs:
         notes.append(f"Left out, since the solver gave no result: {listed('run', failed, most=200)}.")
+    if unlike:
+        notes.append(f"Left out of the model, since the part has another topology: {listed('run', unlike)}.")
+    joined = [
+        output.joined(more)
+        for output, more in zip([*planned.scalars, *planned.curves], found.outputs, strict=True)
+    ]
     return Dataset(
         [*planned.runs, *found.runs],
         inputs,
         np.vstack([planned.x, x]),
-        [output.joined(more) for output, more in zip(planned.outputs, found.outputs, strict=True)],
+        [*joined, *fields],
         marks,
         [*planned.notes, *notes],
         _coded_as(inputs, state.made.inputs, state.made.x[~state.solved]),

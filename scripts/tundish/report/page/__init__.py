@@ -17,6 +17,7 @@ from tundish.config.keys import Study, StudySettings
 from tundish.config.keys.paths import Kind, portable, with_paths
 from tundish.model.export.sources import javascript_source
 from tundish.model.surrogate import Surrogate
+from tundish.report.page.field_data import field_data
 from tundish.report.sections import OVERVIEW, PANEL, PAPER_FIGURES, PAPER_TABLES, SECTIONS
 
 MEDIA = {
@@ -89,6 +90,7 @@ def render(
         panel=PANEL,
         model=model,
         arithmetic=javascript_source(model),
+        fields=field_data(model) if model.fields else None,
         overview=[entry for entry in entries if entry["section"] == OVERVIEW],
         settings=[entry for entry in entries if entry["kind"] == "settings"],
         paper={"citation": citation, "doi": doi},

@@ -35,6 +35,8 @@ const outputs = shown.map(() => {
 });
 const flags = add(readings, "div", { id: "flags", role: "status" });
 const flag = add(flags, "div", { id: "flag" }), keptFlag = add(flags, "div", { id: "kept-flag" });
+add(byId("panel"), "div", { id: "pictures" });
+const followers = []; // are told each new setting, or null
 const controls = add(byId("panel"), "div", { id: "controls" });
 const fields = [], sliders = [], notes = [];
 const charts = inputs.map((variable, k) => {
@@ -183,8 +185,11 @@ function update() {
   });
   flag.textContent = now.why;
   keptFlag.textContent = !before?.why ? "" : before.why === now.why ? "The same holds for the kept setting." : `Kept setting. ${before.why}`;
-  if (usable) drawing = requestAnimationFrame(() => drawAll(before?.responses ? [now, before] : [now]));
-  else for (const svg of charts.flat().filter(Boolean)) svg.replaceChildren();
+  drawing = requestAnimationFrame(() => {
+    if (usable) drawAll(before?.responses ? [now, before] : [now]);
+    for (const follow of followers) follow(usable ? inputsOf(setting) : null);
+  });
+  if (!usable) for (const svg of charts.flat().filter(Boolean)) svg.replaceChildren();
   return usable;
 }
 

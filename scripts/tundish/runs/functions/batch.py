@@ -69,7 +69,7 @@ def simulate_curves(
         outcomes = _outcomes(model, runs, properties)
         for cause in (each for each in outcomes.values() if isinstance(each, str)):
             raise TundishError(cause)
-        return {name: {run: model.trace(each, name) for run, each in outcomes.items()} for name in names}
+        return {name: {run: model.whole(each, name) for run, each in outcomes.items()} for name in names}
     found = model.simulate_curves({name: runs[name].to_numpy() for name in model.INPUTS}, properties)
     traces = {name: [trace_of(*each) for each in found[name]] for name in names}
     return {name: dict(zip(runs["run"], own, strict=True)) for name, own in traces.items()}

@@ -4,6 +4,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,12 @@ import numpy as np
 from tundish.common.in_memory import HELD_FUNCTION, held
 from tundish.config.keys.simulators import Physics, Simulator
 from tundish.data.features import Feature
+from tundish.data.snapshots import Shelved
 from tundish.data.traces import Trace, as_number, refuse_turning, trace_of
 from tundish.errors import TundishError, nearest_hint
 from tundish.runs.functions.caller import described
 from tundish.runs.functions.function_runs import Results, call_key
+from tundish.runs.functions.returned_fields import returned_field
 from tundish.runs.functions.worker import Returned, as_returned
 
 
@@ -43,6 +46,9 @@ class Function(ABC):
             self.along = settings.along  # it gives whole curves, which are read at the table's rows
         self.arguments = [name for name in inputs if name != self.along]
         self.needed = [*filter(None, [self.along]), *self.RESPONSES, *self.CURVES]
+        self.over = [settings.over] if isinstance(settings.over, str) else settings.over or []
+        if self.over:  # its `curves` are fields
+            self.along, self.needed = None, [*self.over, *self.RESPONSES, *self.CURVES]
         names = [*self.arguments, *settings.properties, *self.CONSTANTS]
         try:
             signature.bind(**dict.fromkeys(names))
@@ -53,16 +59,18 @@ class Function(ABC):
 
     def _results(self, returned: Returned) -> Results:
         """All that it returned, so that a response that is added later costs no run."""
-        usable = (float, np.ndarray) if self.along else float
-        results: Any = {name: value for name, value in returned.items() if isinstance(value, usable)}
+        axes = 2 if self.over else bool(self.along)
+        results: Any = {k: v for k, v in returned.items() if not isinstance(v, str) and np.ndim(v) <= axes}
         for name in self.needed:
             if name not in returned:
                 raise TundishError(f"it returned no {name!r}. {nearest_hint(name, returned)}".rstrip(". "))
             if name not in results:
-                what = "not a finite number" + " or a sequence of them" * bool(self.along)
+                what = "not a finite number" + " or a sequence of them" * bool(axes)
                 is_curve = not isinstance(shown := returned[name], str)
                 shown = f"{np.size(shown)} values" if is_curve else shown
-                advice = ". For a curve, say what it runs `along`" * is_curve
+                advice = (
+                    ". For a curve, say what it runs `along`, and for a field what it lies `over`" * is_curve
+                )
                 raise TundishError(f"it returned {name} = {shown}, which is {what}{advice}")
             if self.along and np.size(results[name]) not in (1, np.size(results[self.along])):
                 counts = np.size(results[name]), np.size(results[self.along])
@@ -73,6 +81,8 @@ class Function(ABC):
             at = np.atleast_1d(results[self.along])
             curves = [results[name] for name in self.needed[1:] if np.ndim(results[name])]
             refuse_turning(at, self.along, *curves)
+        for name in self.CURVES if self.over else ():
+            returned_field(results, self.over, name)
         return results
 
     def _is_known(self, key: str) -> bool:
@@ -105,6 +115,14 @@ class Function(ABC):
             if isinstance(outcome, str):
                 found[each] = f"{self.__name__} failed at {described(inputs[each])}: {outcome}"
         return [found[each] for each in named]
+
+    def whole(self, results: Results, name: str) -> Trace | Shelved:
+        """A curve or a field."""
+        return (
+            Shelved(partial(returned_field, results, self.over, name))
+            if self.over
+            else self.trace(results, name)
+        )
 
     def trace(self, results: Results, name: str) -> Trace:
         if isinstance(values := results[name], float):

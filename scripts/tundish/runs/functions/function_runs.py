@@ -2,6 +2,7 @@
 
 <id>.jsonl    a line for each run of one job. Lines are only appended, so a kill loses at most the last
 <id>.reads    for a file of an earlier release, whose lines name no entry, the entry that stands for them all
+arrays/       the arrays of fields, which a line names by their content
 ledger/       the entries: each state of the user's files in which runs were made
 id            tells this folder from one that was deleted
 """
@@ -11,12 +12,14 @@ import math
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tundish.common.files import write_text
+from tundish.common.arrays import digest
+from tundish.common.files import replacing, write_text
 from tundish.config.keys.simulators import Simulator
 from tundish.errors import TundishError
 from tundish.runs.functions.finding import function_file
@@ -55,6 +58,10 @@ def _lines(path: Path) -> Iterator[dict[str, Any]]:
         for line in handle:
             with suppress(ValueError):
                 yield json.loads(line)
+
+
+def _value(stored: Any) -> float | np.ndarray:
+    return np.array(stored) if isinstance(stored, list) else stored
 
 
 class FunctionRuns:
@@ -104,6 +111,7 @@ class FunctionRuns:
 
     def stored(self) -> StoredRuns:
         found, unadopted = StoredRuns({}, {}), dict(self._unadopted())
+        array = cache(lambda name: np.load(self.home / "arrays" / f"{name}.npy"))
         for path in sorted(self.home.glob("*.jsonl")):
             shared = pointer.read_text() if (pointer := path.with_suffix(".reads")).exists() else ""
             for line in _lines(path):
@@ -116,11 +124,22 @@ class FunctionRuns:
                     if not changes.edited or line["key"] not in found.outdated:
                         found.outdated[line["key"]] = changes
                 elif changes is not None and ("results" in line or line["key"] not in found.runs):
-                    found.runs[line["key"]] = line.get("failure") or {
-                        name: np.array(value) if isinstance(value, list) else value
-                        for name, value in line["results"].items()
-                    }
+                    with suppress(OSError, ValueError, EOFError):  # a run whose array is lost is made again
+                        found.runs[line["key"]] = line.get("failure") or {
+                            name: array(value["array"]) if isinstance(value, dict) else _value(value)
+                            for name, value in line["results"].items()
+                        }
         return found
+
+    def _aside(self, value: float | np.ndarray) -> Any:
+        if not (self.settings.over and isinstance(value, np.ndarray)):
+            return value
+        with (
+            replacing(self.home / "arrays" / f"{digest(value)}.npy") as partial,
+            partial.open("wb") as handle,
+        ):
+            np.save(handle, value)
+        return {"array": digest(value)}
 
     def refuse_doubts(self, stored: StoredRuns, keys: Iterable[str]) -> None:
         changes = (stored.outdated[key] for key in keys if key in stored.outdated)
@@ -136,8 +155,10 @@ class FunctionRuns:
     def add(self, key: str, entry: str, values: object, outcome: Results | str) -> None:
         """A run that passed its time limit is kept too, since it would cost as much again."""
         line = {"key": key, "entry": entry, "folder": self.settings.folder, "values": values}
-        failed = isinstance(outcome, str)
-        line |= {"failure": outcome, "minutes": self.settings.minutes} if failed else {"results": outcome}
+        if isinstance(outcome, str):
+            line |= {"failure": outcome, "minutes": self.settings.minutes}
+        else:
+            line["results"] = {name: self._aside(value) for name, value in outcome.items()}
         with self.own.open("a", encoding="utf-8") as handle:
             print(json.dumps(line, default=list), file=handle)
 

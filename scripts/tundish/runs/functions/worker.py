@@ -23,7 +23,7 @@ import numpy as np
 from tundish.errors import TundishError, nearest_hint
 from tundish.runs.solver.watch import watch
 
-# With a text for whatever is neither a number nor a row of them.
+# With a text for whatever is neither a number nor a row or a table of them.
 Returned = dict[str, float | np.ndarray | str]
 
 
@@ -70,7 +70,7 @@ def _numbers(value: Any) -> float | np.ndarray | str:
         if any(map(np.ma.is_masked, parts)):
             return "a masked value"
         row = np.squeeze(np.asarray(value))
-        if row.dtype.kind in "fiub" and row.ndim <= 1 and row.size and np.isfinite(row).all():
+        if row.dtype.kind in "fiub" and row.ndim <= 2 and row.size and np.isfinite(row).all():
             return row.astype(float) if row.ndim else float(row)
     return _shown(value)
 

@@ -17,13 +17,13 @@ _LABELS = {
     for ending in ("", " label", " id", " number", "number")
 }
 _AXES = ("x", "y", "z")
-_CLOCKS = ("time", "step time", "total time", "flow time", "flow-time")
-_COUNTERS = (*_CLOCKS, "step", "frame", "increment", "time step", "iteration", "iter", "cycle")
+CLOCKS = ("time", "step time", "total time", "flow time", "flow-time")
+_COUNTERS = (*CLOCKS, "step", "frame", "increment", "time step", "iteration", "iter", "cycle")
 _STAMP = re.compile(r"\d[-/:.]\d+[-/:.]\d|\d:\d\d")  # a date, or a time of day
 _MOST_PLACES = 1000
 
 
-def _values(table: Table, name: str) -> np.ndarray:
+def column_values(table: Table, name: str) -> np.ndarray:
     values = table.numbers(name, gaps=True)
     for index in np.flatnonzero(np.isnan(values)):
         if table.cells(name)[index] != "NoValue":
@@ -53,7 +53,7 @@ def _places(table: Table, counters: Sequence[Sequence[str]]) -> tuple[list[str],
 
 def _column(table: Table, name: str, rows: Block) -> Block:
     try:
-        return rows._replace(columns={name: _values(table, name)})
+        return rows._replace(columns={name: column_values(table, name)})
     except TundishError as error:
         return rows._replace(columns={name: np.full(len(table), np.nan)}, damage=str(error))
 
@@ -76,7 +76,7 @@ def read_plain(
         frames = _ranks(counters, len(table))
     elif (counters or not along) and (found := _places(table, counters)):
         places, frames = found
-    clock = next((numeric[name] for name in _CLOCKS if name in numeric), None)
+    clock = next((numeric[name] for name in CLOCKS if name in numeric), None)
     rows = Block({}, labels, frame=frames, time=table.numbers(clock, gaps=True) if clock else np.nan)
     if quantity:
         wanted = [quantity, *filter(table.__contains__, more)]

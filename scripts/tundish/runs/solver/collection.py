@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tundish.config.keys.solver import Solver
+from tundish.data.snapshots import Shelved
 from tundish.data.traces import ABSENT, Trace
 from tundish.errors import TundishError
 from tundish.runs.solver.forecast import question
@@ -20,8 +21,8 @@ class RunOutcome(NamedTuple):
     note: str
     values: Values
 
-    def trace(self, name: str) -> Trace:
-        return found if isinstance(found := self.values.get(name), Trace) else ABSENT
+    def trace(self, name: str) -> Trace | Shelved:
+        return found if isinstance(found := self.values.get(name), Trace | Shelved) else ABSENT
 
 
 def _outcome(solver: Solver, run: Run, progress: Progress) -> RunOutcome:

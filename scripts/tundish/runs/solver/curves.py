@@ -53,7 +53,7 @@ def _total_times(rows: FrameRows, picked: Sequence[Block]) -> np.ndarray:
     return np.concatenate(times[1:])
 
 
-def _other_quantity(blocks: Sequence[Block], along: str) -> list[Block]:
+def other_quantity(blocks: Sequence[Block], along: str) -> list[Block]:
     try:
         found = find_quantity(along, blocks, " to run along")
     except TundishError as error:
@@ -61,7 +61,7 @@ def _other_quantity(blocks: Sequence[Block], along: str) -> list[Block]:
     return [block._replace(columns={along: offered(block)[name](block)}) for block, name in found]
 
 
-def _positions(block: Block, others: Sequence[Block]) -> np.ndarray:
+def positions(block: Block, others: Sequence[Block]) -> np.ndarray:
     """Of each row: in its own table, or else by its label in another."""
     for other in reversed(others):
         column, shared = next(iter(other.columns.values())), block.labels.keys() & other.labels.keys()
@@ -81,8 +81,8 @@ def _across(blocks: Sequence[Block], own: Sequence[Block], along: str) -> list[n
     found = []
     for name in (along[:-1] + axis for axis in _siblings(along)):
         with suppress(TundishError):
-            others = _other_quantity(blocks, name)
-            found.append(np.concatenate([_positions(block, others) for block in own]))
+            others = other_quantity(blocks, name)
+            found.append(np.concatenate([positions(block, others) for block in own]))
     return found
 
 
@@ -120,10 +120,10 @@ def _profile(blocks: Sequence[Block], picked: Sequence[Block], response: Respons
     rows = rows_of(picked)
     weights = {rows.frames.max(): 1.0} if response.time is None else frames_at(response.time, rows, picked)
     by_label = all(folded(along) in block.labels for block in picked)
-    others, traces = [] if by_label else _other_quantity(blocks, along), []
+    others, traces = [] if by_label else other_quantity(blocks, along), []
     for frame in weights:
         own = [block for block in picked if np.any(block.frame == frame)]
-        places = [block.labels[folded(along)] if by_label else _positions(block, others) for block in own]
+        places = [block.labels[folded(along)] if by_label else positions(block, others) for block in own]
         values = [np.where(block.frame == frame, block.columns[response.quantity], np.nan) for block in own]
         columns = [np.concatenate(places), np.concatenate(values), *_across(blocks, own, along)]
         table = np.array(columns, float)
@@ -141,7 +141,7 @@ def _history(blocks: Sequence[Block], picked: Sequence[Block], response: Respons
     if folded(along) in CLOCKS and np.isfinite(rows.times).all():
         return trace_of(_total_times(rows, picked), values)
     asked = response.replacing(quantity=along)
-    _other_quantity(blocks, along)
+    other_quantity(blocks, along)
     other = rows_of(select(blocks, asked))
     by_frame = _one_each(other.frames, other.values, asked, "in a frame")
     at = dict(zip(np.unique(other.frames), by_frame, strict=True))

@@ -15,6 +15,7 @@ from tundish.runs.output.blocks import Block, Step, StepKind
 from tundish.runs.output.lines import Lines
 from tundish.runs.output.output_formats import FORMATS, TABLE, format_of
 from tundish.runs.output.plain_output import read_plain
+from tundish.runs.output.vtu import is_vtu, read_vtu
 from tundish.runs.solver.quantities import offered
 from tundish.runs.solver.reduction import reduce_blocks
 from tundish.runs.solver.selection import step_title
@@ -77,12 +78,18 @@ def _responses(blocks: Sequence[Block], step: Step | None) -> Iterator[dict[str,
             yield response | ({"reduction": "max", "frames": "last"} if (name, place) in several else {})
 
 
+def _read(path: Path) -> tuple[str, list[Block]]:
+    if is_vtu(path):
+        return "a VTK grid", read_vtu(path).blocks
+    if (layout := format_of(file := Lines(path))) == TABLE:
+        return "a plain table", read_plain(path)
+    return FORMATS[layout].title, FORMATS[layout].read(file)
+
+
 def describe(path: Path) -> Iterator[str]:
     """Lines of YAML. Each response is followed by the value that it gives."""
-    file = Lines(path)
-    layout = format_of(file)
-    blocks = read_plain(path) if layout == TABLE else FORMATS[layout].read(file)
-    yield f"# {_flow([path.name])[1:-1]} is {'a plain table' if layout == TABLE else FORMATS[layout].title}."
+    title, blocks = _read(path)
+    yield f"# {_flow([path.name])[1:-1]} is {title}."
     groups: dict[tuple[Step, StepKind], list[Block]] = {}
     for block in blocks:
         groups.setdefault((block.step, block.kind), []).append(block)

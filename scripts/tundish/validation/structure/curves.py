@@ -9,8 +9,8 @@ from tundish.common import costs, tuned
 from tundish.common.grouping import equal_rows, joined, label_count
 from tundish.data.dataset import Dataset
 from tundish.fitting.probe import Probe
+from tundish.model.distances import squared_distances
 from tundish.model.layout import Layout, anchoring_rows
-from tundish.model.terms import squared_distances
 from tundish.validation.structure.clusters import clusters, shared_inputs, spans_within, unit_scaled
 
 

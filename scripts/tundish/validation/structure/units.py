@@ -35,7 +35,7 @@ def find_units(data: Dataset, study: Study, wants_curves: bool = False) -> Units
     layout, levels = find_layout(data.as_means(), study.group, wants_curves), data.level_counts
     exempt = picked_rows(data, study.always_train) if study.always_train else np.zeros(layout.size, bool)
     essential = essential_rows(data.x, levels, layout.settings, layout.designed)
-    if data.curves:
+    if data.has_wholes:
         essential |= _ends_of_a_series(data)
     if study.group and layout.groups is None:  # the stated groups are the settings
         essential[:] = False

@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"(-?\d+\.?\d*(?:[eE][+-]?\d+)?)")
 # What follows from the software, the paths and the pictures, and not from the study.
 _INCIDENTAL = re.compile(
     r'base64,[^"]*|<details class="section" id="provenance">.*</main>|'
+    r'"array": "\w*"|'
     r'"tundish": "[^"]*", "sha256": "\w*"|Tundish \d\S*',
     re.DOTALL,
 )

@@ -11,6 +11,7 @@ from tundish.calibration.measurement import experiments_of
 from tundish.calibration.readings import NAMING, measured_readings
 from tundish.common.files import csv_text
 from tundish.config.keys import Study
+from tundish.data.ingest.field_tables import read_users_fields, table_of_files
 from tundish.data.ingest.readings import as_columns
 from tundish.data.ingest.sources import read_users_curves, read_users_table, run_ids
 from tundish.data.ingest.typed import as_typed, respelled
@@ -63,9 +64,18 @@ def _copy(source: str, frame: pd.DataFrame, units: Mapping[str, str]) -> Copy:
     return Copy(source, csv_text(headed), list(frame))
 
 
+def _copy_of_runs(study: Study) -> Copy:
+    """Of a table of fields, whose points the archive has in its dataset."""
+    table = table_of_files(study) if isinstance(study.over, str) else read_users_fields(study).table
+    frame = _columns(study, table, dict.fromkeys(["run", *study.inputs, "array", *study.marks]))
+    return _copy(study.table or "", frame, table.units)
+
+
 def copy_of_table(study: Study) -> Copy:
     assert study.table
     is_long, wide = bool(study.curves) and not study.solved_elsewhere, as_columns(study)
+    if study.over:
+        return _copy_of_runs(study)
     table, traces = read_users_curves(wide) if is_long else (read_users_table(wide), {})
     frame = _columns(study, table, [*study.inputs, *study.result_columns, "array", *study.marks])
     if study.takes_typed and not (study.curves or study.solved_elsewhere):
