@@ -11,7 +11,7 @@ from tundish.common.wording import number
 from tundish.fitting.building import build_surrogate
 from tundish.report.methods import methods_paragraph
 from tundish.report.results import Results
-from tundish.validation.curves import curve_predictions
+from tundish.validation.curves import point_predictions
 from tundish.validation.scores import validation_tables
 from tundish.validation.structure.units import find_units
 
@@ -24,7 +24,7 @@ def written(data):
     predictions, scores = validation_tables(data, {"row": held}, "row", model)
     results = Results(study, ())
     vars(results).update(planned=data, model=model, units=units, table=lambda name: scores)
-    points = curve_predictions(data, held) if data.curves else predictions
+    points = point_predictions(data, held, data.curves) if data.curves else predictions
     return methods_paragraph(results), scores.iloc[0], points
 
 

@@ -88,5 +88,5 @@ class Field:
     ) -> Field:
         mesh = Mesh.from_arrays({part: arrays[name] for part, name in plain["mesh"].items()})
         by_run, moves, samples = ([arrays[name] for name in own] for own in plain["lists"])
-        features = {name: Feature(*own[:-1], tuple(own[-1])) for name, own in plain["features"].items()}  # type: ignore[call-arg, misc]
+        features = {name: Feature(*own)._replace(place=tuple(own[-1])) for name, own in plain["features"].items()}
         return cls(variable, mesh, by_run, moves, samples, features)

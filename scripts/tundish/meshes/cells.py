@@ -30,7 +30,8 @@ _EDGES = {
     "wedge": "01 12 20 34 45 53 03 14 25",
     "pyramid": "01 12 23 30 04 14 24 34",
 }
-KNOWN = (*SIDES, *"triangle6 quad8 quad9 tetra10 hexahedron20 hexahedron27 wedge15 wedge18 pyramid13".split())
+_QUADRATIC = {"triangle": [6], "quad": [8, 9], "tetra": [10], "hexahedron": [20, 27], "wedge": [15, 18], "pyramid": [13]}
+KNOWN = (*SIDES, *(f"{kind}{nodes}" for kind, counts in _QUADRATIC.items() for nodes in counts))
 # By its corners and its nodes, a line or a polygon as simplices.
 _PIECES = {
     (2, 2): [(0, 1)],
@@ -100,7 +101,7 @@ def outer_sides(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
     single, simplices, owners = values[counts == 1], [], []
     for (kind, nodes, first, side), own in zip(sides, labels, strict=True):
         outer = np.flatnonzero(np.isin(own, single))
-        pieces, each = _cut(nodes[np.ix_(outer, _side_nodes(kind, side))], len(side))
+        pieces, each = _cut(nodes[outer][:, _side_nodes(kind, side)], len(side))
         simplices.append(pieces)
         owners.append((first + outer).repeat(each))
     return _whole(simplices, owners)

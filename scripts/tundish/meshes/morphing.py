@@ -100,14 +100,14 @@ def _descriptions(outline: Outline, levels: list[Patches]) -> Iterator[np.ndarra
         centres, covariances = outline.moments(own)
         extents = np.sqrt(np.diagonal(covariances, axis1=1, axis2=2).clip(0))
         met = [own.borders[:, 0], above.borders[:, 1] if above else np.empty(0, int)]
-        counts = (np.bincount(each, minlength=own.count) for each in met)
+        counts = (np.bincount(each, minlength=own.total) for each in met)
         yield np.column_stack([(centres - low) / sides, extents / sides, *counts])
 
 
 def _paired(ours: Outline, theirs: Outline, crease: float) -> list[np.ndarray] | None:
     """For each dimension, the number of our patch by theirs. None if they do not meet in the same way."""
     own, other = ours.patches(crease), theirs.patches(crease)
-    if [level.count for level in own] != [level.count for level in other]:
+    if [level.total for level in own] != [level.total for level in other]:
         return None
     both = zip(_descriptions(theirs, other), _descriptions(ours, own), strict=True)
     numbers = [linear_sum_assignment(cdist(a, b, "sqeuclidean"))[1] for a, b in both]
@@ -179,7 +179,7 @@ class Morphing:
             levels, found = self.outline.patches(crease), []
             for level in levels:
                 middles, chosen = self.nodes[level.simplices].mean(axis=1), [np.empty(0, int)]
-                for own in (np.flatnonzero(level.patch == k) for k in range(level.count)):
+                for own in (np.flatnonzero(level.patch == k) for k in range(level.total)):
                     count = max(HANDLES * len(own) // len(middles) // (len(levels) - 1), FEWEST_HANDLES)
                     chosen.append(own[_spread_out(middles[own], count)])
                 every = np.concatenate(chosen)

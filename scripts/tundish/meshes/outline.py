@@ -44,7 +44,7 @@ class Patches(NamedTuple):
     borders: np.ndarray  # pairs of a patch, and one of the next lower dimension that bounds it
 
     @property
-    def count(self) -> int:
+    def total(self) -> int:
         return int(self.patch.max(initial=-1)) + 1
 
 
@@ -119,7 +119,7 @@ class Outline:
         corners = self.nodes[patches.simplices]
         sizes, count = simplex_sizes(corners) + 1e-300, corners.shape[1]
         shares = sizes / np.bincount(patches.patch, sizes)[patches.patch]
-        centres, covariances = (np.zeros((patches.count, *corners.shape[2:] * k)) for k in (1, 2))
+        centres, covariances = (np.zeros((patches.total, *corners.shape[2:] * k)) for k in (1, 2))
         np.add.at(centres, patches.patch, shares[:, None] * corners.mean(axis=1))
         corners = corners - centres[patches.patch, None]
         spanning = np.concatenate([corners, corners.sum(axis=1, keepdims=True)], axis=1)

@@ -24,7 +24,8 @@ def at_points(mesh: Mesh, at: np.ndarray, *columns: np.ndarray) -> Iterator[np.n
         return (column[at.astype(int)] for column in columns)
     from tundish.meshes.interpolation import stencils  # a stored model predicts without scipy
 
-    return map(stencils(mesh.sites, at), columns)
+    stencil = stencils(mesh.sites, at)
+    return (stencil(column) for column in columns)
 
 
 @dataclass(frozen=True)

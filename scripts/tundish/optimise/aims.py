@@ -150,7 +150,7 @@ def refuse_unanswerable(study: Study, data: Dataset) -> None:
     alongs = {curve.variable.name: curve.along.name for curve in data.curves}
     for name in filter(study.optimise.names.__contains__, alongs):
         raise TundishError(f"In `optimise`: {name!r} is a curve. {feature_advice(name)}")
-    for name in filter(study.optimise.names.__contains__, (field.variable.name for field in data.fields)):
+    for name in filter(study.optimise.names.__contains__, (each.variable.name for each in data.fields)):
         raise TundishError(f"In `optimise`: {name!r} is a field. {field_advice(name)}")
     if not study.factors:  # their levels are checked with the config
         levels = {v.name: [*v.levels, *data.untried.get(v.name, ())] for v in data.inputs if v.levels}

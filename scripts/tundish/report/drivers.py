@@ -48,7 +48,8 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
     ranks = set(sensitivity["response"]) - set(results.unskilled)
     responses = [response for response in results.outputs if response.name in ranks]
     if not responses:
-        return add_field_drivers(results, exhibits)
+        add_field_drivers(results, exhibits)
+        return
     by_total = sensitivity.sort_values("total", ascending=False, kind="stable")
     by_input = pd.concat(by_total[by_total["response"] == response.name] for response in responses)
     blocks = by_input["together"].astype(object).fillna(by_input["input"])

@@ -43,7 +43,7 @@ def _number(value: float) -> Any:
 
 def table_of_files(study: Study) -> Table:
     (needed, optional), column = _columns(study), str(study.over)
-    limits = {"min_rows": MIN_CURVES, "max_rows": MAX_FIELD_RUNS}
+    limits: dict[str, Any] = {"min_rows": MIN_CURVES, "max_rows": MAX_FIELD_RUNS}
     optional = [*optional, *study.fields]
     return read_table(study.table or "", [*needed, column], optional=optional, **limits, **_options(study))
 
