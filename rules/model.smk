@@ -35,7 +35,7 @@ rule validate:
     log:
         "results/{study}/logs/validate.{scheme}.{span}.log",
     wildcard_constraints:
-        scheme="row|group|later",
+        scheme=r"row|group|later|level\d+",
     priority: 1  # the longest jobs go first
     conda:
         ENVIRONMENT

@@ -100,10 +100,10 @@ def test_any_study_can_compare_trainers_rates_and_populations():
         ({"labels": [*range(5000)]}, "expected a mapping"),
         (
             {
-                "responses": ["yield"],
-                "optimise": {"objectives": {"c": "maximise"}, "expressions": {"c": "yield / feed"}},
+                "responses": ["net yield"],
+                "optimise": {"objectives": {"c": "maximise"}, "expressions": {"c": "net yield / feed"}},
             },
-            "as `yield`",
+            "as `net yield`",
         ),
     ],
 )

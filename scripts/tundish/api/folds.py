@@ -10,6 +10,7 @@ from tundish.data.dataset import Dataset
 from tundish.validation.folds import LATER, Units, validation_folds
 from tundish.validation.held_out import HeldOut
 from tundish.validation.nested import validate_fold
+from tundish.validation.unrun import rows_in_fold
 
 
 def validated(
@@ -25,6 +26,13 @@ def validated(
     calibrate = Physical(study.physics, data).calibrated if study.physics else None
     for fold in range(folds.max() + 1) if chosen is None else chosen:
         test = folds == fold
-        held_out = validate_fold(data, units.layout, test, study, calibrate, scheme == LATER, baselines)
+        kept = rows_in_fold(data, scheme, test)
+        rows = data.taking(kept), units.layout.taking(kept), test[kept]
+        held_out = validate_fold(*rows, study, calibrate, scheme == LATER, baselines)
         alone = np.ptp(units.schemes[scheme][test]) == 0
-        yield {**held_out, "fold": folds[test], "alone": np.full(test.sum(), alone)}
+        yield {
+            **held_out,
+            "row": np.flatnonzero(test),
+            "fold": folds[test],
+            "alone": np.full(test.sum(), alone),
+        }

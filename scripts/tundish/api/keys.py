@@ -60,6 +60,14 @@ def _plain(value: Any, key: str, objects: dict[str, Any]) -> Any:
     return str(value) if isinstance(value, PurePath) else value
 
 
+def _with_levels_first(factor: Any) -> Any:
+    """A catalogue's index holds its levels' names if it is text, even if it has no name."""
+    table = factor.get("table") if isinstance(factor, Mapping) else None
+    if isinstance(table, pd.DataFrame) and table.index.name is None and table.index.inferred_type == "string":
+        return {**factor, "table": table.rename_axis("level")}
+    return factor
+
+
 def plain_keys(keys: Mapping[str, Any], objects: dict[str, Any]) -> dict[str, Any]:
     found = {}
     for key, value in keys.items():
@@ -68,6 +76,8 @@ def plain_keys(keys: Mapping[str, Any], objects: dict[str, Any]) -> dict[str, An
             # Its properties may be any objects.
             own = {name: item for name, item in value.items() if name != "properties"}
             found[key] = dict(value) | _plain(own, key, objects)
+        elif key == "factors" and isinstance(value, Mapping):
+            found[key] = _plain({name: _with_levels_first(own) for name, own in value.items()}, key, objects)
         else:
             found[key] = _plain(value, key, objects)
     return found

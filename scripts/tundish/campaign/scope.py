@@ -36,7 +36,7 @@ class Scope:
 
     @property
     def level_counts(self) -> list[int]:
-        return [len(variable.levels) for variable in self.inputs]
+        return [variable.level_count for variable in self.inputs]
 
     @cached_property
     def is_listed(self) -> bool:

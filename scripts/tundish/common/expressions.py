@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tundish.common.limits import MAX_EXPRESSION
+from tundish.common.lookups import Lookup, lookup_in
 from tundish.common.spans import Span, applied
 from tundish.errors import TundishError, nearest_hint
 
@@ -32,6 +33,7 @@ ROUNDING = 1e-12  # numbers that differ by a smaller share are equal
 Levels = Mapping[str, Sequence[Any]]  # by name. An empty list stands for levels that are not known yet
 _QUOTED = r"""`[^`]+`|'[^']*'|"[^"]*\""""
 _WORDS = {"and", "or", "not", "in"}
+_RESERVED = rf"\b(?:{'|'.join(word for word in keyword.kwlist if word not in _WORDS)})\b"  # such as yield
 
 
 def _at_most(a: Any, b: Any) -> Any:
@@ -91,15 +93,17 @@ class _Reading:
     def stand_in(self, match: re.Match[str]) -> str:
         if match[0] == "^":  # as engineers write powers. Swapped before parsing, it has the right precedence
             return "**"
-        if match[0][0] != "`":
+        if match[0][0] in "'\"":
             return repr(match[0][1:-1])
-        self.quoted[alias := f"_quoted_{len(self.quoted)}"] = match[0][1:-1]
+        if match[0] in ("is", "if", "else", "True", "False") and match[0] not in self.values:
+            return match[0]
+        self.quoted[alias := f"_quoted_{len(self.quoted)}"] = match[0].strip("`")
         return alias
 
     def refuse(self, cause: str) -> TundishError:
-        # A column may be named `yield`, or `wall thickness`.
+        # A column may be named `in`, or `wall thickness`.
         bare = re.sub(_QUOTED, "", self.expression)
-        awkward = (name for name in self.values if keyword.iskeyword(name) or not name.isidentifier())
+        awkward = (name for name in self.values if name in _WORDS or not name.isidentifier())
         if name := next(
             (name for name in awkward if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", bare)), ""
         ):
@@ -196,11 +200,18 @@ class _Reading:
         )
 
 
+def _cells(lookup: Lookup, levels: Any) -> np.ndarray:
+    levels = np.asarray(levels, object)
+    return np.reshape([lookup.cells.get(level, np.nan) for level in levels.ravel().tolist()], levels.shape)
+
+
 def evaluate(expression: str, values: Mapping[str, Any], levels: Levels | None = None) -> Any:
     """The value of an expression over numbers, texts, arrays or spans. A comparison gives 0 or 1.
 
     A name with spaces goes in `backticks`, and a level in quotes. It must be among the `levels`, if given.
     """
+    if lookup := lookup_in(expression):
+        return _cells(lookup, values[lookup.factor])
     reading = _Reading(expression, values, levels or {})
     if len(expression) > MAX_EXPRESSION:
         raise reading.refuse(
@@ -208,7 +219,9 @@ def evaluate(expression: str, values: Mapping[str, Any], levels: Levels | None =
         )
     try:
         with np.errstate(all="ignore"):
-            return reading.value_of(_parsed(re.sub(rf"{_QUOTED}|\^", reading.stand_in, expression)))
+            return reading.value_of(
+                _parsed(re.sub(rf"{_QUOTED}|\^|{_RESERVED}", reading.stand_in, expression))
+            )
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
         hint = " To compare, write ==." * bool(re.search("(?<![=!<>])=(?!=)", expression))
         raise reading.refuse(f"it cannot be read as arithmetic.{hint}") from None
@@ -223,6 +236,8 @@ def try_out(expressions: Mapping[str, str], known: Iterable[str], levels: Levels
 
 def names_in(expression: str) -> set[str]:
     """The names that it mentions, other than those of its own functions."""
+    if lookup := lookup_in(expression):
+        return {lookup.factor}
     calls = rf"(?:{'|'.join([*ONE_ARGUMENT, *MANY_ARGUMENTS])})\s*\("
     found = re.findall(rf"{_QUOTED}|(?<![\w.])(?!{calls})[^\W\d]\w*", expression)
     return {each.strip("`") for each in found if each[0] not in "'\"" and each not in _WORDS}

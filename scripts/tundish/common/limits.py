@@ -6,6 +6,7 @@ MIN_CURVES = 4  # runs of a study that has only curves
 MAX_POINTS = 10_000_000  # rows of a table of curves in long form
 MAX_INPUTS = 100
 MAX_LEVELS = 100  # of one categorical input
+MAX_CATALOGUE = 1_000  # rows of a factor's table
 MAX_SEARCHED_RUNS = 10_000  # of interleaved copies, each of which is fitted in among all before it
 MAX_EXPRESSION = 1_000  # characters
 MAX_EXPERIMENTS = 200  # settings of a measurement that unknowns are found from

@@ -6,6 +6,7 @@ from itertools import product
 from tundish.common.expressions import Levels
 from tundish.common.limits import MAX_ROUNDS
 from tundish.common.wording import series
+from tundish.config.catalogues import with_columns_for_aims, with_columns_for_functions
 from tundish.config.keys import Study
 from tundish.config.keys.questions import Calibrate, Optimise
 from tundish.config.names import check_expressions, misplaced_names, refuse_unknown, unknown_names
@@ -122,6 +123,9 @@ def with_questions(study: Study, path: str) -> Study:
     faults: list[TundishError] = [*_scatter_faults(study, path)]
     if study.calibrate:
         faults += _calibrate_faults(study, study.calibrate, f"{path}.calibrate")
+    study = with_columns_for_functions(study)
+    if study.optimise:
+        study = with_columns_for_aims(study, f"{path}.optimise")
     if wanted := study.optimise:
         columns, at = study.inputs + study.outputs, f"{path}.optimise"
         with noted_in(faults):

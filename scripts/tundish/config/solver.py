@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import PurePath
 
+from tundish.common.expressions import names_in
 from tundish.common.locations import BUILT_IN, WORKFLOW
+from tundish.config.catalogues import lookups_of, refuse_unusable
 from tundish.config.keys import Study
 from tundish.config.keys.solver import Solver
 from tundish.config.names import check_expressions, checked_store, refuse_unknown, refuse_unmatched
@@ -28,7 +30,11 @@ def with_solver(study: Study, path: str) -> Study:
     else:
         _check_deck(solver, path)
         levels = {factor.name: factor.levels for factor in factors_of(study) if factor.categorical}
-        check_expressions(solver.expressions, study.factors, levels, f"{path}.expressions", "a factor")
+        stated, at = solver.expressions, f"{path}.expressions"
+        solver = solver.replacing(expressions=lookups_of(study, stated) | stated)
+        mentioned = (name for text in stated.values() for name in names_in(text))
+        refuse_unusable(study, mentioned, [*study.factors, *solver.expressions], at)
+        check_expressions(solver.expressions, study.factors, levels, at, "a factor")
         _check_commands(solver, study.factors, path)
     refuse_unmatched(solver.reads, f"{path}.reads")
     responses = {name: response for name, response in solver.responses.items() if name in wanted}
@@ -40,6 +46,8 @@ def with_solver(study: Study, path: str) -> Study:
         store=checked_store(solver.store, f"{path}.store"),
         environment=_environment(solver.environment, f"{path}.environment"),
     )
+    if solver.expressions != study.solver.expressions:  # the report shows them without a catalogue's columns
+        study = study.replacing(written=study.written | {"solver": study.solver.given()})
     return study.replacing(solver=solver, responses=numbers)
 
 

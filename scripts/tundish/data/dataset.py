@@ -15,6 +15,7 @@ import numpy as np
 from tundish.common.files import PathLike, write_bytes
 from tundish.common.seeds import stream
 from tundish.common.spans import Span, from_cells
+from tundish.data.catalogue import Property, level_count
 from tundish.data.traces import Trace, packed, unpacked
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Variable:
     block: bool = False  # a day or a batch of an experiment, which a prediction need not name
     horizon: tuple[float, ...] = ()  # of a crossing: a value outside these two is only a bound. See `Span.of`
     outcome: tuple[str, ...] = ()  # the words for 0 and 1, of a response that is one or the other
+    properties: tuple[Property, ...] = ()  # of the levels, if they come from a catalogue
 
     @property
     def display_name(self) -> str:
@@ -48,6 +50,11 @@ class Variable:
         """The text for an axis or a column head."""
         return f"{self.display_name} ({self.measure})" if self.measure else self.display_name
 
+    @property
+    def level_count(self) -> int:
+        """0 for a number."""
+        return level_count(self.levels, self.properties)
+
     def values(self, column: np.ndarray) -> np.ndarray:
         """A numeric column as the user wrote it: level names for a categorical input."""
         return np.array(self.levels, dtype=object)[column.astype(int)] if self.levels else column
@@ -55,6 +62,8 @@ class Variable:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Variable:
         tuples: dict[str, Any] = {key: tuple(own) for key, own in stored.items() if isinstance(own, list)}
+        listed = stored.get("properties", ())
+        tuples["properties"] = tuple(Property(**own | {"values": tuple(own["values"])}) for own in listed)
         return cls(**stored | tuples)
 
 
@@ -221,7 +230,7 @@ class Dataset:
     @property
     def level_counts(self) -> list[int]:
         """By input; 0 for a number."""
-        return [len(variable.levels) for variable in self.inputs]
+        return [variable.level_count for variable in self.inputs]
 
     @property
     def tried(self) -> tuple[np.ndarray, np.ndarray]:

@@ -18,6 +18,7 @@ class Factor:
     scale: str = "linear"
     levels: tuple[Any, ...] = ()  # ascending numbers, or the texts of a categorical factor
     count: int | None = None  # levels in one array; None lets the array decide
+    is_catalogue: bool = False  # its levels have properties, so a design need not hold them all
 
     @property
     def categorical(self) -> bool:
@@ -53,5 +54,6 @@ def _factor(name: str, given: FactorSettings, coded: bool) -> Factor:
         low, high = map(float, given.range or ())
         return Factor(name, (low, high), given.scale, count=listed)
     if coded or any(isinstance(level, str) for level in listed):
-        return Factor(name, levels=tuple(as_label(str(level)) for level in listed), count=len(listed))
+        levels = tuple(as_label(str(level)) for level in listed)
+        return Factor(name, levels=levels, count=len(listed), is_catalogue=bool(given.table))
     return Factor(name, scale=given.scale, levels=tuple(sorted(listed)), count=len(listed))

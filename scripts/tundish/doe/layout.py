@@ -175,7 +175,7 @@ def choose_layout(factors: Sequence[Factor], design: Design) -> tuple[DesignShap
             raise TundishError("a Latin hypercube takes `runs`, and no `array`.")
         runs, copies = design.runs, design.copies or 1
         for factor in factors:
-            if (factor.count or 0) > runs:
+            if (factor.count or 0) > runs and not factor.is_catalogue:
                 raise TundishError(f"{runs} runs cannot hold the {factor.count} levels of {factor.name!r}.")
         layout = DesignShape(HYPERCUBE, runs, tuple(f.count or runs for f in factors), (runs,) * len(factors))
     else:

@@ -149,7 +149,7 @@ def coded(variable: Variable, value: Any, key: str = "optimise") -> float:
 
 def wider(domain: Domain) -> Domain:
     """A rare level, and a gap among the rows, are flagged for the very reason that they are worth a run."""
-    return replace(domain, rarity=0 * domain.rarity, reach=WIDER_REACH * domain.reach)
+    return replace(domain, rarity=0 * domain.rarity, unlike=[], reach=WIDER_REACH * domain.reach)
 
 
 def space_of(model: Surrogate, study: Study) -> Space:
@@ -162,7 +162,9 @@ def space_within(domain: Domain, inputs: Sequence[Variable], study: Study) -> Sp
     for variable, low, high in zip(inputs, domain.low, domain.high, strict=True):
         factor = factors.get(variable.name)
         if variable.levels:
-            choices = tuple(map(float, range(len(variable.levels))))
+            # Of a catalogue, the rows that may be run come first.
+            offered = factor.levels if factor and variable.properties else variable.levels
+            choices = tuple(map(float, range(len(offered))))
         elif low == high:
             choices = (float(low),)
         else:

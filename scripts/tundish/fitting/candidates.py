@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tundish.common import costs
+from tundish.data.catalogue import Catalogued
 from tundish.fitting.gaussian_process import Peak, find_peak, posterior_mean, without_outliers
 from tundish.fitting.networks import fit_ensemble
 from tundish.kernels.network import weight_count
 from tundish.model import polynomials
-from tundish.model.scaling import can_log, fit_encoding, fit_output
+from tundish.model.scaling import can_log, fit_encoding, fit_output, repeated_levels
 from tundish.model.terms import Polynomial, Shape, Term
 
 PROCESSES = {
@@ -25,6 +26,12 @@ PROCESSES = {
 class Transform(NamedTuple):
     log_inputs: bool
     power: float  # of the response: 1, 0.5, or 0 for its logarithm
+    by_level: bool = True  # see `fit_encoding`
+
+    @property
+    def view(self) -> tuple[bool, bool]:
+        """What it does to the inputs."""
+        return self.log_inputs, self.by_level
 
 
 PLAIN = Transform(False, 1.0)
@@ -43,6 +50,7 @@ class Candidate(NamedTuple):
             "polynomial": f"polynomial of degree {self.form}" if self.form else "the mean",
         }[self.kind]
         scale = {1: [], 0.5: ["root response"], 0: ["log response"]}[self.transform.power]
+        scale += ["properties alone"] * (not self.transform.by_level)
         return ", ".join([name, *["log inputs"] * self.transform.log_inputs, *scale])
 
 
@@ -58,7 +66,7 @@ def transforms_for(x: np.ndarray, y: np.ndarray, levels: Sequence[int]) -> list[
 
 def candidates_for(rows: int, levels: Sequence[int], transforms: Sequence[Transform]) -> list[Candidate]:
     """The costlier a kind is, the fewer of the transforms it runs under."""
-    features = sum(count or 1 for count in levels)
+    features = sum(len(count.table) + 1 if isinstance(count, Catalogued) else count or 1 for count in levels)
     most_weights = min(costs.MOST_WEIGHTS, max(costs.WEIGHTS_PER_ROW * rows, 60))
     rootless = [each for each in transforms if each.power != 0.5] or transforms
     few = list(dict.fromkeys([rootless[0], *rootless[-2:]]))
@@ -75,6 +83,22 @@ def candidates_for(rows: int, levels: Sequence[int], transforms: Sequence[Transf
     return [*(Candidate(kind, form, transform) for kind, form, own in forms for transform in own), mean]
 
 
+def with_properties_alone(
+    candidates: Sequence[Candidate], x: np.ndarray, levels: Sequence[int]
+) -> list[Candidate]:
+    """Each again, for a catalogue whose properties tell all. One that gives each level an effect of its own
+    is kept only where it can afford so many."""
+    owned = [len(repeated_levels(x[:, k])) for k, count in enumerate(levels) if isinstance(count, Catalogued)]
+    if not any(owned):
+        return list(candidates)
+    features = len(fit_encoding(x, levels).column)
+    alone = [each._replace(transform=each.transform._replace(by_level=False)) for each in candidates[:-1]]
+    return [
+        *alone,
+        *(c for c in candidates if c.kind != "polynomial" or polynomials.affordable(features, int(c.form))),
+    ]
+
+
 class Training:
     """Rows that candidates are fitted to. What several candidates need is worked out once."""
 
@@ -83,35 +107,36 @@ class Training:
     ) -> None:
         """Without `peaks`, every search of a likelihood starts cold."""
         self.warm, self.peaks = peaks is not None, {} if peaks is None else peaks
-        self.encoding = encoding = cache(lambda log: fit_encoding(x, levels, log=log))
-        self.features = features = cache(lambda log: encoding(log)(x))
+        self.encoding = encoding = cache(lambda view: fit_encoding(x, levels, (-1, 1), *view))
+        self.features = features = cache(lambda view: encoding(view)(x))
         self.output = output = cache(lambda power: fit_output(y, power=power))
         self.target = cache(lambda power: output(power).scaled(y))
-        self.ridge = cache(lambda log, degree: polynomials.Ridge(features(log), degree))
+        self.ridge = cache(lambda view, degree: polynomials.Ridge(features(view), degree))
 
     def _process(self, candidate: Candidate, random: np.random.Generator) -> Shape:
-        _, form, (log_inputs, power) = candidate
-        features, target, peaks = self.features(log_inputs), self.target(power), self.peaks
+        _, form, transform = candidate
+        features, target, peaks = self.features(transform.view), self.target(transform.power), self.peaks
         smooth, rough = form == "smooth", form in ("rough", "trimmed")
+        plain = PLAIN._replace(by_level=transform.by_level)
         if form == "trimmed":
             near = peaks.get(candidate._replace(form="rough"))
             features, target, peak = without_outliers(features, target, random, near)
         else:
-            near = peaks.get(candidate) or peaks.get(candidate._replace(transform=PLAIN))
+            near = peaks.get(candidate) or peaks.get(candidate._replace(transform=plain))
             peak = peaks[candidate] = find_peak(
                 features, target, smooth, random, near if self.warm else None, rough
             )
         return posterior_mean(features, target, peak.covariance(smooth, rough))
 
     def fit(self, candidate: Candidate, members: int, random: np.random.Generator) -> Term:
-        kind, form, (log_inputs, power) = candidate
+        (kind, form, transform), power = candidate, candidate.transform.power
         target = self.target(power)
         if kind == "gaussian_process":
             shape = self._process(candidate, random)
         elif kind == "network":
-            shape = fit_ensemble(self.features(log_inputs), target, int(form), members, random)
+            shape = fit_ensemble(self.features(transform.view), target, int(form), members, random)
         elif form:
-            shape = self.ridge(log_inputs, form).fit(target)
+            shape = self.ridge(transform.view, form).fit(target)
         else:
             shape = Polynomial(np.zeros((1, 1), int), np.array([target.mean()]))
-        return Term(candidate.description, 1.0, self.encoding(log_inputs), shape, self.output(power))
+        return Term(candidate.description, 1.0, self.encoding(transform.view), shape, self.output(power))

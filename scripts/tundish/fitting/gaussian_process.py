@@ -97,6 +97,8 @@ def find_peak(
         features, y = features[chosen], y[chosen]
     count, rows = features.shape[1], (np.ascontiguousarray(features), y - y.mean(), smooth, OFFSET * rough)
     prior = _prior(count, rough)
+    if near and len(near.logs) != len(prior.low):  # these rows have other levels of a catalogue
+        near = None
     if near:
         starts = [Peak(near.logs.copy(), near.inverse_hessian.copy())]
     elif rough:

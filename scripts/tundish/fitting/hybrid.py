@@ -12,6 +12,7 @@ from tundish.data.dataset import Dataset, Output
 from tundish.fitting.gaussian_process import fit_covariance, posterior_mean
 from tundish.fitting.inner import inner_schemes
 from tundish.fitting.networks import fit_ensemble
+from tundish.fitting.unrun import level_trials, unrun_bands
 from tundish.model.curves import Points
 from tundish.model.domain import Domain
 from tundish.model.intervals import HeldOutRows, Interval, Signs, fit_band
@@ -126,8 +127,8 @@ def fit_hybrid(
     emulator = Term(description, 1.0, encoding, networks, output)
     residuals = rows.y - emulator(rows.x)
 
-    bands = []
-    for scheme in inner_schemes(rows, random):
+    every, by_level = [], level_trials(rows)
+    for scheme in [*by_level.values(), *inner_schemes(rows, random)]:
         predicted = np.empty(len(rows.y))
         for train, test in scheme.splits():
             shift = calibrated.shift_without(train, response, residuals)  # the constants saw every row
@@ -136,6 +137,7 @@ def fit_hybrid(
             predicted[test] = rows.y[test] - left[test] + corrected
         seen = scheme.fold >= 0
         signs = Signs(predicted[seen], np.zeros(seen.sum()), domain.encoding(rows.x[seen]))
-        bands.append(fit_band(HeldOutRows(rows.y[seen], signs, label_count(scheme.units[seen]))))
-    interval = Interval(bands[0], bands[-1], float(rows.y.std()), np.zeros(len(domain.rarity)))
+        every.append(HeldOutRows(rows.y[seen], signs, label_count(scheme.units[seen])))
+    bands, unrun = [*map(fit_band, every[len(by_level) :])], unrun_bands(rows, by_level, every)
+    interval = Interval(bands[0], bands[-1], float(rows.y.std()), np.zeros(len(domain.rarity)), unrun=unrun)
     return [emulator, _correction(rows, residuals, random)], interval

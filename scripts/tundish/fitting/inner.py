@@ -62,6 +62,10 @@ def _fold_count(layout: Layout, units: np.ndarray) -> int:
     return 10 if layout.large else max(round(costs.INNER_FOLDS / np.sqrt(size)), 5)
 
 
+def whole_units(labels: np.ndarray, kept: np.ndarray, layout: Layout, random: np.random.Generator) -> Scheme:
+    return _dealt(labels, kept, _fold_count(layout, labels), random)
+
+
 def inner_schemes(rows: TrainingRows, random: np.random.Generator) -> list[Scheme]:
     """The last one holds out what a new setting is. Before it, single rows, if known curves can be told."""
     layout = rows.layout
@@ -77,7 +81,7 @@ def inner_schemes(rows: TrainingRows, random: np.random.Generator) -> list[Schem
         )
     if layout.groups is not None and grouped:
         held.append((layout.groups, layout.untested(anchoring_rows(rows.x, rows.levels, layout))))
-    return [_dealt(labels, kept, _fold_count(layout, labels), random) for labels, kept in held]
+    return [whole_units(labels, kept, layout, random) for labels, kept in held]
 
 
 def judged_errors(predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
@@ -165,10 +169,11 @@ def race(
             if number < len(splits[k]):
                 train, test = splits[k][number]
                 training = Training(rows.x[train], rows.y[train], rows.levels, peaks[k])
-                asked = {log: training.encoding(log)(rows.x[test]) for log in (False, True)}
+                views = {candidates[c].transform.view for c in running}
+                asked = {view: training.encoding(view)(rows.x[test]) for view in views}
                 for c in running:
                     term = terms[k, c] = training.fit(candidates[c], costs.TRIED_MEMBERS, random)
-                    raw = term.shape(asked[candidates[c].transform.log_inputs])
+                    raw = term.shape(asked[candidates[c].transform.view])
                     predicted[k, test, c] = rows.bounded(term.output(raw))
                 seen[k, test] = True
             errors = judged_errors(predicted[k, seen[k]][:, running], rows.y[seen[k]])

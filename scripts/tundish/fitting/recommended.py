@@ -12,13 +12,20 @@ import numpy as np
 from tundish.common import costs, tuned
 from tundish.common.grouping import label_count
 from tundish.fitting.blending import blend_of, held_out_blend
-from tundish.fitting.candidates import Candidate, Training, candidates_for, transforms_for
+from tundish.fitting.candidates import (
+    Candidate,
+    Training,
+    candidates_for,
+    transforms_for,
+    with_properties_alone,
+)
 from tundish.fitting.grid import fit_interpolant
-from tundish.fitting.inner import InnerFolds, Scheme, race
+from tundish.fitting.inner import InnerFolds, Scheme, inner_schemes, race
 from tundish.fitting.levels import STEPS, find_gaps, rms, stepped_inputs
 from tundish.fitting.plausible import design_error
 from tundish.fitting.series import between_levels
 from tundish.fitting.surface import fit_surface, is_surface
+from tundish.fitting.unrun import level_trials, unrun_bands
 from tundish.model.domain import Domain
 from tundish.model.intervals import (
     HALF_WIDTH,
@@ -177,8 +184,11 @@ def _blended(trials: list[InnerFolds], fit: Callable[[int, float], Term]) -> lis
     ]
 
 
-def _final_terms(rows: TrainingRows, trials: list[InnerFolds], random: np.random.Generator) -> list[Term]:
-    first, large = trials[0], rows.layout.large
+def _final_terms(
+    rows: TrainingRows, trials: list[InnerFolds], first: InnerFolds, random: np.random.Generator
+) -> list[Term]:
+    """`first` is the trial that held out the smallest units."""
+    large = rows.layout.large
     training = Training(rows.x, rows.y, rows.levels, first.peaks)
     # Where one fold was enough, its rows add little, and a new network would not be the one that was tried.
     one_was_enough = not np.ptp(first.fold) and (large or first.units >= costs.ENOUGH_UNITS)
@@ -204,7 +214,7 @@ def _between_levels(
     """This model with its doubt between levels, or a full grid's interpolant if that expects less error."""
     stepped, by_row, surface = stepped_inputs(rows, domain), rms(held[0].errors), is_surface(terms)
     gaps = _gaps(terms, rows, stepped)
-    if gaps and (interpolant := _interpolant(rows, domain)):
+    if gaps and not interval.unrun and (interpolant := _interpolant(rows, domain)):
         if not surface and by_row < interpolant[2]:
             doubts = [_error_between(terms, [gap], domain) for gap in gaps]
             errors = [
@@ -231,10 +241,22 @@ def fit_recommended(
     rows: TrainingRows, domain: Domain, random: np.random.Generator, schemes: list[Scheme] | None = None
 ) -> Recommended:
     """With `schemes`, several responses are tried on the same inner folds."""
-    trials = race(rows, _candidates(rows, random), domain, random, schemes)
-    held = [held_out_blend(trials, trial) for trial in trials]
-    surface = _surface_unless_beaten(rows, domain, held[-1])
-    rival = surface or (_final_terms(rows, trials, random), _interval(held, rows, domain))
+    candidates, by_level = (
+        with_properties_alone(_candidates(rows, random), rows.x, rows.levels),
+        level_trials(rows),
+    )
+    trials = race(
+        rows, candidates, domain, random, [*by_level.values(), *(schemes or inner_schemes(rows, random))]
+    )
+    every = [held_out_blend(trials, trial) for trial in trials]
+    first, held = trials[len(by_level)], every[len(by_level) :]
+    unrun = unrun_bands(rows, by_level, every)
+    # Only the blend has been tried on levels that it did not see.
+    surface = None if unrun else _surface_unless_beaten(rows, domain, held[-1])
+    rival = surface or (
+        _final_terms(rows, trials, first, random),
+        replace(_interval(held, rows, domain), unrun=unrun),
+    )
     return Recommended(
         *_between_levels(*rival, rows, trials, held, domain, random), held[-1], trials[-1].rows
     )

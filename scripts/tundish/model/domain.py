@@ -4,7 +4,7 @@ The extrapolation flag, the intervals, the optimum, next runs, Sobol indices and
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import NamedTuple
 
@@ -12,8 +12,10 @@ import numpy as np
 
 from tundish.common import costs, tuned
 from tundish.common.grouping import equal_rows, label_count
+from tundish.data.catalogue import Catalogued
 from tundish.model.layout import Layout
-from tundish.model.scaling import Encoding, bulk_range, fit_encoding
+from tundish.model.likeness import Likeness, likeness
+from tundish.model.scaling import ByLevel, Encoding, bulk_range, fit_encoding
 from tundish.model.terms import nearest, squared_distances
 from tundish.model.ties import Tie, find_ties, settled
 
@@ -35,7 +37,7 @@ class Excesses(NamedTuple):
     excess: np.ndarray  # by input: how far outside its range
     fractions: np.ndarray  # by input: how far from a whole number, if it has to be one
     ties: list[np.ndarray]  # how far off each tie
-    rare: np.ndarray  # the doubt at a level with few rows
+    rare: np.ndarray  # the doubt at a level with few rows, or at one unlike those that have any
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Domain:
     condition: np.ndarray  # 1 for each feature that is constant within every group
     condition_step: float  # how far from every known condition is wholly new; 0 if inputs do not tell groups
     rounding: float = 1e-9  # of an input's range: a bound that went through a file is still inside
+    unlike: list[ByLevel] = field(default_factory=list)  # for each catalogue: see `Likeness`
 
     def faults(self, x: np.ndarray, points: np.ndarray, distance: np.ndarray) -> Excesses:
         """`points` holds the features of `x`, and `distance` is to the nearest training row."""
@@ -62,9 +65,8 @@ class Domain:
         # An input that never varied has no range to measure by, and any other value of it is far off.
         excess = np.where(varied, new[:, None] * excess / span, excess > 0)
         ties = [new * tie.excess(points) for tie in self.ties]
-        return Excesses(
-            excess, np.abs(x - x.round()) * self.counts, ties, new * distance * (points @ self.rarity)
-        )
+        rare = sum((table(x) for table in self.unlike), new * distance * (points @ self.rarity))
+        return Excesses(excess, np.abs(x - x.round()) * self.counts, ties, rare)
 
     def locate(self, x: np.ndarray) -> Position:
         points = self.encoding(x)
@@ -95,7 +97,10 @@ class Domain:
         unit = np.random.default_rng(0).random((512, len(self.low)))
         numeric = np.isin(np.arange(len(self.low)), self.encoding.column[self.encoding.level < 0])
         x = self.low + unit * (self.high - self.low + ~numeric)
-        return self.settle(np.where(numeric, x, np.floor(x)), numeric)
+        x = np.where(numeric, x, np.floor(x))
+        for nearest_run in self.encoding.tables:
+            x[:, nearest_run.column] = nearest_run(x)
+        return self.settle(x, numeric)
 
 
 def thinned(rows: np.ndarray) -> np.ndarray:
@@ -143,10 +148,30 @@ def _condition_step(points: np.ndarray, groups: np.ndarray) -> float:
     return max(float(np.linalg.norm(points - points[first][own], axis=1).mean()), 1e-4)
 
 
+def _encoding(x: np.ndarray, levels: Sequence[int], catalogues: dict[int, Likeness]) -> Encoding:
+    """A level of a catalogue that was never run lies where the one most like it does."""
+    whole = fit_encoding(x, [*map(int, levels)], (0, 1))
+    if not catalogues:
+        return whole
+    features = zip(whole.column, whole.level, strict=True)
+    kept = np.array([k not in catalogues or catalogues[k].rows[level] > 0 for k, level in features])
+    column, *rest = (
+        part[kept] for part in (whole.column, whole.level, whole.floor, whole.slope, whole.offset)
+    )
+    return replace(
+        Encoding(column, *rest),
+        tables=[ByLevel(k, own.nearest.astype(float)) for k, own in catalogues.items()],
+        table_of=np.array([[*catalogues].index(k) if k in catalogues else -1 for k in column]),
+    )
+
+
 def fit_domain(x: np.ndarray, levels: Sequence[int], layout: Layout, counts: Sequence[bool] = ()) -> Domain:
     ranges = [(c.min(), c.max()) if count else bulk_range(c) for c, count in zip(x.T, levels, strict=True)]
     low, high = np.array(ranges).T
-    encoding, distinct = fit_encoding(x.clip(low, high), levels, (0, 1)), np.unique(equal_rows(x))
+    catalogues = {k: likeness(x[:, k], own) for k, own in enumerate(levels) if isinstance(own, Catalogued)}
+    for k in catalogues:
+        low[k], high[k] = 0, levels[k] - 1
+    encoding, distinct = _encoding(x.clip(low, high), levels, catalogues), np.unique(equal_rows(x))
     points, layout = encoding(x[distinct]), layout.taking(distinct)
     kept, numeric = thinned(np.arange(len(points))), encoding.level < 0
     bulk = points[((x >= low) & (x <= high)).all(axis=1)[distinct]]
@@ -157,6 +182,7 @@ def fit_domain(x: np.ndarray, levels: Sequence[int], layout: Layout, counts: Seq
     coarse = [k for k, column in enumerate(x.T) if layout.series and label_count(column) <= tuned.FEW_LEVELS]
     held = np.isin(encoding.column, layout.condition)
     slack = _slack(bulk[:, numeric])
+    rarity = _rarity(points[np.unique(layout.settings, return_index=True)[1]], encoding)
     return Domain(
         low,
         high,
@@ -166,7 +192,8 @@ def fit_domain(x: np.ndarray, levels: Sequence[int], layout: Layout, counts: Seq
         slack=slack,
         ties=find_ties(bulk, encoding),
         counts=np.array(counts or [False] * len(levels), float),
-        rarity=_rarity(points[np.unique(layout.settings, return_index=True)[1]], encoding),
+        rarity=rarity * ~np.isin(encoding.column, [*catalogues]),  # their properties speak for them
         condition=(held | np.isin(encoding.column, coarse)).astype(float),
         condition_step=_condition_step(points * held, units) if grouped and layout.condition else 0.0,
+        unlike=[ByLevel(k, own.unlike) for k, own in catalogues.items()],
     )

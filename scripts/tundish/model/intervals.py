@@ -8,7 +8,7 @@ import numpy as np
 
 from tundish.common import tuned
 from tundish.model.domain import Position
-from tundish.model.scaling import Encoding
+from tundish.model.scaling import ByLevel, Encoding
 
 COVERAGE = 0.9
 HALF_WIDTH = 1.6449  # of such an interval, in standard deviations
@@ -150,6 +150,14 @@ def error_between(gaps: list[Gap], x: np.ndarray, predicted: np.ndarray) -> np.n
 
 
 @dataclass(frozen=True)
+class Unrun:
+    """The least half-width at the levels of a catalogue that were hardly run, or never."""
+
+    applies: ByLevel  # 0 or 1
+    band: Band
+
+
+@dataclass(frozen=True)
 class Interval:
     row: Band  # a new row of a known group
     group: Band  # a row of a new group; the same as `row` where there are no groups
@@ -158,6 +166,7 @@ class Interval:
     gaps: list[Gap] = field(default_factory=list)
     design_error: float = 0.0  # see `plausible.design_error`. The bands already allow for it
     seen: np.ndarray = field(default_factory=lambda: np.empty(0))  # if given, the least and most response
+    unrun: list[Unrun] = field(default_factory=list)
 
     def half_width(
         self, x: np.ndarray, predicted: np.ndarray, disagreement: np.ndarray, position: Position
@@ -167,6 +176,8 @@ class Interval:
         calibrated = (known + position.novelty * (new - known)) * np.exp(
             position.features.clip(0, 1) @ self.by_level
         )
+        for each in self.unrun:
+            calibrated = np.maximum(calibrated, each.applies(x) * each.band(signs))
         between = GAP_WIDTH * error_between(self.gaps, x, predicted)
         half = np.hypot(calibrated, between) + self.spread * position.beyond
         if not len(self.seen):

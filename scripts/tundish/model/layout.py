@@ -8,6 +8,7 @@ import numpy as np
 
 from tundish.common import costs, tuned
 from tundish.common.grouping import equal_rows, label_count
+from tundish.common.limits import MIN_ROWS
 from tundish.common.spans import bounded
 from tundish.model import polynomials
 from tundish.model.scaling import fit_encoding
@@ -83,6 +84,11 @@ def stretches(rows: int, count: int) -> np.ndarray:
 def trained_for(test: np.ndarray, forward: bool) -> np.ndarray:
     """The rows that may be trained on: all others, or with `forward` only those that came before."""
     return np.arange(len(test)) < test.argmax() if forward else ~test
+
+
+def lone_levels(labels: np.ndarray) -> np.ndarray:
+    """The rows of each level without which too few would be left to fit anything to."""
+    return np.asarray(len(labels) - np.bincount(labels)[labels] < MIN_ROWS // 2)
 
 
 def _carriers(x: np.ndarray, levels: Sequence[int], labels: np.ndarray, degree: int) -> np.ndarray:

@@ -10,6 +10,7 @@ from tundish.common.wording import number
 from tundish.model.kinds import kind_of
 from tundish.plots.accuracy import model_errors, parity, reliability
 from tundish.plots.held_out import sides_of
+from tundish.report.catalogues import catalogue_sentences
 from tundish.report.curves import add_held_out_curves
 from tundish.report.exhibits import Exhibits
 from tundish.report.results import HEADINGS, RELATIVE, Results
@@ -61,6 +62,7 @@ def error_lead(results: Results) -> list[str]:
         *found_sentences(results),
         *caveat_sentences(results),
         *_error_sentences(results, False),
+        *catalogue_sentences(results),
         *level_sentences(results),
     ]
 

@@ -8,6 +8,7 @@ import pandas as pd
 from tundish.calibration.constants import curves_among
 from tundish.calibration.findings import AT_BOUND, LEFT_OUT, MISFIT
 from tundish.common.files import read_json
+from tundish.common.lookups import lookup_in
 from tundish.common.wording import counted, number, series
 from tundish.data.dataset import Variable
 from tundish.fitting.levels import rms
@@ -48,7 +49,8 @@ def _taken_as_known(results: Results) -> Iterator[str]:
             value = results.amount(variable.name, value, 6)
         known.append(results.label(variable.name) + f" = {value}" * (value is not None))
     if model := study.physics or study.simulator:
-        known += [name for name in model.properties if name not in set(_values(results)["constant"])]
+        stated = (name for name, value in model.properties.items() if not lookup_in(value))
+        known += [name for name in stated if name not in set(_values(results)["constant"])]
     if known:
         yield f"Taken as known, so that no error of theirs is in the intervals: {series(known, 12)}."
 

@@ -23,6 +23,7 @@ from tundish.model.surrogate import Surrogate
 from tundish.optimise.aims import Values, quantities_in
 from tundish.validation.folds import LATER, Units
 from tundish.validation.skill import unskilled
+from tundish.validation.unrun import input_held_out
 
 T = TypeVar("T")
 HEADINGS = {
@@ -108,6 +109,12 @@ class Results:
     @cached_property
     def questions(self) -> dict[str, str]:
         """By validation scheme, the question that its error answers. That of a new setting is first."""
+        held = {scheme: k for scheme in self.units.schemes if (k := input_held_out(scheme)) is not None}
+        names = {scheme: self.label(self.planned.input_names[k]) for scheme, k in held.items()}
+        return self._usual_questions | {key: f"A {name} that was never run" for key, name in names.items()}
+
+    @property
+    def _usual_questions(self) -> dict[str, str]:
         if LATER in self.units.schemes:
             return {LATER: "A later row", "row": "A gap between logged rows"}
         if "group" not in self.units.schemes:

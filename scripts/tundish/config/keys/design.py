@@ -1,8 +1,8 @@
 """The keys that plan a study's runs."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StrictBool, model_validator
+from pydantic import Field, StrictBool, StrictStr, model_validator
 
 from tundish.common.limits import MAX_ROWS
 from tundish.config.keys.fields import (
@@ -20,6 +20,7 @@ from tundish.config.keys.fields import (
     Whole,
     key,
 )
+from tundish.errors import TundishError, nearest_hint
 
 Goal = Literal["smaller", "larger", "nominal"]
 _Levels = Annotated[
@@ -34,14 +35,45 @@ class FactorSettings(Settings):
     levels: _Levels | None = key(
         None,
         "With `range`, the number of levels in each array (unset, the array decides). Without it, the only "
-        "values allowed; text makes the factor categorical.",
+        "values allowed; text makes the factor categorical. With `table`, the rows that may be run.",
     )
     scale: Literal["linear", "log"] = key(
         "linear", "With `log`, a range's levels are evenly spaced in the logarithm."
     )
+    table: Text | None = key(
+        None,
+        "A catalogue with a level in each row, named in its first column. Its other columns serve decks, "
+        "functions, expressions and the model.",
+    )
+    properties: Distinct[Text] | None = key(
+        None, "The columns of `table` that the model goes by. Unset, all that hold numbers."
+    )
+    sheet: StrictStr | None = key(None, "The sheet of `table`, where more than one could be meant.")
+    decimal: Literal[".", ","] | None = key(None, "The decimal mark of `table`, where it does not show it.")
+    encoding: Text | None = key(None, "The encoding of `table`, if it is not UTF-8, UTF-16 or Windows-1252.")
+
+    def _with_rows(self, table: str) -> Any:
+        from tundish.readers.catalogue import read_catalogue  # other studies are spared numpy
+
+        if self.range or isinstance(self.levels, int) or self.scale == "log":
+            raise Refused("a `table` takes no `range` or `scale`, and its `levels` are names of its rows.")
+        options = {"sheet": self.sheet, "decimal": self.decimal, "encoding": self.encoding}
+        try:
+            levels, columns = read_catalogue(table, self.levels, **options)
+        except TundishError as error:
+            raise Refused(str(error), "table") from None
+        numbers = [name for name, column in columns.items() if not column.is_text]
+        for name in (name for name in self.properties or () if name not in numbers):
+            raise Refused(f"{name!r} is not a column of numbers. {nearest_hint(name, numbers)}", "properties")
+        return Catalogue.model_construct(None, **dict(self) | {"levels": levels, "columns": columns})
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
+        if self.table:
+            return self._with_rows(self.table)
+        for name in ("properties", "sheet", "decimal", "encoding"):
+            if getattr(self, name) is not None:
+                raise Refused("this goes with the factor's `table`.", name)
         listed = self.levels if isinstance(self.levels, list) else []
         if bool(self.range) == bool(listed):
             raise Refused("give either `range: [low, high]` or a list of `levels`.")
@@ -50,6 +82,16 @@ class FactorSettings(Settings):
         ):
             raise Refused("a log scale needs numbers above zero.", "scale")
         return self
+
+
+class Catalogue(FactorSettings):
+    """With what its table holds, so that an edit to the table is a change to the study."""
+
+    columns: dict[str, Any]  # each a `CatalogueColumn`
+
+
+def columns_of(factor: FactorSettings) -> dict[str, Any]:
+    return factor.columns if isinstance(factor, Catalogue) else {}
 
 
 class Design(Settings):

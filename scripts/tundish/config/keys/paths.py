@@ -20,6 +20,7 @@ _SOLVER = (
     | dict.fromkeys(("solve", "same_model_as", "extract", "python"), "command")
 )
 _KINDS: dict[str, Any] = dict.fromkeys(("table", "extra_runs", "paper"), "file") | {
+    "factors": {None: {"table": "file"}},
     "calibrate": {"measured": "file"},
     "simulator": _MODEL,
     "physics": _MODEL,

@@ -15,6 +15,7 @@ from tundish.common.plugins import module_in, paper_folder
 from tundish.common.wording import series
 from tundish.config.keys import Study
 from tundish.data.dataset import NUMBER, OUTCOME, Dataset, Scalar, Variable
+from tundish.data.ingest.catalogues import with_catalogue
 from tundish.data.ingest.counts import takes_whole_numbers
 from tundish.data.ingest.curves import (
     crossing_horizons,
@@ -208,7 +209,8 @@ def _variable(study: Study, rows: RawRows, name: str) -> Variable:
         levels = [level for level in planned if level in present] + sorted(present - {*planned}, key=_natural)
     unit = study.units.get(name, rows.units.get(name, ""))
     count = takes_whole_numbers(study, rows, name, unit)
-    return Variable(name, study.labels.get(name, ""), unit, tuple(levels), count, name == study.blocks)
+    variable = Variable(name, study.labels.get(name, ""), unit, tuple(levels), count, name == study.blocks)
+    return with_catalogue(variable, study, rows.source)
 
 
 def _coded(levels: Sequence[str], column: np.ndarray) -> np.ndarray:

@@ -125,7 +125,8 @@ def value_faults(
     for name, column in rows.values.items():
         given, place = column[~gaps_in(column)], f"{rows.source}, column {name!r}"
         if column.dtype == object:
-            if (count := len(set(given))) > MAX_LEVELS or MIN_ROWS <= count == len(column):
+            count, is_catalogue = len(set(given)), name in study.factors and study.factors[name].table
+            if (count > MAX_LEVELS or MIN_ROWS <= count == len(column)) and not is_catalogue:
                 yield TundishError(
                     f"{place}: {count:,} texts in {len(column):,} rows, such as {given[0]!r}. A category "
                     f"takes at most {MAX_LEVELS} levels, and they must recur. Leave out a column of names, "

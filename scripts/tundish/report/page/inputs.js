@@ -94,6 +94,8 @@ function whyFlagged({ excess, ties, fractions, rare, unreached }, setting) {
     const k = inputs.findIndex(({ name }) => name === unreached[0].along.name);
     return [[k], `no run near this setting has this ${names([k])}.`];
   }
+  const unlike = model.domain.unlike.find(({ column, values }) => values[setting[column]] > 0);
+  if (unlike) return [[unlike.column], `this ${names([unlike.column])} is unlike those that were run.`];
   if (rare > 0) {
     const k = encoding.column[point.findIndex((value, f) => value && rarity[f])];
     return [[k], `the data have too few rows of this ${names([k])}.`];

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tundish.common.in_memory import HELD_FUNCTION, held
+from tundish.common.lookups import looked_up, lookup_in
 from tundish.config.keys.simulators import Physics, Simulator
 from tundish.data.features import Feature
 from tundish.data.traces import Trace, as_number, refuse_turning, trace_of
@@ -43,7 +44,13 @@ class Function(ABC):
             self.along = settings.along  # it gives whole curves, which are read at the table's rows
         self.arguments = [name for name in inputs if name != self.along]
         self.needed = [*filter(None, [self.along]), *self.RESPONSES, *self.CURVES]
+        # Of a catalogue it gets what it asks for, and it need not ask for the level's name.
+        columns = {
+            name: own.factor for name, value in settings.properties.items() if (own := lookup_in(value))
+        }
+        self.unasked = {name for name in (*columns, *columns.values()) if not _takes(signature, name)}
         names = [*self.arguments, *settings.properties, *self.CONSTANTS]
+        names = [name for name in names if name not in self.unasked]
         try:
             signature.bind(**dict.fromkeys(names))
         except TypeError as error:
@@ -75,6 +82,9 @@ class Function(ABC):
             refuse_turning(at, self.along, *curves)
         return results
 
+    def asked(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if name not in self.unasked}
+
     def _is_known(self, key: str) -> bool:
         return isinstance(found := self.known.get(key, {}), str) or all(name in found for name in self.needed)
 
@@ -98,7 +108,11 @@ class Function(ABC):
         inputs = {each: dict(zip(self.arguments, each[0], strict=True)) for each in named}
         keys = {each: call_key({**values, **properties}, each[1]) for each, values in inputs.items()}
         made = self._make(
-            {key: {**inputs[each], **properties} for each, key in keys.items() if not self._is_known(key)}
+            {
+                key: looked_up({**inputs[each], **properties})
+                for each, key in keys.items()
+                if not self._is_known(key)
+            }
         )
         found = {each: made[key] if key in made else self.known[key] for each, key in keys.items()}
         for each, outcome in found.items():
@@ -152,7 +166,7 @@ class PlainFunction(Function):
 
     def _call(self, arguments: Mapping[str, Any]) -> Returned | str:
         try:
-            return as_returned(self.function(**deepcopy(arguments)))
+            return as_returned(self.function(**deepcopy(self.asked(arguments))))
         except Exception as error:
             return f"{type(error).__name__}: {error}"
 

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tundish.common.files import write_text
+from tundish.common.lookups import looked_up
 from tundish.config.keys.simulators import Simulator
 from tundish.errors import TundishError
 from tundish.runs.functions.finding import function_file
@@ -39,6 +40,7 @@ Results = dict[str, float | np.ndarray]
 
 def call_key(values: Mapping[str, Any], repeat: int = 0) -> str:
     """Every store depends on this staying as it is. `repeat` counts the equal runs before this one."""
+    values = looked_up(values)
     texts = {name: json.dumps(float(v) if type(v) is int else v, default=str) for name, v in values.items()}
     return key_of(texts) + f"-{repeat + 1}" * (repeat > 0)
 

@@ -25,7 +25,7 @@ class StoredFunction(Function):
     def _make(self, calls: Mapping[str, Mapping[str, Any]]) -> dict[str, Results | str]:
         made: dict[str, Results | str] = {}
         self.runs.refuse_doubts(self.stored, calls)
-        outcomes = self.caller.each(list(calls.values()))
+        outcomes = self.caller.each([*map(self.asked, calls.values())])
         for (returned, seconds), (key, values) in zip(outcomes, calls.items(), strict=True):
             made[key] = self._outcome(returned)
             # Also of a call that failed or is not kept: an edit to what it read must have it made again.

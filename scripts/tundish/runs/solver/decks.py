@@ -15,6 +15,7 @@ from typing import Any
 from tundish.common.expressions import evaluate
 from tundish.common.files import file_digest, write_bytes, write_json
 from tundish.common.locations import LIBRARY
+from tundish.common.lookups import lookup_in
 from tundish.config.keys.solver import Solver
 from tundish.errors import TundishError
 from tundish.runs.solver import watch
@@ -37,8 +38,9 @@ def _settled(value: Any) -> Value:
 def deck_values(run: str, factors: Mapping[str, Any], expressions: Mapping[str, str]) -> dict[str, Value]:
     values = dict(factors)
     for name, expression in expressions.items():
-        values[name] = float(evaluate(expression, values))
-        if not math.isfinite(values[name]):
+        lookup = lookup_in(expression)
+        values[name] = lookup.cells[values[lookup.factor]] if lookup else float(evaluate(expression, values))
+        if not lookup and not math.isfinite(values[name]):
             raise TundishError(f"In run {run}, the expression {name} = {expression} gives {values[name]}.")
     return {name: _settled(value) for name, value in values.items()}
 
@@ -60,7 +62,7 @@ def unused_factors(solver: Solver, factors: Iterable[str]) -> list[str]:
 
     for name, expression in reversed(solver.expressions.items()):
         if is_used(name):
-            used.append(expression)
+            used.append(lookup.factor if (lookup := lookup_in(expression)) else expression)
     return [name for name in factors if not is_used(name)]
 
 

@@ -10,6 +10,7 @@ from tundish.errors import TundishError
 from tundish.model.layout import NEVER_TESTED, anchoring_rows, essential_rows, stretches
 from tundish.validation.folds import LATER, Units, picked_rows
 from tundish.validation.structure.finding import find_layout
+from tundish.validation.unrun import level_schemes
 
 
 def _numbered(labels: np.ndarray, exempt: np.ndarray) -> np.ndarray:
@@ -51,4 +52,5 @@ def find_units(data: Dataset, study: Study, wants_curves: bool = False) -> Units
         tested = ~exempt & (later != NEVER_TESTED)
         later[~tested], later[tested] = NEVER_TESTED, np.unique(later[tested], return_inverse=True)[1]
         schemes[LATER] = later
+    schemes = level_schemes(data) | schemes
     return Units({name: units for name, units in schemes.items() if units.max() >= 0}, layout)

@@ -55,6 +55,7 @@ def _papers_files(folder: Path, study: Study) -> Iterator[Path]:
 
 def _files_read(study: Study) -> Iterator[Path | str]:
     yield from (name for reads in _watched(study) for name in reads.certain)
+    yield from (factor.table for factor in study.factors.values() if factor.table)
     models = [model for model in (study.simulator, study.physics) if model]
     for model in (model for model in models if model.function):
         yield function_file(model)

@@ -1,0 +1,40 @@
+"""What the report says of the levels of a catalogue that were never run."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tundish.common.wording import series
+from tundish.data.catalogue import Catalogued
+from tundish.model.likeness import FEWEST_RUN, likeness
+from tundish.report.results import Results
+from tundish.validation.unrun import input_held_out
+
+MOST_NAMED = 8
+FIRM = 8  # levels, from which their errors give a fair idea of another's
+
+
+def catalogue_sentences(results: Results) -> Iterator[str]:
+    data = results.data
+    tested = {input_held_out(scheme): units.max() + 1 for scheme, units in results.units.schemes.items()}
+    for k, (variable, count) in enumerate(zip(data.inputs, data.level_counts, strict=True)):
+        if not isinstance(count, Catalogued):
+            continue
+        name, levels, found = results.label(variable.name), variable.levels, likeness(data.x[:, k], count)
+        if not (unrun := [levels[level] for level in np.flatnonzero(found.rows == 0)]):
+            continue
+        columns = series([each.name for each in variable.properties])
+        yield f"No run has the {name} {series(unrun, MOST_NAMED)}. The model goes by {columns} there."
+        if k not in tested:
+            yield f"Too few levels of {name} were run to measure the error for one that was not."
+        else:
+            rough = " So few give only a rough figure, and the intervals allow for that." * (tested[k] < FIRM)
+            yield f"The error for such a {name} is from holding out {tested[k]} of them whole.{rough}"
+        if np.count_nonzero(found.rows) < FEWEST_RUN:
+            yield f"Every {name} that was never run is flagged."
+        elif len(unlike := np.flatnonzero(found.unlike)):
+            parts = [f"{levels[j]} (most in {variable.properties[found.apart_in[j]].name})" for j in unlike]
+            yield (
+                f"Unlike every {name} that was run: {series(parts, MOST_NAMED)}. The reported error does not "
+                "hold there, so predictions are flagged, and no optimum is put there."
+            )
