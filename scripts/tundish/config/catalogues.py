@@ -51,12 +51,15 @@ def with_columns_for_functions(study: Study) -> Study:
     return study
 
 
+def columns_for_aims(study: Study) -> dict[str, str]:
+    assert study.optimise
+    return lookups_of(study, [*study.inputs, *study.outputs, *study.optimise.expressions], numbers_only=True)
+
+
 def with_columns_for_aims(study: Study, path: str) -> Study:
     """Those that `optimise` mentions become the first of its expressions."""
     assert study.optimise
-    wanted = study.optimise
-    taken = [*study.inputs, *study.outputs, *wanted.expressions]
-    lookups = lookups_of(study, taken, numbers_only=True)
-    refuse_unusable(study, wanted.names, [*taken, *lookups], path)
+    wanted, lookups = study.optimise, columns_for_aims(study)
+    refuse_unusable(study, wanted.names, [*study.inputs, *study.outputs, *wanted.expressions, *lookups], path)
     used = {name: text for name, text in lookups.items() if name in wanted.names}
     return replaced(study, "optimise", expressions=used | wanted.expressions)

@@ -6,7 +6,7 @@ from itertools import product
 from tundish.common.expressions import Levels
 from tundish.common.limits import MAX_ROUNDS
 from tundish.common.wording import series
-from tundish.config.catalogues import with_columns_for_aims, with_columns_for_functions
+from tundish.config.catalogues import columns_for_aims, with_columns_for_aims, with_columns_for_functions
 from tundish.config.keys import Study
 from tundish.config.keys.questions import Calibrate, Optimise
 from tundish.config.names import check_expressions, misplaced_names, refuse_unknown, unknown_names
@@ -79,6 +79,7 @@ def _check_search(study: Study, path: str) -> None:
 def _optimise_faults(study: Study, wanted: Optimise, path: str) -> Iterator[ConfigError]:
     yield from misplaced_names(wanted.catalogue, study.outputs, path, "optimise.choose_from", "a response")
     path, known = f"{path}.optimise", [*study.inputs, *study.outputs, *wanted.expressions]
+    known += columns_for_aims(study)
     for key, names in (("objectives", wanted.objectives), ("limits", wanted.limits)):
         yield from unknown_names(names, known, f"{path}.{key}", "an input, a response or an expression")
     chosen = [name for name in wanted.catalogue if name not in study.outputs]
@@ -127,7 +128,7 @@ def with_questions(study: Study, path: str) -> Study:
     if study.optimise:
         study = with_columns_for_aims(study, f"{path}.optimise")
     if wanted := study.optimise:
-        columns, at = study.inputs + study.outputs, f"{path}.optimise"
+        columns, at = [*study.inputs, *study.outputs, *columns_for_aims(study)], f"{path}.optimise"
         with noted_in(faults):
             levels = _levels(study, wanted)
             check_expressions(

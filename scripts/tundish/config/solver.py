@@ -47,7 +47,8 @@ def with_solver(study: Study, path: str) -> Study:
         environment=_environment(solver.environment, f"{path}.environment"),
     )
     if solver.expressions != study.solver.expressions:  # the report shows them without a catalogue's columns
-        study = study.replacing(written=study.written | {"solver": study.solver.given()})
+        as_stated = solver.replacing(expressions=study.solver.expressions)
+        study = study.replacing(written=study.written | {"solver": as_stated.given()})
     return study.replacing(solver=solver, responses=numbers)
 
 

@@ -16,7 +16,7 @@ FIRM = 8  # levels, from which their errors give a fair idea of another's
 
 def catalogue_sentences(results: Results) -> Iterator[str]:
     data = results.data
-    tested = {input_held_out(scheme): units.max() + 1 for scheme, units in results.units.schemes.items()}
+    tested = {input_held_out(scheme): int(units.max()) + 1 for scheme, units in results.units.schemes.items()}
     for k, (variable, count) in enumerate(zip(data.inputs, data.level_counts, strict=True)):
         if not isinstance(count, Catalogued):
             continue
