@@ -1,6 +1,5 @@
 """Fresh errors and intervals for grades that were run and that were not, against plain levels."""
 
-import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 
@@ -23,15 +22,15 @@ def _judged(found, y):
     return rms(found["y_pred"] - y), np.mean((found["y_low"] <= y) & (y <= found["y_high"]))
 
 
-def trial(case, validates=True):
+def trial(case):
     name, count, seed = case
     random = np.random.default_rng([list(TRUTHS).index(name), count, seed])
     grades = catalogue(count + UNRUN, random)
     runs, truth = results(name, grades[:count], RUNS, random), TRUTHS[name]
     seen, unseen = (settings(part, FRESH, random) for part in (grades[:count], grades[count:]))
-    start, fitted = time.process_time(), tundish.fit(runs, ["y"], factors=factors(grades))
+    fitted = tundish.fit(runs, ["y"], factors=factors(grades))
     at_seen, at_unseen = fitted.predict(seen), fitted.predict(unseen)
-    found = {"name": name, "grades": count, "seconds": time.process_time() - start}
+    found = {"name": name, "grades": count}
     unlike = (at_unseen.groupby("grade")["extrapolating"].transform("all")).to_numpy()
     found["flagged"], y = unlike.mean(), truth(unseen)
     found["seen"], found["seen_inside"] = _judged(at_seen, truth(seen))
@@ -47,9 +46,9 @@ def trial(case, validates=True):
         found["plain_seen"], found["plain_inside"] = _judged(plain.predict(seen), truth(seen))
         each = [plain.predict(unseen)["y_pred"]]
     found["plain_unseen"] = rms((np.mean(each, axis=0) - y)[~unlike]) if not unlike.all() else np.nan
-    if validates:
-        reported = fitted.validation.query("model == 'recommended'").set_index("scheme")["rmse"]
-        found["reported_seen"], found["reported_unseen"] = reported["row"], reported["level3"]
+    reported = fitted.validation.query("model == 'recommended'").set_index("scheme")["rmse"]
+    found["reported_seen"], found["reported_unseen"] = reported["row"], reported["level3"]
+    found["reported_plain"] = plain.validation.query("model == 'recommended' and headline")["rmse"].item()
     return found
 
 
@@ -69,9 +68,12 @@ def figures_of(table):
                 f"{name}: error over plain levels'", _mean_ratio(own, grades, f"plain_{grades}"), most=1.1
             )
             yield Figure(f"{name}: inside", own[f"{grades}_inside"].mean(), least=0.85, most=0.96)
-            if f"reported_{grades}" in own:
-                ratio = _mean_ratio(own, grades, f"reported_{grades}")
-                yield Figure(f"{name}: fresh error over reported", ratio, least=1 / 1.5, most=1.5)
+            ratio = _mean_ratio(own, grades, f"reported_{grades}")
+            yield Figure(f"{name}: fresh error over reported", ratio, least=1 / 1.5, most=1.5)
+        yield Figure(f"{title}, plain levels: inside", own["plain_inside"].mean())
+        yield Figure(
+            f"{title}, plain levels: fresh over reported", _mean_ratio(own, "plain_seen", "reported_plain")
+        )
         yield Figure(f"{title}: share of unseen grades flagged", own["flagged"].mean())
         yield Figure(
             f"{title}: error of flagged over unflagged", _mean_ratio(own, "unlike", "unseen"), least=1

@@ -49,6 +49,7 @@ def test_the_stored_model_and_its_exports_agree(case, export, tmp_path):
     np.testing.assert_allclose(found, expected, rtol=1e-6, atol=1e-8)
 
 
+@pytest.mark.exhaustive
 def test_the_optimum_may_be_a_grade_that_was_never_run_but_not_an_unlike_one(case):
     best = case[0].optimum.iloc[0]
     assert best["grade"] == "near" and best["cost"] == pytest.approx(best["a"] * best["rho"] * 0.5)
@@ -81,6 +82,15 @@ def test_an_effect_that_the_properties_miss_is_learnt_where_it_was_run_and_doubt
     seen, unseen = map(pd.concat, zip(*(fresh("own_alone", 6, 30, seed) for seed in range(12)), strict=True))
     assert rms(seen["y_pred"] - seen["y"]) < 0.05 and (seen["y_high"] - seen["y_low"]).median() < 0.2
     assert unseen["y"].between(unseen["y_low"], unseen["y_high"]).mean() > 0.85
+
+
+@pytest.mark.exhaustive
+def test_a_response_may_lack_some_grades():
+    grades = catalogue(8, random := np.random.default_rng(0))
+    runs = results("beam", grades[:5], 20, random)
+    runs["z"] = runs["y"].mask(runs["grade"] == "G0")
+    fitted = tundish.fit(runs, ["y", "z"], factors=factors(grades), validation={"folds": 2})
+    assert "z, for a grade that was never run" in str(fitted.summary)
 
 
 def test_no_grade_has_to_be_run_twice():

@@ -112,6 +112,8 @@ def level_widening(held: HeldOutRows, band: Band, encoding: Encoding) -> np.ndar
     # Under Laplace's law with its size known from these few rows alone, 90% of new errors lie within this.
     needed = mean * rows * ((1 - COVERAGE) ** (-1 / rows) - 1)
     clearly = mean * -np.log(1 - COVERAGE) > 1 + 1.5 / np.sqrt(rows)
+    if encoding.tables:  # a catalogue's level with one row has the band of those that were never run
+        clearly &= (rows > 1) | (encoding.table_of < 0)
     return np.log(np.where(clearly, needed, 1.0))
 
 

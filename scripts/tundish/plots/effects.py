@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from tundish.data.dataset import Variable
 from tundish.plots.style import BLUE, VERMILION, log_axis, panels, shared_legend, short_number, wrapped
 
+MOST_NAMED = 8  # levels of a catalogue, along an axis
+
 
 def sobol_bars(indices: pd.DataFrame, responses: Sequence[Variable]) -> Figure:
     """`indices` is sorted, with the inputs to show."""
@@ -39,7 +41,8 @@ def effect_curves(
         if variable.levels:
             ax.vlines(rows["value"], rows["low"], rows["high"], color=BLUE, alpha=0.25, linewidth=8)
             ax.plot(rows["value"], rows["mean"], "o", color=BLUE)
-            ax.set_xticks(rows["value"], [wrapped(level, 12) for level in variable.levels], rotation=30)
+            named = rows["value"].to_numpy()[:: 1 + len(rows) // (MOST_NAMED + 1) * bool(variable.properties)]
+            ax.set_xticks(named, [wrapped(level, 12) for level in variable.values(named)], rotation=30)
         else:
             ax.fill_between(rows["value"], rows["low"], rows["high"], color=BLUE, alpha=0.18, linewidth=0)
             ax.plot(rows["value"], rows["mean"], "-" if len(rows) > 6 else "o-", color=BLUE)

@@ -36,5 +36,6 @@ def catalogue_sentences(results: Results) -> Iterator[str]:
             parts = [f"{levels[j]} (most in {variable.properties[found.apart_in[j]].name})" for j in unlike]
             yield (
                 f"Unlike every {name} that was run: {series(parts, MOST_NAMED)}. The reported error does not "
-                "hold there, so predictions are flagged, and no optimum is put there."
+                "hold there, so predictions are flagged, and no optimum is put there untried. If such a "
+                "column has no bearing on the results, list the others under `properties`."
             )

@@ -163,7 +163,8 @@ def level_sentences(results: Results) -> Iterator[str]:
     model, data = results.model, results.data
     encoding = model.domain.encoding
     by_level = [0 * encoding.level, *(each.interval.by_level for each in model.responses)]
-    widening = np.exp(np.max(by_level, axis=0))
+    # A response with gaps may lack some levels of a catalogue, and then has other features.
+    widening = np.exp(np.max([own for own in by_level if len(own) == len(encoding.level)], axis=0))
     for feature in np.flatnonzero(encoding.level >= 0):
         k, level = int(encoding.column[feature]), int(encoding.level[feature])
         count, variable = int((data.x[:, k] == level).sum()), data.inputs[k]
