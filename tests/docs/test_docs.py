@@ -58,6 +58,8 @@ def study_around(fragment, page):
 def test_every_config_example_is_valid(page, text, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("model.py").touch()
+    if page.stem == "catalogue":
+        Path("grades.csv").write_text(blocks(page, "text")[0])
     example = yaml.safe_load(text)
     config = example if "studies" in example else {"studies": {"mine": study_around(example, page) | example}}
     assert all(study.outputs for study in load_config(config).studies.values())
