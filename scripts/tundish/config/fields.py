@@ -38,16 +38,14 @@ def _offered(study: Study, declared: list[str], path: str) -> list[str]:
     return [name for name in names if not _is_feature(name, names)]
 
 
-def _refuse_slips(declared: list[str], fields: list[str], path: str) -> None:
+def _refuse_slips(declared: list[str], offered: list[str], path: str) -> None:
     for name in declared:
         if name.count("(") > name.count(")"):
             cause = f"{name!r} is cut off at a comma. Put it in quotes, or part the coordinates with spaces."
             raise ConfigError(f"{path}.responses", cause)
-        if (found := re.fullmatch(r"(?:argmax|argmin|share|last|when)\s*\((\w+).*\)", name)) and found[
-            1
-        ] in fields:
-            if not _is_feature(name, fields):
-                raise ConfigError(f"{path}.responses", f"{found[1]} is a field. {field_advice(found[1])}")
+        found = re.fullmatch(r"(?:argmax|argmin|share|last|when)\s*\((\w+).*\)", name)
+        if found and found[1] in [*declared, *offered] and not _is_feature(name, [found[1]]):
+            raise ConfigError(f"{path}.responses", f"{found[1]} is a field. {field_advice(found[1])}")
 
 
 def _check(study: Study, path: str) -> None:

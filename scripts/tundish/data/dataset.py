@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from tundish.common.arrays import array_file
+from tundish.common.arrays import ArrayFile, array_file
 from tundish.common.files import PathLike
 from tundish.common.seeds import stream
 from tundish.common.spans import Span, from_cells
+from tundish.data.catalogue import Property, level_count
 from tundish.data.fields import Field
 from tundish.data.traces import Trace, packed, unpacked
 
@@ -34,6 +35,7 @@ class Variable:
     block: bool = False  # a day or a batch of an experiment, which a prediction need not name
     horizon: tuple[float, ...] = ()  # of a crossing: a value outside these two is only a bound. See `Span.of`
     outcome: tuple[str, ...] = ()  # the words for 0 and 1, of a response that is one or the other
+    properties: tuple[Property, ...] = ()  # of the levels, if they come from a catalogue
 
     @property
     def display_name(self) -> str:
@@ -49,6 +51,11 @@ class Variable:
         """The text for an axis or a column head."""
         return f"{self.display_name} ({self.measure})" if self.measure else self.display_name
 
+    @property
+    def level_count(self) -> int:
+        """0 for a number."""
+        return level_count(self.levels, self.properties)
+
     def values(self, column: np.ndarray) -> np.ndarray:
         """A numeric column as the user wrote it: level names for a categorical input."""
         return np.array(self.levels, dtype=object)[column.astype(int)] if self.levels else column
@@ -56,6 +63,8 @@ class Variable:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Variable:
         tuples: dict[str, Any] = {key: tuple(own) for key, own in stored.items() if isinstance(own, list)}
+        listed = stored.get("properties", ())
+        tuples["properties"] = tuple(Property(**own | {"values": tuple(own["values"])}) for own in listed)
         return cls(**stored | tuples)
 
 
@@ -188,6 +197,7 @@ class Dataset:
     waiting: np.ndarray = field(default_factory=lambda: np.empty(0))  # and of those that have none yet
     # By input, the levels that no result has. In those two, they are numbered on from the input's own.
     untried: dict[str, list[str]] = field(default_factory=dict)
+    cheaper: Dataset | None = None  # with `fidelity` these runs are the best level's, and this the next one's
 
     @cached_property
     def responses(self) -> list[Variable]:
@@ -237,7 +247,7 @@ class Dataset:
     @property
     def level_counts(self) -> list[int]:
         """By input; 0 for a number."""
-        return [len(variable.levels) for variable in self.inputs]
+        return [variable.level_count for variable in self.inputs]
 
     @property
     def tried(self) -> tuple[np.ndarray, np.ndarray]:
@@ -307,6 +317,10 @@ class Dataset:
         return table.assign(**{name: from_cells(table[name]) for name, _ in self._bounded_columns(table)})
 
     def save(self, path: PathLike) -> None:
+        with array_file(path) as file:
+            self._add_to(file, "")
+
+    def _add_to(self, file: ArrayFile, prefix: str) -> None:
         described = {
             "runs": self.runs,
             "inputs": [asdict(variable) for variable in self.inputs],
@@ -322,22 +336,27 @@ class Dataset:
         }
         points, counts = packed([trace for curve in self.curves for trace in curve.traces])
         y = _matrix(self.scalars, len(self.runs))
-        with array_file(path) as file:
-            for name, array in {"x": self.x, "y": y, "points": points, "counts": counts}.items():
-                file.add(array, name)
-            fields = [[asdict(each.variable), each.as_stored(file.add)] for each in self.fields]
-            file.add_text(json.dumps(described | {"fields": fields}), "described")
+        for name, array in {"x": self.x, "y": y, "points": points, "counts": counts}.items():
+            file.add(array, prefix + name)
+        fields = [[asdict(each.variable), each.as_stored(file.add)] for each in self.fields]
+        file.add_text(json.dumps(described | {"fields": fields}), f"{prefix}described")
+        if self.cheaper:
+            self.cheaper._add_to(file, f"{prefix}cheaper.")
 
     @classmethod
     def load(cls, path: PathLike) -> Dataset:
-        """Earlier releases wrote no kinds, no sides and no unfinished runs."""
         with np.load(path) as stored:
-            described, x, y = json.loads(stored["described"].tobytes()), stored["x"], stored["y"]
-            traces = unpacked(stored["points"], stored["counts"])
-            fields = [
-                Field.from_stored(Variable.from_dict(v), own, stored)
-                for v, own in described.get("fields", ())
-            ]
+            return cls._taken_from(stored, "")
+
+    @classmethod
+    def _taken_from(cls, stored: Any, prefix: str) -> Dataset:
+        """Earlier releases wrote no kinds, no sides and no unfinished runs."""
+        text, x, y, *points = (stored[prefix + key] for key in ("described", "x", "y", "points", "counts"))
+        described, traces, below = json.loads(text.tobytes()), unpacked(*points), f"{prefix}cheaper."
+        fields = [
+            Field.from_stored(Variable.from_dict(v), own, stored) for v, own in described.get("fields", ())
+        ]
+        cheaper = cls._taken_from(stored, below) if f"{below}x" in stored else None
         inputs, responses = ([*map(Variable.from_dict, described[key])] for key in ("inputs", "responses"))
         sides = {name: np.array(own) for name, own in described.get("sides", {}).items()}
         kinds, by_response = described.get("kinds", repeat(NUMBER)), (sides.get(v.name) for v in responses)
@@ -349,6 +368,5 @@ class Dataset:
             )
         failed, waiting = (np.array(described.get(key, [])) for key in ("failed", "waiting"))
         runs, marks, notes = (described[key] for key in ("runs", "marks", "notes"))
-        return cls(
-            runs, inputs, x, outputs + fields, marks, notes, failed, waiting, described.get("untried", {})
-        )
+        untried = described.get("untried", {})
+        return cls(runs, inputs, x, outputs + fields, marks, notes, failed, waiting, untried, cheaper)

@@ -30,7 +30,14 @@ _EDGES = {
     "wedge": "01 12 20 34 45 53 03 14 25",
     "pyramid": "01 12 23 30 04 14 24 34",
 }
-_QUADRATIC = {"triangle": [6], "quad": [8, 9], "tetra": [10], "hexahedron": [20, 27], "wedge": [15, 18], "pyramid": [13]}
+_QUADRATIC = {
+    "triangle": [6],
+    "quad": [8, 9],
+    "tetra": [10],
+    "hexahedron": [20, 27],
+    "wedge": [15, 18],
+    "pyramid": [13],
+}
 KNOWN = (*SIDES, *(f"{kind}{nodes}" for kind, counts in _QUADRATIC.items() for nodes in counts))
 # By its corners and its nodes, a line or a polygon as simplices.
 _PIECES = {

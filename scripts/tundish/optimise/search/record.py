@@ -10,6 +10,7 @@ from tundish.common.files import PathLike
 from tundish.common.wording import counted, listed
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset, Variable, as_frame, numbers
+from tundish.data.fields import Field
 from tundish.data.ingest.batches import read_batch
 from tundish.data.ingest.fields import with_later_runs
 from tundish.data.traces import Traces
@@ -99,7 +100,8 @@ def with_search_runs(planned: Dataset, state: State, traces: Traces) -> Dataset:
         notes.append(f"Left out of the model, since the part has another topology: {listed('run', unlike)}.")
     joined = [
         output.joined(more)
-        for output, more in zip([*planned.scalars, *planned.curves], found.outputs, strict=True)
+        for output, more in zip(planned.outputs, found.outputs, strict=False)
+        if not isinstance(output, Field)
     ]
     return Dataset(
         [*planned.runs, *found.runs],
