@@ -126,7 +126,7 @@ class FieldReading:
     level: np.ndarray  # if given, it reads the share of the sites above this
     places: np.ndarray  # if given, the coordinate of each site, and it reads the peak's
     moves: list[Expansion]  # of those, if the part's shape varies
-    softness: float = 0.0  # if above 0, sites that come within about this share of the peak count too
+    softness: float = 0.0  # if above 0, it adds the scatter of the places within about this share of the peak
     log: bool = False
 
     def read(self, values: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -135,9 +135,13 @@ class FieldReading:
         peak = values.max(axis=1)
         if not len(self.places):
             return np.log(np.maximum(np.abs(peak), 1e-300)) if self.log else peak
-        below, size = peak[:, None] - values, self.softness * np.abs(peak)[:, None] + 1e-300
-        weights = np.exp(-np.minimum(below, 50 * size) / size) if self.softness else below <= 0
-        return (weights * places).sum(axis=1) / weights.sum(axis=1)
+        below = peak[:, None] - values
+        place = ((below <= 0) * places).sum(axis=1) / (below <= 0).sum(axis=1)
+        if not self.softness:
+            return place
+        size = self.softness * np.abs(peak)[:, None] + 1e-300
+        weights = np.exp(-np.minimum(below, 50 * size) / size)
+        return place + np.sqrt((weights * (places - place[:, None]) ** 2).sum(axis=1) / weights.sum(axis=1))
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         return self.read(self.values(features), sum((own(features) for own in self.moves), self.places))

@@ -10,7 +10,6 @@ from tundish.common.wording import counted, number, series
 from tundish.doe.plan import describe_design
 from tundish.fitting.grid import is_interpolant
 from tundish.fitting.surface import is_surface
-from tundish.model.expansion import FieldReading
 from tundish.model.kinds import kind_of
 from tundish.report.exhibits import Exhibits
 from tundish.report.incomplete import own_row_sentences
@@ -72,8 +71,6 @@ def _model_sentences(results: Results) -> Iterator[str]:
         name, terms = response.variable.name, kind_of(response).describe(response, len(results.data.inputs))
         if is_surface(response.terms):
             yield f"For {name}, no blend clearly beat a second-order response surface, which was kept."
-        elif isinstance(response.terms[0].shape, FieldReading):
-            yield f"{name} was {response.terms[0].description}, which erred less than a model of it alone."
         elif is_interpolant(response.terms):
             yield (
                 f"For {name}, a tensor-product polynomial through all runs was expected to err less than any "

@@ -54,16 +54,10 @@ class NumberKind(Kind):
     def _through_field(self, direct: Recommended, link: Link, name: str, fitting: Fitting) -> Recommended:
         from tundish.fitting.through_field import is_read_off, with_field_as_rival
 
-        for field in fitting.data.fields:
-            if (
-                name in field.features
-                and is_read_off(field.features[name])
-                and name not in fitting.study.monotone
-            ):
-                fit, settings = FieldKind().fitted(field, fitting), fitting.layout.settings
-                return with_field_as_rival(
-                    direct, link, field.features[name], fit, field, fitting.domain, settings
-                )
+        for field in fitting.data.fields if name not in fitting.study.monotone else ():
+            if (feature := field.features.get(name)) and is_read_off(feature):
+                fit = FieldKind().fitted(field, fitting)
+                return with_field_as_rival(direct, link, feature, fit, field, fitting.domain)
         return direct
 
     def fit(self, output: Scalar, fitting: Fitting) -> ResponseModel:
