@@ -1,5 +1,6 @@
 """Fields whose truth is known, and how a model of them does on fresh runs."""
 
+import meshlane
 import numpy as np
 from scipy.interpolate import LinearNDInterpolator, NearestNDInterpolator
 
@@ -107,3 +108,11 @@ def on_fresh_fields(model, x, snapshots, independently=False):
         squares.append(np.mean((value - actual) ** 2))
         inside.append(np.mean((low <= actual) & (actual <= high)))
     return np.sqrt(np.mean(squares)), np.mean(inside)
+
+
+def write_vtu(path, points, cells, on_cells=False, **arrays):
+    data = (
+        {"cell_data": {name: [own] for name, own in arrays.items()}} if on_cells else {"point_data": arrays}
+    )
+    grid = meshlane.Mesh(np.pad(points, [(0, 0), (0, 3 - points.shape[1])]), cells, **data)
+    meshlane.vtu.write(str(path), grid, compression=None)

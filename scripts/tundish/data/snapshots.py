@@ -2,19 +2,22 @@
 
 import tempfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from tundish.common.arrays import digest
+from tundish.common.limits import MAX_FIELD_RUNS, MAX_FIELD_VALUES
+from tundish.errors import TundishError
 from tundish.meshes.mesh import Mesh, Snapshot
 
 
 @dataclass(frozen=True)
 class Shelved:
     read: Callable[[], Snapshot]
+    size: int = 0  # its number of values, if that is known without reading it
 
     def __call__(self) -> Snapshot:
         return self.read()
@@ -50,4 +53,19 @@ def _to_scratch(array: np.ndarray) -> str:
 
 def shelved(snapshot: Snapshot) -> Shelved:
     """In a temporary folder, which goes when the process ends."""
-    return on_shelf(put_away(snapshot, _to_scratch), np.load)
+    return replace(on_shelf(put_away(snapshot, _to_scratch), np.load), size=len(snapshot.values))
+
+
+def refuse_too_large(name: str, runs: int, size: int) -> None:
+    if runs > MAX_FIELD_RUNS or runs * size > MAX_FIELD_VALUES:
+        raise TundishError(
+            f"{name} has {runs:,} runs of {size:,} values. A field takes at most {MAX_FIELD_RUNS:,} runs, "
+            f"and {MAX_FIELD_VALUES:,} values in all."
+        )
+
+
+def refuse_large_fields(first: Mapping[str, object], runs: int) -> None:
+    """By one run's responses, before the others are read."""
+    for name, field in first.items():
+        if isinstance(field, Shelved):
+            refuse_too_large(name, runs, field.size)

@@ -54,5 +54,7 @@ def guesses(mesh: Mesh) -> Iterator[Mesh]:
     region = linked(len(cells), cell, whole.neighbors[cell, side])
     for void in VOIDS:
         kept = cells[~np.isin(region, region[widths > void])]
+        piece = linked(len(points), kept[:, :1].repeat(axes), kept[:, 1:].ravel())[kept[:, 0]]
+        kept = kept[np.bincount(piece)[piece] > NEIGHBOURS[axes]]  # crumbs, where points lie at random
         kind = "triangle" if axes == 2 else "tetra"
         yield replace(mesh, cells={kind: kept if len(kept) else cells}, guessed=True)

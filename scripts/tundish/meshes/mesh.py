@@ -103,10 +103,7 @@ class Snapshot(NamedTuple):
 
 def refuse_too_many(nodes: int) -> None:
     if nodes > MAX_NODES:
-        raise TundishError(
-            f"it has {nodes:,} nodes, and a field takes at most {MAX_NODES:,}. Write the results of a smaller "
-            "set, such as the part that matters."
-        )
+        raise TundishError(f"it has {nodes:,} nodes, and a field takes at most {MAX_NODES:,}.")
 
 
 def snapshot_of(nodes: np.ndarray, cells: Cells, values: np.ndarray, on_cells: bool = False) -> Snapshot:

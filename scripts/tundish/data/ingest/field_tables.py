@@ -11,7 +11,7 @@ import numpy as np
 from tundish.common.limits import MAX_FIELD_RUNS, MAX_POINT_ROWS, MIN_CURVES
 from tundish.config.keys import Study
 from tundish.config.keys.solver import Response
-from tundish.data.snapshots import Shelved, shelved
+from tundish.data.snapshots import Shelved, refuse_large_fields, shelved
 from tundish.data.traces import ABSENT
 from tundish.errors import TundishError
 from tundish.meshes.mesh import AXES, Snapshot
@@ -66,6 +66,7 @@ def _from_files(study: Study) -> FieldTable:
                 found = read_file(path, wanted)
         except TundishError as error:
             raise table.error(row, column, str(error).rstrip(".") + ".") from None
+        refuse_large_fields(found, len(table))
         for name, field in found.items():
             fields.setdefault(name, []).append(field)
     return FieldTable(table, fields)

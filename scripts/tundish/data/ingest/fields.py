@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from tundish.common.limits import MAX_FIELD_RUNS, MAX_FIELD_VALUES
 from tundish.common.wording import listed, number
 from tundish.config.keys import Study
 from tundish.data.dataset import Variable
 from tundish.data.fields import Field, scored_sites
 from tundish.data.ingest.field_numbers import field_numbers
 from tundish.data.ingest.sources import RawRows
-from tundish.data.snapshots import Shelved
+from tundish.data.snapshots import Shelved, refuse_too_large
 from tundish.data.traces import Traces
 from tundish.errors import Remediable, TundishError
 from tundish.meshes.common_mesh import CommonMesh, OtherTopology
@@ -92,26 +91,18 @@ class _Gathering:
         return any(move is not self.still for move in self.moves)
 
 
-def _refuse_too_large(name: str, runs: int, sites: int) -> None:
-    if runs > MAX_FIELD_RUNS or runs * sites > MAX_FIELD_VALUES:
-        raise TundishError(
-            f"{name} has {runs:,} runs of {sites:,} values. A field takes at most {MAX_FIELD_RUNS:,} runs, and "
-            f"{MAX_FIELD_VALUES:,} values in all."
-        )
-
-
 def _gathered(
     name: str, runs: Sequence[str], shelved: Sequence[Shelved], x: np.ndarray
 ) -> tuple[_Gathering, str]:
     """With the run whose mesh is the common one."""
-    _refuse_too_large(name, len(runs), len((first := shelved[0]()).values))
+    refuse_too_large(name, len(runs), len((first := shelved[0]()).values))
     alike, sizes, maps = CommonMesh(first.mesh), [], False
     for mesh in (each().mesh for each in shelved):
         sizes.append(len(mesh.nodes))
         maps = maps or not alike.is_moved(mesh)
     central = _central(x, np.array(sizes))
     gathering, others = _Gathering(CommonMesh(shelved[central]().mesh), maps), dict[str, list[str]]()
-    _refuse_too_large(name, len(runs), len(gathering.common.mesh.sites))
+    refuse_too_large(name, len(runs), len(gathering.common.mesh.sites))
     for run, each in zip(runs, shelved, strict=True):
         try:
             gathering.add(run, each())

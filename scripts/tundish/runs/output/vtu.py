@@ -8,7 +8,7 @@ import numpy as np
 
 from tundish.errors import TundishError
 from tundish.meshes.cells import KNOWN
-from tundish.meshes.mesh import highest, refuse_too_many
+from tundish.meshes.mesh import highest
 from tundish.runs.output.blocks import Block
 
 VTU = "vtu"
@@ -54,7 +54,6 @@ def read_vtu(path: Path) -> Grid:
         raise TundishError(
             f"{path} cannot be read as a .vtu file of an unstructured grid: {cause}."
         ) from None
-    refuse_too_many(len(grid.points))
     kinds = [block.type for block in grid.cells]
     if others := [kind for kind in kinds if kind not in KNOWN and not kind.startswith(_LINES)]:
         raise TundishError(

@@ -1,10 +1,10 @@
 """A batch's results, or a plain account of the runs that stand in their way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tundish.config.keys.solver import Solver
-from tundish.data.snapshots import Shelved
+from tundish.data.snapshots import Shelved, refuse_large_fields
 from tundish.data.traces import ABSENT, Trace
 from tundish.errors import TundishError
 from tundish.runs.solver.forecast import question
@@ -34,6 +34,15 @@ def _outcome(solver: Solver, run: Run, progress: Progress) -> RunOutcome:
     return RunOutcome(run.name, progress.state, progress.note, values)
 
 
+def all_of(outcomes: Iterable[RunOutcome], count: int) -> list[RunOutcome]:
+    """It stops at the first run that shows them to be too large."""
+    found = []
+    for outcome in outcomes:
+        refuse_large_fields(outcome.values, count)
+        found.append(outcome)
+    return found
+
+
 def outcomes_of(solver: Solver, runs: Sequence[Run]) -> list[RunOutcome]:
     survey = Survey(solver)
     return [_outcome(solver, run, survey.of(run)) for run in runs]
@@ -53,7 +62,7 @@ def collect(study: str, solver: Solver, runs: Sequence[Run]) -> list[RunOutcome]
         for stage, folder in zip(("solve", "extract"), progress.folders, strict=False):
             if not survey.store.is_by_hand(folder):
                 survey.adopt(stage, run, folder)
-    return [_outcome(solver, run, progress) for run, progress in zip(runs, found, strict=True)]
+    return all_of((_outcome(solver, *pair) for pair in zip(runs, found, strict=True)), len(runs))
 
 
 def tally(outcomes: Sequence[RunOutcome]) -> str:

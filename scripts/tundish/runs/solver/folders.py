@@ -11,7 +11,7 @@ from tundish.config.keys.solver import Solver
 from tundish.errors import TundishError
 from tundish.readers.table import Table, read_table
 from tundish.readers.table_cells import Stored
-from tundish.runs.solver.collection import RunOutcome, settle
+from tundish.runs.solver.collection import RunOutcome, all_of, settle
 from tundish.runs.solver.plan import file_named, stamp
 from tundish.runs.solver.responses import read_responses
 from tundish.runs.solver.success import failure_in, response_files
@@ -53,7 +53,8 @@ def _outcome(solver: Solver, cell: str, table: Path, seen: set[Path]) -> RunOutc
 
 def folder_outcomes(study: Study, solver: Solver, table: Table) -> list[RunOutcome]:
     file, seen = Path(study.table or ""), set[Path]()
-    return [_outcome(solver, str(cell), file, seen) for cell in table.cells(solver.folders or "")]
+    outcomes = (_outcome(solver, str(cell), file, seen) for cell in table.cells(solver.folders or ""))
+    return all_of(outcomes, len(table))
 
 
 def with_responses(study: Study, solver: Solver, table: Table) -> tuple[Table, dict[str, list[Any]], str]:

@@ -91,9 +91,9 @@ def _derivations(variable: str, columns: dict[str, str]) -> Iterator[tuple[str, 
         for axes in ("xyz", "123"):
             given = [stem + axis for axis in axes if stem + axis in columns]
             is_plane = not variable and given == [f"{stem}1", f"{stem}2"]  # a printed table of a 2D model
-            is_tensor = f"{stem}{axes[0]}{axes[0]}" in columns or stem[-1:] in axes
+            is_tensor = f"{stem}{axes[0]}{axes[0]}" in columns or stem.endswith(tuple(axes))
             is_series = f"{stem}0" in columns or f"{stem}4" in columns  # such as numbered probes
-            if (len(given) == 3 or is_plane) and not is_tensor and not is_series:
+            if (len(given) == 3 or is_plane) and (variable or stem) and not is_tensor and not is_series:
                 yield variable or stem.upper().rstrip("_"), "magnitude", [columns[name] for name in given]
 
 

@@ -1,5 +1,6 @@
 """Reading the declared responses from a finished run's files."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from tundish.config.keys.solver import Response, Solver
 from tundish.data.snapshots import Shelved, shelved
 from tundish.data.traces import Trace
 from tundish.errors import TundishError, nearest_hint
-from tundish.meshes.mesh import Snapshot
+from tundish.meshes.mesh import Snapshot, refuse_too_many
 from tundish.runs.output.blocks import Block
 from tundish.runs.output.calculix_frd import read_coordinates
 from tundish.runs.output.calculix_mesh import read_elements
@@ -84,7 +85,18 @@ class _OutputFile:
             return on_grid(self.grid, response)
         return in_table(self.path, response) if layout == TABLE else at_coordinates(blocks, response)
 
+    def _refuse_large_mesh(self) -> None:
+        """By what the top of the file declares."""
+        with self.path.open("rb") as handle:
+            declared = re.search(rb'(?m)(?:NumberOfPoints="|^    2C) *(\d+)', handle.read(2**16))
+        try:
+            refuse_too_many(int(declared[1]) if declared else 0)
+        except TundishError as error:
+            raise TundishError(f"{self.path}: {error}") from None
+
     def value(self, name: str, response: Response) -> float | Trace | Shelved:
+        if response.over:
+            self._refuse_large_mesh()
         layout, blocks = response.format or self.layout, self.blocks(response)
         try:
             if response.over:

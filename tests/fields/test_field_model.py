@@ -1,0 +1,171 @@
+"""The model of a field, against Kirsch's solution and plain numpy."""
+
+import itertools
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import approx_fprime
+
+import tundish
+from exported import EXPORTS
+from field_problems import (
+    PLATE,
+    fitted_and_scored,
+    kirsch,
+    moved_plate,
+    on_fresh_fields,
+    remeshed_plate,
+    study_and_data,
+    uniform,
+)
+from tundish.api.folds import validated
+from tundish.data.dataset import Dataset
+from tundish.errors import TundishError
+from tundish.fitting.shared_process import Runs, fit_shared, misfit
+from tundish.meshes.mesh import Snapshot
+from tundish.model.expansion import FieldReading
+from tundish.runs.functions.returned_fields import returned_field
+from tundish.validation.folds import validation_folds
+from tundish.validation.structure.units import find_units
+
+FEATURES = ["max(S)", "argmax_x(S)", "share(S > 120)"]
+
+
+def snapshots(x, simulate=moved_plate):
+    return [returned_field(simulate(*row), ["points"], "S") for row in x]
+
+
+@pytest.fixture(scope="module")
+def model():
+    x = uniform(PLATE, 24, 1)
+    return fitted_and_scored(*study_and_data(x, snapshots(x), FEATURES), validate=False)[0]
+
+
+def test_the_likelihoods_gradient_is_its_slope():
+    random = np.random.default_rng(0)
+    features, scores, logs = (
+        random.uniform(-1, 1, (15, 3)),
+        random.normal(size=(15, 4)),
+        random.normal(-1, 0.7, 11),
+    )
+    slope = approx_fprime(logs, lambda own: misfit(own, features, scores)[0], 1e-6)
+    assert misfit(logs, features, scores)[1] == pytest.approx(slope, rel=1e-3, abs=1e-4)
+
+
+def test_a_unit_that_is_left_out_has_no_part_in_its_own_prediction():
+    features = np.random.default_rng(0).uniform(-1, 1, (20, 2))
+    scores, runs = np.sin(2 * features), Runs(features, np.zeros(2), np.arange(20) // 2)
+    spoilt = scores + 5 * (runs.units == 3)[:, None]
+    before, after = (fit_shared(runs, own)[1].scores[runs.units == 3] for own in (scores, spoilt))
+    assert after == pytest.approx(before, abs=0.05)  # but for the centre
+
+
+def test_the_shape_and_the_values_follow_the_exact_ones(model):
+    setting = {"x0": 110, "x1": 1.2, "x2": 0.4, "x3": 0.1}
+    found, exact = model.field("S", setting), moved_plate(*setting.values())
+    assert list(found) == ["x", "y", "S_pred", "S_low", "S_high", "extrapolating"]
+    assert found[["x", "y"]].to_numpy() == pytest.approx(exact["points"], abs=2e-3)
+    assert np.sqrt(np.mean((found["S_pred"] - exact["S"]) ** 2)) < 0.05 * exact["S"].std()
+    far = model.field("S", setting | {"x0": 400})
+    assert far["extrapolating"].all() and not found["extrapolating"].any()
+    assert (far["S_high"] - far["S_low"]).median() > 10 * (found["S_high"] - found["S_low"]).median()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("simulate", [moved_plate, remeshed_plate])
+def test_the_reported_error_and_the_intervals_hold_on_fresh_runs(simulate):
+    fresh_x, found = uniform(PLATE, 40, 0), []
+    for seed in (1, 2, 3):
+        x = uniform(PLATE, 24, seed)
+        study, data = study_and_data(x, snapshots(x, simulate))
+        model, scores = fitted_and_scored(
+            study.replacing(validation=study.validation.replacing(leave_one_out_up_to=0)), data
+        )
+        error, inside = on_fresh_fields(model, fresh_x, snapshots(fresh_x, simulate), independently=True)
+        found.append((error, scores["rmse"]["S"], inside))
+    error, reported, inside = np.mean(found, axis=0)
+    assert error < 4 and 1 / 1.5 < reported / error < 1.5 and 0.85 < inside < 0.96
+
+
+@pytest.mark.slow
+def test_a_grid_reports_the_error_between_its_levels():
+    x = np.array([*itertools.product(*(np.linspace(*ends, 3) for ends in PLATE.values()))])
+    model, scores = fitted_and_scored(*study_and_data(x, snapshots(x)))
+    error, inside = on_fresh_fields(model, fresh_x := uniform(PLATE, 60, 0), snapshots(fresh_x))
+    assert (
+        scores["held_out_rmse"]["S"] < error / 10
+        and 1 / 1.5 < scores["rmse"]["S"] / error < 1.5
+        and inside > 0.85
+    )
+
+
+def test_a_held_out_runs_values_touch_nothing():
+    x = uniform(PLATE, 12, 1)
+    runs = snapshots(x)
+    study, data = study_and_data(x, runs)
+    units = find_units(data, study)
+    row = int(np.flatnonzero(validation_folds(units.schemes["row"], "row", study) == 0)[0])
+    runs[row] = Snapshot(runs[row].mesh, 3 * runs[row].values[::-1])
+    before, after = (
+        next(validated(study, own, units, "row", [0])) for own in (data, study_and_data(x, runs)[1])
+    )
+    for key in ("recommended", "low", "high", "linear"):
+        np.testing.assert_array_equal(before[key], after[key])
+
+
+def test_features_are_read_off_each_runs_own_mesh():
+    x = uniform(PLATE, 8, 1)
+    names = ["max(S)", "argmin_y(S)", "S(4 3)", "mean(S)", "share(S < 100)"]
+    runs = snapshots(x, remeshed_plate)
+    data = study_and_data(x, runs, names)[1]
+    even = np.random.default_rng(0).uniform([-5, -4], [5, 4], (200_000, 2))
+    for setting, (mesh, values), found in zip(x, runs, data.y, strict=True):
+        exact = kirsch(even[np.hypot(even[:, 0] - setting[2], even[:, 1]) > setting[1]], *setting)
+        assert [*found[:2]] == [values.max(), mesh.nodes[values.argmin(), 1]]
+        assert found[2:4] == pytest.approx(
+            [kirsch(np.array([[4.0, 3]]), *setting)[0], exact.mean()], rel=0.005
+        )
+        assert found[4] == pytest.approx(np.mean(exact < 100), abs=0.03)
+
+
+def test_a_peak_that_jumps_is_found_through_the_field():
+    points = np.array([*itertools.product(np.linspace(0, 10, 41), np.linspace(0, 2, 5))])
+    bumps = np.exp(-((points - [[[2, 1]], [[8, 1]]]) ** 2).sum(axis=2))
+
+    def runs(x):
+        return [returned_field({"p": points, "S": [a * b, 3.2 - a] @ bumps}, ["p"], "S") for a, b in x]
+
+    x, fresh = (uniform({"a": (1, 2), "b": (0.8, 1.4)}, count, count) for count in (16, 200))
+    study, data = study_and_data(x, runs(x), ["max(S)", "argmax_x(S)"])
+    alone = Dataset(data.runs, data.inputs, x, data.scalars)
+    ours, theirs = (fitted_and_scored(study, own, False)[0].evaluate(fresh).value for own in (data, alone))
+    heights = np.column_stack([fresh.prod(axis=1), 3.2 - fresh[:, 0]])
+    assert np.std(ours[:, 0] - heights.max(axis=1)) < 0.3 * np.std(theirs[:, 0] - heights.max(axis=1))
+    assert {*ours[:, 1].round(9)} == {2, 8} and np.mean(
+        np.isclose(ours[:, 1], 2 + 6 * heights.argmax(axis=1))
+    ) > 0.97
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+def test_the_exports_read_features_off_the_field_too(model, export):
+    assert all(isinstance(own.terms[0].shape, FieldReading) for own in model.responses)
+    asked = pd.DataFrame(uniform(PLATE, 12, 5), columns=model.input_names)
+    (found,) = export([(model, asked)])
+    assert found == pytest.approx(model.predict(asked).iloc[:, 4:].to_numpy(float), rel=1e-5, abs=1e-5)
+
+
+def test_the_arrays_lie_beside_the_model_and_are_checked(model, tmp_path):
+    path, setting = tmp_path / "plate.json", dict(zip(model.input_names, (80, 1, 0, 0), strict=True))
+    tundish.model.storage.save(path, model)
+    pd.testing.assert_frame_equal(tundish.load(path).field("S", setting), model.field("S", setting))
+    assert len(json.dumps(json.loads(path.read_text())["model"]["fields"])) < 20_000
+    content = bytearray((arrays := tmp_path / "plate.arrays.npz").read_bytes())
+    content[len(content) // 2] ^= 1
+    arrays.write_bytes(content)
+    with pytest.raises(TundishError, match="plate.arrays.npz does not hold the arrays"):
+        tundish.load(path)
+    arrays.unlink()
+    with pytest.raises(TundishError, match="plate.arrays.npz, which must lie beside it"):
+        tundish.load(path)
