@@ -1,5 +1,6 @@
 """A catalogue through the commands."""
 
+import io
 import zipfile
 
 import pandas as pd
@@ -8,7 +9,7 @@ import pytest
 from workflows import run_tundish, write_config
 
 GRADES = "grade,E,yield,price\nA,200,235,1\nB,150,355,1.2\nC,110,300,2\nD,70,250,4\nNew,130,320,1.5\n"
-FACTORS = {"t": {"range": [1, 2]}, "grade": {"table": "grades.csv", "levels": [*"ABCD"]}}
+FACTORS = {"t": {"range": [1, 2]}, "grade": {"table": "grades.csv", "levels": [*"ABCD"], "properties": ["E"]}}
 AIM = {
     "objectives": {"cost": "minimise"},
     "expressions": {"cost": "t * price", "use": "1000 * sag / yield"},
@@ -39,8 +40,8 @@ def test_an_edit_to_the_table_solves_only_its_decks_again_and_an_archive_holds_i
     assert (best["grade"], best["cost"]) == ("B", pytest.approx(0.5 * best["t"]))
 
     (tmp_path / "ask.csv").write_text("t,grade\n1.5,New\n")
-    run_tundish(tmp_path, "predict", "results/arm/model.json", "ask.csv", "-o", "told.csv")
-    assert pd.read_csv(tmp_path / "told.csv")["sag_pred"][0] == pytest.approx(100 / 1.5 / 130, rel=0.05)
+    told = run_tundish(tmp_path, "predict", "results/arm/model.json", "ask.csv").stdout
+    assert pd.read_csv(io.StringIO(told))["sag_pred"][0] == pytest.approx(100 / 1.5 / 130, rel=0.05)
     run_tundish(tmp_path, "archive", "arm")
     (archive,) = tmp_path.glob("*.zip")
     assert any(name.endswith("grades.csv") for name in zipfile.ZipFile(archive).namelist())
@@ -74,6 +75,6 @@ def test_next_runs_by_hand_go_by_the_columns(tmp_path):
     write_config(
         tmp_path, {"arm": {"factors": FACTORS, "table": "runs.csv", "responses": ["sag"], "optimise": aim}}
     )
-    print(run_tundish(tmp_path, "next"))
+    run_tundish(tmp_path, "next")
     grades = set(pd.read_csv(tmp_path / "runs.csv")["grade"][9:])
     assert "B" in grades and grades <= {"A", "B"}

@@ -241,13 +241,9 @@ def fit_recommended(
     rows: TrainingRows, domain: Domain, random: np.random.Generator, schemes: list[Scheme] | None = None
 ) -> Recommended:
     """With `schemes`, several responses are tried on the same inner folds."""
-    candidates, by_level = (
-        with_properties_alone(_candidates(rows, random), rows.x, rows.levels),
-        level_trials(rows),
-    )
-    trials = race(
-        rows, candidates, domain, random, [*by_level.values(), *(schemes or inner_schemes(rows, random))]
-    )
+    candidates = with_properties_alone(_candidates(rows, random), rows.x, rows.levels)
+    by_level, schemes = level_trials(rows), schemes or inner_schemes(rows, random)
+    trials = race(rows, candidates, domain, random, [*by_level.values(), *schemes])
     every = [held_out_blend(trials, trial) for trial in trials]
     first, held = trials[len(by_level)], every[len(by_level) :]
     unrun = unrun_bands(rows, by_level, every)

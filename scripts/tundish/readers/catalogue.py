@@ -1,6 +1,7 @@
 """A catalogue: a table with a level in each row. The first column names it, and the others describe it."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -28,6 +29,15 @@ def _rows_by_level(table: Table) -> dict[str, int]:
     return rows
 
 
+def _refuse_unclear_points(table: Table, name: str) -> None:
+    """Beside decimal commas, 210.000 would go into every deck a thousand times too small."""
+    pointed = [(row, cell) for row, cell in enumerate(table.cells(name)) if "." in cell and type(cell) is str]
+    may_group = pointed and all(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) for _, cell in pointed)
+    if may_group and not table.has_decimal_comma(name) and any(map(table.has_decimal_comma, table.names)):
+        cause = f"the point in {pointed[0][1]} may mark thousands. Give the factor its `decimal` mark."
+        raise table.error(pointed[0][0], name, cause)
+
+
 def read_catalogue(
     path: str, listed: Sequence[Any] | None, **options: Any
 ) -> tuple[list[str], dict[str, CatalogueColumn]]:
@@ -49,6 +59,7 @@ def read_catalogue(
         if kind == "text":
             columns[name] = table.text(name, gaps=True)
             continue
+        _refuse_unclear_points(table, name)
         columns[name] = cells = table.numbers(name, gaps=True).tolist()
         if gaps := [rows[level] for level in levels if math.isnan(cells[rows[level]])]:
             raise table.gap_error(gaps, name, "Fill it in, or list the other rows under `levels`.")
