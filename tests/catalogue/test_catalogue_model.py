@@ -7,6 +7,7 @@ import pytest
 import tundish
 from catalogues import RANGES, TRUTHS, beam, catalogue, factors, results, settings
 from exported import EXPORTS
+from tundish.data.dataset import Dataset
 from tundish.fitting.levels import rms
 from tundish.validation.unrun import rows_in_fold
 
@@ -65,8 +66,8 @@ def test_the_report_gives_the_error_of_grades_that_were_held_out_whole(case, tmp
     assert "for a grade that was never run" in page and "rubber (most in E)" in page
 
 
-def test_a_held_out_grade_is_not_trained_on_through_a_search(case):
-    data = case[0]._results.data
+def test_a_held_out_grade_is_not_trained_on_through_a_search():
+    data = Dataset([], [], np.column_stack([np.zeros((24, 2)), np.arange(24) % 8]), [])
     assert np.flatnonzero(~rows_in_fold(data, "level3", np.arange(24) == 1)).tolist() == [9, 17]
 
 

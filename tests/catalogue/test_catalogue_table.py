@@ -80,7 +80,7 @@ def aim(expression):
         (GRADES.replace("690,1.9", "690 MPa,1.9"), {}, "Move the unit to the header"),
         (GRADES, {"grade": {"levels": ["S235", "S356"]}}, "has no 'S356'.*S355"),
         (GRADES, {"grade": {"properties": ["card"]}}, "'card' is not a column of numbers"),
-        ("grade;E;price\nA;210.000;0,9\nB;70.000;4,5\n", {}, "210.000 may mark thousands"),
+        ("grade;E;rho;price\nA;210.000;7.8e-9;0,9\nB;70.000;2.7e-9;4,5\n", {}, "210.000 may mark thousands"),
         ("price,grade,E,yield\n1,A,2,3\n2,B,3,4\n", {}, "Move 'grade' there"),
         (GRADES, {"grade": {"range": [0, 1]}}, "takes no `range`"),
         (GRADES, {"grade": {"table": "absent.csv"}}, "factors.grade.table.*absent.csv"),
