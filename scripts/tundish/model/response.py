@@ -51,6 +51,8 @@ class ResponseModel:
     # If given, how much farther the interval reaches below and above, where no result shows the value itself.
     reaches: list[Term] = field(default_factory=list)
     region: list[Domain] = field(default_factory=list)  # its own, if some runs lack this response
+    # With `fidelity`, the model of the next cheaper level. The terms take its prediction as one more input.
+    cheaper: list["ResponseModel"] = field(default_factory=list)
 
     @property
     def unlinked(self) -> "ResponseModel":
@@ -62,8 +64,18 @@ class ResponseModel:
         """What effects are shared out on: a chance as it is, and decades by their logarithm."""
         return self.unlinked if self.link == Link.LOG else self
 
+    def extended(self, x: np.ndarray) -> np.ndarray:
+        """The inputs as its terms take them."""
+        return np.column_stack([x, self.cheaper[0](x)]) if self.cheaper else x
+
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        return bounded(self.link.undone(total(self.terms, x)), self.bounds)
+        return bounded(self.link.undone(total(self.terms, self.extended(x))), self.bounds)
+
+    def carried(self, x: np.ndarray, position: Position) -> np.ndarray:
+        """The half-width that the cheaper level's own interval causes."""
+        value, half = self.cheaper[0].with_half_width(x, position)
+        low, high = (total(self.terms, np.column_stack([x, end])) for end in (value - half, value + half))
+        return np.abs(high - low) / 2
 
     def lacks(self, x: np.ndarray) -> np.ndarray:
         """By row, whether it lies outside the region of the runs that have this response, if not all do."""
@@ -71,12 +83,13 @@ class ResponseModel:
 
     def with_half_width(self, x: np.ndarray, position: Position) -> tuple[np.ndarray, np.ndarray]:
         """On its own scale."""
-        value, disagreement = with_disagreement(self.terms, x)
+        value, disagreement = with_disagreement(self.terms, self.extended(x))
         value, position = (
             bounded(value, self.unlinked.bounds),
             self.region[0].locate(x) if self.region else position,
         )
-        return value, self.interval.half_width(x, value, disagreement, position)
+        half = self.interval.half_width(x, value, disagreement, position)
+        return value, np.hypot(half, self.carried(x, position)) if self.cheaper else half
 
     def with_interval(self, x: np.ndarray, position: Position) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         value, half = self.with_half_width(x, position)
