@@ -180,6 +180,7 @@ class Dataset:
     waiting: np.ndarray = field(default_factory=lambda: np.empty(0))  # and of those that have none yet
     # By input, the levels that no result has. In those two, they are numbered on from the input's own.
     untried: dict[str, list[str]] = field(default_factory=dict)
+    cheaper: Dataset | None = None  # with `fidelity` these runs are the best level's, and this the next one's
 
     @cached_property
     def responses(self) -> list[Variable]:
@@ -290,6 +291,9 @@ class Dataset:
         return table.assign(**{name: from_cells(table[name]) for name, _ in self._bounded_columns(table)})
 
     def save(self, path: PathLike) -> None:
+        write_bytes(path, self._packed())
+
+    def _packed(self) -> bytes:
         described = {
             "runs": self.runs,
             "inputs": [asdict(variable) for variable in self.inputs],
@@ -306,15 +310,17 @@ class Dataset:
         text, content = np.frombuffer(json.dumps(described).encode(), np.uint8), io.BytesIO()
         points, counts = packed([trace for curve in self.curves for trace in curve.traces])
         y = _matrix(self.scalars, len(self.runs))
-        np.savez(content, x=self.x, y=y, points=points, counts=counts, described=text)
-        write_bytes(path, content.getvalue())
+        more: Any = {"cheaper": np.frombuffer(self.cheaper._packed(), np.uint8)} if self.cheaper else {}
+        np.savez(content, x=self.x, y=y, points=points, counts=counts, described=text, **more)
+        return content.getvalue()
 
     @classmethod
-    def load(cls, path: PathLike) -> Dataset:
+    def load(cls, path: PathLike | io.BytesIO) -> Dataset:
         """Earlier releases wrote no kinds, no sides and no unfinished runs."""
         with np.load(path) as stored:
             described, x, y = json.loads(stored["described"].tobytes()), stored["x"], stored["y"]
             traces = unpacked(stored["points"], stored["counts"])
+            cheaper = cls.load(io.BytesIO(stored["cheaper"].tobytes())) if "cheaper" in stored else None
         inputs, responses = ([*map(Variable.from_dict, described[key])] for key in ("inputs", "responses"))
         sides = {name: np.array(own) for name, own in described.get("sides", {}).items()}
         kinds, by_response = described.get("kinds", repeat(NUMBER)), (sides.get(v.name) for v in responses)
@@ -326,4 +332,5 @@ class Dataset:
             )
         failed, waiting = (np.array(described.get(key, [])) for key in ("failed", "waiting"))
         runs, marks, notes = (described[key] for key in ("runs", "marks", "notes"))
-        return cls(runs, inputs, x, outputs, marks, notes, failed, waiting, described.get("untried", {}))
+        untried = described.get("untried", {})
+        return cls(runs, inputs, x, outputs, marks, notes, failed, waiting, untried, cheaper)
