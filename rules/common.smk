@@ -19,7 +19,7 @@ SEARCHED_DATASET = "results/{study}/work/searched_dataset.npz"
 SEARCHED_FOLDS = "results/{study}/work/searched_folds.json"
 MODEL = "results/{study}/model.json"
 VALIDATION = "results/{study}/validation.csv"
-FACTORS = ("factors", "categorical")
+FACTORS = ("factors", "categorical", "fidelity.input", "fidelity.best", "fidelity.cost")
 # What it takes to read a batch's results.
 BATCH = (*FACTORS, "responses", "curves", "features", "missing", "keeps_gaps", "failure_codes")
 ROUND = r"round\d+"

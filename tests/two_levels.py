@@ -12,6 +12,9 @@ import pandas as pd
 from scipy.stats import qmc
 
 import shipped
+from problems import PROBLEMS
+from tundish.api.keys import plain_keys, study_of
+from tundish.api.stages import Stages
 from tundish.papers.ladle import simulator as ladle
 
 
@@ -76,7 +79,11 @@ def borehole(rw, r, tu, hu, tl, hl, length, kw, factor=2 * np.pi, offset=1.0):
 
 
 def branin(a, b):
-    return (b - 5.1 * a**2 / (4 * np.pi**2) + 5 * a / np.pi - 6) ** 2 + 10 * (1 - 1 / (8 * np.pi)) * np.cos(a) + 10
+    return (
+        (b - 5.1 * a**2 / (4 * np.pi**2) + 5 * a / np.pi - 6) ** 2
+        + 10 * (1 - 1 / (8 * np.pi)) * np.cos(a)
+        + 10
+    )
 
 
 def coarse_branin(a, b):
@@ -88,7 +95,12 @@ def himmelblau(a, b):
 
 
 def hartmann(*x, steep=np.exp, heights=(1.0, 1.2, 3.0, 3.2)):
-    rates = [[10, 3, 17, 3.5, 1.7, 8], [0.05, 10, 17, 0.1, 8, 14], [3, 3.5, 1.7, 10, 17, 8], [17, 8, 0.05, 10, 0.1, 14]]
+    rates = [
+        [10, 3, 17, 3.5, 1.7, 8],
+        [0.05, 10, 17, 0.1, 8, 14],
+        [3, 3.5, 1.7, 10, 17, 8],
+        [17, 8, 0.05, 10, 0.1, 14],
+    ]
     centres = 1e-4 * np.array(
         [[1312, 1696, 5569, 124, 8283, 5886], [2329, 4135, 8307, 3736, 1004, 9991],
          [2348, 1451, 3522, 2883, 3047, 6650], [4047, 8828, 8732, 5743, 1091, 381]]
@@ -101,22 +113,32 @@ def coarse_hartmann(*x):
     return hartmann(*x, steep=lambda t: (np.exp(-4 / 9) * (1 + (t + 4) / 9)) ** 9, heights=(0.5, 0.5, 2, 4))
 
 
-def lining(response, coarse):
+def linings(columns, coarse):
     """The coarse ladle has 7 elements and 9 time steps, where the fine one has 49 and 240."""
-
-    def simulate(*columns):
-        properties = deepcopy(shipped.study("ladle").simulator.properties)
-        if coarse:
-            for layer, elements in zip(properties["layers"].values(), (3, 1, 1, 1, 1), strict=True):
-                layer["elements"] = elements
-            for phase in properties["cycle"].values():
-                phase["steps"] = 3
-        return ladle.simulate(dict(zip(shipped.study("ladle").factors, columns, strict=True)), properties)[response]
-
-    return simulate
+    study = shipped.study("ladle")
+    properties = deepcopy(study.simulator.properties)
+    if coarse:
+        for layer, elements in zip(properties["layers"].values(), (3, 1, 1, 1, 1), strict=True):
+            layer["elements"] = elements
+        for phase in properties["cycle"].values():
+            phase["steps"] = 3
+    return ladle.simulate(dict(zip(study.factors, columns, strict=True)), properties)
 
 
-BOREHOLE = [(0.05, 0.15), (100, 50000), (63070, 115600), (990, 1110), (63.1, 116), (700, 820), (1120, 1680), (9855, 12045)]
+def lining(response, coarse):
+    return lambda *columns: linings(columns, coarse)[response]
+
+
+BOREHOLE = [
+    (0.05, 0.15),
+    (100, 50000),
+    (63070, 115600),
+    (990, 1110),
+    (63.1, 116),
+    (700, 820),
+    (1120, 1680),
+    (9855, 12045),
+]
 LINING = [factor.range for factor in shipped.study("ladle").factors.values()]
 # The method was developed on these, ...
 STANDARD = {
@@ -135,7 +157,10 @@ UNTUNED = {
     "branin": Pair(lambda a, b: branin(a, b) - 22.5 * b, coarse_branin, [(-5, 10), (0, 15)], (40, 8)),
     "hartmann": Pair(hartmann, coarse_hartmann, [(0.1, 1)] * 6, (80, 12)),
     "perdikaris": Pair(
-        lambda x: (x - 2**0.5) * np.sin(8 * np.pi * x) ** 2, lambda x: np.sin(8 * np.pi * x), [(0, 1)], (50, 14)
+        lambda x: (x - 2**0.5) * np.sin(8 * np.pi * x) ** 2,
+        lambda x: np.sin(8 * np.pi * x),
+        [(0, 1)],
+        (50, 14),
     ),
 }
 MISLEADING = {
@@ -147,4 +172,69 @@ MISLEADING = {
     "wrong in one half": STANDARD["park"]._replace(
         coarse=lambda a, b, c, d: park(a, b, c, np.minimum(d, 1 - d))
     ),
+}
+
+
+class Hunt(NamedTuple):
+    """A search. With both levels, a coarse run costs a tenth of a fine one."""
+
+    simulate: Callable  # from a row of inputs, and whether it is coarse, to the responses
+    ranges: list
+    optimise: dict
+    best: float
+    scale: float  # of the gap
+    alone: tuple  # the design's runs and the budget, with fine runs only
+    both: tuple  # the design's coarse and fine runs
+
+    def searched(self, seed, budget=None):
+        """search.csv, with each run's `cost`. With a `budget`, over both levels."""
+        names = [f"x{k}" for k in range(len(self.ranges))]
+
+        def simulate(mesh="fine", **inputs):
+            return self.simulate([np.array([inputs[name]]) for name in names], mesh == "coarse")
+
+        keys = {
+            "factors": {name: {"range": list(ends)} for name, ends in zip(names, self.ranges, strict=True)},
+            "design": {"method": "latin_hypercube", "runs": (self.both if budget else self.alone)[0]},
+            "responses": list(
+                simulate(**{name: ends[0] for name, ends in zip(names, self.ranges, strict=True)})
+            ),
+            "simulator": simulate,
+            "optimise": self.optimise | {"budget": budget or self.alone[1]},
+        }
+        if budget:
+            keys["fidelity"] = {
+                "input": "mesh",
+                "best": "fine",
+                "cost": {"coarse": 1, "fine": 10},
+                "runs": {"fine": self.both[1]},
+            }
+        objects = {}
+        runs = Stages(study_of(plain_keys(keys, objects), objects, "mine", seed), objects)["search.csv"]
+        return runs.assign(cost=np.where(runs["mesh"] == "coarse", 0.1, 1) if budget else 1)
+
+    def gaps(self, runs, costs):
+        """In per cent, by the time that so much has been spent."""
+        found = runs[next(iter(self.optimise["objectives"]))].where(runs["allowed"] & runs["meets_limits"])
+        best = [found[runs["cost"].cumsum() <= cost + 1e-9].min() for cost in costs]
+        return np.nan_to_num(100 * (np.array(best) - self.best) / self.scale, nan=100).clip(max=100)
+
+
+def _least(pair, best, scale, alone, both):
+    def simulate(columns, coarse):
+        return {"y": (pair.coarse if coarse else pair.fine)(*columns).item()}
+
+    return Hunt(simulate, pair.ranges, {"objectives": {"y": "minimise"}}, best, scale, alone, both)
+
+
+def _lining(columns, coarse):
+    return {name: own.item() for name, own in linings(columns, coarse).items()}
+
+
+THINNEST = PROBLEMS["lining"].optimise | {"expressions": {"thickness": "x0 + x1 + x2 + x9"}}
+HUNTS = {
+    "forrester": _least(STANDARD["forrester"], -6.02074, 6.02074, (8, 16), (12, 4)),
+    "branin": _least(UNTUNED["branin"], -333.916, 333.916, (8, 24), (20, 4)),
+    "hartmann": _least(UNTUNED["hartmann"], -3.04246, 3.04246, (18, 60), (60, 6)),
+    "lining": Hunt(_lining, LINING, THINNEST, 0.1125, 0.1125, (22, 50), (60, 6)),
 }

@@ -2,7 +2,7 @@
 
 from tundish.common.files import file_digest
 
-DESIGN = (*FACTORS, "extra_runs", "design", "design_limits")
+DESIGN = (*FACTORS, "extra_runs", "design", "design_limits", "fidelity.runs")
 
 
 def digests(paths):

@@ -3,6 +3,7 @@ from dataclasses import replace
 from tundish.common.files import write_csv
 from tundish.data.ingest.build import build_dataset
 from tundish.data.ingest.handed_out import HandedOut
+from tundish.data.ingest.levels import every_run
 from tundish.data.ingest.recorded import recorded_notes
 from tundish.workflow.job import step
 
@@ -12,5 +13,5 @@ with step(globals()) as job:
     data = build_dataset(study, design, job.input.get("results"), handed_out, job.input.get("curves"))
     data = replace(data, notes=recorded_notes(study, "dataset.npz") or data.notes)
     print(*data.notes, sep="\n")
-    write_csv(job.output.table, data.typed_frame())
+    write_csv(job.output.table, every_run(study, data))
     data.save(job.output.arrays)

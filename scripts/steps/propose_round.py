@@ -23,4 +23,4 @@ with step(globals()) as job:
         most, search = study.optimise.runs_per_round, search_id(study, planned)
         table, recalled = chosen_round(state, job.params.budget, most, history, search)
     write_csv(job.output[0], table)
-    say(progress_line(state, len(table), recalled, len(state.made.runs) >= job.params.budget))
+    say(progress_line(state, len(table), recalled, state.has_spent(job.params.budget)))

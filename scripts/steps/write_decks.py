@@ -2,10 +2,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from tundish.common.files import read_runs_csv
 from tundish.common.messages import say
 from tundish.config.studies import load_config
-from tundish.doe.factors import categorical_factors
+from tundish.data.ingest.join import read_runs
 from tundish.runs.solver.decks import unused_factors, write_decks
 from tundish.runs.solver.leaving import adopt_design
 from tundish.runs.solver.plan import write_plan
@@ -19,7 +18,7 @@ with step(globals()) as job:
     config = load_config(job.config)
     solver = (config.studies | config.derived)[study.name].solver
     assert solver
-    table = read_runs_csv(job.input.runs, categorical_factors(study))[["run", *study.factors]]
+    table = read_runs(job.input.runs, study)[["run", *study.factors]]
     home, work = Path(job.output.decks).parent, Path(job.output.plan).parent
     with tempfile.TemporaryDirectory(dir=work) as scratch:
         runs = write_decks(solver, table.to_dict("records"), Path(scratch), home, script_ledger(study.name))

@@ -17,6 +17,7 @@ from tundish.explain.space import space_of
 from tundish.model.frames import input_matrix
 from tundish.model.surrogate import Surrogate
 from tundish.optimise.aims import quantities_in, refuse_unanswerable
+from tundish.optimise.cheap_runs import with_cheap_runs
 from tundish.optimise.knowledge import knowledge_of
 from tundish.optimise.next_runs import propose_runs
 from tundish.optimise.optimum import optimise
@@ -78,7 +79,12 @@ def next_runs(study: Study, data: Dataset, model: Surrogate) -> dict[str, Any]:
         space, random = space_of(model, study), stream(study.seed, study.name, "propose")
         allowed = Allowed(model.inputs, study.input_limits)
         runs = propose_runs(model, space, data, study.propose.runs, random, runs, allowed)
-    return {"runs": as_frame(inputs, runs), "purposes": {"for_the_objective": aimed}}
+    table = as_frame(inputs, runs)
+    if study.fidelity:
+        table = with_cheap_runs(
+            table, aimed, model, data, study, stream(study.seed, study.name, "propose cheap")
+        )
+    return {"runs": table, "purposes": {"for_the_objective": aimed}}
 
 
 def under_scatter(

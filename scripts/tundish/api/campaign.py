@@ -153,6 +153,10 @@ def planned_round(study: Study, count: int | None = None) -> tuple[Round, Table 
             f"{study.name}: rounds are for a `table` with a row for each run and its results. For this "
             "study, the runs to make next are in next_runs.csv."
         )
+    if study.fidelity:
+        raise TundishError(
+            f"{study.name}: rounds know no `fidelity`. The runs to make next are in next_runs.csv."
+        )
     if count is not None and (not isinstance(count, int | np.integer) or not 0 <= count <= 500):
         raise TundishError(f"A round has 0 to 500 runs, not {count!r}.")
     with threadpool_limits(1):

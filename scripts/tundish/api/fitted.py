@@ -16,6 +16,7 @@ from tundish.api.keys import plain_keys, study_of
 from tundish.api.stages import DATASET, HELD_OUT, MODEL, SETTLED, VALIDATION, Stages
 from tundish.common.files import PathLike, csv_text, read_csv, read_runs_csv, write_text
 from tundish.common.wording import counted, number, series
+from tundish.data.ingest.levels import every_run
 from tundish.doe.plan import plan_design
 from tundish.errors import TundishError, nearest_hint
 from tundish.model.storage import as_plain, checksum, save
@@ -167,7 +168,7 @@ class Fitted:
         """
         stages, file = self._stages, file.removesuffix(".csv") + ".csv"
         if file == "dataset.csv":
-            return stages.data.typed_frame()
+            return every_run(stages.study, stages.data)
         if file not in stages.makers:
             tables = [own for own in stages.makers if own.endswith(".csv") and not own.startswith("work/")]
             advice = f"It needs {_NEEDS[file]}." if file in _NEEDS else nearest_hint(file, tables)

@@ -4,6 +4,7 @@ from typing import Any
 
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset
+from tundish.data.ingest.levels import every_run
 from tundish.optimise.search.answer import best_runs, optimum_table, unfinished
 from tundish.optimise.search.folds import with_search_folds
 from tundish.optimise.search.record import search_table, with_search_runs
@@ -16,7 +17,7 @@ def gathered(study: Study, planned: Dataset, units: Units, made: Dataset) -> dic
     data = with_search_runs(planned, state := State(study, made))
     return {
         "search": search_table(state),
-        "table": data.typed_frame(),
+        "table": every_run(study, data),
         "made": made,
         "arrays": data,
         "folds": with_search_folds(units, data),

@@ -188,7 +188,7 @@ class Stages:
         with _shown(None, "searching", budget, "run") as progress:
             for number in count(1):
                 state = State(study, read_made(study, planned, *zip(*batches, strict=True)))
-                progress.update(len(state.made.runs) - progress.n)
+                progress.update(int(state.spent) - progress.n)
                 if (runs := chosen_round(state, budget, study.optimise.runs_per_round, None, "")[0]).empty:
                     break
                 self.made[file := f"work/round{number}_runs.csv"] = runs

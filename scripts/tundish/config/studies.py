@@ -12,6 +12,7 @@ from tundish.config.choices import with_alternatives
 from tundish.config.curves import built_in_curves, with_curves
 from tundish.config.experiments import plan_experiments
 from tundish.config.factors import check_factors
+from tundish.config.fidelity import with_fidelity, with_weighed_questions, without_level
 from tundish.config.keys import ConfigSettings, Study, StudySettings
 from tundish.config.keys.checking import checked
 from tundish.config.keys.monotone import monotone_faults
@@ -19,11 +20,11 @@ from tundish.config.keys.respelling import Respelled
 from tundish.config.keys.training import RowChoice
 from tundish.config.names import misplaced_names, refuse_unknown, reserved_names, unknown_names
 from tundish.config.outer_array import outer_array_faults
-from tundish.config.questions import with_questions
 from tundish.config.simulators import with_simulators
 from tundish.config.solver import check_pools, with_solver
 from tundish.data.ingest.file_lists import files_matching
 from tundish.doe.factors import categorical_factors, factors_of
+from tundish.doe.fidelity import with_level
 from tundish.doe.layout import SURFACES, usual_design
 from tundish.errors import ConfigError, TundishError, at_paths, noted_in, raise_all
 from tundish.reproduction.paper import check_papers
@@ -73,6 +74,7 @@ def _completed(name: str, settings: StudySettings, seed: int) -> Study:
     study = study.replacing(table=first or None, further_tables=further)
     if study.searches and "missing" not in settings.model_fields_set:  # it learns from the runs that fail
         study = study.replacing(missing="drop")
+    study = with_fidelity(study, path)
     if study.factors:
         if study.inputs and set(study.inputs) != set(study.factors):
             raise ConfigError(f"{path}.inputs", "a designed study's inputs are its factors. Remove this key.")
@@ -82,7 +84,7 @@ def _completed(name: str, settings: StudySettings, seed: int) -> Study:
         study = study.replacing(inputs=list(study.factors), design=design)
         if study.source == "table" and not settings.design.model_fields_set:
             study = study.replacing(design=usual_design(factors_of(study), design))
-    study = with_solver(with_curves(_with_worksheet(study, path), path), path)
+    study = with_solver(with_curves(_with_worksheet(with_level(study), path), path), path)
     study = _with_typed_results(study, "missing" in settings.model_fields_set and settings.missing == "stop")
     raise_all(
         ConfigError(path, f"`{key}` is missing: list the study's {key} by name.")
@@ -92,9 +94,10 @@ def _completed(name: str, settings: StudySettings, seed: int) -> Study:
     faults: list[TundishError] = [*_column_faults(study, path), *outer_array_faults(study, path)]
     with noted_in(faults):
         study = with_simulators(study, path)
+    study = without_level(study, settings.fidelity, path)
     with noted_in(faults):
         check_factors(study, path)
-        study = with_questions(study, path)  # a search's budget needs a sound design
+        study = with_weighed_questions(study, path)  # a search's budget needs a sound design
     with noted_in(faults):
         study = study.replacing(experiments=plan_experiments(study, path))
     faults += _monotone_faults(study, path)

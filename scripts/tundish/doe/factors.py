@@ -40,12 +40,18 @@ class Factor:
 
 
 def factors_of(study: Study) -> list[Factor]:
-    """From the study's `factors` and `categorical`, in the config's order. Empty if it is not designed."""
+    """In the config's order, without the level of `fidelity`. Empty if the study is not designed."""
+    return [
+        factor for factor in _every_factor(study) if not study.fidelity or factor.name != study.fidelity.input
+    ]
+
+
+def _every_factor(study: Study) -> list[Factor]:
     return [_factor(name, given, name in study.categorical) for name, given in study.factors.items()]
 
 
 def categorical_factors(study: Study) -> list[str]:
-    return [factor.name for factor in factors_of(study) if factor.categorical]
+    return [factor.name for factor in _every_factor(study) if factor.categorical]
 
 
 def _factor(name: str, given: FactorSettings, coded: bool) -> Factor:

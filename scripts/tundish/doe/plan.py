@@ -14,7 +14,6 @@ from tundish.common.wording import counted
 from tundish.config.keys import Study
 from tundish.config.keys.design import Design
 from tundish.doe.arrays import array_of, check_balance
-from tundish.doe.extra import extra_runs
 from tundish.doe.factors import Factor, factors_of
 from tundish.doe.layout import (
     FULL,
@@ -27,6 +26,7 @@ from tundish.doe.layout import (
 )
 from tundish.doe.levels import positions, tidy_levels
 from tundish.doe.moving import OPT_OUT, Mover, Planned
+from tundish.doe.refinement import at_levels, describe_levels, extra_runs_of
 from tundish.doe.spread import arrange_array, arrange_hypercube, placed, shift_array
 from tundish.doe.surfaces import centre_runs, surface_runs
 
@@ -134,7 +134,8 @@ def plan_design(study: Study) -> pd.DataFrame:
     """`run`, `array` and the factors, from factors, categorical, design, design_limits and extra_runs."""
     factors = _layout_of(study)[0]
     runs = list(_planned_runs(study))
-    runs += [{"run": run, "array": None, **values} for run, values in extra_runs(study.extra_runs, factors)]
+    runs = at_levels(study, runs) if study.fidelity else runs
+    runs += [{"run": run, "array": None, **values} for run, values in extra_runs_of(study)]
     columns = {name: [run[name] for run in runs] for name in runs[0]}
     # Extra runs are read as floats, which would turn a listed 4 into 4.0 in every row.
     for factor in factors:
@@ -152,7 +153,8 @@ def describe_design(study: Study) -> str:
     what += f", made {times} times" * (times > 1)
     what += f", with {counted(centres, 'centre point')}" * (centres > 0)
     runs = planned_count(factors, study.design)
-    return f"The design is {what}: {runs} runs. {_moved_sentence(study)}".rstrip()
+    levels = f" {describe_levels(study, [*_planned_runs(study)])}" if study.fidelity else ""
+    return f"The design is {what}: {runs} runs.{levels} {_moved_sentence(study)}".rstrip()
 
 
 def design_warnings(study: Study, design: pd.DataFrame) -> list[str]:
@@ -161,10 +163,10 @@ def design_warnings(study: Study, design: pd.DataFrame) -> list[str]:
     found, meant = [], design["run"].str.fullmatch(r"c\d+|\d+r\d+")
     if moved := _moved_sentence(study):
         found.append(f"{moved} To plan without limits, add {OPT_OUT}.")
-    if repeats := int(design[~meant].duplicated([factor.name for factor in factors]).sum()):
+    if repeats := int(design[~meant].duplicated([*study.factors]).sum()):
         if _combinations(factors) < (~meant).sum():
             cause = f"The listed levels allow only {_combinations(factors)} different runs."
-        elif not design[~meant].dropna().duplicated([factor.name for factor in factors]).any():
+        elif not design[~meant].dropna().duplicated([*study.factors]).any():
             cause = "They come from `extra_runs`."
         elif moved:
             cause = "The limits leave too few settings."

@@ -8,7 +8,9 @@ from tundish.common.seeds import stream
 from tundish.config.keys import Study
 from tundish.config.keys.monotone import monotone_faults
 from tundish.data.dataset import Dataset, Output
+from tundish.data.levels import levels_of
 from tundish.errors import raise_all
+from tundish.fitting.fidelity import shared_domain
 from tundish.fitting.hybrid import Calibrated, simulated_runs
 from tundish.model.domain import fit_domain
 from tundish.model.kinds import KINDS
@@ -23,6 +25,9 @@ def fitting_of(
     """What all responses share."""
     raise_all(monotone_faults(study, data.categorical, [curve.variable.name for curve in data.curves]))
     domain = fit_domain(data.x, data.level_counts, layout, [variable.count for variable in data.inputs])
+    if data.cheaper:
+        cheaper = np.vstack([level.x for level in levels_of(data.cheaper)])
+        domain = shared_domain(domain, data.x, cheaper, data.level_counts)
     if calibrated is None:
         return Fitting(data, layout, study, fold, domain)
     assert study.physics

@@ -13,7 +13,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp, ndtr
+from scipy.special import logsumexp, ndtr, softmax
 
 from tundish.model.layout import TrainingRows
 from tundish.model.scaling import Encoding, Output, can_log, fit_encoding, fit_output
@@ -107,7 +107,7 @@ class Form:
         spread = np.log(np.einsum("kii->ki", factors)[:, :-1]).sum(axis=1)
         return np.asarray(self.log_stretch[rows].sum() - spread - (factors[:, -1, :-1] ** 2).sum(axis=1) / 2)
 
-    def term(self, draw: np.ndarray) -> Term:
+    def term(self, draw: np.ndarray, weight: float) -> Term:
         rates, slopes, curved, _, smooth = (part[0] for part in self.sizes(draw[None]))
         heights = np.linalg.solve(self.covariances(draw[None])[0], self.target)
         trend = slopes * (heights @ self.features)
@@ -116,7 +116,7 @@ class Form:
         constant = float(centre + LEVEL * heights.sum())
         shape = GaussianProcess(bool(smooth), rates, self.features * rates, curved * heights, trend, constant)
         scales = ", log inputs" * bool(self.encoding.floor[:-1].any()) + ", log response" * self.output.log
-        return Term(f"Gaussian process {self.use}{scales}", 1.0, self.encoding, shape, self.output)
+        return Term(f"Gaussian process {self.use}{scales}", weight, self.encoding, shape, self.output, weight)
 
 
 def _forms(rows: TrainingRows, around: np.ndarray) -> list[Form]:
@@ -125,9 +125,11 @@ def _forms(rows: TrainingRows, around: np.ndarray) -> list[Form]:
     loggable = can_log(every, rows.levels) & (every.min(axis=0) > 0)
     last = np.arange(len(loggable)) == len(loggable) - 1
     scales = [(1, loggable & False)]
-    if rows.y.min() > 0 and loggable[-1]:
-        scales += [(0, last), *[(0, loggable)] * bool(loggable[:-1].any())]
+    if rows.y.min() > 0:
+        scales += [(0, last & loggable), *[(0, loggable)] * bool(loggable[:-1].any())]
     for (power, logged), use in product(scales, Use):
+        if use == Use.START and not (power or logged[-1]):
+            continue
         encoding = fit_encoding(every, rows.levels, log=logged)
         found.append(Form(use, encoding, fit_output(rows.y, power=power), encoding(rows.x), rows.y))
     return found
@@ -167,10 +169,11 @@ class Correction(NamedTuple):
     chance: float  # that the cheap level tells anything
     predicted: np.ndarray  # each row from the others, with the draws weighted as if it had not been seen
     disagreement: np.ndarray
+    unaided: float  # the error without the cheap level: the held-out one, or the expected one if that is more
 
 
-def _left_out(form: Form, draws: np.ndarray, settings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """By draw and row, its prediction from the other settings, and the logarithm of their density."""
+def _left_out(form: Form, draws: np.ndarray, settings: np.ndarray) -> tuple[np.ndarray, ...]:
+    """By draw and row: its prediction from the other settings, the doubt of that, and the log density."""
     inverses = np.linalg.inv(form.covariances(draws))
     heights = inverses @ form.target
     misses, densities = np.empty((2, *heights.shape))
@@ -180,7 +183,8 @@ def _left_out(form: Form, draws: np.ndarray, settings: np.ndarray) -> tuple[np.n
         misses[:, own] = np.linalg.solve(block, heights[:, own, None])[..., 0]
         squares = (misses[:, own] * heights[:, own]).sum(axis=1)
         densities[:, own] = (np.linalg.slogdet(block)[1] - squares)[:, None] / 2 + form.log_stretch[own].sum()
-    return form.output(form.output.scaled(form.y) - misses), densities
+    doubts = np.exp(-form.log_stretch) / np.sqrt(np.abs(np.einsum("kii->ki", inverses)))
+    return form.output(form.output.scaled(form.y) - misses), doubts, densities
 
 
 def fit_correction(rows: TrainingRows, around: np.ndarray, random: np.random.Generator) -> Correction:
@@ -192,20 +196,23 @@ def fit_correction(rows: TrainingRows, around: np.ndarray, random: np.random.Gen
         for each in running:
             each.cool(before, now)
         best = max(each.evidence for each in running)
-        running = [each for each in running if each.evidence > best - BEHIND]
+        rival = max((each for each in running if each.form.use == Use.NONE), key=lambda each: each.evidence)
+        running = [each for each in running if each.evidence > best - BEHIND or each is rival]
     logs = np.repeat([each.evidence - best for each in running], DRAWS)
-    weights = np.exp(logs) / np.exp(logs).sum()
+    weights = softmax(logs)
     places, counts = np.unique(_evenly(weights, KEPT, random), return_counts=True)
-    terms = [running[k // DRAWS].form.term(running[k // DRAWS].draws[k % DRAWS]) for k in places]
-    terms = [
-        Term(t.description, n / KEPT, t.encoding, t.shape, t.output, voice=n / KEPT)
-        for t, n in zip(terms, counts.tolist(), strict=True)
-    ]
+    drawn = [(each.form, draw) for each in running for draw in each.draws]
+    terms = [Form.term(*drawn[k], count / KEPT) for k, count in zip(places, counts.tolist(), strict=True)]
     groups = rows.layout.groups if rows.layout.grouped else None
     units = rows.layout.settings if groups is None else groups
     held = (_left_out(each.form, each.draws, units) for each in running)
-    members, densities = map(np.vstack, zip(*held, strict=True))
-    without = np.exp(logs[:, None] - densities - logsumexp(logs[:, None] - densities, axis=0))
-    predicted = (without * members).sum(axis=0)
-    chance = float(weights @ np.repeat([each.form.use != Use.NONE for each in running], DRAWS))
-    return Correction(terms, chance, predicted, np.sqrt((without * (members - predicted) ** 2).sum(axis=0)))
+    members, doubts, densities = map(np.vstack, zip(*held, strict=True))
+    unseen, aided = (
+        logs[:, None] - densities,
+        np.repeat([each.form.use != Use.NONE for each in running], DRAWS),
+    )
+    predicted, unaided = ((softmax(unseen[own], axis=0) * members[own]).sum(axis=0) for own in (..., ~aided))
+    disagreement = np.sqrt((softmax(unseen, axis=0) * (members - predicted) ** 2).sum(axis=0))
+    expected = (softmax(unseen[~aided], axis=0) * ((members - unaided) ** 2 + doubts**2)[~aided]).sum(axis=0)
+    error = np.sqrt(max(np.mean((unaided - rows.y) ** 2), expected.mean()))
+    return Correction(terms, float(weights @ aided), predicted, disagreement, float(error))

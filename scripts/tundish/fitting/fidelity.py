@@ -1,23 +1,25 @@
 """One number from runs at several levels: each level is a correction of the model of the one below."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from tundish.common import tuned
 from tundish.common.grouping import label_count
+from tundish.common.spans import Span
 from tundish.data.dataset import Variable
+from tundish.fitting.completion import Completed, completed
 from tundish.fitting.corrections import fit_correction
 from tundish.fitting.levels import rms
-from tundish.fitting.recommended import fit_recommended
 from tundish.model.domain import Domain, fit_domain, thinned
 from tundish.model.intervals import HALF_WIDTH, HeldOutRows, Interval, Signs, fit_band
 from tundish.model.layout import TrainingRows, scattered
-from tundish.model.response import ResponseModel
+from tundish.model.response import Link, ResponseModel
 from tundish.model.terms import nearest
 
 LEAST_SETTINGS = 3  # of a level, for it to be modelled
-CONVINCED = 0.9  # the chance that a cheaper level tells something, from which on it is used
+CONVINCED = 0.99  # the chance that a cheaper level tells something, from which on it is used
 SAME = 1e-3  # of the inputs' ranges: runs this close are at one setting
 
 Runs = tuple[np.ndarray, np.ndarray]  # the settings of one level, and their results
@@ -38,6 +40,22 @@ def is_near(x: np.ndarray, others: np.ndarray) -> np.ndarray:
     return nearest((x - others[0]) / span, (others - others[0]) / span) <= SAME
 
 
+def _error_alone(blend: float, process: float, spare: int) -> float:
+    """With few runs to `spare` beyond a plane's, some member of a blend fits them by luck. The processes'
+    held-out error, which is that of no choice, then counts for more."""
+    trust = max(spare, 0) / (max(spare, 0) + tuned.FEW_ERRORS)
+    return float(blend**trust * process ** (1 - trust))
+
+
+def _no_narrower(model: ResponseModel, error: float, domain: Domain) -> ResponseModel:
+    """Luck can shrink an interval to nothing. Its half-width is at least this error."""
+    x, interval = domain.typical_points(), model.interval
+    factor = max(error / (rms(model.with_half_width(x, domain.locate(x))[1]) or np.inf), 1)
+    return replace(
+        model, interval=replace(interval, row=interval.row.times(factor), group=interval.group.times(factor))
+    )
+
+
 def _corrected(
     alone: ResponseModel,
     error: float,
@@ -46,8 +64,8 @@ def _corrected(
     cheap_x: np.ndarray,
     domain: Domain,
     random: np.random.Generator,
-) -> ResponseModel | None:
-    """None unless it is likelier and expects a smaller error than the model of these rows `alone`."""
+) -> ResponseModel:
+    """The model of these rows `alone`, with its held-out `error`, stays unless it is clearly beaten."""
     model, typical = replace(alone, cheaper=[cheap], region=[]), domain.typical_points()
     given = rows._replace(x=model.extended(rows.x), levels=[*rows.levels, 0])
     found = fit_correction(given, model.extended(np.vstack([thinned(cheap_x), typical])), random)
@@ -58,43 +76,53 @@ def _corrected(
     carried = rms(model.carried(typical, domain.locate(typical))) / HALF_WIDTH
     own, unseen = rms(held.errors), float(is_near(rows.x, cheap_x).mean())
     share = max(1 - (1 - unseen) * (carried / (own or 1.0)) ** 2, 0.25)
-    if found.chance < CONVINCED or np.hypot(own, np.sqrt(unseen) * carried) >= error:
-        return None
+    expected = _error_alone(error, found.unaided, held.units - len(domain.encoding.column) - 1)
+    # The ratio of two errors, each from so many runs, is itself unsure by this factor.
+    if (
+        found.chance < CONVINCED
+        or np.hypot(own, np.sqrt(unseen) * carried) * np.exp(held.units**-0.5) > expected
+    ):
+        return _no_narrower(alone, expected, domain)
     band = fit_band(held).times(np.sqrt(share))
     return replace(model, interval=Interval(band, band, float(rows.y.std()), np.zeros(len(domain.rarity))))
 
 
 def fit_across_levels(
-    rows: TrainingRows, cheaper: Sequence[Runs], domain: Domain, random: np.random.Generator
-) -> ResponseModel:
-    """The model of the best level's `rows`. The `cheaper` levels come from the costliest down.
-
-    `domain` is that of the whole model, from `shared_domain`. A cheaper level that does not help is left out,
-    and the model is then that of these rows alone.
-    """
-    own = fit_domain(rows.x, rows.levels, rows.layout, [*map(bool, domain.counts)])
-    terms, interval, held, _ = fit_recommended(rows, own, random)
-    alone = ResponseModel(Variable(""), terms, interval, np.array(rows.bounds, float), region=[own])
-    return with_cheaper(alone, rms(held.errors), rows, cheaper, domain, random)
-
-
-def with_cheaper(
-    alone: ResponseModel,
-    error: float,
     rows: TrainingRows,
-    cheaper: Sequence[Runs],
+    cheaper: Mapping[str, Runs],
     domain: Domain,
     random: np.random.Generator,
+    span: Span | None = None,
 ) -> ResponseModel:
-    """From the model of these rows `alone`, and its held-out `error`. Both are on the model's own scale."""
-    known = [(x[np.isfinite(y)], y[np.isfinite(y)]) for x, y in cheaper]
-    usable = [(x, y) for x, y in known if len(np.unique(x, axis=0)) >= LEAST_SETTINGS and np.ptp(y)]
-    if not usable or not np.ptp(rows.y):
+    """The model of the best level's `rows`. The `cheaper` levels come by name, from the costliest down.
+
+    `domain` is that of the whole model, from `shared_domain`. A cheaper level that does not help is left out,
+    and the model is then that of these rows alone. Without the `span` of their results, it takes them as
+    plain numbers on a plain scale.
+    """
+    own = fit_domain(rows.x, rows.levels, rows.layout, [*map(bool, domain.counts)])
+    whole = completed(rows, span, own, random) if span else Completed(rows, Link.PLAIN, 0 * rows.y, [])
+    terms, interval, held, _ = whole.fitted(own, random)
+    bounds = np.array(rows.bounds, float)
+    alone = ResponseModel(Variable(""), terms, interval, bounds, whole.link, whole.reaches, [own])
+    if not (usable := _usable(cheaper, whole.link)) or not np.ptp(whole.rows.y):
         return alone
-    (x, y), *rest = usable
-    if alone.link and y.min() > 0:
-        y, rest = np.log(y), [(at, np.log(np.where(own > 0, own, np.nan))) for at, own in rest]
-    cheap = fit_across_levels(TrainingRows(x, y, rows.levels, scattered(x)), rest, domain, random)
-    # The whole model's interval already widens beyond its region.
-    cheap = replace(cheap, region=[], interval=replace(cheap.interval, spread=0.0))
-    return _corrected(alone, error, rows, cheap, x, domain, random) or alone
+    x, y = usable.pop(name := next(iter(usable)))
+    cheap = fit_across_levels(TrainingRows(x, y, rows.levels, scattered(x)), usable, domain, random)
+    return _corrected(alone, rms(held.errors), whole.rows, _within(cheap, name), x, domain, random)
+
+
+def _usable(cheaper: Mapping[str, Runs], link: Link) -> dict[str, Runs]:
+    """Without gaps, and without the levels that have too few runs. In logarithms, if the best level is."""
+    known = {name: (x[np.isfinite(y)], y[np.isfinite(y)]) for name, (x, y) in cheaper.items()}
+    return {
+        name: (x, link.own(y) if y.min() > 0 else y)
+        for name, (x, y) in known.items()
+        if len(np.unique(x, axis=0)) >= LEAST_SETTINGS and np.ptp(y)
+    }
+
+
+def _within(cheap: ResponseModel, name: str) -> ResponseModel:
+    """As a part of the whole model, whose own interval already widens beyond the region."""
+    interval = replace(cheap.interval, spread=0.0, seen=np.empty(0))
+    return replace(cheap, variable=Variable(name), region=[], interval=interval)

@@ -73,7 +73,10 @@ class ResponseModel:
 
     def carried(self, x: np.ndarray, position: Position) -> np.ndarray:
         """The half-width that the cheaper level's own interval causes."""
-        value, half = self.cheaper[0].with_half_width(x, position)
+        return self.moved_by(x, *self.cheaper[0].with_half_width(x, position))
+
+    def moved_by(self, x: np.ndarray, value: np.ndarray, half: np.ndarray) -> np.ndarray:
+        """How far it moves if the cheaper level's `value` is off by so much."""
         low, high = (total(self.terms, np.column_stack([x, end])) for end in (value - half, value + half))
         return np.abs(high - low) / 2
 

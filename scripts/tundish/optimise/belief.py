@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -78,6 +77,10 @@ class Process:
     def held_out_error(self) -> float:
         """The warped response's RMSE, with each run left out in turn."""
         return float(np.sqrt(np.mean((self.whitened @ self.whitener / (self.whitener**2).sum(axis=0)) ** 2)))
+
+    def left_of(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The part of these results that it is a process of."""
+        return y
 
     def _encoded(self, x: np.ndarray, is_past: np.ndarray | None = None) -> np.ndarray:
         if self.jump:
@@ -158,6 +161,12 @@ def _likeliest(x: np.ndarray, y: np.ndarray, levels: Sequence[int]) -> tuple[flo
     return min((_scored(x, y, *form) for form in forms), key=lambda scored: scored[0])
 
 
+def scored_process(x: np.ndarray, y: np.ndarray, levels: Sequence[int]) -> tuple[float, Process]:
+    """The likelier of the two kernels, without transforms, after minus its log likelihood."""
+    both = (_scored(x, y, fit_encoding(x, levels), Warp(), smooth) for smooth in (False, True))
+    return min(both, key=lambda scored: scored[0])
+
+
 def plain_process(x: np.ndarray, y: np.ndarray, levels: Sequence[int]) -> Process:
     """A Matérn one, without transforms."""
     return _scored(x, y, fit_encoding(x, levels), Warp(), False)[1]
@@ -190,14 +199,14 @@ class Belief:
         return Bands(*bands)
 
     def __call__(self, x: np.ndarray) -> Bands:
-        return self._gathered(x, partial(Process.bands, boldness=self.boldness))
+        return self._gathered(x, lambda process, some: process.bands(some, self.boldness))
 
     @property
     def noisy(self) -> np.ndarray:
         return np.array([bool(process and process.is_noisy) for process in self.processes], bool)
 
     def lasting(self, x: np.ndarray) -> Bands | None:
-        return self._gathered(x, Process.lasting) if self.noisy.any() else None
+        return self._gathered(x, lambda process, some: process.lasting(some)) if self.noisy.any() else None
 
     def with_noise_in(self, noisy: Iterable[bool]) -> Belief:
         pairs = zip(self.processes, noisy, strict=True)

@@ -44,7 +44,8 @@ def _doubts(
         y = leading.output.scaled(y)
         # An error in a root or a logarithm counts for more where the response is large.
         weights = np.abs(response(points[CANDIDATES:])) ** (2 - 2 * leading.output.power)
-        yield _doubt(leading.encoding(data.x[rows]), y, leading.encoding(points), weights, random)
+        known, asked = (leading.encoding(response.extended(x)) for x in (data.x[rows], points))
+        yield _doubt(known, y, asked, weights, random)
     for curve in model.curves:
         values, encoding = curve(data.x[rows], usual_stations(curve)), fit_encoding(data.x, data.level_counts)
         for y in components(values - values.mean(axis=0), 2)[0].T:

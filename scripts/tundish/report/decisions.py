@@ -159,7 +159,7 @@ def add_next_runs(results: Results, exhibits: Exhibits) -> None:
     how = "Copy it out of results/ and list the copy under extra_runs."
     if results.study.source == "table":
         how = "Run them, and add them to the table." + " `tundish next` adds a round for you." * (
-            not results.data.curves
+            not (results.data.curves or results.study.fidelity)
         )
     aimed = read_json(results.file("work/next_runs.json"))["for_the_objective"]
     serving, learning = "are expected to gain most on the best so far", "would most reduce the model's error"

@@ -7,11 +7,13 @@ import pandas as pd
 from tundish import __version__
 from tundish.common import costs
 from tundish.common.wording import counted, number, series
+from tundish.data.levels import levels_of
 from tundish.doe.plan import describe_design
 from tundish.fitting.grid import is_interpolant
 from tundish.fitting.surface import is_surface
 from tundish.model.kinds import kind_of
 from tundish.report.exhibits import Exhibits
+from tundish.report.fidelity import basis_sentences, correction_sentences
 from tundish.report.incomplete import own_row_sentences
 from tundish.report.monotone import kept_sentences, method_sentences
 from tundish.report.results import Results
@@ -109,15 +111,16 @@ def methods_paragraph(results: Results) -> str:
         assumed = ", with assumed properties" if study.simulator.name else ""
         sentences.append(f"The responses were computed by {study.simulator.title}{assumed}.")
     if study.searches:
+        now, then = (sum(len(level.runs) for level in levels_of(own)) for own in (data, results.planned))
         sentences.append(
-            f"{len(data.runs) - len(results.planned.runs)} further runs came from a search by the "
+            f"{now - then} further runs came from a search by the "
             "constrained expected improvement of Gaussian processes."
         )
     sentences.append(
         f"A surrogate of {', '.join(v.title for v in results.outputs)} was fitted to {len(data.runs)} rows "
         f"of {', '.join(v.title for v in data.inputs)} with Tundish {__version__} (seed {study.seed})."
     )
-    sentences += own_row_sentences(results)
+    sentences += [*own_row_sentences(results), *correction_sentences(results)]
     sentences += [*_model_sentences(results), *method_sentences(results), *_size_notes(len(data.runs))]
     sentences += [*found_sentences(results), *untested_sentences(results)]
     sentences += _validation_sentences(results)
@@ -137,8 +140,11 @@ def methods_paragraph(results: Results) -> str:
 
 def add_notes(results: Results, exhibits: Exhibits) -> None:
     data = results.data
-    exhibits.text(f"The dataset has {len(data.runs):,} rows and {counted(len(data.inputs), 'input')}.")
-    exhibits.paragraphs([*data.notes, *region_sentences(results), *untested_sentences(results)])
+    rows = f"{len(data.runs):,} rows" + " at the best level" * bool(data.cheaper)
+    exhibits.text(f"The dataset has {rows} and {counted(len(data.inputs), 'input')}.")
+    exhibits.paragraphs(
+        [*basis_sentences(results), *data.notes, *region_sentences(results), *untested_sentences(results)]
+    )
     exhibits.paragraphs(kept_sentences(results))
     exhibits.paragraphs(_size_notes(len(data.runs)))
     ranges = [

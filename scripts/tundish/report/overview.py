@@ -12,6 +12,7 @@ from tundish.report.bad_news import alarms, cautions
 from tundish.report.calibration import calibration_sentences
 from tundish.report.decisions import aim_of
 from tundish.report.exhibits import Exhibits
+from tundish.report.fidelity import basis_sentences
 from tundish.report.incomplete import bound_sentences, gap_sentences
 from tundish.report.results import Results
 from tundish.report.scatter import risks
@@ -35,6 +36,7 @@ def _predicts(results: Results) -> str:
     inputs = series([v.title for v in data.inputs]) if few else counted(len(data.inputs), "input")
     runs = counted(len(data.runs), "run" if data.curves or results.study.factors else "row")
     basis = f"It rests on {runs} {SOURCES[results.study.source]}."
+    basis = " ".join(basis_sentences(results)) or basis
     return f"{series(outputs, MOST_RESPONSES + 1)}, from {inputs}. {basis}"
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from tundish.common.wording import counted
+from tundish.common.wording import counted, number
+from tundish.doe.fidelity import level_costs, level_name
 from tundish.optimise.aims import costs
 from tundish.plots.search import progress
 from tundish.report.exhibits import Exhibits
@@ -15,15 +16,29 @@ def search_sentence(results: Results) -> str:
     later, failed = runs[runs["round"] > 0], int(runs[results.data.response_names[0]].isna().sum())
     made = f"{counted(len(later), 'run')} in {counted(later['round'].nunique(), 'round')}"
     early = f" It stopped short of its budget of {budget}, since no further run promised a gain."
+    spent, levels = float(len(runs)), ""
+    if fidelity := results.study.fidelity:
+        by_level, names = level_costs(results.study), runs[fidelity.input].map(level_name)
+        spent, at_best = (
+            float(names.map(by_level).sum()),
+            int((names[later.index] == level_name(fidelity.best)).sum()),
+        )
+        levels = (
+            f" {at_best} of its runs had {fidelity.input} at {fidelity.best}, and only such a run can be the "
+            f"answer. All runs together cost as much as {number(spent, 3)} of those."
+        )
     return (
         f"The search made {made}, after the design's {len(runs) - len(later)}."
         + f" {failed} of the {len(runs)} gave no result." * bool(failed)
-        + early * (len(runs) < budget)
+        + levels
+        + early * (round(spent, 9) + 1 <= budget)
     )
 
 
 def add_progress(results: Results, exhibits: Exhibits) -> None:
     runs, wanted = results.runs("search.csv"), results.wanted
+    if fidelity := results.study.fidelity:
+        runs = runs[runs[fidelity.input].map(level_name) == level_name(fidelity.best)].reset_index(drop=True)
     values = results.quantities(runs)
     runs = runs.assign(**{name: values.known(name) for name in wanted.objectives})
     counts = (runs["meets_limits"] & runs["allowed"]).to_numpy()
@@ -35,7 +50,7 @@ def add_progress(results: Results, exhibits: Exhibits) -> None:
     ranked[passed_over] = np.inf
     records = np.isfinite(ranked) & (ranked == np.minimum.accumulate(ranked))
     best = pd.DataFrame({name: values[name] for name in wanted.objectives}).where(records).ffill()
-    caption = "Every run of the search, in order."
+    caption = f"Every run of the search{' at the best level' * bool(fidelity)}, in order."
     caption += " A run that gave only a bound has no mark." * bool(values.spans.keys() & wanted.objectives)
     caption += " The line is the best of all cases." * bool(wanted.for_each)
     caption += " Runs that beat the line were lucky, or not sure to hold." * bool(passed_over.any())

@@ -5,6 +5,7 @@ from tundish.report.bad_news import alarms, cautions
 from tundish.report.calibration import calibration_sentences
 from tundish.report.decisions import optimum_sentences
 from tundish.report.design import design_sentences
+from tundish.report.fidelity import basis_sentences
 from tundish.report.incomplete import bound_sentences, gap_sentences
 from tundish.report.monotone import kept_sentences
 from tundish.report.results import Results
@@ -14,6 +15,7 @@ from tundish.report.scatter import risks
 def summary_text(results: Results) -> str:
     sentences = [
         *alarms(results),
+        *basis_sentences(results),
         *error_lead(results),
         *bound_sentences(results),
         *gap_sentences(results),

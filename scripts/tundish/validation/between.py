@@ -68,6 +68,9 @@ def _between(leading: ResponseModel, predicted: np.ndarray, gaps: np.ndarray, ba
 
 
 def of_number(model: ResponseModel, domain: Domain) -> Between | None:
+    if model.cheaper and (cheap := of_number(model.cheaper[0], domain)):
+        x = _points(domain)
+        return Between(model(x), model.moved_by(x, cheap.predicted, cheap.errors), False)
     if not (model.interval.gaps or model.interval.design_error):
         return None
     x = _points(domain)

@@ -18,6 +18,7 @@ from tundish.model.kinds.kind import Fitting, Rival
 from tundish.model.layout import Layout, trained_for
 from tundish.validation.experiments import fit_setting
 from tundish.validation.held_out import HeldOut
+from tundish.validation.levels import without_twins
 from tundish.validation.points import MEAN, RECOMMENDED, USUAL_SHARE, places_of
 
 LEAST_SETTINGS = 3  # that a fold must keep of a response with gaps
@@ -61,7 +62,7 @@ def validate_fold(
     row, apart = np.flatnonzero(test), layout.apart_from(test)
     data, layout, test = data.taking(apart), layout.taking(apart), test[apart]
     trained, fold = trained_for(test, forward), data.runs[test.argmax()]
-    train = data.taking(trained)
+    train = without_twins(data, layout, test).taking(trained)
     calibrated = calibrate(train) if calibrate else None
     fitting = fitting_of(train, layout.taking(trained), study, fold, calibrated)
 

@@ -10,6 +10,7 @@ from tundish.common.locations import BUILT_IN, LIBRARY
 from tundish.common.plugins import shipped_papers
 from tundish.config.keys.choices import Alternative, OpenChoices
 from tundish.config.keys.design import Anova, Design, FactorSettings, Goal
+from tundish.config.keys.fidelity import Fidelity
 from tundish.config.keys.fields import (
     BY_FORM,
     Count,
@@ -171,6 +172,9 @@ class StudySettings(Settings):
         [],
         "Your tables of further runs, such as copies of next_runs.csv. Their rows are appended to the "
         "design.",
+    )
+    fidelity: Fidelity | None = key(
+        None, "The runs are made at cheap and costly levels, such as a coarse and a fine mesh."
     )
     simulator: Simulator | None = key(None, "Get the design's results from a model in Python.")
     solver: Solver | None = key(

@@ -27,6 +27,7 @@ from tundish.data.ingest.failure_codes import failure_notes
 from tundish.data.ingest.faults import table_faults, table_with_all_columns, value_faults
 from tundish.data.ingest.handed_out import HandedOut
 from tundish.data.ingest.join import read_results, rows_of_runs
+from tundish.data.ingest.levels import by_level
 from tundish.data.ingest.notes import data_notes
 from tundish.data.ingest.readings import as_columns, stacked, stacked_traces
 from tundish.data.ingest.recorded import recorded_file
@@ -44,6 +45,7 @@ from tundish.data.ingest.unfinished import InputColumns, complete_rows, set_asid
 from tundish.data.outcomes import ZERO_ONE, ordered
 from tundish.data.traces import ABSENT, load_traces
 from tundish.doe.factors import factors_of
+from tundish.doe.fidelity import with_level
 from tundish.doe.run_sheet import RUN_SHEET
 from tundish.errors import TundishError, raise_all
 from tundish.runs.solver.folders import with_responses
@@ -63,6 +65,7 @@ def build_dataset(
     """
     if study.recorded and study.solved_elsewhere:
         return Dataset.load(recorded_file(study, "work/dataset.npz"))
+    levelled, study = study, with_level(study)
     if study.source == "table":
         rows = _rows_from_users_table(study, design, handed_out, least_rows)
     else:
@@ -97,7 +100,9 @@ def build_dataset(
     data = Dataset(rows.runs, inputs, x, [*scalars, *found], rows.marks, [], failed, waiting, untried)
     if not study.factors and not study.solver and len(x) >= MIN_ROWS:
         raise_all(restated_faults(study, data, rows.source))
-    return replace(data, notes=[*rows.notes, *curve_notes(rows, data), *(data_notes(data) if len(x) else ())])
+    notes = [*rows.notes, *curve_notes(rows, data)]
+    data = by_level(levelled, data, rows.source) if levelled.fidelity else data
+    return replace(data, notes=[*notes, *(data_notes(data.cheaper or data) if len(x) else ())])
 
 
 def _outcomes(study: Study, rows: RawRows) -> dict[str, tuple[str, str]]:

@@ -10,13 +10,20 @@ from tundish.common.limits import MAX_ROWS
 from tundish.common.wording import DROP_ADVICE, listed
 from tundish.config.keys import Study
 from tundish.doe.factors import categorical_factors
+from tundish.doe.fidelity import planned_levels
 from tundish.errors import TundishError, raise_all
 from tundish.readers.table import Table, read_table
 
 
 def read_runs(path: PathLike, study: Study) -> pd.DataFrame:
-    """A batch of runs that the workflow wrote, with categorical levels kept as text."""
-    return read_runs_csv(path, categorical_factors(study))
+    """A batch of runs that the workflow wrote, with categorical levels kept as text.
+
+    One that names no level of `fidelity` checks what the model says, and so is made at the best.
+    """
+    runs = read_runs_csv(path, categorical_factors(study))
+    if study.fidelity and study.fidelity.input not in runs:
+        runs[study.fidelity.input] = planned_levels(study)[-1]
+    return runs
 
 
 def read_results(path: PathLike, study: Study) -> Table:

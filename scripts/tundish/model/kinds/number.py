@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from tundish.common import tuned
 from tundish.data.dataset import Scalar
+from tundish.data.levels import level_of, levels_of
 from tundish.model.curves import Points
 from tundish.model.domain import Domain
 from tundish.model.intervals import Interval
@@ -49,10 +51,21 @@ class NumberKind(Kind):
         kept = kept_monotone(terms, rows, directions, fitting.domain, random)
         return kept, allowing_for_change(interval, terms, kept, fitting.domain)
 
+    def _across_levels(self, output: Scalar, fitting: Fitting) -> ResponseModel:
+        from tundish.fitting.fidelity import fit_across_levels
+
+        name, rows = output.variable.name, self._rows(output, fitting)
+        levels = [level for level in levels_of(fitting.data) if level.runs][1:]
+        cheaper = {level_of(level): (level.x, level.scalar(name).plain) for level in levels}
+        model = fit_across_levels(rows, cheaper, fitting.domain, fitting.random(output), output.span)
+        return replace(model, variable=output.variable, region=model.region or fitting.own_region)
+
     def fit(self, output: Scalar, fitting: Fitting) -> ResponseModel:
         from tundish.fitting.completion import completed
         from tundish.fitting.hybrid import fit_hybrid
 
+        if fitting.data.cheaper:
+            return self._across_levels(output, fitting)
         rows, random, name = self._rows(output, fitting), fitting.random(output), output.variable.name
         bounds, link, reaches = np.array(rows.bounds, float), Link.PLAIN, list[Term]()
         if (simulated := fitting.simulated) and name in simulated.calibrated.responses:
@@ -70,6 +83,13 @@ class NumberKind(Kind):
 
     def describe(self, model: ResponseModel, inputs: int) -> list[tuple[str, float]]:
         terms = sorted(model.terms, key=lambda term: -term.weight)
+        if model.cheaper:  # they are draws of a few forms
+            forms = {term.description: term for term in terms}
+            shares = {form: sum(t.weight for t in terms if t.description == form) for form in forms}
+            terms = [
+                replace(forms[form], weight=shares[form])
+                for form in sorted(forms, key=lambda form: -shares[form])
+            ]
         scale = ", of the logarithm" * (model.link == Link.LOG)
         return [
             ((t.description + scale).replace(" response, of", " of"), t.weight) for t in terms if t.weight

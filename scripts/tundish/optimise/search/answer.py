@@ -99,7 +99,7 @@ def _last_gain(state: State) -> str:
 def unfinished(state: State) -> Iterator[str]:
     """What a search was still about when its budget ran out."""
     made, best = state.made, state.best
-    if not len(best) or not state.searched or len(made.runs) < (state.aims.wanted.budget or 0):
+    if not len(best) or not state.searched or not state.has_spent(state.aims.wanted.budget or 0):
         return
     if state.last_gain >= SETTLED:
         yield f"The budget ran out while the search was still gaining: its last round {_last_gain(state)}."

@@ -18,7 +18,9 @@ from tundish.config.keys import Study
 from tundish.config.keys.solver import Solver
 from tundish.data.dataset import Dataset
 from tundish.data.ingest.join import read_runs
+from tundish.data.levels import levels_of
 from tundish.doe.factors import categorical_factors, factors_of
+from tundish.doe.fidelity import level_name, planned_levels
 from tundish.errors import TundishError
 from tundish.optimise.search import schedule
 from tundish.optimise.search.record import PURPOSE
@@ -46,7 +48,7 @@ def search_id(study: Study, planned: Dataset) -> str:
     """Of all that a search's choices follow from."""
     assert study.optimise
     aims = [getattr(study.optimise, key) for key in schedule.AIMS]
-    runs = planned.x.tolist(), planned.y.tolist()
+    runs = [part.tolist() for level in levels_of(planned) for part in (level.x, level.y)]
     return fingerprint([study.seed, aims, study.scatter, study.scatter_at, *runs])[:8]
 
 
@@ -96,6 +98,9 @@ class History:
             self.rows = self._read()
         elif not schedule.history_mark(study.name).exists():
             self.rows = self._of_earlier_release()
+        if fidelity := study.fidelity:  # runs from before the study had levels are of the cheapest
+            for row in (row for row in self.rows if pd.isna(row.get(fidelity.input))):
+                row[fidelity.input] = planned_levels(study)[0]
 
     def _read(self) -> list[Row]:
         with suppress(ValueError, KeyError):
@@ -119,6 +124,9 @@ class History:
         """None if the study's factors no longer describe it."""
         setting = {name: row.get(name) for name in self.study.factors}
         listed = all(setting[f.name] in f.levels for f in factors_of(self.study) if f.categorical)
+        if fidelity := self.study.fidelity:
+            levels = {level_name(level): level for level in planned_levels(self.study)}
+            setting[fidelity.input] = levels.get(level_name(setting[fidelity.input]))
         return setting if listed and not any(map(pd.isna, setting.values())) else None
 
     def recall(self, design: pd.DataFrame, search: str, write: bool = True) -> int:

@@ -8,13 +8,13 @@ from tundish.optimise.search.state import State
 
 
 def progress_line(state: State, coming: int, recalled: int, is_spent: bool) -> str:
-    made, best, objectives = state.made, leading_runs(state), state.aims.wanted.objectives
+    best, objectives = leading_runs(state), state.aims.wanted.objectives
     if len(best) == 1:
         found = f"the best has {listing(state.values, objectives, best[0])}"
         found += ", but is not sure to meet the limits" * (not len(state.best))
     else:
         found = f"{len(best)} are among the best" if len(best) else "none meets the limits yet"
-    number = int(made.marks["round"][-1]) + 1
+    number = max(state.rounds) + 1
     if recalled:
         then = f"Round {number} takes {recalled} from {history_file(state.study.name)}"
         then += f", and makes {coming - recalled} more" * (coming > recalled)
@@ -24,4 +24,4 @@ def progress_line(state: State, coming: int, recalled: int, is_spent: bool) -> s
         then = "The `budget` is spent; a larger one goes on from here"
     else:
         then = "No further run promises a gain"
-    return f"{state.study.name}: after {counted(len(made.runs), 'run')}, {found}. {then}."
+    return f"{state.study.name}: after {counted(len(state.rounds), 'run')}, {found}. {then}."

@@ -11,7 +11,10 @@ from tundish.common.wording import counted, listed
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset, Variable, as_frame, numbers
 from tundish.data.ingest.batches import read_batch
+from tundish.data.levels import LEVEL, chained, level_of, levels_of, split_by_level
 from tundish.doe.factors import factors_of
+from tundish.doe.fidelity import level_name, planned_levels
+from tundish.optimise.search.rounds import Choice
 from tundish.optimise.search.state import State
 from tundish.readers.table_cells import as_label
 from tundish.runs.functions.batch import REPEAT, repeats_in
@@ -39,29 +42,52 @@ def read_made(study: Study, planned: Dataset, *files: Sequence[PathLike]) -> Dat
         for curve in planned.curves
     ]
     outputs, marks = [*numbers(planned.responses, y), *curves], {"round": rounds, PURPOSE: purposes}
-    return Dataset(list(table["run"]), inputs, x.astype(float), outputs, marks)
+    made = Dataset(list(table["run"]), inputs, x.astype(float), outputs, marks)
+    if not study.fidelity:
+        return made
+    best_first = [*map(level_name, planned_levels(study))][::-1]
+    return split_by_level(made, [*map(level_name, table[study.fidelity.input])], best_first)
 
 
-def round_table(state: State, picks: Iterable[tuple[np.ndarray, str]]) -> pd.DataFrame:
+def round_table(state: State, picks: Iterable[Choice]) -> pd.DataFrame:
     """The runs to make. A count, or a level that is listed as a whole number, is written as one."""
     made, chosen = state.made, list(picks)
-    table = as_frame(made.inputs, np.reshape([x for x, _ in chosen], (len(chosen), len(made.inputs))))
+    table = as_frame(made.inputs, np.reshape([pick.x for pick in chosen], (len(chosen), len(made.inputs))))
     for variable, factor in zip(made.inputs, factors_of(state.study), strict=True):
         whole = variable.count or (factor.levels and all(isinstance(level, int) for level in factor.levels))
         if whole and not (table[variable.name] % 1).any():
             table[variable.name] = table[variable.name].astype(int)
     table.insert(0, "run", [f"s{state.searched + 1 + k}" for k in range(len(table))])
-    table[PURPOSE] = [purpose for _, purpose in chosen]
-    repeats = repeats_in(pd.DataFrame(np.vstack([made.x, *(x for x, _ in chosen)])))[len(made.x) :]
+    if fidelity := state.study.fidelity:
+        levels = {level_name(level): level for level in planned_levels(state.study)}
+        table[fidelity.input] = [levels[pick.level] for pick in chosen]
+    table[PURPOSE] = [pick.purpose for pick in chosen]
+    earlier = [(*x, level_of(own) if fidelity else "") for own in levels_of(made) for x in own.x]
+    repeats = repeats_in(pd.DataFrame([*earlier, *((*pick.x, pick.level) for pick in chosen)]))[
+        len(earlier) :
+    ]
     return table.assign(**{REPEAT: repeats}) if any(repeats) else table
 
 
-def search_table(state: State) -> pd.DataFrame:
-    """The content of search.csv."""
+def _runs_of_level(state: State) -> pd.DataFrame:
     made, values = state.made, state.aims.quantities(state.made.x, state.made.y)
     columns = {"run": made.runs, "round": list(map(int, made.marks["round"])), PURPOSE: made.marks[PURPOSE]}
     cells = {name: values.cells(name) for name in values}
     return pd.DataFrame(columns | cells | {"meets_limits": state.meets_limits, "allowed": state.allowed})
+
+
+def search_table(state: State) -> pd.DataFrame:
+    """The content of search.csv. A run below the best level is not `allowed` to be the answer."""
+    if not (fidelity := state.study.fidelity):
+        return _runs_of_level(state)
+    tables = []
+    for level in levels_of(state.made):
+        table = _runs_of_level(state if level is state.made else State(state.study, level))
+        table.insert(3, fidelity.input, level.marks[LEVEL])
+        tables.append(table.assign(allowed=table["allowed"] & (level is state.made)))
+    table = pd.concat(tables[::-1], ignore_index=True)
+    numbers = table["run"].str[1:].where(table["round"] > 0, "0").astype(int)
+    return table.iloc[numbers.argsort(kind="stable")].reset_index(drop=True)
 
 
 def _coded_as(inputs: Sequence[Variable], before: Sequence[Variable], x: np.ndarray) -> np.ndarray:
@@ -74,22 +100,35 @@ def _coded_as(inputs: Sequence[Variable], before: Sequence[Variable], x: np.ndar
     return coded[(coded[:, [bool(variable.levels) for variable in inputs]] >= 0).all(axis=1)]
 
 
+def _later_and_solved(made: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    return np.array(made.marks["round"]) != "0", np.isfinite(made.y).all(axis=1)
+
+
 def with_search_runs(planned: Dataset, state: State) -> Dataset:
     """The design's dataset, and after it the runs of the search that gave results."""
-    later = np.array(state.made.marks["round"]) != "0"
-    found, inputs = state.made.taking(later & state.solved), list(planned.inputs)
-    for k, (known, every) in enumerate(zip(planned.inputs, found.inputs, strict=True)):
+    inputs, made = list(planned.inputs), [*levels_of(state.made)]
+    x = np.vstack([level.x[np.logical_and(*_later_and_solved(level))] for level in made])
+    for k, (known, every) in enumerate(zip(planned.inputs, state.made.inputs, strict=True)):
         if known.levels:
-            levels = dict.fromkeys([*known.levels, *every.values(found.x[:, k])])
+            levels = dict.fromkeys([*known.levels, *every.values(x[:, k])])
             inputs[k] = replace(known, levels=tuple(levels))
+    if not state.study.fidelity:
+        return _extended(planned, state.made, inputs)
+    by_level = {level_of(level): level for level in made}
+    return chained([_extended(level, by_level[level_of(level)], inputs) for level in levels_of(planned)])
+
+
+def _extended(planned: Dataset, made: Dataset, inputs: list[Variable]) -> Dataset:
+    later, solved = _later_and_solved(made)
+    found = made.taking(later & solved)
     x = _coded_as(inputs, found.inputs, found.x)
     # A group that the config names is a factor, or the design's `array`.
     marks = {}
     for name, cells in planned.marks.items():
         more = map(as_label, map(str, found.frame()[name])) if name in found.input_names else [""] * len(x)
-        marks[name] = [*cells, *more]
+        marks[name] = [*cells, *(found.marks[LEVEL] if name == LEVEL else more)]
     notes = [f"The search added {counted(len(x), 'run')} to the design's {len(planned.runs)}."]
-    if failed := state.made.taking(later & ~state.solved).runs:
+    if failed := made.taking(later & ~solved).runs:
         notes.append(f"Left out, since the solver gave no result: {listed('run', failed, most=200)}.")
     return Dataset(
         [*planned.runs, *found.runs],
@@ -98,5 +137,5 @@ def with_search_runs(planned: Dataset, state: State) -> Dataset:
         [output.joined(more) for output, more in zip(planned.outputs, found.outputs, strict=True)],
         marks,
         [*planned.notes, *notes],
-        _coded_as(inputs, state.made.inputs, state.made.x[~state.solved]),
+        _coded_as(inputs, made.inputs, made.x[~solved]),
     )

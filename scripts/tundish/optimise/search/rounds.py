@@ -6,13 +6,19 @@ Nothing here knows the budget. A shorter round is the start of a longer one, so 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from tundish.common.seeds import stream
 from tundish.common.spans import Span
+from tundish.data.levels import level_of, levels_of
+from tundish.doe.fidelity import level_costs
+from tundish.fitting.fidelity import is_near
+from tundish.optimise.belief import Belief
 from tundish.optimise.boundary import fit_boundary
 from tundish.optimise.improvement import HOPELESS, NEGLIGIBLE, Pick, Prospects, Standing, log_wariness
+from tundish.optimise.search.levels import worthiest_level
 from tundish.optimise.search.proving import repetition, sharpening
 from tundish.optimise.search.state import State
 from tundish.optimise.search.surroundings import surroundings
@@ -25,6 +31,19 @@ TURNS = (_IMPROVING, _REFINING, (), _SHARPENING)
 TURNS_WITH_RISKS = (_IMPROVING, _SHARPENING, _REFINING, _SHARPENING, _IMPROVING, _SHARPENING, (), _SHARPENING)
 BOLD = 3.0  # times the doubt, in a run that explores
 SETTLED = 1e-3  # of the objectives' scales: a round that gains less has found nothing new
+MOST_CHEAP = 8  # runs in a row below the best level, which alone can show that they mislead
+
+
+class Choice(NamedTuple):
+    x: np.ndarray
+    purpose: str
+    level: str = ""  # of `fidelity`
+
+
+def _cheap_in_a_row(state: State) -> int:
+    """Since the search's last run at the best level. Its runs are numbered s1, s2 and so on."""
+    made = state.made
+    return state.searched - (int(made.runs[-1][1:]) if made.marks["round"][-1] != "0" else 0)
 
 
 def _log_telling(state: State) -> Callable[[np.ndarray], np.ndarray | float]:
@@ -50,6 +69,7 @@ class _Round:
         self.views = {IMPROVE: whole, REFINE: near}
         self.failures = state.knowledge.failures  # as the runs that sharpen are expected to leave them
         self.tests_noise, self.has_sharpened = bool(state.may_be_noisy.any()), False
+        self.cheap_in_a_row = _cheap_in_a_row(state) if study.fidelity else 0
 
     def _pick(self, purpose: str, random: np.random.Generator) -> Pick | None:
         whole = self.views[IMPROVE]
@@ -68,6 +88,21 @@ class _Round:
                 return pick, purpose
         return self.views[IMPROVE].best(BOLD, random), EXPLORE
 
+    def level_for(self, pick: Pick, purpose: str) -> str:
+        if not self.state.study.fidelity:
+            return ""
+        costs, belief = level_costs(self.state.study), self.views.get(purpose, self.views[IMPROVE]).forecast
+        assert isinstance(belief, Belief)
+        best = [*costs][-1]
+        level = worthiest_level(belief, pick.x, costs)
+        was_run = any(
+            is_near(pick.x[None], own.x)[0] for own in levels_of(self.state.made) if level_of(own) == level
+        )
+        if purpose in (SHARPEN, REPEAT) or was_run or self.cheap_in_a_row >= MOST_CHEAP:
+            level = best
+        self.cheap_in_a_row = (self.cheap_in_a_row + 1) * (level != best)
+        return level
+
     def add(self, pick: Pick, purpose: str) -> None:
         self.views = {name: view.after(pick) for name, view in self.views.items()}
         self.tests_noise &= purpose != REPEAT
@@ -76,8 +111,8 @@ class _Round:
             self.failures = self.failures.expecting(pick.x[None])
 
 
-def next_round(state: State) -> Iterator[tuple[np.ndarray, str]]:
-    """Settings, each with its purpose, for as long as they are asked for. None if nothing is to be gained."""
+def next_round(state: State) -> Iterator[Choice]:
+    """Runs, for as long as they are asked for. None if nothing is to be gained."""
     study, first, chosen = state.study, state.searched + 1, _Round(state)
     turns = TURNS_WITH_RISKS if state.aims.risks else TURNS
     for number in count(first):
@@ -92,5 +127,5 @@ def next_round(state: State) -> Iterator[tuple[np.ndarray, str]]:
         # The very first run tests a model that is sure that nothing can meet the limits.
         if not pick.gain > (HOPELESS if number > 1 else -np.inf):
             return
-        yield pick.x, purpose
+        yield Choice(pick.x, purpose, chosen.level_for(pick, purpose))
         chosen.add(pick, purpose)

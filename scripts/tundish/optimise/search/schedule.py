@@ -7,9 +7,10 @@ from pathlib import Path
 
 from tundish.common.files import read_json, write_json
 from tundish.config.keys import Study
-from tundish.doe.extra import extra_runs
 from tundish.doe.factors import factors_of
+from tundish.doe.fidelity import refined_counts
 from tundish.doe.layout import planned_count
+from tundish.doe.refinement import extra_runs_of
 from tundish.errors import TundishError
 from tundish.runs.solver.project_tree import digest_of
 
@@ -22,7 +23,8 @@ def budget_by_round(study: Study, batch: str) -> int:
     assert study.optimise and study.optimise.budget
     factors, added = factors_of(study), 0
     with suppress(TundishError):  # the job that writes the design says why
-        added = sum(1 for _ in extra_runs(study.extra_runs, factors))
+        added = sum(1 for _ in extra_runs_of(study))
+    added += sum(refined_counts(study)) if study.fidelity else 0
     searched = int(batch.removeprefix("round")) * study.optimise.runs_per_round
     return min(study.optimise.budget, planned_count(factors, study.design) + added + searched)
 

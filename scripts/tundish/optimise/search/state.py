@@ -8,20 +8,23 @@ import numpy as np
 from tundish.common import costs
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset
+from tundish.data.levels import level_of, levels_of
+from tundish.doe.fidelity import level_costs
 from tundish.explain.space import Space, planned_space
 from tundish.optimise.aims import Aims, Bands, Outlook, Values, names_behind
-from tundish.optimise.belief import Belief, fit_belief
+from tundish.optimise.belief import Belief
 from tundish.optimise.improvement import Standing, best_of
 from tundish.optimise.knowledge import AS_PREDICTED, AT_BEST, AT_WORST, Knowledge, failures_of
 from tundish.optimise.noise import NoiseEvidence, noise_of
 from tundish.optimise.scatter import Scatter
+from tundish.optimise.search.levels import levelled_belief
 from tundish.optimise.support import Reach
 
 
 @dataclass(frozen=True)
 class State:
     study: Study
-    made: Dataset  # every run in order, with NaN for the responses of one that failed
+    made: Dataset  # every run in order, with NaN for the responses of one that failed. See also `rounds`
     every_response: bool = False  # is modelled, and not only those that the aims rest on
     _judged: dict[int, np.ndarray] = field(default_factory=dict, init=False)
 
@@ -39,10 +42,29 @@ class State:
         wanted = self.aims.wanted
         return self.ranges.restricted(self.made.inputs, wanted.catalogue | wanted.for_each)
 
+    @cached_property
+    def rounds(self) -> list[int]:
+        """By run, with those at cheaper levels. They inform the belief, and are never among the best."""
+        return [int(number) for level in levels_of(self.made) for number in level.marks["round"]]
+
     @property
     def searched(self) -> int:
         """How many runs there are beyond the design."""
-        return len(self.made.runs) - self.made.marks["round"].count("0")
+        return len(self.rounds) - self.rounds.count(0)
+
+    def cost_at(self, level: str) -> float:
+        return level_costs(self.study)[level] if self.study.fidelity else 1
+
+    @property
+    def spent(self) -> float:
+        """In runs at the best level."""
+        if not self.study.fidelity:
+            return len(self.made.runs)
+        return round(sum(len(own.runs) * self.cost_at(level_of(own)) for own in levels_of(self.made)), 9)
+
+    def has_spent(self, budget: int) -> bool:
+        """No run at the best level fits in it any more."""
+        return self.spent + 1 > budget
 
     @cached_property
     def solved(self) -> np.ndarray:
@@ -53,7 +75,7 @@ class State:
         rows, half = np.flatnonzero(self.solved), costs.SEARCH_ROWS // 2
         earlier = np.random.default_rng(0).permutation(rows[:-half])[:half]
         chosen = np.isin(np.arange(len(self.solved)), [*earlier, *rows[-half:]])
-        return fit_belief(self.made.taking(chosen), responses)
+        return levelled_belief(self.made.taking(chosen), responses)
 
     @cached_property
     def _fitted(self) -> tuple[Belief, list[NoiseEvidence]]:
@@ -61,7 +83,7 @@ class State:
         belief, runs = self._belief_of(wanted), self.made.taking(self.solved)
         places = np.column_stack([axis.scaled(v) for axis, v in zip(self.ranges.axes, runs.x.T, strict=True)])
         noises = [
-            noise_of(process, runs.x, y, places)
+            noise_of(process, runs.x, process.left_of(runs.x, y), places)
             if process and not variable.horizon
             else NoiseEvidence(False, True)
             for process, y, variable in zip(belief.processes, runs.y.T, runs.responses, strict=True)

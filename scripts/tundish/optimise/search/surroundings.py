@@ -9,8 +9,8 @@ from tundish.doe.axis import Axis
 from tundish.explain.space import Space
 from tundish.model.scaling import fit_encoding
 from tundish.optimise.aims import names_behind
-from tundish.optimise.belief import fit_belief
 from tundish.optimise.improvement import Prospects
+from tundish.optimise.search.levels import levelled_belief
 from tundish.optimise.search.state import State
 
 NEIGHBOURS = 4  # for each feature
@@ -36,6 +36,8 @@ def surroundings(state: State, whole: Prospects, random: np.random.Generator) ->
     points = fit_encoding(made.x, made.level_counts)(made.x)
     count = min(max(NEIGHBOURS * (points.shape[1] + 1), len(solved) // 3), costs.SEARCH_ROWS)
     near = solved[np.argsort(np.linalg.norm(points[solved] - points[centre], axis=1), kind="stable")[:count]]
-    belief = fit_belief(made.taking(np.isin(np.arange(len(points)), near)), names_behind(state.aims.wanted))
+    belief = levelled_belief(
+        made.taking(np.isin(np.arange(len(points)), near)), names_behind(state.aims.wanted)
+    )
     axes = map(_narrowed, state.space.axes, made.x[centre], made.x[near[: len(near) // 2 + 1]].T)
     return replace(whole, forecast=belief, space=Space(tuple(axes)), whole=whole.space)

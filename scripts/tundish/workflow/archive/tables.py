@@ -16,6 +16,7 @@ from tundish.data.ingest.sources import read_users_curves, read_users_table, run
 from tundish.data.ingest.typed import as_typed, respelled
 from tundish.data.traces import Trace
 from tundish.doe.factors import categorical_factors
+from tundish.doe.fidelity import with_level
 from tundish.model.storage import load
 from tundish.readers.table import Table, read_table
 
@@ -64,6 +65,7 @@ def _copy(source: str, frame: pd.DataFrame, units: Mapping[str, str]) -> Copy:
 
 
 def copy_of_table(study: Study) -> Copy:
+    study = with_level(study)
     assert study.table
     is_long, wide = bool(study.curves) and not study.solved_elsewhere, as_columns(study)
     table, traces = read_users_curves(wide) if is_long else (read_users_table(wide), {})
@@ -85,7 +87,7 @@ def copy_of_table(study: Study) -> Copy:
 
 
 def copy_of_extra_runs(study: Study, path: str) -> Copy:
-    table = read_table(path, list(study.factors), keep="complete")
+    table = read_table(path, study.inputs, optional=[*study.factors][len(study.inputs) :], keep="complete")
     return _copy(path, _columns(study, table, study.factors), table.units)
 
 

@@ -1,0 +1,41 @@
+"""What the report says of a study's cheap and costly runs."""
+
+from collections.abc import Iterator
+
+from tundish.common.wording import counted, series
+from tundish.data.levels import level_of, levels_of
+from tundish.report.results import Results
+
+FEW_RUNS = 6  # at the best level: with fewer, one that is held out leaves a much poorer model
+
+
+def basis_sentences(results: Results) -> Iterator[str]:
+    """Which level is meant, and for which responses the cheaper ones were of use."""
+    if not (fidelity := results.study.fidelity):
+        return
+    data, name = results.data, results.label(fidelity.input)
+    best, *cheaper = levels_of(data)
+    others = series([f"{len(level.runs)} at {level_of(level)}" for level in cheaper] or ["no cheaper one"])
+    yield (
+        f"Predictions, errors and effects are for {name} at {level_of(best)}. They rest on "
+        f"{counted(len(best.runs), 'run')} at that level, and {others}."
+    )
+    if alone := [own.variable.display_name for own in results.model.responses if cheaper and not own.cheaper]:
+        yield f"For {series(alone)}, the cheaper runs did not clearly help, and were left out."
+    if curves := [own.variable.display_name for own in results.model.others]:
+        yield f"Only single numbers gain from cheaper runs, so they play no part in {series(curves)}."
+    if len(best.runs) < FEW_RUNS:
+        yield f"With so few runs at {level_of(best)}, the error itself is only roughly known."
+
+
+def correction_sentences(results: Results) -> Iterator[str]:
+    if not (fidelity := results.study.fidelity) or not results.data.cheaper:
+        return
+    counts = series([f"{len(level.runs)} at {level_of(level)}" for level in levels_of(results.data.cheaper)])
+    yield (
+        f"Those had {fidelity.input} at {fidelity.best}, and there were a further {counts}. The cheapest level "
+        "was modelled first. Each costlier one was fitted by Gaussian processes that take the prediction of the "
+        "level below, with hyperparameters drawn from their posterior, unless a model of its own runs alone "
+        "was not clearly beaten. Only runs at the best level were scored, and each was held out together "
+        "with the cheaper runs at its setting."
+    )
