@@ -90,10 +90,6 @@ def coarse_branin(a, b):
     return branin(0.7 * a, 0.7 * b) - 15.75 * b + 20 * (0.9 + a) ** 2 - 50
 
 
-def himmelblau(a, b):
-    return (a**2 + b - 11) ** 2 + (b**2 + a - 7) ** 2
-
-
 def hartmann(*x, steep=np.exp, heights=(1.0, 1.2, 3.0, 3.2)):
     rates = [
         [10, 3, 17, 3.5, 1.7, 8],
@@ -151,7 +147,7 @@ STANDARD = {
         for name in ladle.RESPONSES
     },
 }
-# ... and not on these.
+# ... and its model not on these.
 UNTUNED = {
     "second park": Pair(second_park, lambda *x: 1.2 * second_park(*x) - 1, [(0, 1)] * 4, (60, 10)),
     "branin": Pair(lambda a, b: branin(a, b) - 22.5 * b, coarse_branin, [(-5, 10), (0, 15)], (40, 8)),
@@ -184,10 +180,10 @@ class Hunt(NamedTuple):
     best: float
     scale: float  # of the gap
     alone: tuple  # the design's runs and the budget, with fine runs only
-    both: tuple  # the design's coarse and fine runs
+    both: tuple  # the design's coarse and fine runs, and the budget
 
-    def searched(self, seed, budget=None):
-        """search.csv, with each run's `cost`. With a `budget`, over both levels."""
+    def searched(self, seed, levels):
+        """search.csv, with each run's `cost`. With `levels`, over both."""
         names = [f"x{k}" for k in range(len(self.ranges))]
 
         def simulate(mesh="fine", **inputs):
@@ -195,14 +191,14 @@ class Hunt(NamedTuple):
 
         keys = {
             "factors": {name: {"range": list(ends)} for name, ends in zip(names, self.ranges, strict=True)},
-            "design": {"method": "latin_hypercube", "runs": (self.both if budget else self.alone)[0]},
+            "design": {"method": "latin_hypercube", "runs": (self.both if levels else self.alone)[0]},
             "responses": list(
                 simulate(**{name: ends[0] for name, ends in zip(names, self.ranges, strict=True)})
             ),
             "simulator": simulate,
-            "optimise": self.optimise | {"budget": budget or self.alone[1]},
+            "optimise": self.optimise | {"budget": (self.both if levels else self.alone)[-1]},
         }
-        if budget:
+        if levels:
             keys["fidelity"] = {
                 "input": "mesh",
                 "best": "fine",
@@ -211,7 +207,7 @@ class Hunt(NamedTuple):
             }
         objects = {}
         runs = Stages(study_of(plain_keys(keys, objects), objects, "mine", seed), objects)["search.csv"]
-        return runs.assign(cost=np.where(runs["mesh"] == "coarse", 0.1, 1) if budget else 1)
+        return runs.assign(cost=np.where(runs["mesh"] == "coarse", 0.1, 1) if levels else 1)
 
     def gaps(self, runs, costs):
         """In per cent, by the time that so much has been spent."""
@@ -232,9 +228,13 @@ def _lining(columns, coarse):
 
 
 THINNEST = PROBLEMS["lining"].optimise | {"expressions": {"thickness": "x0 + x1 + x2 + x9"}}
-HUNTS = {
-    "forrester": _least(STANDARD["forrester"], -6.02074, 6.02074, (8, 16), (12, 4)),
-    "branin": _least(UNTUNED["branin"], -333.916, 333.916, (8, 24), (20, 4)),
-    "hartmann": _least(UNTUNED["hartmann"], -3.04246, 3.04246, (18, 60), (60, 6)),
-    "lining": Hunt(_lining, LINING, THINNEST, 0.1125, 0.1125, (22, 50), (60, 6)),
+PEAK = Pair(lambda a, b: -currin(a, b), lambda a, b: -coarse_currin(a, b), [(0, 1)] * 2, ())
+ASTRAY = UNTUNED["branin"]._replace(coarse=lambda a, b: 100 * np.sin(a / 2) * np.cos(b / 3) - 150)
+HUNTS = {  # The search was developed on all but the first.
+    "currin": _least(PEAK, -13.7987, 13.7987, (8, 24), (20, 4, 24)),
+    "forrester": _least(STANDARD["forrester"], -6.02074, 6.02074, (8, 16), (12, 4, 16)),
+    "branin": _least(UNTUNED["branin"], -333.916, 333.916, (8, 24), (20, 4, 24)),
+    "hartmann": _least(UNTUNED["hartmann"], -3.04246, 3.04246, (18, 60), (60, 6, 50)),
+    "lining": Hunt(_lining, LINING, THINNEST, 0.1125, 0.1125, (22, 50), (60, 6, 28)),
 }
+MISLED = _least(ASTRAY, -333.916, 333.916, (8, 24), (20, 4, 32))

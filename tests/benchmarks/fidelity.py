@@ -15,9 +15,16 @@ from smt.applications import MFK
 
 import tundish
 from benchmarks.verdicts import Figure
-from two_levels import HUNTS, MISLEADING, STANDARD, UNTUNED
+from tundish.api.folds import validated
+from tundish.api.scores import scored
+from tundish.api.stages import FOLDS, MODEL
+from tundish.validation.held_out import merged
+from tundish.validation.skill import headline_scores
+from two_levels import HUNTS, MISLEADING, MISLED, STANDARD, UNTUNED
 
 PAIRS = STANDARD | UNTUNED | MISLEADING
+SEARCHES = HUNTS | {"misleading": MISLED}
+COSTS = np.arange(1, 601) / 10  # in fine runs
 EXACT = 1e-3  # smaller errors count as this one, so that no ratio of two negligible ones rules the mean
 FLOOR = 0.1  # the same for a search's gap, in per cent
 
@@ -38,17 +45,24 @@ def _by_mfk(table, fresh):
         return model.predict_values(fresh.to_numpy()).ravel()
 
 
+def _reported(stages):
+    """The headline error, without waiting for the baselines."""
+    study, data, units = stages.study, stages.data, stages[FOLDS]
+    held_out = {name: merged(validated(study, data, units, name, baselines=False)) for name in units.schemes}
+    return headline_scores(scored(data, units, held_out, stages[MODEL])["scores"])["rmse"].item()
+
+
 def _measured(name, seed):
     table, (fresh, truth) = PAIRS[name].table(seed, nested=seed % 2 == 0), _fresh(name)
     keys = {"seed": seed, "fidelity": {"input": "mesh", "best": "fine"}}
     fitted = tundish.fit(table, ["y"], **keys)
-    ours, scores = fitted.predict(fresh), fitted.validation.query("model == 'recommended' and headline")
+    ours = fitted.predict(fresh)
     # With `fidelity`, a table of the fine runs alone may have fewer rows than a plain one.
     alone = tundish.fit(table[table["mesh"] == "fine"], ["y"], **keys).predict(fresh)["y_pred"]
     found = {"ours": ours["y_pred"], "alone": alone, "peer": _by_mfk(table, fresh)}
     errors = {key: np.sqrt(np.mean((own - truth) ** 2)) / truth.std() for key, own in found.items()}
     inside = np.mean((ours["y_low"] <= truth) & (truth <= ours["y_high"]))
-    return errors | {"reported": scores["rmse"].item() / truth.std(), "inside": inside}
+    return errors | {"reported": _reported(fitted._stages) / truth.std(), "inside": inside}
 
 
 def _of_model(arguments, pool):
@@ -72,25 +86,19 @@ def _of_model(arguments, pool):
 
 
 def _gaps(name, seed):
-    hunt = HUNTS[name]
-    costs = np.arange(1, 10 * hunt.alone[1] + 1) / 10
-    return (
-        costs,
-        hunt.gaps(hunt.searched(seed), costs),
-        hunt.gaps(hunt.searched(seed, round(0.7 * costs[-1])), costs),
-    )
+    return [SEARCHES[name].gaps(SEARCHES[name].searched(seed, levels), COSTS) for levels in (False, True)]
 
 
 def _of_search(arguments, pool):
-    """The gap is that at which the search on fine runs ends. Each cost is the first at which it is reached."""
+    """What it costs to come within a tenth of the gap at which the search on fine runs ends."""
     ratios = []
-    for name in (name for name in HUNTS if arguments.only.search(f"search of {name}")):
-        costs, alone, both = np.median([*pool.map(partial(_gaps, name), range(arguments.seeds))], axis=0)
-        gap = max(alone[-1], FLOOR)
-        theirs, ours = (costs[own <= gap].min(initial=np.inf) for own in (alone, both))
-        ratios.append(ours / theirs)
+    for name in (name for name in SEARCHES if arguments.only.search(f"search of {name}")):
+        alone, both = np.median([*pool.map(partial(_gaps, name), range(arguments.seeds))], axis=0)
+        gap = max(1.1 * alone[-1], FLOOR)
+        theirs, ours = (COSTS[own <= gap].min(initial=np.inf) for own in (alone, both))
+        ratios += [ours / theirs] * (name in HUNTS)
         detail = f"{ours:g} and {theirs:g} fine runs for a gap of {gap:.2f}%; it ends at {both[-1]:.2f}%"
-        yield Figure(f"search of {name}: cost over that on fine runs", ratios[-1], detail=detail)
+        yield Figure(f"search of {name}: cost over that on fine runs", ours / theirs, detail=detail)
     if ratios:
         yield Figure("search: cost over that on fine runs, geometric mean", gmean(ratios), most=0.5)
 

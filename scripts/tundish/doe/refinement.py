@@ -30,17 +30,20 @@ def _places(runs: Sequence[Planned], factors: Sequence[Factor]) -> np.ndarray:
 
 
 def _spread_among(runs: Sequence[Planned], count: int, factors: Sequence[Factor]) -> list[Planned]:
-    """Each is the farthest from those before it, and from as few arrays as may be. So more move none."""
+    """Each is the farthest from those before it, among as few arrays as may be, so that more move none.
+
+    Its `array` is then the last of those.
+    """
     places, arrays = _places(runs, factors), np.array([run["array"] for run in runs])
     first = places[arrays == arrays.min()]
     gaps, chosen = 1 / (1 + np.linalg.norm(places - first.mean(axis=0), axis=1)), list[Planned]()
     shares = {array: usual_count(int((arrays <= array).sum()), len(factors)) for array in np.unique(arrays)}
     for k in range(count):
-        last = next((array for array, share in shares.items() if share > k), arrays.max())
+        last = next((array for array, share in shares.items() if share > k), arrays.max() + 1)
         near = np.where(arrays <= last, gaps, 0)
         if not (wanted := near if near.any() else gaps).any():
             break
-        chosen.append(runs[pick := int(wanted.round(9).argmax())])
+        chosen.append(runs[pick := int(wanted.round(9).argmax())] | {"array": last})
         away = np.linalg.norm(places - places[pick], axis=1)
         gaps = np.minimum(gaps, away) if k else away
     return chosen
@@ -52,9 +55,12 @@ def at_levels(study: Study, runs: list[Planned]) -> list[Planned]:
     name, (cheapest, *costlier) = study.fidelity.input, planned_levels(study)
     factors = sorted(factors_of(study), key=lambda factor: factor.name)
     found, below = [run | {name: cheapest} for run in runs], [run for run in runs if run["run"].isdigit()]
+    by_id = {run["run"]: run for run in runs}
     for level, count in zip(costlier, refined_counts(study), strict=True):
         below = _spread_among(below, count, factors)
-        found += [run | {"run": f"{run['run']}-{level_name(level)}", name: level} for run in below]
+        found += [
+            by_id[run["run"]] | {"run": f"{run['run']}-{level_name(level)}", name: level} for run in below
+        ]
     return found
 
 

@@ -19,7 +19,9 @@ from tundish.model.response import Link, ResponseModel
 from tundish.model.terms import nearest
 
 LEAST_SETTINGS = 3  # of a level, for it to be modelled
-CONVINCED = 0.99  # the chance that a cheaper level tells something, from which on it is used
+# A cheaper level is used if the odds that it tells something are this, times the square of the number of runs.
+# The evidence for a true relation grows much faster than that.
+ODDS = 2.0
 SAME = 1e-3  # of the inputs' ranges: runs this close are at one setting
 
 Runs = tuple[np.ndarray, np.ndarray]  # the settings of one level, and their results
@@ -78,10 +80,9 @@ def _corrected(
     share = max(1 - (1 - unseen) * (carried / (own or 1.0)) ** 2, 0.25)
     expected = _error_alone(error, found.unaided, held.units - len(domain.encoding.column) - 1)
     # The ratio of two errors, each from so many runs, is itself unsure by this factor.
-    if (
-        found.chance < CONVINCED
-        or np.hypot(own, np.sqrt(unseen) * carried) * np.exp(held.units**-0.5) > expected
-    ):
+    if (1 - found.chance) * ODDS * held.units**2 > found.chance or np.hypot(
+        own, np.sqrt(unseen) * carried
+    ) * np.exp(held.units**-0.5) > expected:
         return _no_narrower(alone, expected, domain)
     band = fit_band(held).times(np.sqrt(share))
     return replace(model, interval=Interval(band, band, float(rows.y.std()), np.zeros(len(domain.rarity))))

@@ -6,7 +6,7 @@ its variance for the cost (Meliani and others, 2019).
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -14,10 +14,13 @@ import numpy as np
 from tundish.common import costs
 from tundish.data.dataset import Dataset
 from tundish.data.levels import level_of
+from tundish.fitting.corrections import fit_correction
 from tundish.fitting.fidelity import LEAST_SETTINGS
-from tundish.optimise.belief import Belief, Process, fit_belief, fit_process, scored_process
+from tundish.model.layout import TrainingRows, scattered
+from tundish.model.terms import total
+from tundish.optimise.belief import CLEARLY, Belief, Process, fit_belief, fit_process, scored_process
 
-FITTED_SLOPE = 1.0  # what a slope that was fitted to the runs must gain in their log likelihood
+FITTED = 1.0  # what a slope that was fitted to the runs must gain in their log likelihood
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,19 +67,30 @@ def _left(y: np.ndarray, cheap: np.ndarray, slope: float | None) -> np.ndarray:
     return y / cheap if slope is None else y - slope * cheap
 
 
-def _slopes(
-    x: np.ndarray, y: np.ndarray, cheap: np.ndarray, levels: Sequence[int]
-) -> dict[float | None, float]:
-    """Each way to lean on the cheaper level, with minus the log likelihood of the runs under it."""
-    found: dict[float | None, float] = {0.0: scored_process(x, y, levels)[0]}
-    found[1.0], process = scored_process(x, y - cheap, levels)
+def _fitted_slope(data: Dataset, y: np.ndarray, cheaper: Process, around: np.ndarray) -> float:
+    """The posterior's mean, since the likeliest process would fit so few runs under any slope."""
+    given, around = (np.column_stack([x, cheaper.bands(x, 0)[0]]) for x in (data.x, around))
+    rows = TrainingRows(given, y, [*data.level_counts, 0], scattered(data.x))
+    terms = fit_correction(rows, around, np.random.default_rng(0)).terms
+    step = np.append(0 * data.x[0], around[:, -1].std() / 100)
+    return float(np.mean(total(terms, given + step) - total(terms, given)) / step[-1])
+
+
+def _slope(data: Dataset, y: np.ndarray, cheaper: Process, around: np.ndarray) -> float | None:
+    """The one that makes the runs likeliest: 0 if the cheaper level tells nothing, and None for a ratio."""
+    if not (np.ptp(y) and np.ptp(cheap := cheaper.bands(data.x, 0)[0])):
+        return 0.0
+    handicaps: dict[float | None, float] = {
+        _fitted_slope(data, y, cheaper, around): FITTED,
+        0.0: CLEARLY,
+        1.0: 0.0,
+    }
     if (cheap * cheap[0] > 0).all() and (y * y[0] > 0).all():
-        found[None] = scored_process(x, y / cheap, levels)[0] + np.log(np.abs(cheap)).sum()
-    for whitener in (np.eye(len(y)), process.whitener) if np.ptp(cheap) else ():
-        ours, theirs = whitener @ (y - y.mean()), whitener @ (cheap - cheap.mean())
-        slope = float(ours @ theirs / (theirs @ theirs))
-        found.setdefault(slope, scored_process(x, y - slope * cheap, levels)[0] + FITTED_SLOPE)
-    return found
+        handicaps[None] = np.log(np.abs(cheap)).sum()  # which makes its likelihood one of the results
+    return min(
+        handicaps,
+        key=lambda k: handicaps[k] + scored_process(data.x, _left(y, cheap, k), data.level_counts)[0],
+    )
 
 
 def _usable(data: Dataset | None) -> Dataset | None:
@@ -97,12 +111,10 @@ def levelled_belief(data: Dataset, needed: Collection[str]) -> Belief:
     for variable, y, cheaper in zip(
         data.responses, data.y.T, levelled_belief(below, plain).processes, strict=True
     ):
-        cheap = cheaper.bands(data.x, 0)[0] if cheaper else y
-        misfits = _slopes(data.x, y, cheap, levels) if cheaper else {0.0: 0.0}
-        if not cheaper or (slope := min(misfits, key=misfits.__getitem__)) == 0:
+        if not cheaper or (slope := _slope(data, y, cheaper, below.x)) == 0:
             processes.append(fit_belief(data, {variable.name} & {*needed}).processes[len(processes)])
             continue
-        left = fit_process(data.x, _left(y, cheap, slope), levels)
+        left = fit_process(data.x, _left(y, cheaper.bands(data.x, 0)[0], slope), levels)
         own = {field.name: getattr(left, field.name) for field in fields(left)}
         # Where the costlier level has been run, the cheaper one's doubt no longer counts.
         processes.append(
@@ -111,11 +123,14 @@ def levelled_belief(data: Dataset, needed: Collection[str]) -> Belief:
     return Belief(processes)
 
 
-def worthiest_level(belief: Belief, x: np.ndarray, level_costs: Mapping[str, float]) -> str:
-    """For one setting. The best level is the last, and a run there removes all doubt."""
+def worthiest_level(belief: Belief, x: np.ndarray, level_costs: Mapping[str, float], explores: bool) -> str:
+    """For one setting. The best level is the last, and a run there removes all doubt.
+
+    A run that only `explores` is made at a cheaper level, if any tells something.
+    """
     shares, processes = dict.fromkeys(level_costs, 0.0), [each for each in belief.processes if each]
     for process in (each for each in processes if isinstance(each, Corrected)):
         for level, share in process.shares(x[None]):
             shares[level] += share / len(processes)
-    shares[[*level_costs][-1]] = 1.0
+    shares[[*level_costs][-1]] = float(not explores)
     return max(reversed(shares), key=lambda level: shares[level] / level_costs[level])

@@ -94,7 +94,7 @@ class _Round:
         costs, belief = level_costs(self.state.study), self.views.get(purpose, self.views[IMPROVE]).forecast
         assert isinstance(belief, Belief)
         best = [*costs][-1]
-        level = worthiest_level(belief, pick.x, costs)
+        level = worthiest_level(belief, pick.x, costs, purpose == EXPLORE)
         was_run = any(
             is_near(pick.x[None], own.x)[0] for own in levels_of(self.state.made) if level_of(own) == level
         )
