@@ -6,6 +6,7 @@ over the response's spread.
 
 import warnings
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -16,6 +17,7 @@ from smt.applications import MFK
 import tundish
 from benchmarks.verdicts import Figure
 from tundish.api.folds import validated
+from tundish.api.model import final_model
 from tundish.api.scores import scored
 from tundish.api.stages import FOLDS, MODEL
 from tundish.validation.held_out import merged
@@ -54,15 +56,15 @@ def _reported(stages):
 
 def _measured(name, seed):
     table, (fresh, truth) = PAIRS[name].table(seed, nested=seed % 2 == 0), _fresh(name)
-    keys = {"seed": seed, "fidelity": {"input": "mesh", "best": "fine"}}
-    fitted = tundish.fit(table, ["y"], **keys)
+    fitted = tundish.fit(table, ["y"], seed=seed, fidelity={"input": "mesh", "best": "fine"})
     ours = fitted.predict(fresh)
-    # With `fidelity`, a table of the fine runs alone may have fewer rows than a plain one.
-    alone = tundish.fit(table[table["mesh"] == "fine"], ["y"], **keys).predict(fresh)["y_pred"]
+    stages = fitted._stages
+    plain = final_model(stages.study, replace(stages.data, cheaper=None), stages[FOLDS])
+    alone = plain.predict(fresh)["y_pred"]
     found = {"ours": ours["y_pred"], "alone": alone, "peer": _by_mfk(table, fresh)}
     errors = {key: np.sqrt(np.mean((own - truth) ** 2)) / truth.std() for key, own in found.items()}
     inside = np.mean((ours["y_low"] <= truth) & (truth <= ours["y_high"]))
-    return errors | {"reported": _reported(fitted._stages) / truth.std(), "inside": inside}
+    return errors | {"reported": _reported(stages) / truth.std(), "inside": inside}
 
 
 def _of_model(arguments, pool):
@@ -70,7 +72,8 @@ def _of_model(arguments, pool):
     for name in filter(arguments.only.search, PAIRS):
         found = cases[name] = pd.DataFrame(pool.map(partial(_measured, name), range(arguments.seeds)))
         ours, alone, peer, reported, _ = found.median()
-        detail = f"{ours:.2g}; alone {alone:.2g}; MFK {peer:.2g}; worst seed {max(found['ours'] / found['alone']):.2f}"
+        worst = max(found["ours"] / found["alone"])
+        detail = f"{ours:.2g}; alone {alone:.2g}; MFK {peer:.2g}; worst seed {worst:.2f}"
         yield Figure(f"{name}: error over the fine runs' alone", ours / alone, most=1.1, detail=detail)
         ratio, detail = np.median(found["reported"] / found["ours"]), f"{found['inside'].mean():.0%} inside"
         yield Figure(f"{name}: reported over fresh error", ratio, least=1 / 1.5, most=1.5, detail=detail)

@@ -67,7 +67,10 @@ def test_three_levels_that_are_numbers_are_ranked_by_their_distance_from_the_bes
     fitted = tundish.fit(pd.concat(frames), ["y"], fidelity={"input": "size", "best": 0})
     (middle,) = fitted.model.responses[0].cheaper
     assert [middle.variable.name, middle.cheaper[0].variable.name] == ["0.5", "4"]
-    assert fresh_error(fitted, CURRIN) < 0.08
+    cheapest = CURRIN._replace(fine=lambda a, b: CURRIN.fine(a, b) - 4 * b**2)
+    assert fresh_error(fitted, CURRIN) < 1.5 * fresh_error(
+        tundish.fit(frames[1].drop(columns="size"), ["y"]), cheapest
+    )
 
 
 def test_the_stored_model_and_its_export_predict_alike_without_the_level(tmp_path):
@@ -156,12 +159,9 @@ def bowl(a, b, mesh):
 
 def bowl_study(**optimise):
     factors, aim = SQUARE | {"mesh": {"levels": ["coarse", "fine"]}}, {"objectives": {"y": "minimise"}}
-    keys = {
-        "design": {"method": "latin_hypercube", "runs": 16},
-        "validation": {"leave_one_out_up_to": 0, "folds": 2},
-    }
+    design = {"method": "latin_hypercube", "runs": 16}
     return tundish.fit(
-        None, ["y"], factors=factors, simulator=bowl, fidelity=FINE, optimise=aim | optimise, **keys
+        None, ["y"], factors=factors, simulator=bowl, fidelity=FINE, optimise=aim | optimise, design=design
     )
 
 
@@ -172,6 +172,7 @@ def test_a_search_keeps_to_its_cost_and_answers_with_a_fine_run():
     assert runs.set_index("run")["mesh"][best.run] == "fine" and 2 <= best.y_simulated < 2.001
 
 
+@pytest.mark.slow
 def test_an_optimum_is_checked_at_the_best_level():
     assert 2 <= bowl_study().optimum["y_simulated"].item() < 2.01
 

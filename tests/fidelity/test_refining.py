@@ -17,7 +17,8 @@ SOLVER = """
 import sys
 a, b, lc = map(float, open(sys.argv[1]).read().split())
 print(a, b, lc, file=open(sys.argv[2] + "/calls.txt", "a"))
-print("stress", (3 + (a - 0.3) ** 2 + (b - 0.6) ** 2) * (1 - lc / 100) - lc * a / 200, sep="\\n", file=open("out.csv", "w"))
+stress = (3 + (a - 0.3) ** 2 + (b - 0.6) ** 2) * (1 - lc / 100) - lc * a / 200
+print("stress", stress, sep="\\n", file=open("out.csv", "w"))
 """
 QUICK = {"validation": {"leave_one_out_up_to": 0, "folds": 3}}
 

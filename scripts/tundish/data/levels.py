@@ -1,4 +1,4 @@
-"""A dataset whose runs were made at several levels of `fidelity`. It is the best level's, and holds the rest."""
+"""With `fidelity`, a dataset is that of the best level, and holds those of the cheaper ones."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A design at several levels: all of its runs at the cheapest, and some of them again at each costlier one."""
+"""A design at several levels: all its runs at the cheapest, and some again at each costlier one."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

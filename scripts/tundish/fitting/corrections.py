@@ -1,4 +1,4 @@
-"""How a few costly runs follow from a cheap level's prediction: Gaussian processes, drawn by their likelihood.
+"""How a few costly runs follow from a cheap level's prediction, by a sample of Gaussian processes.
 
     y = (1 + b) cheap(x) + a line in x + a curved part in x and cheap(x) + noise
 
@@ -148,7 +148,7 @@ class _Annealing:
         self.fits = form.log_likelihoods(self.draws, rows)
 
     def cool(self, before: float, now: float) -> None:
-        """From one power of the likelihood to the next. The moves keep the prior (Cotter and others, 2013)."""
+        """From one power of the likelihood to the next. Moves keep the prior (Cotter and others, 2013)."""
         logs, random = (now - before) * self.fits, self.random
         self.evidence += float(logsumexp(logs) - np.log(len(logs)))
         kept = _evenly(np.exp(logs - logs.max()), DRAWS, random)
@@ -202,7 +202,9 @@ def fit_correction(rows: TrainingRows, around: np.ndarray, random: np.random.Gen
     weights = softmax(logs)
     places, counts = np.unique(_evenly(weights, KEPT, random), return_counts=True)
     drawn = [(each.form, draw) for each in running for draw in each.draws]
-    terms = [Form.term(*drawn[k], count / KEPT) for k, count in zip(places, counts.tolist(), strict=True)]
+    terms = [
+        drawn[k][0].term(drawn[k][1], count / KEPT) for k, count in zip(places, counts.tolist(), strict=True)
+    ]
     groups = rows.layout.groups if rows.layout.grouped else None
     units = rows.layout.settings if groups is None else groups
     held = (_left_out(each.form, each.draws, units) for each in running)

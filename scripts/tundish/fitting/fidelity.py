@@ -19,7 +19,7 @@ from tundish.model.response import Link, ResponseModel
 from tundish.model.terms import nearest
 
 LEAST_SETTINGS = 3  # of a level, for it to be modelled
-# A cheaper level is used if the odds that it tells something are this, times the square of the number of runs.
+# A cheaper level is used if the odds that it tells something are this times the squared number of runs.
 # The evidence for a true relation grows much faster than that.
 ODDS = 2.0
 SAME = 1e-3  # of the inputs' ranges: runs this close are at one setting

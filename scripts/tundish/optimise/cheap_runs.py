@@ -64,7 +64,7 @@ def with_cheap_runs(
     for level in [*levels_of(data)][1:]:
         if count := counts[level_of(level)]:
             own = _model_at(model, level_of(level))
-            given = level.taking(~np.isnan([*map(level.response, own.response_names)]).any(axis=0))
+            given = level.taking(np.isfinite(sum(map(level.response, own.response_names))))
             runs = propose_runs(own, space, given, count, random, allowed=allowed)
             tables.append(as_frame(model.inputs, runs).assign(**{name: level_of(level)}))
     return pd.concat(tables, ignore_index=True)

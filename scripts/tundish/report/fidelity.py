@@ -33,9 +33,9 @@ def correction_sentences(results: Results) -> Iterator[str]:
         return
     counts = series([f"{len(level.runs)} at {level_of(level)}" for level in levels_of(results.data.cheaper)])
     yield (
-        f"Those had {fidelity.input} at {fidelity.best}, and there were a further {counts}. The cheapest level "
-        "was modelled first. Each costlier one was fitted by Gaussian processes that take the prediction of the "
-        "level below, with hyperparameters drawn from their posterior, unless a model of its own runs alone "
-        "was not clearly beaten. Only runs at the best level were scored, and each was held out together "
-        "with the cheaper runs at its setting."
+        f"Those had {fidelity.input} at {fidelity.best}, and there were a further {counts}. The cheapest "
+        "level was modelled first. Each costlier one was fitted by Gaussian processes that take the "
+        "prediction of the level below, with hyperparameters drawn from their posterior. These were kept "
+        "only if they clearly beat a model of that level's runs alone. Only runs at the best level were "
+        "scored, and each was held out together with the cheaper runs at its setting."
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from tundish import __version__
@@ -147,9 +148,10 @@ def add_notes(results: Results, exhibits: Exhibits) -> None:
     )
     exhibits.paragraphs(kept_sentences(results))
     exhibits.paragraphs(_size_notes(len(data.runs)))
+    x = np.vstack([level.x for level in levels_of(data)])
     ranges = [
         ", ".join(v.levels) or f"{number(low, 4)} to {number(high, 4)}"
-        for v, low, high in zip(data.inputs, data.x.min(axis=0), data.x.max(axis=0), strict=True)
+        for v, low, high in zip(data.inputs, x.min(axis=0), x.max(axis=0), strict=True)
     ]
     table = pd.DataFrame([(v.name, v.label, v.unit) for v in data.inputs], columns=["name", "label", "unit"])
     headings = {"name": "Name in files", "label": "Input", "unit": "Unit", "range": "In the data"}
