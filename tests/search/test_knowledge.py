@@ -20,6 +20,7 @@ from tundish.optimise.next_runs import propose_runs
 from tundish.optimise.reliability import Assessment
 from tundish.optimise.search.answer import best_runs, optimum_table, unfinished
 from tundish.optimise.search.record import round_table
+from tundish.optimise.search.rounds import ChosenRun
 from tundish.optimise.search.state import State
 from tundish.runs.functions.batch import REPEAT
 
@@ -142,7 +143,7 @@ def test_a_setting_of_listed_levels_is_repeated_as_a_call_of_its_own():
     study = Problem(snapping, {"t": (5, 7, 9), "h": (50, 60, 80)}, aim("mass"), np.nan, 9, 20).study()
     state = State(study, made := design_of(snapping, study))
     earlier = (made.x == made.x[0]).all(axis=1).sum()
-    assert list(round_table(state, [(made.x[0], "repeat")] * 2)[REPEAT]) == [earlier, earlier + 1]
+    assert list(round_table(state, [ChosenRun(made.x[0], "repeat")] * 2)[REPEAT]) == [earlier, earlier + 1]
 
 
 def test_a_budget_that_ends_on_a_gain_says_so_and_one_that_is_left_over_does_not():

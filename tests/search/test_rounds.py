@@ -151,7 +151,7 @@ def test_no_setting_is_run_twice_once_the_levels_are_used_up():
     problem = Problem(two_bowls, {"a": (0, 0.5, 1), "b": (0, 0.25, 0.5, 1)}, LEAST_F, np.nan, 8, 40)
     made = design_of(two_bowls, study := problem.study())
     picks = list(islice(next_round(State(study, made)), 20))
-    x = [setting for setting, purpose in picks if purpose != "repeat"]
+    x = [pick.x for pick in picks if pick.purpose != "repeat"]
     assert len(picks) - len(x) == 1  # it tests for noise
     assert 0 < len(x) <= 12 - len(np.unique(made.x, axis=0))
     assert len(np.unique(np.vstack([made.x, *x]), axis=0)) == len(np.unique(made.x, axis=0)) + len(x)

@@ -37,7 +37,7 @@ class Use(StrEnum):
     INPUT = "with the cheaper level as an input"
 
 
-class Sizes(NamedTuple):
+class DrawnSizes(NamedTuple):
     """By draw."""
 
     rates: np.ndarray  # and by feature
@@ -75,7 +75,7 @@ class Form:
     def parameters(self) -> int:
         return self.features.shape[1] + 6
 
-    def sizes(self, draws: np.ndarray) -> Sizes:
+    def sizes(self, draws: np.ndarray) -> DrawnSizes:
         """From draws that are standard normal before the runs are seen."""
         count, even = self.features.shape[1], ndtr(draws[:, :4])
         ends = np.array([GAIN, LINE, CURVED, NOISE])
@@ -86,7 +86,9 @@ class Form:
         rates[:, :-1] /= np.sqrt(count - 1)
         rates[:, -1] *= self.use == Use.INPUT
         slopes[:, -1] = gain * self.start**2 if self.use == Use.START else float(self.use == Use.INPUT)
-        return Sizes(rates, slopes, curved, noise + 1e-11 * (curved + slopes.sum(axis=1)), draws[:, 4] > 0)
+        return DrawnSizes(
+            rates, slopes, curved, noise + 1e-11 * (curved + slopes.sum(axis=1)), draws[:, 4] > 0
+        )
 
     def covariances(self, draws: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         (rates, slopes, curved, noise, smooth), features = self.sizes(draws), self.features[rows]

@@ -10,11 +10,11 @@ from tundish.doe.fidelity import level_name
 from tundish.explain.space import coded
 from tundish.optimise.search.history import History
 from tundish.optimise.search.record import PURPOSE, round_table
-from tundish.optimise.search.rounds import Choice, next_round
+from tundish.optimise.search.rounds import ChosenRun, next_round
 from tundish.optimise.search.state import State
 
 
-def _affordable(state: State, choices: Iterator[Choice], left: float) -> Iterator[Choice]:
+def _affordable(state: State, choices: Iterator[ChosenRun], left: float) -> Iterator[ChosenRun]:
     """Only a run at the best level can be the answer, so none is made unless one of those could still be."""
     while left > 1 - 1e-9 and (choice := next(choices, None)):
         yield choice
@@ -29,7 +29,7 @@ def chosen_round(
     rows, is_open = history.next_round(state.searched, most, search) if history else ([], True)
     fidelity = state.study.fidelity
     recalled = [
-        Choice(
+        ChosenRun(
             np.array([coded(v, row[v.name]) for v in made.inputs]),
             row[PURPOSE],
             level_name(row[fidelity.input]) if fidelity else "",

@@ -14,7 +14,7 @@ from tundish.data.ingest.batches import read_batch
 from tundish.data.levels import LEVEL, chained, level_of, levels_of, split_by_level
 from tundish.doe.factors import factors_of
 from tundish.doe.fidelity import level_name, planned_levels
-from tundish.optimise.search.rounds import Choice
+from tundish.optimise.search.rounds import ChosenRun
 from tundish.optimise.search.state import State
 from tundish.readers.table_cells import as_label
 from tundish.runs.functions.batch import REPEAT, repeats_in
@@ -49,7 +49,7 @@ def read_made(study: Study, planned: Dataset, *files: Sequence[PathLike]) -> Dat
     return split_by_level(made, [*map(level_name, table[study.fidelity.input])], best_first)
 
 
-def round_table(state: State, picks: Iterable[Choice]) -> pd.DataFrame:
+def round_table(state: State, picks: Iterable[ChosenRun]) -> pd.DataFrame:
     """The runs to make. A count, or a level that is listed as a whole number, is written as one."""
     made, chosen = state.made, list(picks)
     table = as_frame(made.inputs, np.reshape([pick.x for pick in chosen], (len(chosen), len(made.inputs))))

@@ -34,7 +34,7 @@ SETTLED = 1e-3  # of the objectives' scales: a round that gains less has found n
 MOST_CHEAP = 8  # runs in a row below the best level, which alone can show that they mislead
 
 
-class Choice(NamedTuple):
+class ChosenRun(NamedTuple):
     x: np.ndarray
     purpose: str
     level: str = ""  # of `fidelity`
@@ -111,7 +111,7 @@ class _Round:
             self.failures = self.failures.expecting(pick.x[None])
 
 
-def next_round(state: State) -> Iterator[Choice]:
+def next_round(state: State) -> Iterator[ChosenRun]:
     """Runs, for as long as they are asked for. None if nothing is to be gained."""
     study, first, chosen = state.study, state.searched + 1, _Round(state)
     turns = TURNS_WITH_RISKS if state.aims.risks else TURNS
@@ -127,5 +127,5 @@ def next_round(state: State) -> Iterator[Choice]:
         # The very first run tests a model that is sure that nothing can meet the limits.
         if not pick.gain > (HOPELESS if number > 1 else -np.inf):
             return
-        yield Choice(pick.x, purpose, chosen.level_for(pick, purpose))
+        yield ChosenRun(pick.x, purpose, chosen.level_for(pick, purpose))
         chosen.add(pick, purpose)

@@ -4,9 +4,11 @@ import math
 
 from tundish.common.wording import counted, series
 from tundish.config.keys import Study
+from tundish.doe.fidelity import level_costs, level_name
 from tundish.doe.plan import plan_design
 from tundish.errors import TundishError
 from tundish.optimise.search.history import History
+from tundish.optimise.search.rounds import MOST_CHEAP
 from tundish.optimise.search.schedule import keeps_history
 from tundish.runs.functions.batch import repeats_in
 from tundish.runs.functions.function_runs import FunctionRuns, call_key
@@ -34,7 +36,20 @@ def _of_search(study: Study, is_known: bool) -> tuple[int, str]:
     by_script = bool(study.solver and study.solver.script)
     again = history.recall(design, "", write=not by_script) if is_known else len(history.in_use)
     new = max(study.optimise.budget - len(design) - len(history.in_use), 0)
+    weighed = ""
+    if fidelity := study.fidelity:
+        costs, levels = (
+            level_costs(study),
+            [*design[fidelity.input], *(row[fidelity.input] for row in history.in_use)],
+        )
+        left = max(study.optimise.budget - sum(costs.get(level_name(level), 0) for level in levels), 0)
+        new = min(int(left / min(costs.values())), (MOST_CHEAP + 1) * math.ceil(left)) * (left >= 1)
+        weighed = (
+            f", of which at most {int(left + 1e-9)} new ones have {fidelity.input} at {fidelity.best}"
+            * bool(new)
+        )
     text = " The search then makes " + (f"up to {counted(again + new, 'run')}" if again + new else "no run")
+    text += weighed
     if kept := len(history.in_use) - again:
         text += f", beside {kept} that it has finished"
     return again + new, f"{text}."
