@@ -79,10 +79,9 @@ def _corrected(
     own, unseen = rms(held.errors), float(is_near(rows.x, cheap_x).mean())
     share = max(1 - (1 - unseen) * (carried / (own or 1.0)) ** 2, 0.25)
     expected = _error_alone(error, found.unaided, held.units - len(domain.encoding.column) - 1)
-    # The ratio of two errors, each from so many runs, is itself unsure by this factor.
-    if (1 - found.chance) * ODDS * held.units**2 > found.chance or np.hypot(
-        own, np.sqrt(unseen) * carried
-    ) * np.exp(held.units**-0.5) > expected:
+    is_telling = found.chance >= (1 - found.chance) * ODDS * held.units**2
+    luck = np.exp(held.units**-0.5)  # in the ratio of two errors, each from so many runs
+    if not is_telling or luck * np.hypot(own, np.sqrt(unseen) * carried) > expected:
         return _no_narrower(alone, expected, domain)
     band = fit_band(held).times(np.sqrt(share))
     return replace(model, interval=Interval(band, band, float(rows.y.std()), np.zeros(len(domain.rarity))))

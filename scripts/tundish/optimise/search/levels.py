@@ -108,9 +108,8 @@ def levelled_belief(data: Dataset, needed: Collection[str]) -> Belief:
         return fit_belief(data, needed)
     processes, levels = list[Process | None](), data.level_counts
     plain = [variable.name for variable in data.responses if variable.name in needed and not variable.horizon]
-    for variable, y, cheaper in zip(
-        data.responses, data.y.T, levelled_belief(below, plain).processes, strict=True
-    ):
+    lower = levelled_belief(below, plain).processes
+    for variable, y, cheaper in zip(data.responses, data.y.T, lower, strict=True):
         if not cheaper or (slope := _slope(data, y, cheaper, below.x)) == 0:
             processes.append(fit_belief(data, {variable.name} & {*needed}).processes[len(processes)])
             continue
