@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -12,9 +11,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from tundish.common.files import PathLike, write_bytes
+from tundish.common.arrays import ArrayFile, array_file
+from tundish.common.files import PathLike
 from tundish.common.seeds import stream
 from tundish.common.spans import Span, from_cells
+from tundish.data.catalogue import Property, level_count
+from tundish.data.fields import Field
 from tundish.data.traces import Trace, packed, unpacked
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ class Variable:
     block: bool = False  # a day or a batch of an experiment, which a prediction need not name
     horizon: tuple[float, ...] = ()  # of a crossing: a value outside these two is only a bound. See `Span.of`
     outcome: tuple[str, ...] = ()  # the words for 0 and 1, of a response that is one or the other
+    properties: tuple[Property, ...] = ()  # of the levels, if they come from a catalogue
 
     @property
     def display_name(self) -> str:
@@ -48,6 +51,11 @@ class Variable:
         """The text for an axis or a column head."""
         return f"{self.display_name} ({self.measure})" if self.measure else self.display_name
 
+    @property
+    def level_count(self) -> int:
+        """0 for a number."""
+        return level_count(self.levels, self.properties)
+
     def values(self, column: np.ndarray) -> np.ndarray:
         """A numeric column as the user wrote it: level names for a categorical input."""
         return np.array(self.levels, dtype=object)[column.astype(int)] if self.levels else column
@@ -55,6 +63,8 @@ class Variable:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Variable:
         tuples: dict[str, Any] = {key: tuple(own) for key, own in stored.items() if isinstance(own, list)}
+        listed = stored.get("properties", ())
+        tuples["properties"] = tuple(Property(**own | {"values": tuple(own["values"])}) for own in listed)
         return cls(**stored | tuples)
 
 
@@ -122,6 +132,10 @@ class Scalar:
         """The stations and the values that are scored, each point by run. NaN where there is none."""
         return np.array([np.zeros(len(runs)), self.values])[:, None]
 
+    def located(self, at: np.ndarray, run: np.ndarray) -> np.ndarray:
+        """Those stations, as its model is asked for them."""
+        return at
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -154,8 +168,11 @@ class Curve:
             padded[:, : len(points.at), k] = points
         return padded
 
+    def located(self, at: np.ndarray, run: np.ndarray) -> np.ndarray:
+        return at
 
-Output = Scalar | Curve
+
+Output = Scalar | Curve | Field
 
 
 def numbers(variables: Sequence[Variable], y: np.ndarray) -> list[Output]:
@@ -172,7 +189,7 @@ class Dataset:
     runs: list[str]
     inputs: list[Variable]
     x: np.ndarray  # rows by inputs, float64
-    outputs: list[Output]  # the responses of every kind, with curves last
+    outputs: list[Output]  # the responses of every kind, with curves and then fields last
     marks: dict[str, list[str]] = field(default_factory=dict)  # columns that pick rows: array, group, ...
     notes: list[str] = field(default_factory=list)  # whole sentences for the report
     # The settings of runs that gave no result.
@@ -203,6 +220,15 @@ class Dataset:
         return [output for output in self.outputs if isinstance(output, Curve)]
 
     @property
+    def fields(self) -> list[Field]:
+        return [output for output in self.outputs if isinstance(output, Field)]
+
+    @property
+    def has_wholes(self) -> bool:
+        """Whether some response has many values a run."""
+        return len(self.scalars) < len(self.outputs)
+
+    @property
     def input_names(self) -> list[str]:
         return [variable.name for variable in self.inputs]
 
@@ -221,7 +247,7 @@ class Dataset:
     @property
     def level_counts(self) -> list[int]:
         """By input; 0 for a number."""
-        return [len(variable.levels) for variable in self.inputs]
+        return [variable.level_count for variable in self.inputs]
 
     @property
     def tried(self) -> tuple[np.ndarray, np.ndarray]:
@@ -291,9 +317,10 @@ class Dataset:
         return table.assign(**{name: from_cells(table[name]) for name, _ in self._bounded_columns(table)})
 
     def save(self, path: PathLike) -> None:
-        write_bytes(path, self._packed())
+        with array_file(path) as file:
+            self._add_to(file, "")
 
-    def _packed(self) -> bytes:
+    def _add_to(self, file: ArrayFile, prefix: str) -> None:
         described = {
             "runs": self.runs,
             "inputs": [asdict(variable) for variable in self.inputs],
@@ -307,20 +334,29 @@ class Dataset:
             "untried": self.untried,
             "sides": {s.variable.name: s.sides.tolist() for s in self.scalars if s.sides is not None},
         }
-        text, content = np.frombuffer(json.dumps(described).encode(), np.uint8), io.BytesIO()
         points, counts = packed([trace for curve in self.curves for trace in curve.traces])
         y = _matrix(self.scalars, len(self.runs))
-        more: Any = {"cheaper": np.frombuffer(self.cheaper._packed(), np.uint8)} if self.cheaper else {}
-        np.savez(content, x=self.x, y=y, points=points, counts=counts, described=text, **more)
-        return content.getvalue()
+        for name, array in {"x": self.x, "y": y, "points": points, "counts": counts}.items():
+            file.add(array, prefix + name)
+        fields = [[asdict(each.variable), each.as_stored(file.add)] for each in self.fields]
+        file.add_text(json.dumps(described | {"fields": fields}), f"{prefix}described")
+        if self.cheaper:
+            self.cheaper._add_to(file, f"{prefix}cheaper.")
 
     @classmethod
-    def load(cls, path: PathLike | io.BytesIO) -> Dataset:
-        """Earlier releases wrote no kinds, no sides and no unfinished runs."""
+    def load(cls, path: PathLike) -> Dataset:
         with np.load(path) as stored:
-            described, x, y = json.loads(stored["described"].tobytes()), stored["x"], stored["y"]
-            traces = unpacked(stored["points"], stored["counts"])
-            cheaper = cls.load(io.BytesIO(stored["cheaper"].tobytes())) if "cheaper" in stored else None
+            return cls._taken_from(stored, "")
+
+    @classmethod
+    def _taken_from(cls, stored: Any, prefix: str) -> Dataset:
+        """Earlier releases wrote no kinds, no sides and no unfinished runs."""
+        text, x, y, *points = (stored[prefix + key] for key in ("described", "x", "y", "points", "counts"))
+        described, traces, below = json.loads(text.tobytes()), unpacked(*points), f"{prefix}cheaper."
+        fields = [
+            Field.from_stored(Variable.from_dict(v), own, stored) for v, own in described.get("fields", ())
+        ]
+        cheaper = cls._taken_from(stored, below) if f"{below}x" in stored else None
         inputs, responses = ([*map(Variable.from_dict, described[key])] for key in ("inputs", "responses"))
         sides = {name: np.array(own) for name, own in described.get("sides", {}).items()}
         kinds, by_response = described.get("kinds", repeat(NUMBER)), (sides.get(v.name) for v in responses)
@@ -333,4 +369,4 @@ class Dataset:
         failed, waiting = (np.array(described.get(key, [])) for key in ("failed", "waiting"))
         runs, marks, notes = (described[key] for key in ("runs", "marks", "notes"))
         untried = described.get("untried", {})
-        return cls(runs, inputs, x, outputs, marks, notes, failed, waiting, untried, cheaper)
+        return cls(runs, inputs, x, outputs + fields, marks, notes, failed, waiting, untried, cheaper)

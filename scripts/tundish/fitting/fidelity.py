@@ -12,11 +12,11 @@ from tundish.data.dataset import Variable
 from tundish.fitting.completion import Completed, completed
 from tundish.fitting.corrections import fit_correction
 from tundish.fitting.levels import rms
+from tundish.model.distances import nearest
 from tundish.model.domain import Domain, fit_domain, thinned
 from tundish.model.intervals import HALF_WIDTH, HeldOutRows, Interval, Signs, fit_band
 from tundish.model.layout import TrainingRows, scattered
 from tundish.model.response import Link, ResponseModel
-from tundish.model.terms import nearest
 
 LEAST_SETTINGS = 3  # of a level, for it to be modelled
 # A cheaper level is used if the odds that it tells something are this times the squared number of runs.

@@ -15,7 +15,8 @@ from tundish.common import costs, tuned
 from tundish.kernels.jit import call_compiled
 from tundish.kernels.likelihood import Prior, add_correlations, search
 from tundish.kernels.vectors import LANES
-from tundish.model.terms import GaussianProcess, absolute_distances, correlation, squared_distances
+from tundish.model.distances import absolute_distances, correlation, squared_distances
+from tundish.model.terms import GaussianProcess
 
 NOISE_BOUNDS = (1e-10, 1e2)
 LEAST_NOISE = 1e-8
@@ -97,6 +98,8 @@ def find_peak(
         features, y = features[chosen], y[chosen]
     count, rows = features.shape[1], (np.ascontiguousarray(features), y - y.mean(), smooth, OFFSET * rough)
     prior = _prior(count, rough)
+    if near and len(near.logs) != len(prior.low):  # these rows have other levels of a catalogue
+        near = None
     if near:
         starts = [Peak(near.logs.copy(), near.inverse_hessian.copy())]
     elif rough:

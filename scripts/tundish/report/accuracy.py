@@ -10,8 +10,10 @@ from tundish.common.wording import number
 from tundish.model.kinds import kind_of
 from tundish.plots.accuracy import model_errors, parity, reliability
 from tundish.plots.held_out import sides_of
+from tundish.report.catalogues import catalogue_sentences
 from tundish.report.curves import add_held_out_curves
 from tundish.report.exhibits import Exhibits
+from tundish.report.fields import add_held_out_fields
 from tundish.report.results import HEADINGS, RELATIVE, Results
 from tundish.report.structure import caveat_sentences, found_sentences, level_sentences
 from tundish.report.wrongness import stated
@@ -61,6 +63,7 @@ def error_lead(results: Results) -> list[str]:
         *found_sentences(results),
         *caveat_sentences(results),
         *_error_sentences(results, False),
+        *catalogue_sentences(results),
         *level_sentences(results),
     ]
 
@@ -136,6 +139,7 @@ def add_errors(results: Results, exhibits: Exhibits) -> None:
     exhibits.table("errors", table, caption + _legends(table), headings, RELATIVE, {"r2": 5})
     _criteria(scores, results, exhibits)
     add_held_out_curves(results, exhibits)
+    add_held_out_fields(results, exhibits)
     if not responses:
         return
     numbers, caption = (

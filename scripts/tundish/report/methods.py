@@ -62,7 +62,7 @@ def _model_sentences(results: Results) -> Iterator[str]:
             return
         yield "That served the curves. The single numbers were modelled without it."
     numbers = [response for response in results.model.responses if not response.variable.outcome]
-    if numbers or results.model.others:
+    if numbers or len(results.model.others) > len(results.model.fields):
         yield (
             "Ensembles of Bayesian-regularised tanh networks, polynomial response surfaces"
             + (" and Gaussian processes" if len(results.data.runs) <= costs.LARGE else "")
@@ -82,6 +82,11 @@ def _model_sentences(results: Results) -> Iterator[str]:
         else:
             parts = "; ".join(f"{weight:.2f} × {text}" for text, weight in terms)
             yield f"The blend for {name} was: {parts}."
+    if any(field.samples for field in results.data.fields):
+        yield (
+            "One run's mesh was morphed onto each other run's part by a thin-plate spline between the outlines, "
+            "and the fields were interpolated onto it. Its nodes' positions were modelled like the values."
+        )
     kinds = {output.variable.name: output.kind for output in results.data.outputs}
     for model in results.model.others:
         name, terms = model.variable.name, kind_of(model).describe(model, len(results.data.inputs))
@@ -94,7 +99,7 @@ def _validation_sentences(results: Results) -> Iterator[str]:
     for scheme, rows in scores.groupby("scheme", sort=False):
         units = results.units.schemes[str(scheme)]
         tested, count = int((units >= 0).sum()), int(units.max()) + 1
-        held = counted(tested, "run" if results.data.curves else "row")
+        held = counted(tested, "run" if results.data.has_wholes else "row")
         if scheme != LATER and count < tested:
             held = f"{counted(count, 'setting' if scheme == 'row' else 'group')} ({held})"
         by_measure: dict[str, list[str]] = {}

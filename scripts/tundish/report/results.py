@@ -23,6 +23,7 @@ from tundish.model.surrogate import Surrogate
 from tundish.optimise.aims import Values, quantities_in
 from tundish.validation.folds import LATER, Units
 from tundish.validation.skill import unskilled
+from tundish.validation.unrun import input_held_out
 
 T = TypeVar("T")
 HEADINGS = {
@@ -63,23 +64,21 @@ class Results:
             raise LookupError(f"no section of the report declares that it reads {name}")
         return path
 
-    def _loaded(self, name: str, read: Callable[[str], T]) -> T:
+    def loaded(self, name: str, read: Callable[[str], T]) -> T:
         return loaded(self.file(name), read)
 
     @cached_property
     def planned(self) -> Dataset:
         """Without the runs of a search. `units` are those of these rows."""
-        return self._loaded("work/dataset.npz", Dataset.load)
+        return self.loaded("work/dataset.npz", Dataset.load)
 
     @cached_property
     def data(self) -> Dataset:
-        return (
-            self._loaded("work/searched_dataset.npz", Dataset.load) if self.study.searches else self.planned
-        )
+        return self.loaded("work/searched_dataset.npz", Dataset.load) if self.study.searches else self.planned
 
     @cached_property
     def model(self) -> Surrogate:
-        return self._loaded("model.json", load)
+        return self.loaded("model.json", load)
 
     @cached_property
     def links(self) -> dict[str, Link]:
@@ -92,7 +91,7 @@ class Results:
 
     @cached_property
     def units(self) -> Units:
-        return self._loaded("work/folds.json", Units.load)
+        return self.loaded("work/folds.json", Units.load)
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
@@ -108,6 +107,12 @@ class Results:
     @cached_property
     def questions(self) -> dict[str, str]:
         """By validation scheme, the question that its error answers. That of a new setting is first."""
+        held = {scheme: k for scheme in self.units.schemes if (k := input_held_out(scheme)) is not None}
+        names = {scheme: self.label(self.planned.input_names[k]) for scheme, k in held.items()}
+        return self._usual_questions | {key: f"A {name} that was never run" for key, name in names.items()}
+
+    @property
+    def _usual_questions(self) -> dict[str, str]:
         if LATER in self.units.schemes:
             return {LATER: "A later row", "row": "A gap between logged rows"}
         if "group" not in self.units.schemes:

@@ -80,8 +80,8 @@ def _numbers_of(results: Results, name: str) -> list[ResponseModel]:
 
 def _stepped(results: Results, names: list[str], levels: int = tuned.MOST_LEVELS) -> str:
     """The inputs that have gaps for these responses, and at most so many levels."""
-    models = (model for name in names for model in _numbers_of(results, name))
-    columns = {gap.column for model in models for gap in model.interval.gaps}
+    models = (model for model in results.model.outputs if model.variable.name in names)
+    columns = {gap.column for model in models for gap in kind_of(model).gaps(model)}
     few = [k for k in sorted(columns) if label_count(results.planned.x[:, k]) <= levels]
     return series([results.label(results.data.input_names[k]) for k in few]) if few else ""
 
@@ -163,7 +163,8 @@ def level_sentences(results: Results) -> Iterator[str]:
     model, data = results.model, results.data
     encoding = model.domain.encoding
     by_level = [0 * encoding.level, *(each.interval.by_level for each in model.responses)]
-    widening = np.exp(np.max(by_level, axis=0))
+    # A response with gaps may lack some levels of a catalogue, and then has other features.
+    widening = np.exp(np.max([own for own in by_level if len(own) == len(encoding.level)], axis=0))
     for feature in np.flatnonzero(encoding.level >= 0):
         k, level = int(encoding.column[feature]), int(encoding.level[feature])
         count, variable = int((data.x[:, k] == level).sum()), data.inputs[k]

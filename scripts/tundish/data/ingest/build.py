@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from tundish.common.plugins import module_in, paper_folder
 from tundish.common.wording import series
 from tundish.config.keys import Study
 from tundish.data.dataset import NUMBER, OUTCOME, Dataset, Scalar, Variable
+from tundish.data.ingest.catalogues import with_catalogue
 from tundish.data.ingest.counts import takes_whole_numbers
 from tundish.data.ingest.curves import (
     crossing_horizons,
@@ -25,6 +27,8 @@ from tundish.data.ingest.curves import (
 )
 from tundish.data.ingest.failure_codes import failure_notes
 from tundish.data.ingest.faults import table_faults, table_with_all_columns, value_faults
+from tundish.data.ingest.field_tables import read_users_fields
+from tundish.data.ingest.fields import fields_of, with_fields
 from tundish.data.ingest.handed_out import HandedOut
 from tundish.data.ingest.join import read_results, rows_of_runs
 from tundish.data.ingest.levels import by_level
@@ -63,7 +67,7 @@ def build_dataset(
 
     With `least_rows` at 0, it may be too little for a model, as a campaign's first results are.
     """
-    if study.recorded and study.solved_elsewhere:
+    if study.recorded and study.reads_own_files:
         return Dataset.load(recorded_file(study, "work/dataset.npz"))
     levelled, study = study, with_level(study)
     if study.source == "table":
@@ -71,13 +75,19 @@ def build_dataset(
     else:
         assert design and results
         rows, stored = _computed_rows(study, design, results), load_traces(curves) if curves else {}
-        traces = {name: [stored[name].get(run, ABSENT) for run in rows.runs] for name in study.curves}
-        rows = with_curves(study, rows, traces)
+        traces = {
+            name: [stored[name].get(run, ABSENT) for run in rows.runs]
+            for name in (*study.curves, *study.fields)
+        }
+        rows = with_fields(study, with_curves(study, rows, traces), traces)
     study = study.replacing(responses=[name for name in study.outputs if name not in rows.traces])
     unfinished, rows = unfinished_settings(study, rows), complete_rows(study, rows, least_rows)
     found, horizons = curves_of(study, rows), crossing_horizons(study, rows.traces)
     study, rows = set_aside_sparse(*set_aside_constants(study, rows, horizons), least_rows)
-    rows = replace(rows, values={name: own for name, own in rows.values.items() if name not in rows.traces})
+    whole, rows = (
+        rows,
+        replace(rows, values={k: own for k, own in rows.values.items() if k not in rows.traces}),
+    )
     outcomes = _outcomes(study, rows)
     raise_all(value_faults(study, rows, horizons, outcomes if least_rows else study.responses))
     variables = {name: _variable(study, rows, name) for name in rows.values}
@@ -97,10 +107,13 @@ def build_dataset(
     untried = _untried_levels(study, inputs, unfinished)
     failed, waiting = (_coded_settings(inputs, untried, columns) for columns in unfinished)
     x = np.column_stack([coded[name] for name in study.inputs])
-    data = Dataset(rows.runs, inputs, x, [*scalars, *found], rows.marks, [], failed, waiting, untried)
+    fields, field_notes = fields_of(study, whole, x)
+    data = Dataset(
+        rows.runs, inputs, x, [*scalars, *found, *fields], rows.marks, [], failed, waiting, untried
+    )
     if not study.factors and not study.solver and len(x) >= MIN_ROWS:
         raise_all(restated_faults(study, data, rows.source))
-    notes = [*rows.notes, *curve_notes(rows, data)]
+    notes = [*rows.notes, *curve_notes(rows, data), *field_notes]
     data = by_level(levelled, data, rows.source) if levelled.fidelity else data
     return replace(data, notes=[*notes, *(data_notes(data.cheaper or data) if len(x) else ())])
 
@@ -146,14 +159,17 @@ def _rows_from_users_table(
             handed_out.hand_out()
         raise TundishError(
             f"Waiting for {study.table}. Make the runs in the order of {Path(design).with_name(RUN_SHEET)}, "
-            f"fill in {series([*wide.responses, *wide.curves])}, save the sheet under that name, and run "
+            f"fill in {series([study.over] if isinstance(study.over, str) else [*wide.responses, *wide.curves, *wide.fields])}, save the sheet under that name, and run "
             "again."
         )
-    if study.curves and not study.solved_elsewhere:
+    traces: dict[str, list[Any]]
+    if study.over:
+        table, traces = read_users_fields(study)
+    elif study.curves and not study.solved_elsewhere:
         (table, traces), wide = read_users_curves(wide), wide.replacing(responses=[])
     else:
         table, traces = table_with_all_columns(wide, least_rows), {}
-    is_typed = study.takes_typed and not (study.curves or study.solved_elsewhere)
+    is_typed = study.takes_typed and not (study.curves or study.reads_own_files)
     table, sides, outcomes, notes, _, doubts = (
         as_typed(study, table, not least_rows) if is_typed else Typed(table, {}, {}, [])
     )
@@ -177,7 +193,8 @@ def _rows_from_users_table(
     else:
         rows = rows_from_table(wide, table)
     rows = stacked(study, replace(rows, notes=[*rows.notes, *notes], sides=sides, outcomes=outcomes))
-    return with_curves(study, rows, stacked_traces(study, traces) if study.replicates else traces)
+    rows = with_curves(study, rows, stacked_traces(study, traces) if study.replicates else traces)
+    return with_fields(study, rows, traces)
 
 
 def _untried_levels(
@@ -213,7 +230,8 @@ def _variable(study: Study, rows: RawRows, name: str) -> Variable:
         levels = [level for level in planned if level in present] + sorted(present - {*planned}, key=_natural)
     unit = study.units.get(name, rows.units.get(name, ""))
     count = takes_whole_numbers(study, rows, name, unit)
-    return Variable(name, study.labels.get(name, ""), unit, tuple(levels), count, name == study.blocks)
+    variable = Variable(name, study.labels.get(name, ""), unit, tuple(levels), count, name == study.blocks)
+    return with_catalogue(variable, study, rows.source)
 
 
 def _coded(levels: Sequence[str], column: np.ndarray) -> np.ndarray:

@@ -10,8 +10,11 @@ from tundish.common.files import PathLike
 from tundish.common.wording import counted, listed
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset, Variable, as_frame, numbers
+from tundish.data.fields import Field
 from tundish.data.ingest.batches import read_batch
+from tundish.data.ingest.fields import with_later_runs
 from tundish.data.levels import LEVEL, chained, level_of, levels_of, split_by_level
+from tundish.data.traces import Traces
 from tundish.doe.factors import factors_of
 from tundish.doe.fidelity import level_name, planned_levels
 from tundish.optimise.search.rounds import ChosenRun
@@ -104,7 +107,7 @@ def _later_and_solved(made: Dataset) -> tuple[np.ndarray, np.ndarray]:
     return np.array(made.marks["round"]) != "0", np.isfinite(made.y).all(axis=1)
 
 
-def with_search_runs(planned: Dataset, state: State) -> Dataset:
+def with_search_runs(planned: Dataset, state: State, traces: Traces) -> Dataset:
     """The design's dataset, and after it the runs of the search that gave results."""
     inputs, made = list(planned.inputs), [*levels_of(state.made)]
     x = np.vstack([level.x[np.logical_and(*_later_and_solved(level))] for level in made])
@@ -113,14 +116,18 @@ def with_search_runs(planned: Dataset, state: State) -> Dataset:
             levels = dict.fromkeys([*known.levels, *every.values(x[:, k])])
             inputs[k] = replace(known, levels=tuple(levels))
     if not state.study.fidelity:
-        return _extended(planned, state.made, inputs)
+        return _extended(planned, state.made, inputs, traces)
     by_level = {level_of(level): level for level in made}
-    return chained([_extended(level, by_level[level_of(level)], inputs) for level in levels_of(planned)])
+    return chained(
+        [_extended(level, by_level[level_of(level)], inputs, traces) for level in levels_of(planned)]
+    )
 
 
-def _extended(planned: Dataset, made: Dataset, inputs: list[Variable]) -> Dataset:
+def _extended(planned: Dataset, made: Dataset, inputs: list[Variable], traces: Traces) -> Dataset:
     later, solved = _later_and_solved(made)
     found = made.taking(later & solved)
+    fields, unlike = with_later_runs(planned.fields, found.runs, traces)
+    found = found.taking(~np.isin(found.runs, unlike))
     x = _coded_as(inputs, found.inputs, found.x)
     # A group that the config names is a factor, or the design's `array`.
     marks = {}
@@ -130,11 +137,18 @@ def _extended(planned: Dataset, made: Dataset, inputs: list[Variable]) -> Datase
     notes = [f"The search added {counted(len(x), 'run')} to the design's {len(planned.runs)}."]
     if failed := made.taking(later & ~solved).runs:
         notes.append(f"Left out, since the solver gave no result: {listed('run', failed, most=200)}.")
+    if unlike:
+        notes.append(f"Left out of the model, since the part has another topology: {listed('run', unlike)}.")
+    joined = [
+        output.joined(more)
+        for output, more in zip(planned.outputs, found.outputs, strict=False)
+        if not isinstance(output, Field)
+    ]
     return Dataset(
         [*planned.runs, *found.runs],
         inputs,
         np.vstack([planned.x, x]),
-        [output.joined(more) for output, more in zip(planned.outputs, found.outputs, strict=True)],
+        [*joined, *fields],
         marks,
         [*planned.notes, *notes],
         _coded_as(inputs, made.inputs, made.x[~solved]),
