@@ -10,11 +10,14 @@ import tundish
 from exported import in_python
 from tundish.api.folds import validated
 from tundish.config.studies import load_config
-from tundish.data.dataset import Dataset
+from tundish.data.dataset import Dataset, Variable, numbers
+from tundish.data.levels import split_by_level
 from tundish.doe.plan import plan_design
 from tundish.errors import TundishError
 from tundish.fitting.corrections import Form, Use, _left_out
 from tundish.model.scaling import fit_encoding, fit_output
+from tundish.optimise.noise import noise_of
+from tundish.optimise.search.levels import levelled_belief
 from two_levels import MISLEADING, STANDARD
 
 FINE = {"input": "mesh", "best": "fine"}
@@ -175,6 +178,26 @@ def test_a_search_keeps_to_its_cost_and_answers_with_a_fine_run():
 @pytest.mark.slow
 def test_an_optimum_is_checked_at_the_best_level():
     assert 2 <= bowl_study().optimum["y_simulated"].item() < 2.01
+
+
+def test_what_an_exact_ratio_leaves_is_not_taken_for_noise():
+    x = np.vstack([coarse := CURRIN.sample(40, 1), coarse[:6], [[0.5, 0.5], [0.5001, 0.5001]]])
+    y = (2 + np.sin(3 * x[:, :1])) * (1 + x[:, 1:]) * np.where(np.arange(48) < 40, 0.8, 1)[:, None]
+    every = Dataset([*map(str, range(48))], [Variable("a"), Variable("b")], x, numbers([Variable("y")], y))
+    data = split_by_level(every, ["coarse"] * 40 + ["fine"] * 8, ["fine", "coarse"])
+    (process,) = levelled_belief(data, ["y"]).processes
+    assert process.level == "coarse" and noise_of(process, data.x, data.y[:, 0], data.x) == (False, True)
+
+
+def test_a_field_lies_on_a_mesh_of_the_best_level():
+    def plate(a, b, n):
+        u, v = (grid.ravel() for grid in np.meshgrid(*[np.linspace(0, 1, n)] * 2))
+        return {"points": np.column_stack([u, v]), "S": a * u + b * v}
+
+    simulator = {"function": plate, "over": "points", "properties": {"n": 4}}
+    keys = {"factors": SQUARE, "design": {"method": "latin_hypercube", "runs": 16}, "simulator": simulator}
+    (field,) = tundish.fit(None, ["S"], fidelity={"input": "n", "best": 9}, **keys)._stages.data.fields
+    assert len(field.mesh.nodes) == 81 and len(field.by_run) == 6
 
 
 @pytest.mark.parametrize(("cost", "level"), [(1, "fine"), (1e6, "coarse")])

@@ -78,9 +78,9 @@ class Process:
         """The warped response's RMSE, with each run left out in turn."""
         return float(np.sqrt(np.mean((self.whitened @ self.whitener / (self.whitener**2).sum(axis=0)) ** 2)))
 
-    def left_of(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """The part of these results that it is a process of."""
-        return y
+    def left_of(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
+        """The part of these results that it is a process of, and that part's share of their spread."""
+        return y, 1.0
 
     def _encoded(self, x: np.ndarray, is_past: np.ndarray | None = None) -> np.ndarray:
         if self.jump:

@@ -24,12 +24,14 @@ class NoiseEvidence(NamedTuple):
 
 def noise_of(process: Process, x: np.ndarray, y: np.ndarray, places: np.ndarray) -> NoiseEvidence:
     """`places` are the runs' settings, with each input's range as 1."""
-    warped = process.warp(y)
+    left, share = process.left_of(x, y)
+    warped = process.warp(left)
+    negligible = NEGLIGIBLE * warped.std() / share if share else np.inf
     gaps = cdist(places, places, "chebyshev") + np.where(np.tri(len(x), k=-1), 0, np.inf)
     repeats = np.flatnonzero(gaps.min(axis=1) <= TWINS)
     if not len(repeats):
-        return NoiseEvidence(False, process.held_out_error < NEGLIGIBLE * warped.std())
-    if process.noise_size < NEGLIGIBLE * warped.std():
+        return NoiseEvidence(False, process.held_out_error < negligible)
+    if process.noise_size < negligible:
         return NoiseEvidence(False, True)
     misses, earlier = warped - process.warped_at(x)[0], gaps[repeats].argmin(axis=1)
     squares = ((misses[repeats] - misses[earlier]) / process.noise_size) ** 2 / 2

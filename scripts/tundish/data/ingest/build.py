@@ -31,7 +31,7 @@ from tundish.data.ingest.field_tables import read_users_fields
 from tundish.data.ingest.fields import fields_of, with_fields
 from tundish.data.ingest.handed_out import HandedOut
 from tundish.data.ingest.join import read_results, rows_of_runs
-from tundish.data.ingest.levels import by_level
+from tundish.data.ingest.levels import by_level, is_at_best
 from tundish.data.ingest.notes import data_notes
 from tundish.data.ingest.readings import as_columns, stacked, stacked_traces
 from tundish.data.ingest.recorded import recorded_file
@@ -107,7 +107,7 @@ def build_dataset(
     untried = _untried_levels(study, inputs, unfinished)
     failed, waiting = (_coded_settings(inputs, untried, columns) for columns in unfinished)
     x = np.column_stack([coded[name] for name in study.inputs])
-    fields, field_notes = fields_of(study, whole, x)
+    fields, field_notes = fields_of(study, whole, x, is_at_best(levelled, rows))
     data = Dataset(
         rows.runs, inputs, x, [*scalars, *found, *fields], rows.marks, [], failed, waiting, untried
     )

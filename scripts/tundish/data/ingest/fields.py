@@ -52,10 +52,11 @@ def with_fields(study: Study, rows: RawRows, given: Mapping[str, Sequence[Any]])
     return replace(rows, values=rows.values | added, units=units, traces=rows.traces | fields)
 
 
-def _central(x: np.ndarray, sizes: np.ndarray) -> int:
+def _central(x: np.ndarray, sizes: np.ndarray, among: np.ndarray) -> int:
     """The run whose mesh the others are the least way from. No result has a say."""
     gaps = (((x - x.mean(axis=0)) / np.ptp(x, axis=0).clip(1e-300)) ** 2).sum(axis=1)
-    return int(np.where(sizes >= min(np.median(sizes), FINE_ENOUGH * sizes.max()), gaps, np.inf).argmin())
+    least = min(np.median(sizes[among]), FINE_ENOUGH * sizes[among].max())
+    return int(np.where(among & (sizes >= least), gaps, np.inf).argmin())
 
 
 class _Gathering:
@@ -101,7 +102,7 @@ def _refuse_too_large(name: str, runs: int, sites: int) -> None:
 
 
 def _gathered(
-    name: str, runs: Sequence[str], shelved: Sequence[Shelved], x: np.ndarray
+    name: str, runs: Sequence[str], shelved: Sequence[Shelved], x: np.ndarray, among: np.ndarray
 ) -> tuple[_Gathering, str]:
     """With the run whose mesh is the common one."""
     _refuse_too_large(name, len(runs), len((first := shelved[0]()).values))
@@ -109,7 +110,7 @@ def _gathered(
     for mesh in (each().mesh for each in shelved):
         sizes.append(len(mesh.nodes))
         maps = maps or not alike.is_moved(mesh)
-    central = _central(x, np.array(sizes))
+    central = _central(x, np.array(sizes), among)
     gathering, others = _Gathering(CommonMesh(shelved[central]().mesh), maps), dict[str, list[str]]()
     _refuse_too_large(name, len(runs), len(gathering.common.mesh.sites))
     for run, each in zip(runs, shelved, strict=True):
@@ -139,12 +140,16 @@ def _note(variable: Variable, gathering: _Gathering, central: str) -> str:
     )
 
 
-def fields_of(study: Study, rows: RawRows, x: np.ndarray) -> tuple[list[Field], list[str]]:
-    """With a note on each."""
-    fields, notes = [], []
+def fields_of(
+    study: Study, rows: RawRows, x: np.ndarray, among: np.ndarray | None = None
+) -> tuple[list[Field], list[str]]:
+    """With a note on each. The common mesh is that of a run `among` these, or among all."""
+    fields, notes, among = [], [], np.ones(len(x), bool) if among is None else among
     for name in filter(rows.traces.__contains__, study.fields):
         variable = Variable(name, study.labels.get(name, ""), study.units.get(name, rows.units.get(name, "")))
-        found, central = _gathered(name, rows.runs, [rows.traces[name][int(k)] for k in rows.values[name]], x)
+        found, central = _gathered(
+            name, rows.runs, [rows.traces[name][int(k)] for k in rows.values[name]], x, among
+        )
         if all(np.array_equal(own, found.values[0]) for own in found.values) and not found.has_moved:
             raise TundishError(
                 f"{rows.source}: {name} is the same field in every run, so there is nothing to model."

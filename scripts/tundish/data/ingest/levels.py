@@ -10,6 +10,7 @@ from tundish.common.limits import MIN_CURVES
 from tundish.common.wording import counted, series
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset, Variable
+from tundish.data.ingest.sources import RawRows
 from tundish.data.levels import LEAST_BEST_RUNS, LEVEL, levels_of, split_by_level
 from tundish.doe.fidelity import by_name, cheapest_first, level_name, planned_levels
 from tundish.errors import TundishError
@@ -45,6 +46,14 @@ def _refuse_too_little(data: Dataset, place: str) -> None:
             )
         if not np.ptp(output.values[~np.isnan(output.values)]):
             raise TundishError(f"{place}: {name} is the same in every run at the best level.")
+
+
+def is_at_best(study: Study, rows: RawRows) -> np.ndarray:
+    """By row. Without such a row it is all of them, and `by_level` says what is wrong."""
+    found = np.zeros(len(rows.runs), bool)
+    if fidelity := study.fidelity:
+        found |= np.array([*map(level_name, rows.values[fidelity.input])], str) == level_name(fidelity.best)
+    return found | ~found.any()
 
 
 def by_level(study: Study, data: Dataset, source: str) -> Dataset:

@@ -31,8 +31,9 @@ class Corrected(Process):
     level: str  # the cheaper one
     slope: float | None  # of the response on the cheaper level's. None if what is left is their ratio
 
-    def left_of(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return _left(y, self.cheaper.bands(x, 0)[0], self.slope)
+    def left_of(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
+        left = _left(y, cheap := self.cheaper.bands(x, 0)[0], self.slope)
+        return left, float(left.std() * (np.abs(cheap).mean() if self.slope is None else 1) / y.std())
 
     def _joined(self, own: np.ndarray, cheap: np.ndarray) -> np.ndarray:
         """From the bands of both, whose doubts are independent."""

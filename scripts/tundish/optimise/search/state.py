@@ -83,7 +83,7 @@ class State:
         belief, runs = self._belief_of(wanted), self.made.taking(self.solved)
         places = np.column_stack([axis.scaled(v) for axis, v in zip(self.ranges.axes, runs.x.T, strict=True)])
         noises = [
-            noise_of(process, runs.x, process.left_of(runs.x, y), places)
+            noise_of(process, runs.x, y, places)
             if process and not variable.horizon
             else NoiseEvidence(False, True)
             for process, y, variable in zip(belief.processes, runs.y.T, runs.responses, strict=True)
