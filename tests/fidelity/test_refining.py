@@ -11,7 +11,7 @@ from tundish.common.files import read_csv
 from two_levels import STANDARD
 from workflows import run_tundish, write_config
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.exhaustive
 
 SOLVER = """
 import sys
