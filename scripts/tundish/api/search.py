@@ -6,6 +6,7 @@ from typing import Any
 from tundish.common.files import PathLike
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset
+from tundish.data.ingest.levels import every_run
 from tundish.data.traces import load_traces
 from tundish.optimise.search.answer import best_runs, optimum_table, unfinished
 from tundish.optimise.search.folds import with_search_folds
@@ -26,7 +27,7 @@ def gathered(
     )
     return {
         "search": search_table(state),
-        "table": data.typed_frame(),
+        "table": every_run(study, data),
         "made": made,
         "arrays": data,
         "folds": with_search_folds(units, data),

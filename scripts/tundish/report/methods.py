@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from tundish import __version__
 from tundish.common import costs
 from tundish.common.wording import counted, number, series
+from tundish.data.levels import levels_of
 from tundish.doe.plan import describe_design
 from tundish.fitting.grid import is_interpolant
 from tundish.fitting.surface import is_surface
 from tundish.model.kinds import kind_of
 from tundish.report.exhibits import Exhibits
+from tundish.report.fidelity import basis_sentences, correction_sentences
 from tundish.report.incomplete import own_row_sentences
 from tundish.report.monotone import kept_sentences, method_sentences
 from tundish.report.results import Results
@@ -114,15 +117,16 @@ def methods_paragraph(results: Results) -> str:
         assumed = ", with assumed properties" if study.simulator.name else ""
         sentences.append(f"The responses were computed by {study.simulator.title}{assumed}.")
     if study.searches:
+        now, then = (sum(len(level.runs) for level in levels_of(own)) for own in (data, results.planned))
         sentences.append(
-            f"{len(data.runs) - len(results.planned.runs)} further runs came from a search by the "
+            f"{now - then} further runs came from a search by the "
             "constrained expected improvement of Gaussian processes."
         )
     sentences.append(
         f"A surrogate of {', '.join(v.title for v in results.outputs)} was fitted to {len(data.runs)} rows "
         f"of {', '.join(v.title for v in data.inputs)} with Tundish {__version__} (seed {study.seed})."
     )
-    sentences += own_row_sentences(results)
+    sentences += [*own_row_sentences(results), *correction_sentences(results)]
     sentences += [*_model_sentences(results), *method_sentences(results), *_size_notes(len(data.runs))]
     sentences += [*found_sentences(results), *untested_sentences(results)]
     sentences += _validation_sentences(results)
@@ -142,13 +146,17 @@ def methods_paragraph(results: Results) -> str:
 
 def add_notes(results: Results, exhibits: Exhibits) -> None:
     data = results.data
-    exhibits.text(f"The dataset has {len(data.runs):,} rows and {counted(len(data.inputs), 'input')}.")
-    exhibits.paragraphs([*data.notes, *region_sentences(results), *untested_sentences(results)])
+    rows = f"{len(data.runs):,} rows" + " at the best level" * bool(data.cheaper)
+    exhibits.text(f"The dataset has {rows} and {counted(len(data.inputs), 'input')}.")
+    exhibits.paragraphs(
+        [*basis_sentences(results), *data.notes, *region_sentences(results), *untested_sentences(results)]
+    )
     exhibits.paragraphs(kept_sentences(results))
     exhibits.paragraphs(_size_notes(len(data.runs)))
+    x = np.vstack([level.x for level in levels_of(data)])
     ranges = [
         ", ".join(v.levels) or f"{number(low, 4)} to {number(high, 4)}"
-        for v, low, high in zip(data.inputs, data.x.min(axis=0), data.x.max(axis=0), strict=True)
+        for v, low, high in zip(data.inputs, x.min(axis=0), x.max(axis=0), strict=True)
     ]
     table = pd.DataFrame([(v.name, v.label, v.unit) for v in data.inputs], columns=["name", "label", "unit"])
     headings = {"name": "Name in files", "label": "Input", "unit": "Unit", "range": "In the data"}

@@ -31,6 +31,7 @@ from tundish.data.ingest.field_tables import read_users_fields
 from tundish.data.ingest.fields import fields_of, with_fields
 from tundish.data.ingest.handed_out import HandedOut
 from tundish.data.ingest.join import read_results, rows_of_runs
+from tundish.data.ingest.levels import by_level, is_at_best
 from tundish.data.ingest.notes import data_notes
 from tundish.data.ingest.readings import as_columns, stacked, stacked_traces
 from tundish.data.ingest.recorded import recorded_file
@@ -48,6 +49,7 @@ from tundish.data.ingest.unfinished import InputColumns, complete_rows, set_asid
 from tundish.data.outcomes import ZERO_ONE, ordered
 from tundish.data.traces import ABSENT, load_traces
 from tundish.doe.factors import factors_of
+from tundish.doe.fidelity import with_level
 from tundish.doe.run_sheet import RUN_SHEET
 from tundish.errors import TundishError, raise_all
 from tundish.runs.solver.folders import with_responses
@@ -67,6 +69,7 @@ def build_dataset(
     """
     if study.recorded and study.reads_own_files:
         return Dataset.load(recorded_file(study, "work/dataset.npz"))
+    levelled, study = study, with_level(study)
     if study.source == "table":
         rows = _rows_from_users_table(study, design, handed_out, least_rows)
     else:
@@ -104,16 +107,15 @@ def build_dataset(
     untried = _untried_levels(study, inputs, unfinished)
     failed, waiting = (_coded_settings(inputs, untried, columns) for columns in unfinished)
     x = np.column_stack([coded[name] for name in study.inputs])
-    fields, field_notes = fields_of(study, whole, x)
+    fields, field_notes = fields_of(study, whole, x, is_at_best(levelled, rows))
     data = Dataset(
         rows.runs, inputs, x, [*scalars, *found, *fields], rows.marks, [], failed, waiting, untried
     )
     if not study.factors and not study.solver and len(x) >= MIN_ROWS:
         raise_all(restated_faults(study, data, rows.source))
-    return replace(
-        data,
-        notes=[*rows.notes, *curve_notes(rows, data), *field_notes, *(data_notes(data) if len(x) else ())],
-    )
+    notes = [*rows.notes, *curve_notes(rows, data), *field_notes]
+    data = by_level(levelled, data, rows.source) if levelled.fidelity else data
+    return replace(data, notes=[*notes, *(data_notes(data.cheaper or data) if len(x) else ())])
 
 
 def _outcomes(study: Study, rows: RawRows) -> dict[str, tuple[str, str]]:

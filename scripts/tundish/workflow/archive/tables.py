@@ -17,6 +17,7 @@ from tundish.data.ingest.sources import read_users_curves, read_users_table, run
 from tundish.data.ingest.typed import as_typed, respelled
 from tundish.data.traces import Trace
 from tundish.doe.factors import categorical_factors
+from tundish.doe.fidelity import with_level
 from tundish.model.storage import load
 from tundish.readers.table import Table, read_table
 
@@ -72,6 +73,7 @@ def _copy_of_runs(study: Study) -> Copy:
 
 
 def copy_of_table(study: Study) -> Copy:
+    study = with_level(study)
     assert study.table
     is_long, wide = bool(study.curves) and not study.solved_elsewhere, as_columns(study)
     if study.over:
@@ -95,7 +97,7 @@ def copy_of_table(study: Study) -> Copy:
 
 
 def copy_of_extra_runs(study: Study, path: str) -> Copy:
-    table = read_table(path, list(study.factors), keep="complete")
+    table = read_table(path, study.inputs, optional=[*study.factors][len(study.inputs) :], keep="complete")
     return _copy(path, _columns(study, table, study.factors), table.units)
 
 
