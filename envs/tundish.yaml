@@ -19,5 +19,6 @@ dependencies:
   - statsmodels=0.15.0
   - pip
   - pip:
+      - meshlane==5.5.0
       - moocore==0.3.2
       - pydoe==1.8.0  # conda-forge's build is older than the tabulated arrays

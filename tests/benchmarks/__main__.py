@@ -22,6 +22,9 @@ fidelity    cheap and costly runs against SMT's MFK and the costly runs alone; a
 curves      curves against principal components with stock Gaussian processes; their reported errors
 calibration the intervals of calibrated unknowns, against the truth and the true function's
 long_curves time and memory of a study with 1,000 and with 10,000 points a curve
+fields      fields against SMT's PODI and components with stock processes; remeshing, and hot spots
+large_fields  time, memory and the page's size with 20,000 and with 200,000 nodes
+catalogue   errors and intervals at grades that were run and that were not, against plain levels
 sizes       time and memory from 20 to 100,000 rows
 """
 
@@ -53,6 +56,9 @@ NAMES = (
     "curves",
     "calibration",
     "long_curves",
+    "fields",
+    "large_fields",
+    "catalogue",
     "sizes",
 )
 sys.path[0] = str(Path(__file__).resolve().parents[1])

@@ -30,7 +30,7 @@ from tundish.runs.functions.returned_fields import returned_field
 from tundish.validation.folds import validation_folds
 from tundish.validation.structure.units import find_units
 
-FEATURES = ["max(S)", "argmax_x(S)", "share(S > 120)"]
+BUMPS = {"a": (1, 2), "b": (0.8, 1.4)}
 
 
 def snapshots(x, simulate=moved_plate):
@@ -40,7 +40,7 @@ def snapshots(x, simulate=moved_plate):
 @pytest.fixture(scope="module")
 def model():
     x = uniform(PLATE, 24, 1)
-    return fitted_and_scored(*study_and_data(x, snapshots(x), FEATURES), validate=False)[0]
+    return fitted_and_scored(*study_and_data(x, snapshots(x)), validate=False)[0]
 
 
 def test_the_likelihoods_gradient_is_its_slope():
@@ -130,30 +130,34 @@ def test_features_are_read_off_each_runs_own_mesh():
         assert found[4] == pytest.approx(np.mean(exact < 100), abs=0.03)
 
 
-def test_a_peak_that_jumps_is_found_through_the_field():
+@pytest.fixture(scope="module")
+def two_bumps():
+    """Of the heights a b and 3.2 - a, on a strip that b stretches. The model with the field, and without."""
     points = np.array([*itertools.product(np.linspace(0, 10, 41), np.linspace(0, 2, 5))])
-    bumps = np.exp(-((points - [[[2, 1]], [[8, 1]]]) ** 2).sum(axis=2))
-
-    def runs(x):
-        return [returned_field({"p": points, "S": [a * b, 3.2 - a] @ bumps}, ["p"], "S") for a, b in x]
-
-    x, fresh = (uniform({"a": (1, 2), "b": (0.8, 1.4)}, count, count) for count in (16, 200))
-    study, data = study_and_data(x, runs(x), ["max(S)", "argmax_x(S)"])
+    bumps, x = np.exp(-((points - [[[2, 1]], [[8, 1]]]) ** 2).sum(axis=2)), uniform(BUMPS, 16, 16)
+    runs = [returned_field({"p": b * points, "S": [a * b, 3.2 - a] @ bumps}, ["p"], "S") for a, b in x]
+    study, data = study_and_data(x, runs, ["max(S)", "argmax_x(S)", "share(S > 0.5)"])
     alone = Dataset(data.runs, data.inputs, x, data.scalars)
-    ours, theirs = (fitted_and_scored(study, own, False)[0].evaluate(fresh).value for own in (data, alone))
-    heights = np.column_stack([fresh.prod(axis=1), 3.2 - fresh[:, 0]])
-    assert np.std(ours[:, 0] - heights.max(axis=1)) < 0.3 * np.std(theirs[:, 0] - heights.max(axis=1))
-    assert {*ours[:, 1].round(9)} == {2, 8} and np.mean(
-        np.isclose(ours[:, 1], 2 + 6 * heights.argmax(axis=1))
-    ) > 0.97
+    return [fitted_and_scored(study, own, False)[0] for own in (data, alone)]
+
+
+def test_a_peak_that_jumps_is_found_through_the_field(two_bumps):
+    a, b = (fresh := uniform(BUMPS, 200, 200)).T
+    ours, theirs = (model.evaluate(fresh).value for model in two_bumps)
+    peak, place = np.maximum(a * b, 3.2 - a), b * np.where(a * b > 3.2 - a, 2, 8)
+    assert np.std(ours[:, 0] - peak) < 0.3 * np.std(theirs[:, 0] - peak)
+    assert (
+        np.mean(np.abs(ours[:, 1] - place) < 0.01) > 0.97 > 0.5 > np.mean(np.abs(theirs[:, 1] - place) < 0.01)
+    )
 
 
 @pytest.mark.parametrize("export", EXPORTS)
-def test_the_exports_read_features_off_the_field_too(model, export):
+def test_the_exports_read_features_off_the_field_too(two_bumps, export):
+    model = two_bumps[0]
     assert all(isinstance(own.terms[0].shape, FieldReading) for own in model.responses)
-    asked = pd.DataFrame(uniform(PLATE, 12, 5), columns=model.input_names)
+    asked = pd.DataFrame(uniform(BUMPS, 12, 5), columns=model.input_names)
     (found,) = export([(model, asked)])
-    assert found == pytest.approx(model.predict(asked).iloc[:, 4:].to_numpy(float), rel=1e-5, abs=1e-5)
+    assert found == pytest.approx(model.predict(asked).iloc[:, 2:].to_numpy(float), rel=1e-6, abs=1e-6)
 
 
 def test_the_arrays_lie_beside_the_model_and_are_checked(model, tmp_path):

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from tundish.config.curves import whole_feature, with_features, with_needs
 from tundish.config.keys import Study
-from tundish.data.field_features import field_advice, field_features_in, fields_named
+from tundish.data.field_features import ABOVE, BELOW, field_advice, field_features_in, fields_named
 from tundish.errors import ConfigError
 
 
@@ -84,6 +84,8 @@ def with_fields(study: Study, path: str) -> Study:
         responses=[name for name in declared if name not in offered and name not in features],
         fields=[name for name in offered if name in wanted],
         features=with_needs(study),
+        bounds={name: [0.0, 1.0] for name, own in study.features.items() if own.kind in (ABOVE, BELOW)}
+        | study.bounds,
         written=written,
     )
     if study.fields:

@@ -15,14 +15,16 @@ from tundish.common import costs, tuned
 from tundish.common.grouping import label_count
 from tundish.data.dataset import Dataset
 from tundish.data.fields import Field, scored_sites
+from tundish.data.levels import levels_of
 from tundish.fitting.levels import find_gaps, rms, stepped_inputs
 from tundish.fitting.shared_process import LeftOut, Runs, fit_shared
+from tundish.model.distances import squared_distances
 from tundish.model.domain import Domain
 from tundish.model.expansion import Expansion, Treated
 from tundish.model.fields import FieldModel, at_points
 from tundish.model.intervals import Gap, covering
 from tundish.model.layout import Layout, TrainingRows, essential_rows
-from tundish.model.scaling import fit_encoding
+from tundish.model.scaling import Encoding, fit_encoding
 
 AT_ONCE = 2**21  # values of all runs together
 ROUNDING = 1e-6  # of the largest value: runs are kept in single precision
@@ -161,10 +163,22 @@ def _gaps(model: FieldModel, rows: TrainingRows, domain: Domain) -> Iterator[Gap
         yield replace(gap, power=0.0, floor=1.0, widths=gap.widths * size / spread)
 
 
+def _with_cheaper(best: Runs, levels: Sequence[Dataset], encoding: Encoding) -> Runs:
+    """The level is one more feature. A cheap run at the setting of a best one is left out with it."""
+    features = np.vstack([encoding(level.x) for level in levels])
+    ranks = np.linspace(-1, 1, len(levels)).repeat([len(level.runs) for level in levels])
+    gaps = squared_distances(features[len(best.units) :], best.features)
+    own = best.units.max() + 1 + np.arange(len(gaps))
+    units = np.where(gaps.min(axis=1) < 1e-10, best.units[gaps.argmin(axis=1)], own)
+    return Runs(np.column_stack([features, ranks]), np.append(best.plain, 0), np.append(best.units, units))
+
+
 def _fitted(
     field: Field, data: Dataset, layout: Layout, domain: Domain, bounds: tuple[float, ...]
 ) -> FieldFit:
-    encoding = fit_encoding(data.x, data.level_counts, log=True)
+    levels = [level for level in levels_of(data) if level.runs]
+    fields = [own for level in levels for own in level.fields if own.variable == field.variable]
+    encoding = fit_encoding(np.vstack([level.x for level in levels]), data.level_counts, log=True)
     units = layout.groups if layout.grouped and layout.groups is not None else layout.settings
     tested = ~layout.untested(essential_rows(data.x, data.level_counts, units, layout.designed))
     tested |= not tested.any()
@@ -172,10 +186,13 @@ def _fitted(
         1, encoding.slope, out=np.zeros(len(encoding.slope)), where=encoding.floor * encoding.slope > 0
     )
     choices = [Runs(encoding(data.x), plain, units if np.ptp(units) else np.arange(len(units)))]
-    values, left_out = _expansion(field.by_run, choices, tested, amplitudes=True)
-    moves, held_moves = (
-        _expansion(field.moves, choices, tested, amplitudes=False) if field.moves else (None, left_out)
-    )
+    choices += [_with_cheaper(choices[0], levels, encoding)] if levels[1:] else []
+    values, left_out = _expansion([run for own in fields for run in own.by_run], choices, tested, True)
+    moves, held_moves = None, left_out
+    if field.moves:
+        still = [0 * field.moves[0]]
+        by_run = [run for own in fields for run in own.moves or still * len(own.by_run)]
+        moves, held_moves = _expansion(by_run, choices, tested, amplitudes=False)
     widths, spreads = _profile(field, values.shapes, left_out, tested)
     least = ROUNDING * float(np.abs(field.values).max())
     parts = (

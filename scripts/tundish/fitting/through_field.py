@@ -104,7 +104,7 @@ def with_field_as_rival(
     alone, since a blend would lie between two hot spots, where none is."""
     reading, values, places = _reading(feature, fit, field, domain)
     rows, (actual, signs, units), is_place = direct.tested, direct.held, len(reading.places) > 0
-    if link == Link.LOG and (is_place or len(reading.level)):
+    if link == Link.LOG and is_place:
         return direct
     if (direct.interval.gaps or direct.interval.design_error or is_surface(direct.terms)) and not is_place:
         return direct  # the runs of a grid or an array cannot judge the two between its levels

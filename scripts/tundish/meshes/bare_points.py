@@ -13,6 +13,7 @@ from tundish.meshes.outline import linked
 
 # An empty circle of so many times the spacing of the points on it is a void. The usual guess comes first.
 VOIDS = (2.0, 1.5, 3.0, 1.2, 5.0)
+USUAL_WIDTH = 0.7  # of three cells in four, in a mesh
 BESIDE_A_VOID = 1.0  # the same, for the cells that a void takes with it
 
 
@@ -49,6 +50,9 @@ def guesses(mesh: Mesh) -> Iterator[Mesh]:
     np.minimum.at(least, cells, radii[:, None])
     near = tree_of(points).query(points, [min(NEIGHBOURS[axes] // 2, len(points))])[0][:, 0]
     widths = radii / np.maximum(near / 1.5, 1.5 * least)[cells].mean(axis=1)
+    widths /= max(
+        np.quantile(widths, 0.75) / USUAL_WIDTH, 1
+    )  # points at random leave wider gaps than a mesh's
     is_wide = np.append(widths > BESIDE_A_VOID, False)  # the last stands for the outside
     cell, side = np.nonzero(is_wide[:-1, None] & is_wide[whole.neighbors])
     region = linked(len(cells), cell, whole.neighbors[cell, side])

@@ -95,6 +95,8 @@ class CommonMesh:
                 nodes = self._morphing.onto(outline)
                 return self._in_box_of(other) if nodes is None else nodes
         assert first
+        if first.mesh.guessed and first.mesh.dimension == 3:  # tetrahedra between bare points prove no hole
+            return self._in_box_of(other)
         raise OtherTopology(str(first.topology))
 
     def mapped(self, snapshot: Snapshot) -> Mapped:

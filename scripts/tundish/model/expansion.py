@@ -131,7 +131,8 @@ class FieldReading:
 
     def read(self, values: np.ndarray, places: np.ndarray) -> np.ndarray:
         if len(self.level):
-            return (values > self.level[0]).sum(axis=1) / values.shape[1]
+            share = (values > self.level[0]).sum(axis=1) / values.shape[1]
+            return np.log(np.maximum(share, 0.5 / values.shape[1])) if self.log else share
         peak = values.max(axis=1)
         if not len(self.places):
             return np.log(np.maximum(np.abs(peak), 1e-300)) if self.log else peak

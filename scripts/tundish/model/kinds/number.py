@@ -75,7 +75,10 @@ class NumberKind(Kind):
         from tundish.fitting.completion import completed
         from tundish.fitting.hybrid import fit_hybrid
 
-        if fitting.data.cheaper:
+        features = (field.features.get(output.variable.name) for field in fitting.data.fields)
+        if fitting.data.cheaper and not any(
+            each and each.is_station for each in features
+        ):  # a place may jump
             return self._across_levels(output, fitting)
         rows, random, name = self._rows(output, fitting), fitting.random(output), output.variable.name
         bounds, link, reaches = np.array(rows.bounds, float), Link.PLAIN, list[Term]()
