@@ -90,8 +90,8 @@ def fitted_and_scored(study, data, validate=True):
 
 
 def on_fresh_fields(model, x, snapshots, independently=False):
-    """The RMSE, and the share of the points inside their intervals. A mesh of the run's own is compared where its
-    nodes lie: `independently`, by scipy's linear interpolation."""
+    """The RMSE, and the share of the points inside their intervals. A mesh of the run's own is compared
+    where its nodes lie: `independently`, by scipy's linear interpolation."""
     field, squares, inside = model.fields[0], [], []
     for setting, (mesh, actual) in zip(x, snapshots, strict=True):
         if field.is_mapped and independently:

@@ -1,7 +1,7 @@
 """Fields: fresh errors against SMT's PODI and against components with stock processes; remeshing; hot spots.
 
-The model's priors were chosen on graetz, unsteady_heat, elastic_block and the moved arm. Nothing was chosen on
-navier_stokes or the bracket.
+The model's priors were chosen on graetz, unsteady_heat, elastic_block and the moved arm. Nothing was
+chosen on navier_stokes or the bracket.
 """
 
 import warnings

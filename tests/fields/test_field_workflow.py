@@ -71,7 +71,8 @@ def test_the_panel_redraws_the_field(plate, browser, tmp_path):
             tab.fill(f"#input{k}", str(value))
         tab.until(f"Math.abs(document.querySelector('canvas').dataset.high / {peak} - 1) < 1e-4")
         row = tab.js(
-            "((c) => [...c.getContext('2d').getImageData(0, c.height / 2, c.width, 1).data])(document.querySelector('canvas'))"
+            "((c) => [...c.getContext('2d').getImageData(0, c.height / 2, c.width, 1).data])"
+            "(document.querySelector('canvas'))"
         )
     edges = np.flatnonzero(np.diff(np.array(row[3::4]) > 0))
     assert -5 + 10 * (edges - edges[0]) / np.ptp(edges) == pytest.approx([-5, -2.4, 0.4, 5], abs=0.1)

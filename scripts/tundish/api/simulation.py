@@ -14,7 +14,7 @@ from tundish.runs.functions.finding import load_model
 def simulated(
     study: Study, batch: pd.DataFrame, share: slice = slice(None), log: object = ""
 ) -> tuple[pd.DataFrame, Traces]:
-    """The single numbers, and the curves or fields, of a `share` of it. Messages point to the `log`, if there is one."""
+    """The numbers, and the curves or fields, of a `share` of it. Messages point to any `log`."""
     assert study.simulator
     wholes = study.curves | dict.fromkeys(study.fields, "")
     model = load_model(

@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.fields and not model.fields:
         raise TundishError(f"{arguments.model} has no fields, so --fields has nothing to write.")
     if model.fields and not arguments.fields:
-        advice = f"{model.fields[0].variable.name} is a field. To have it written as .vtu files, add --fields FOLDER."
+        advice = f"{model.fields[0].variable.name} is a field. For its .vtu files, add --fields FOLDER."
         if len(model.fields) == len(model.outputs):
             raise TundishError(advice)
         say_once(advice)

@@ -1,4 +1,4 @@
-"""Large arrays in .npz files, each named after its content, so that a mesh is kept once however often it recurs."""
+"""Large arrays in .npz files, each named after its content, so that a mesh that recurs is kept once."""
 
 import hashlib
 import zipfile

@@ -1,4 +1,4 @@
-"""Single numbers that are read off a field, such as `max(S)`, `argmax_x(S)`, `S(120, 30)` and `share(S > 200)`."""
+"""Numbers that are read off a field, such as `max(S)`, `argmax_x(S)`, `S(120 30)` and `share(S > 200)`."""
 
 import re
 from collections.abc import Collection, Iterator

@@ -1,4 +1,4 @@
-"""Runs' fields on their way into a dataset. Together they may not fit in memory, so each is read when needed."""
+"""Runs' fields on their way into a dataset. All may not fit in memory, so each is read when needed."""
 
 import tempfile
 from collections.abc import Callable, Mapping

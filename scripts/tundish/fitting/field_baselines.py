@@ -1,4 +1,4 @@
-"""What an engineer would otherwise fit to a field: a least-squares polynomial at each node of the common mesh."""
+"""What an engineer would otherwise fit to a field: a least-squares polynomial at each node."""
 
 from collections.abc import Sequence
 

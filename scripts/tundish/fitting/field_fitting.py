@@ -135,7 +135,7 @@ def _profile(
 
 
 def _ratios(field: Field, fit: FieldFit, doubt: np.ndarray) -> Iterator[np.ndarray]:
-    """Of some runs' errors to their widths. A run's own error has no part in the width that it is set against."""
+    """Of some runs' errors to their widths. A run's own error has no part in its width."""
     model, rows = fit.model, np.flatnonzero(fit.tested)
     for run in rows[:: len(rows) // costs.CALIBRATING_RUNS + 1]:
         predicted, mesh = fit.held[run] @ model.values.shapes, field.mesh

@@ -39,7 +39,7 @@ def _kernel(logs: np.ndarray) -> FieldKernel:
 
 
 def misfit(logs: np.ndarray, features: np.ndarray, scores: np.ndarray) -> tuple[float, np.ndarray]:
-    """Minus the log likelihood of one score, with the variance that all share solved for; and its gradient."""
+    """Minus the log likelihood of one score, with their shared variance solved for; and its gradient."""
     kernel, count = _kernel(logs), len(features)
     points, powers = warped(features, kernel.powers), kernel.powers
     scaled, products = points * kernel.rates, points @ points.T

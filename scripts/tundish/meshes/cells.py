@@ -1,4 +1,4 @@
-"""The kinds of cell, by meshlane's names and in VTK's order of nodes, and the simplices that they are cut into."""
+"""The kinds of cell, by meshlane's names and in VTK's order of nodes, and how they are cut into simplices."""
 
 from collections.abc import Iterator, Mapping
 from math import factorial
@@ -130,7 +130,7 @@ def simplex_sizes(corners: np.ndarray) -> np.ndarray:
 
 
 def cell_sizes(points: np.ndarray, cells: Cells) -> np.ndarray:
-    """Areas or volumes, with straight edges: those of the simplices from the first corner to the far sides."""
+    """Areas or volumes, with straight edges: those of the cones from the first corner to the far sides."""
     found = []
     for kind, nodes in cells.items():
         far = (np.array([side]) for side in SIDES[family(kind)] if 0 not in side)

@@ -98,7 +98,8 @@ class Snapshot(NamedTuple):
 
     def __str__(self) -> str:
         where = "cells" if self.mesh.on_cells else "nodes"
-        return f"a field on {len(self.values):,} {where}, from {self.values.min():.6g} to {self.values.max():.6g}"
+        span = f"{self.values.min():.6g} to {self.values.max():.6g}"
+        return f"a field on {len(self.values):,} {where}, from {span}"
 
 
 def refuse_too_many(nodes: int) -> None:

@@ -80,7 +80,7 @@ class _Target(NamedTuple):
     patch: np.ndarray
 
     def nearest(self, corners: np.ndarray, patch: np.ndarray, step: float = 0.0) -> np.ndarray:
-        """To the middle of each simplex, on its own patch. Within a `step`, a like bearing counts for more."""
+        """To the middle of each simplex, on its own patch. Within a `step`, a like bearing goes first."""
         ours, theirs = (
             np.column_stack([own.mean(axis=1), 1e3 * label, *[step * _bearings(own)] * bool(step)])
             for own, label in ((corners, patch), self)

@@ -165,7 +165,7 @@ class Surrogate:
         return self.with_predictions(frame, input_matrix(frame, self.inputs), stations_in(frame, self.alongs))
 
     def field(self, name: str, setting: Any) -> pd.DataFrame:
-        """A row for each point, in the mesh's order: its coordinates, <name>_pred, _low, _high and the flag."""
+        """A row for each point, in the mesh's order: coordinates, <name>_pred, _low, _high and the flag."""
         import pandas as pd
 
         from tundish.model.frames import as_rows, input_matrix

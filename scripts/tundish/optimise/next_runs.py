@@ -34,7 +34,7 @@ def _doubt(
 def _doubts(
     model: Surrogate, data: Dataset, points: np.ndarray, random: np.random.Generator
 ) -> Iterator[Doubt]:
-    """Of each number under its leading term's transforms, and of each curve's or field's two main components."""
+    """Of each number under its leading term's transforms, and of the others' two main components."""
     rows, even = thinned(np.arange(len(data.runs))), np.ones(REFERENCES)
     for response in model.responses:
         leading = max(response.terms, key=lambda term: term.weight)

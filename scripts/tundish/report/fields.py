@@ -39,15 +39,16 @@ def add_field_drivers(results: Results, exhibits: Exhibits) -> None:
         if variable.name not in results.unskilled:
             ranked = np.argsort(-(view["effects"] ** 2).mean(axis=1), kind="stable")[:MOST_INPUTS]
             effects = {results.data.inputs[k]: view["effects"][k] for k in ranked}
-            caption = f"{variable.display_name}: how much it varies at each place through each input, interactions included."
+            caption = f"How much {variable.display_name} varies at each place through each input."
+            caption += " Interactions count for each input in them."
             caption += " A place moves with the part." * bool(field.moves)
             exhibits.figure(
                 results.file_name("sobol_over", variable), effect_maps(view, effects, variable), caption
             )
         caption = (
             f"Where {variable.display_name} is {'highest' if view['sign'] > 0 else 'lowest'} in each of the "
-            f"{len(view['peaks'])} runs, and its value there. A larger dot stands for more runs. The grey is the mean "
-            "field."
+            f"{len(view['peaks'])} runs, and its value there. A larger dot stands for more runs. "
+            "The grey is the mean field."
         )
         caption += " All are drawn on one run's shape." * bool(field.moves)
         caption += " Dots inside or behind the part show through." * (view["nodes"].shape[1] == 3)

@@ -84,8 +84,9 @@ def _model_sentences(results: Results) -> Iterator[str]:
             yield f"The blend for {name} was: {parts}."
     if any(field.samples for field in results.data.fields):
         yield (
-            "One run's mesh was morphed onto each other run's part by a thin-plate spline between the outlines, "
-            "and the fields were interpolated onto it. Its nodes' positions were modelled like the values."
+            "One run's mesh was morphed onto each other run's part by a thin-plate spline between the "
+            "outlines, and the fields were interpolated onto it. Its nodes' positions were modelled like the "
+            "values."
         )
     kinds = {output.variable.name: output.kind for output in results.data.outputs}
     for model in results.model.others:

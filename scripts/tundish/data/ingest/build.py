@@ -157,10 +157,12 @@ def _rows_from_users_table(
     if design and not exists(study.table):
         if handed_out:
             handed_out.hand_out()
+        columns = (
+            [study.over] if isinstance(study.over, str) else [*wide.responses, *wide.curves, *wide.fields]
+        )
         raise TundishError(
             f"Waiting for {study.table}. Make the runs in the order of {Path(design).with_name(RUN_SHEET)}, "
-            f"fill in {series([study.over] if isinstance(study.over, str) else [*wide.responses, *wide.curves, *wide.fields])}, save the sheet under that name, and run "
-            "again."
+            f"fill in {series(columns)}, save the sheet under that name, and run again."
         )
     traces: dict[str, list[Any]]
     if study.over:

@@ -28,7 +28,7 @@ class FieldTable(NamedTuple):
 
 
 def _columns(study: Study) -> tuple[list[str], list[str]]:
-    """The inputs, which a designed study may leave out, and the marks: those that must be there, and the rest."""
+    """Of the inputs and the marks, those that must be there and the rest. A design may be joined by `run`."""
     marks = [name for name in dict.fromkeys(["run", "array", *study.marks]) if name not in study.inputs]
     return ([], [*study.inputs, *marks]) if study.factors else (study.inputs, marks)
 
@@ -118,7 +118,7 @@ def _from_points(study: Study) -> FieldTable:
         run = np.array([numbers.setdefault(key, len(numbers)) for key in zip(*keys, strict=True)], int)
         if len(numbers) > MAX_FIELD_RUNS:
             raise TundishError(
-                f"{piece.source} has over {MAX_FIELD_RUNS:,} settings of its inputs, and each is taken for a run. "
+                f"{piece.source} has over {MAX_FIELD_RUNS:,} settings of its inputs, which are its runs. "
                 "Check that `inputs` has only columns that stay the same within a run."
             )
         columns = np.column_stack(

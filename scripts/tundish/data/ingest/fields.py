@@ -123,11 +123,12 @@ def _note(variable: Variable, gathering: _Gathering, central: str) -> str:
     mesh = gathering.common.mesh
     what = f"{variable.name} is a field on {len(mesh.sites):,} {'cells' if mesh.on_cells else 'nodes'}"
     if not gathering.is_mapped:
-        return f"{what}, {'of a mesh that moves with the inputs' if gathering.has_moved else 'the same in every run'}."
+        return what + (", which move with the inputs." if gathering.has_moved else ", the same in every run.")
     loss = f"{number(np.sqrt(np.mean(gathering.losses)), 2)} {variable.unit}".strip()
     return (
-        f"{what}. The runs' meshes differ, so each was mapped onto that of run {central}. There and back, that "
-        f"changes a value by {loss} (RMS). Errors are measured on each run's own mesh, so they include it."
+        f"{what}. The runs' meshes differ, so each was mapped onto that of run {central}. There and "
+        f"back, that changes a value by {loss} (RMS). Errors are measured on each run's own mesh, so they "
+        "include it."
     )
 
 

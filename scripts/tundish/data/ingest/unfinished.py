@@ -85,7 +85,8 @@ def complete_rows(study: Study, rows: RawRows, least_rows: int) -> RawRows:
         noun = "runs" if rows.traces else "rows"
         cause = f"{rows.source} has {keep.sum()} complete {noun} of {len(keep)}, and the minimum is {least}"
         if rows.traces and study.responses and keep.sum() >= MIN_CURVES:
-            cause += f" for a single number, such as {study.responses[0]}. Whole curves and fields need only {MIN_CURVES}"
+            cause += f" for a single number, such as {study.responses[0]}. "
+            cause += f"Whole {'fields' if study.fields else 'curves'} need only {MIN_CURVES}"
         raise TundishError(f"{cause}." + " Until then, `tundish next` plans more." * study.keeps_gaps)
     sides = {name: np.where(own == FAILED, 0, own)[keep] for name, own in rows.sides.items()}
     return replace(

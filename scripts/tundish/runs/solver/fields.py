@@ -71,7 +71,7 @@ def _by_row(picked: Sequence[Block], columns: Sequence[np.ndarray]) -> np.ndarra
 def bare_snapshot(points: np.ndarray, values: np.ndarray) -> Snapshot:
     if len(points) > 2 and 2 * len(np.unique(points, axis=0)) <= len(points) and len({*values}) > 1:
         raise TundishError(
-            "each place comes several times, as if it held several runs or times. Keep one, or tell them apart."
+            "each place comes several times, as if in several runs or times. Keep one, or tell them apart."
         )
     return snapshot_of(points, {}, values)
 
