@@ -91,6 +91,18 @@ def test_the_python_page_runs_and_names_all_that_is_public(tmp_path, monkeypatch
 
 
 @pytest.mark.slow
+def test_the_fields_page_runs(tmp_path, monkeypatch):
+    page = ROOT / "docs/fields.md"
+    monkeypatch.chdir(tmp_path)
+    source, asking = blocks(page, "python")
+    Path("model.py").write_text(source)
+    keys = yaml.safe_load(blocks(page, "yaml")[0])["studies"]["plate"]
+    tundish.fit(**keys, name="plate").save("results/plate/model.json")
+    exec(asking, found := {})
+    assert found["field"]["S_pred"].max() == pytest.approx(300, rel=0.01)
+
+
+@pytest.mark.slow
 def test_the_table_and_question_pages_run(tmp_path):
     folder, page = (
         shutil.copytree(ROOT / "examples" / "turning", tmp_path / "my runs"),

@@ -23,7 +23,7 @@ from field_problems import (
 from tundish.api.folds import validated
 from tundish.data.dataset import Dataset
 from tundish.errors import TundishError
-from tundish.fitting.shared_process import Runs, fit_shared, misfit
+from tundish.fitting.shared_process import RunFeatures, fit_shared, misfit
 from tundish.meshes.mesh import Snapshot
 from tundish.model.expansion import FieldReading
 from tundish.runs.functions.returned_fields import returned_field
@@ -56,7 +56,7 @@ def test_the_likelihoods_gradient_is_its_slope():
 
 def test_a_unit_that_is_left_out_has_no_part_in_its_own_prediction():
     features = np.random.default_rng(0).uniform(-1, 1, (20, 2))
-    scores, runs = np.sin(2 * features), Runs(features, np.zeros(2), np.arange(20) // 2)
+    scores, runs = np.sin(2 * features), RunFeatures(features, np.zeros(2), np.arange(20) // 2)
     spoilt = scores + 5 * (runs.units == 3)[:, None]
     before, after = (fit_shared(runs, own)[1].scores[runs.units == 3] for own in (scores, spoilt))
     assert after == pytest.approx(before, abs=0.05)  # but for the centre
@@ -173,3 +173,47 @@ def test_the_arrays_lie_beside_the_model_and_are_checked(model, tmp_path):
     arrays.unlink()
     with pytest.raises(TundishError, match="plate.arrays.npz, which must lie beside it"):
         tundish.load(path)
+
+
+def strip(law, **keys):
+    points = np.array([*itertools.product(np.linspace(0, 1, 9), repeat=2)])
+
+    def simulate(**inputs):
+        return {"p": points, "S": law(points[:, 0], **inputs)}
+
+    design = {"method": "latin_hypercube", "runs": 16}
+    return tundish.fit(design=design, simulator={"function": simulate, "over": "p"}, responses=["S"], **keys)
+
+
+def test_a_large_offset_costs_no_digits():
+    fitted = strip(lambda x, a: 1e7 + np.sin(a * x), factors={"a": {"range": [1, 2]}})
+    found = fitted.field("S", {"a": 1.5})
+    assert np.abs(found["S_pred"] - 1e7 - np.sin(1.5 * found["x"])).max() < 1e-3
+
+
+def test_a_grade_that_was_never_run_goes_by_its_properties_or_is_unsure():
+    grades = pd.DataFrame({"grade": [*"ABCDEF"], "E": [210, 170, 115, 70, 210, 90]})
+    factors = {"t": {"range": [1, 2]}, "grade": {"table": grades, "levels": [*"ABCD"]}}
+    own = dict(zip("ABCDEF", (1, 1.5, 0.7, 1.2, 1.4, 0.8), strict=True))
+    fitted = strip(lambda x, t, grade, E, grade_E: x * x / (E * t), factors=factors)
+    for grade, stiffness in (("E", 210), ("F", 90)):
+        found = fitted.field("S", {"t": 1.5, "grade": grade})
+        assert found["S_pred"].to_numpy() == pytest.approx(found["x"] ** 2 / (1.5 * stiffness), rel=0.01)
+    fitted = strip(lambda x, t, grade, E, grade_E: own[grade] * x * x / t, factors=factors)
+    for grade, most in (("A", 0.05), ("E", 5), ("F", 5)):
+        tip = fitted.field("S", {"t": 1.5, "grade": grade}).iloc[-1]
+        assert tip["S_low"] <= own[grade] / 1.5 <= tip["S_high"] < tip["S_low"] + most
+
+
+def test_coarse_runs_serve_a_field():
+    def law(x, a, b, c, mesh):
+        return np.sin(3 * a * x) * b + c * x * x + (mesh == "coarse") * 0.2 * x
+
+    factors = dict.fromkeys("abc", {"range": [1, 2]}) | {"mesh": {"levels": ["coarse", "fine"]}}
+    fitted = strip(law, factors=factors, fidelity={"input": "mesh", "best": "fine"})
+    data, fresh = fitted._stages.data, uniform(dict.fromkeys("abc", (1, 2)), 50, 0)
+    alone = Dataset(data.runs, data.inputs, data.x, [data.fields[0].taking(np.arange(len(data.runs)))])
+    models = fitted.model, fitted_and_scored(fitted._study, alone, False)[0]
+    exact = np.array([law(data.fields[0].mesh.nodes[:, 0], *row, "fine") for row in fresh])
+    ours, theirs = (np.linalg.norm(model.fields[0](fresh) - exact) for model in models)
+    assert ours < 0.5 * theirs

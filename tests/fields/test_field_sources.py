@@ -167,6 +167,7 @@ def test_too_large_a_mesh_is_refused_by_the_top_of_its_file():
     ("keys", "message"),
     [
         ({"responses": ["S", "argmax(S)"]}, "such as max.S., argmax_x.S."),
+        ({"responses": ["max(abs(S))"]}, "is not known"),
         ({"responses": ["S(1", "2)"]}, "cut off at a comma"),
         ({"responses": ["argmax_z(S)"]}, "does not suit S, whose points have x, y"),
         ({"responses": ["S(0 0)"]}, "lies outside the part"),
@@ -216,3 +217,10 @@ def test_predict_writes_what_python_gives_and_overwrites_nothing(capfd):
     assert grid.points[:, :2] == pytest.approx(expected[["x", "y"]].to_numpy())
     assert grid.point_data["S_high"] == pytest.approx(expected["S_high"])
     assert main(words) == 1 and "already holds" in capfd.readouterr().err
+
+
+def test_a_run_in_another_unit_is_named():
+    write_files(as_vtu, "vtu")
+    as_vtu("2.vtu", RESULTS[2] | {"S": 1e6 * RESULTS[2]["S"]})
+    with pytest.raises(TundishError, match="row 4: the largest value of S .* Check its unit"):
+        dataset(over="file")

@@ -82,9 +82,9 @@ def test_interpolation_is_exact_for_a_plane_and_passes_through_the_sites(axes):
         random.uniform(0.2, 0.8, (200, axes)),
         np.arange(1.0, axes + 1),
     )
-    assert np.median(np.abs(stencils(sites, places)(sites @ slope) - places @ slope)) < 1e-8
+    assert np.median(np.abs(stencils(Mesh(sites), places)(sites @ slope) - places @ slope)) < 1e-8
     values = random.normal(size=len(sites))
-    assert stencils(sites, sites[:50])(values) == pytest.approx(values[:50], abs=1e-4)
+    assert stencils(Mesh(sites), sites[:50])(values) == pytest.approx(values[:50], abs=1e-4)
 
 
 @pytest.mark.parametrize("bare", [False, True])
@@ -143,3 +143,38 @@ def test_a_thinned_view_keeps_the_area_and_the_hole():
     corners = mesh.nodes[view.nodes][view.triangles]
     assert len(view.nodes) <= 2000 and np.linalg.norm(corners.mean(axis=1), axis=1).min() > 0.99
     assert simplex_sizes(corners).sum() == pytest.approx(80 - np.pi, rel=0.02)
+
+
+def test_a_wall_layer_of_long_cells_is_mapped_row_on_row():
+    def channel(columns):
+        number = np.arange(columns * 26).reshape(columns, 26)
+        cells = np.stack([number[:-1, :-1], number[1:, :-1], number[1:, 1:], number[:-1, 1:]], axis=2)
+        nodes = [(x, y) for x in np.linspace(0, 5, columns) for y in (0, *np.geomspace(1e-3, 1, 25))]
+        return Mesh(np.array(nodes), {"quad": cells.reshape(-1, 4)})
+
+    other = channel(17)
+    nodes, values = CommonMesh(channel(23)).mapped(Snapshot(other, np.exp(-other.nodes[:, 1] / 0.02)))
+    assert values == pytest.approx(np.exp(-nodes[:, 1] / 0.02), abs=2e-3)
+
+
+def test_holes_that_turn_are_followed_past_where_they_look_alike():
+    def disc(angle):
+        centres = 2.2 * np.exp(1j * (angle + np.pi / 2 * np.arange(4)))
+        inside = (np.arange(-4, 4, 0.25) + 1j * np.arange(-4, 4, 0.25)[:, None]).ravel()
+        inside = inside[(np.abs(inside) < 3.85) & (np.abs(inside[:, None] - centres).min(axis=1) > 0.85)]
+        turn = np.exp(2j * np.pi * np.arange(96) / 96)
+        points = np.r_[(centres[:, None] + 0.7 * turn[::4]).ravel(), 4 * turn, inside]
+        return Mesh(np.column_stack([points.real, points.imag]))
+
+    common = CommonMesh(disc(0))
+    for angle in (0.3, 0.6, 0.9):
+        nodes, _ = common.mapped(Snapshot(other := disc(angle), other.nodes[:, 0]), np.array([angle]))
+    assert nodes[:24].mean(axis=0) == pytest.approx(other.nodes[:24].mean(axis=0), abs=0.05)
+
+
+def test_cells_with_nodes_of_their_own_are_one_piece():
+    whole = plate()
+    nodes = whole.nodes[whole.cells["quad"].ravel()]
+    apart = Mesh(nodes, {"quad": np.arange(len(nodes)).reshape(-1, 4)})
+    assert Outline(apart).topology == (2, 1, 1, 0)
+    assert stencils(apart, np.array([[3.0, 1.3]]))(nodes @ [1, 2]) == pytest.approx(5.6)

@@ -43,7 +43,7 @@ def assert_agrees(tmp_path):
 
 def test_the_model_of_these_tests_has_each_kind_of_term():
     kinds = {term.shape.kind for response in awkward_model().responses for term in response.terms}
-    assert kinds == set(SHAPES)
+    assert kinds == set(SHAPES) - {"field_reading"}  # tests/fields has that one
 
 
 class Toy:

@@ -162,7 +162,7 @@ def test_the_crowd_around_the_optimum_does_not_flatter_the_error():
     state = searched(problem.function, study := problem.study())
     planned = design_of(problem.function, study)
     planned.marks.clear()
-    data = with_search_runs(planned, state)
+    data = with_search_runs(planned, state, {})
     units = with_search_folds(find_units(planned, study), data)
     folds = [validate_fold(data, units.layout, units.schemes["row"] == unit, study) for unit in range(10)]
     assert [fold["row"].item() for fold in folds] == list(range(10))

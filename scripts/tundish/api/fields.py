@@ -41,9 +41,11 @@ def _held_out(
 
 
 def _hot_spots(field: Field) -> dict[str, np.ndarray]:
-    """Each run's highest value; or its lowest, if only that is asked about or none is above zero."""
+    """Each run's highest value; or its lowest, if only that is asked about or hardly any is above zero."""
     kinds = {feature.kind.partition("_")[0].removeprefix("arg") for feature in field.features.values()}
-    sign = -1 if ("min" in kinds and "max" not in kinds) or field.values.max() <= 0 else 1
+    sign = (
+        -1 if ("min" in kinds and "max" not in kinds) or -field.values.min() > 100 * field.values.max() else 1
+    )
     sites = [(sign * own).argmax() for own in field.by_run]
     peaks = [own[site] for own, site in zip(field.by_run, sites, strict=True)]
     return {"spots": field.mesh.sites[sites], "peaks": np.array(peaks), "sign": np.array(sign)}

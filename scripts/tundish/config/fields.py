@@ -43,9 +43,16 @@ def _refuse_slips(declared: list[str], offered: list[str], path: str) -> None:
         if name.count("(") > name.count(")"):
             cause = f"{name!r} is cut off at a comma. Put it in quotes, or part the coordinates with spaces."
             raise ConfigError(f"{path}.responses", cause)
-        found = re.fullmatch(r"(?:argmax|argmin|share|last|when)\s*\((\w+).*\)", name)
-        if found and found[1] in [*declared, *offered] and not _is_feature(name, [found[1]]):
-            raise ConfigError(f"{path}.responses", f"{found[1]} is a field. {field_advice(found[1])}")
+        found = re.fullmatch(
+            r"(?i)(?:(?:arg)?(?:max|min)\w*|mean|share|last|when)\s*\((?:abs\()?(\w+).*\)", name
+        )
+        if (
+            found
+            and (name in offered or found[1] in offered)
+            and not _is_feature(name, [*fields_named(name), found[1]])
+        ):
+            cause = f"{name} is not known. {field_advice(found[1])}"
+            raise ConfigError(f"{path}.responses", cause)
 
 
 def _check(study: Study, path: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tundish.common.limits import MIN_ROWS
+from tundish.common.limits import MIN_CURVES, MIN_ROWS
 from tundish.common.seeds import stream
 from tundish.common.wording import counted
 from tundish.config.keys import Study
@@ -181,6 +181,8 @@ def design_warnings(study: Study, design: pd.DataFrame) -> list[str]:
             )
         if factor.range and (outside := int((~design[factor.name].between(*factor.range)).sum())):
             found.append(f"{outside} of the extra runs lie outside the range of {factor.name!r}.")
-    if len(design) * study.readings < MIN_ROWS:
-        found.append(f"The design has {len(design)} runs, and a model needs {MIN_ROWS}. Raise `copies`.")
+    if len(design) * study.readings < (
+        least := MIN_ROWS if study.responses or study.features else MIN_CURVES
+    ):
+        found.append(f"The design has {len(design)} runs, and a model needs {least}. Raise `copies`.")
     return found

@@ -1,33 +1,34 @@
-"""The model of a field: principal components of the runs, and processes that share a kernel for their scores.
-
-The scores are taken as they are, and as an amplitude times a pattern. Runs that are left out weigh the two,
-and size the intervals site by site.
-"""
+"""The model of a field: an expansion of its values and one of its shape, with intervals site by site."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy.special import stdtrit
 
-from tundish.common import costs, tuned
+from tundish.common import costs
 from tundish.common.grouping import label_count
 from tundish.data.dataset import Dataset
 from tundish.data.fields import Field, scored_sites
 from tundish.data.levels import levels_of
+from tundish.fitting.expansions import fit_expansion, in_pieces
 from tundish.fitting.levels import find_gaps, rms, stepped_inputs
-from tundish.fitting.shared_process import LeftOut, Runs, fit_shared
+from tundish.fitting.shared_process import LeftOut, RunFeatures
+from tundish.fitting.unrun import thin_levels
 from tundish.model.distances import squared_distances
 from tundish.model.domain import Domain
-from tundish.model.expansion import Expansion, Treated
+from tundish.model.expansion import Expansion
 from tundish.model.fields import FieldModel, at_points
-from tundish.model.intervals import Gap, covering
+from tundish.model.intervals import COVERAGE, Band, Gap, Unrun
 from tundish.model.layout import Layout, TrainingRows, essential_rows
-from tundish.model.scaling import Encoding, fit_encoding
+from tundish.model.likeness import FEWEST_RUN
+from tundish.model.scaling import ByLevel, Encoding, fit_encoding
 
-AT_ONCE = 2**21  # values of all runs together
-ROUNDING = 1e-6  # of the largest value: runs are kept in single precision
+ROUNDING = 10  # of a value's last digits
+OWN_EFFECTS = 0.5  # a catalogue's levels get those only if that leaves less than this share of the error
 
 
 class FieldFit(NamedTuple):
@@ -35,89 +36,6 @@ class FieldFit(NamedTuple):
     held: np.ndarray  # by run, the scores of its values when it is left out
     held_moves: np.ndarray  # and of its shape
     tested: np.ndarray  # the runs whose errors are those of a new setting
-
-
-def in_pieces(by_run: Sequence[np.ndarray]) -> Iterator[tuple[slice, np.ndarray]]:
-    """Run by place, for some places at a time."""
-    step = AT_ONCE // len(by_run) + 1
-    for places in (slice(start, start + step) for start in range(0, by_run[0].size, step)):
-        yield places, np.array([own.reshape(-1)[places] for own in by_run], float)
-
-
-class _Components(NamedTuple):
-    """The mean comes first, with a score of 1 in every run. The others have a mean square of 1."""
-
-    scores: np.ndarray  # run, component
-    mixes: np.ndarray  # component, run: each shape as a sum of the runs
-    metric: np.ndarray  # scores times this are lengths, in the unit of a root mean square
-
-    @classmethod
-    def of(cls, by_run: Sequence[np.ndarray]) -> "_Components":
-        count = len(by_run)
-        products = np.zeros((count + 1, count + 1))
-        for _, values in in_pieces(by_run):
-            rows = np.vstack([mean := values.mean(axis=0), values - mean])
-            products += rows @ rows.T / by_run[0].size
-        squares, vectors = (own[..., ::-1] for own in np.linalg.eigh(products[1:, 1:]))
-        real = squares > max(1e-14 * squares[0], count * 1e-15 * products[0, 0])
-        sizes, vectors = np.sqrt(squares[real]), vectors[:, real]
-        vectors = (vectors - vectors.mean(axis=0)) * np.sign(
-            vectors[np.abs(vectors).argmax(axis=0), np.arange(len(sizes))]
-        )
-        shared = products[0, 1:] @ vectors / sizes  # of the mean with each other shape
-        metric = np.eye(len(sizes) + 1)
-        metric[0] = np.r_[
-            np.sqrt(max(products[0, 0] - shared @ shared, 1e-12 * products[0, 0], 1e-200)), shared
-        ]
-        mixes = np.vstack([np.full(count, 1 / count), (vectors / sizes).T])
-        return cls(np.column_stack([np.ones(count), vectors * sizes]), mixes, metric)
-
-
-def _treatments(runs: Runs, lengths: np.ndarray, amplitudes: bool) -> Iterator[tuple[Treated, LeftOut]]:
-    pattern, left_out = fit_shared(runs, lengths)
-    yield Treated(1.0, pattern, []), left_out
-    if (
-        amplitudes
-        and (sizes := np.linalg.norm(lengths, axis=1, keepdims=True)).min() > ROUNDING * sizes.max()
-    ):
-        (pattern, own), (amplitude, logs) = fit_shared(runs, lengths / sizes), fit_shared(runs, np.log(sizes))
-        factor = np.exp(logs.scores)
-        yield (
-            Treated(1.0, pattern, [amplitude]),
-            LeftOut(factor * own.scores, factor[:, 0] * np.hypot(own.doubt, logs.doubt)),
-        )
-
-
-def _expansion(
-    by_run: Sequence[np.ndarray], choices: Sequence[Runs], tested: np.ndarray, amplitudes: bool
-) -> tuple[Expansion, LeftOut]:
-    """Each of the `choices` is of the first so many runs, and the last is of all."""
-    components = _Components.of(by_run)
-    lengths, count = components.scores @ components.metric, len(tested)
-    found = [each for runs in choices for each in _treatments(runs, lengths[: len(runs.units)], amplitudes)]
-    errors = np.array(
-        [((own.scores[:count] - lengths[:count])[tested] ** 2).sum() + 1e-300 for _, own in found]
-    )
-    weights = (errors.min() / errors) ** tuned.FIELD_PREFERENCE
-    weights = np.where(weights < costs.LEAST_WEIGHT, 0, weights)
-    weights /= weights.sum()
-    # So many components that the rest is small beside the error.
-    tails = (components.scores[:, ::-1] ** 2).mean(axis=0).cumsum()[::-1]
-    kept = 1 + min(
-        int((tails[1:] > tuned.MINOR_COMPONENT**2 * errors.min() / tested.sum()).sum()), costs.MOST_SHAPES
-    )
-    back, shapes = np.linalg.inv(components.metric)[:, :kept], np.empty((kept, by_run[0].size), np.float32)
-    for places, values in in_pieces(by_run):
-        shapes[:, places] = components.mixes[:kept] @ values
-    members, held, doubt = [], np.zeros((count, kept)), np.zeros(count)
-    for weight, (member, own) in zip(weights, found, strict=True):
-        if weight:
-            pattern = replace(
-                member.pattern.times(back), size=member.pattern.size, whitener=member.pattern.whitener
-            )
-            members.append(replace(member, weight=float(weight), pattern=pattern))
-            held, doubt = held + weight * own.scores[:count] @ back, doubt + weight * own.doubt[:count]
-    return Expansion(members, shapes), LeftOut(held, doubt + 1e-300)
 
 
 def _profile(
@@ -163,14 +81,55 @@ def _gaps(model: FieldModel, rows: TrainingRows, domain: Domain) -> Iterator[Gap
         yield replace(gap, power=0.0, floor=1.0, widths=gap.widths * size / spread)
 
 
-def _with_cheaper(best: Runs, levels: Sequence[Dataset], encoding: Encoding) -> Runs:
+def _with_cheaper(best: RunFeatures, levels: Sequence[Dataset], encoding: Encoding) -> RunFeatures:
     """The level is one more feature. A cheap run at the setting of a best one is left out with it."""
     features = np.vstack([encoding(level.x) for level in levels])
     ranks = np.linspace(-1, 1, len(levels)).repeat([len(level.runs) for level in levels])
     gaps = squared_distances(features[len(best.units) :], best.features)
     own = best.units.max() + 1 + np.arange(len(gaps))
     units = np.where(gaps.min(axis=1) < 1e-10, best.units[gaps.argmin(axis=1)], own)
-    return Runs(np.column_stack([features, ranks]), np.append(best.plain, 0), np.append(best.units, units))
+    return RunFeatures(
+        np.column_stack([features, ranks]), np.append(best.plain, 0), np.append(best.units, units)
+    )
+
+
+class _Attempt(NamedTuple):
+    """The values under one encoding of the inputs."""
+
+    encoding: Encoding
+    choices: list[RunFeatures]
+    values: Expansion
+    left_out: LeftOut
+    error: float
+
+
+def _attempt(
+    levels: Sequence[Dataset],
+    by_run: Sequence[np.ndarray],
+    units: np.ndarray,
+    tested: np.ndarray,
+    by_level: bool,
+) -> _Attempt:
+    x = np.vstack([level.x for level in levels])
+    encoding = fit_encoding(x, levels[0].level_counts, log=True, by_level=by_level)
+    plain = (encoding.floor > 0) / np.where(encoding.slope > 0, encoding.slope, np.inf)
+    choices = [RunFeatures(encoding(levels[0].x), plain, units if np.ptp(units) else np.arange(len(units)))]
+    choices += [_with_cheaper(choices[0], levels, encoding)] if levels[1:] else []
+    values, left_out = fit_expansion(by_run, choices, tested, amplitudes=True)
+    pieces = in_pieces(by_run[: len(tested)])
+    squares = sum(
+        ((left_out.scores @ values.shapes[:, sites] - own)[tested] ** 2).sum() for sites, own in pieces
+    )
+    return _Attempt(
+        encoding, choices, values, left_out, float(np.sqrt(squares / tested.sum() / len(by_run[0])))
+    )
+
+
+def _unrun(column: int, thin: np.ndarray, count: int, share: float) -> Unrun:
+    """The `count` levels that were left out leave the size of the error unsure, as in Student's law."""
+    return Unrun(
+        ByLevel(column, 1.0 * thin), Band(share * float(stdtrit(max(count - 1, 1), (1 + COVERAGE) / 2)))
+    )
 
 
 def _fitted(
@@ -178,42 +137,51 @@ def _fitted(
 ) -> FieldFit:
     levels = [level for level in levels_of(data) if level.runs]
     fields = [own for level in levels for own in level.fields if own.variable == field.variable]
-    encoding = fit_encoding(np.vstack([level.x for level in levels]), data.level_counts, log=True)
+    attempt = partial(_attempt, levels, [run for own in fields for run in own.by_run])
     units = layout.groups if layout.grouped and layout.groups is not None else layout.settings
     tested = ~layout.untested(essential_rows(data.x, data.level_counts, units, layout.designed))
     tested |= not tested.any()
-    plain = np.divide(
-        1, encoding.slope, out=np.zeros(len(encoding.slope)), where=encoding.floor * encoding.slope > 0
-    )
-    choices = [Runs(encoding(data.x), plain, units if np.ptp(units) else np.arange(len(units)))]
-    choices += [_with_cheaper(choices[0], levels, encoding)] if levels[1:] else []
-    values, left_out = _expansion([run for own in fields for run in own.by_run], choices, tested, True)
-    moves, held_moves = None, left_out
+    rows = TrainingRows(data.x, field.means, data.level_counts, layout)
+    thin = thin_levels(rows)
+    grades = {k: data.x[:, k].astype(int) for k in thin}
+
+    def judged(by_level: bool) -> tuple[float, _Attempt, dict[int, float]]:
+        """By its errors for a new run and, by catalogue, for a level that was never run."""
+        found = attempt(units, tested, by_level)
+        unrun = {
+            k: attempt(grades[k], tested, by_level).error
+            for k in thin
+            if label_count(grades[k]) >= FEWEST_RUN
+        }
+        return found.error * np.prod([*unrun.values()]) / OWN_EFFECTS**by_level, found, unrun
+
+    has_properties = any(variable.properties for variable in data.inputs)
+    _, best, unrun = min(map(judged, (False, True)[: 1 + has_properties]), key=lambda each: each[0])
+    moves, held_moves = [], np.empty(0)
     if field.moves:
-        still = [0 * field.moves[0]]
-        by_run = [run for own in fields for run in own.moves or still * len(own.by_run)]
-        moves, held_moves = _expansion(by_run, choices, tested, amplitudes=False)
-    widths, spreads = _profile(field, values.shapes, left_out, tested)
-    least = ROUNDING * float(np.abs(field.values).max())
-    parts = (
-        encoding,
-        values,
-        [moves] if moves else [],
-        widths,
-        least,
-        spreads.astype(np.float32),
-        np.array(bounds, float),
+        by_run = [run for own in fields for run in own.moves or [0 * field.moves[0]] * len(own.by_run)]
+        shape, (held_moves, _) = fit_expansion(by_run, best.choices, tested, amplitudes=False)
+        moves = [shape]
+    widths, spreads = _profile(field, best.values.shapes, best.left_out, tested)
+    least = ROUNDING * float(np.finfo(field.by_run[0].dtype).eps * np.abs(field.values).max())
+    parts = best.encoding, best.values, moves, widths, least, spreads.astype(np.float32)
+    model = FieldModel(
+        field.variable, field.mesh, *parts, np.array(bounds, float), bool(field.samples), [], []
     )
-    fit = FieldFit(
-        FieldModel(field.variable, field.mesh, *parts, bool(field.samples), []),
-        left_out.scores,
-        held_moves.scores,
-        tested,
+    fit = FieldFit(model, best.left_out.scores, held_moves, tested)
+    ratios = np.concatenate([*_ratios(field, fit, best.left_out.doubt)])
+    # A new run is one more among those that were left out (Lee, Barber and Willett, 2023).
+    level = min(COVERAGE * (1 + 1 / label_count(units[tested])), (1 + COVERAGE) / 2)
+    spread = rms(spreads) or 1.0
+    model = replace(
+        model,
+        widths=((np.quantile(ratios, level) if len(ratios) else 1.0) * widths).astype(np.float32),
+        gaps=list(_gaps(model, rows, domain)),
+        unrun=[
+            _unrun(k, own, label_count(grades[k]), unrun.get(k, spread) / spread) for k, own in thin.items()
+        ],
     )
-    ratios = np.concatenate([*_ratios(field, fit, left_out.doubt)])
-    scale = covering(ratios, 3 * label_count(units[tested])) if len(ratios) else 1.0
-    gaps = list(_gaps(fit.model, TrainingRows(data.x, field.means, data.level_counts, layout), domain))
-    return fit._replace(model=replace(fit.model, widths=(scale * widths).astype(np.float32), gaps=gaps))
+    return fit._replace(model=model)
 
 
 _FITS: WeakKeyDictionary[Field, FieldFit] = WeakKeyDictionary()  # a field's features ask for the same fit

@@ -18,7 +18,7 @@ JITTER = 1e-11  # of the largest variance
 BOUNDS = ((-5.0, 5.0), (-7.0, 3.0), (-9.0, 6.0), (-12.0, 8.0), (-23.0, 3.0))
 
 
-class Runs(NamedTuple):
+class RunFeatures(NamedTuple):
     features: np.ndarray
     plain: np.ndarray  # by feature, the power that undoes its logarithm
     units: np.ndarray  # by run, a label shared by those that are held out together
@@ -69,7 +69,7 @@ def misfit(logs: np.ndarray, features: np.ndarray, scores: np.ndarray) -> tuple[
     return count / 2 * np.log(squares) + np.log(factor[0].diagonal()).sum(), gradient
 
 
-def _likeliest(runs: Runs, scores: np.ndarray) -> FieldKernel:
+def _likeliest(runs: RunFeatures, scores: np.ndarray) -> FieldKernel:
     """A power's prior lies between the input as it is and its logarithm."""
     rows = thinned(np.arange(len(scores)))[:: -(-len(scores) // costs.SEARCH_ROWS)]
     features, scores, count = runs.features[rows], scores[rows], len(runs.plain)
@@ -91,7 +91,7 @@ def _likeliest(runs: Runs, scores: np.ndarray) -> FieldKernel:
     return _kernel(minimize(penalised, centre, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x)
 
 
-def _process(runs: Runs, scores: np.ndarray, kernel: FieldKernel) -> SharedProcess:
+def _process(runs: RunFeatures, scores: np.ndarray, kernel: FieldKernel) -> SharedProcess:
     points, centre, count = warped(runs.features, kernel.powers), scores.mean(axis=0), len(scores)
     matrix = kernel.between(points, points) + kernel.noise * np.eye(count)
     whitener = solve_triangular(np.linalg.cholesky(matrix), np.eye(count), lower=True)
@@ -114,7 +114,7 @@ def _left_out(
         yield own, errors, np.sqrt(variance * covariance.diagonal().clip(process.kernel.noise))
 
 
-def fit_shared(runs: Runs, scores: np.ndarray) -> tuple[SharedProcess, LeftOut]:
+def fit_shared(runs: RunFeatures, scores: np.ndarray) -> tuple[SharedProcess, LeftOut]:
     """A unit's error is that under a kernel which was found without it, or it would be flattered."""
     whole, held, doubt = (
         _process(runs, scores, _likeliest(runs, scores)),

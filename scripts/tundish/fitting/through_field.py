@@ -38,7 +38,7 @@ def _peak_sites(model: FieldModel, field: Field, sign: int, domain: Domain) -> n
     """Where the peak lies in some run, or at some setting."""
     peaks = [(sign * own).argmax() for own in field.by_run]
     for scores in np.array_split(sign * model.scores(domain.typical_points()), 16):
-        peaks += [*(scores.astype(np.float32) @ model.values.shapes).argmax(axis=1)]
+        peaks += [*(scores.astype(model.values.shapes.dtype) @ model.values.shapes).argmax(axis=1)]
     sites, counts = np.unique(peaks, return_counts=True)
     return np.sort(sites[np.argsort(-counts, kind="stable")[: costs.READ_SITES]])
 

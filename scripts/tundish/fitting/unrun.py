@@ -14,7 +14,7 @@ from tundish.model.likeness import FEWEST_RUN
 from tundish.model.scaling import ByLevel
 
 
-def _thin_levels(rows: TrainingRows) -> dict[int, np.ndarray]:
+def thin_levels(rows: TrainingRows) -> dict[int, np.ndarray]:
     """By input and level, whether it has one setting or none. One says little more than the properties do."""
     distinct = rows.x[np.unique(rows.layout.settings, return_index=True)[1]]
     found = {
@@ -28,7 +28,7 @@ def _thin_levels(rows: TrainingRows) -> dict[int, np.ndarray]:
 def level_trials(rows: TrainingRows) -> dict[int, Scheme]:
     """By input, folds that hold out its levels whole. They are the same for every response."""
     found, settings = {}, label_count(rows.layout.settings)
-    for k in _thin_levels(rows):
+    for k in thin_levels(rows):
         labels = rows.x[:, k].astype(int)
         if FEWEST_RUN <= label_count(labels) < settings and not (kept := lone_levels(labels)).all():
             found[k] = whole_units(labels, kept, rows.layout, np.random.default_rng(0))
@@ -41,7 +41,7 @@ def unrun_bands(rows: TrainingRows, tried: Iterable[int], every: Sequence[HeldOu
     `every` has the held-out rows for each input of `tried`, and last those for a new setting.
     """
     found, held = [], dict(zip(tried, every, strict=False))
-    for k, thin in _thin_levels(rows).items():
+    for k, thin in thin_levels(rows).items():
         # Where each level has one setting, a held-out setting is a held-out level.
         own = held.get(k) or (every[-1] if thin.all() and label_count(rows.x[:, k]) >= FEWEST_RUN else None)
         stretch = float(stdtrit(max(own.units - 1 if own else 1, 1), (1 + COVERAGE) / 2)) / HALF_WIDTH

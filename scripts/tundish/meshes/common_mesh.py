@@ -77,30 +77,37 @@ class CommonMesh:
 
     def _in_box_of(self, other: Mesh) -> np.ndarray:
         ours, theirs = self.mesh.nodes, other.nodes
-        return theirs.min(axis=0) + (ours - ours.min(axis=0)) / np.ptp(ours, axis=0).clip(1e-300) * np.ptp(
-            theirs, axis=0
-        )
+        shares = (ours - ours.min(axis=0)) / np.ptp(ours, axis=0).clip(1e-300)
+        return theirs.min(axis=0) + shares * np.ptp(theirs, axis=0)
 
-    def _laid_over(self, other: Mesh) -> np.ndarray:
+    def _alike(self, other: Mesh) -> tuple[Outline, bool]:
+        """Its outline, with cells that give it our topology if any do; and whether they do."""
         if other.nodes.shape[1] != self.mesh.nodes.shape[1]:
             raise OtherTopology(f"a part on {other.nodes.shape[1]} axes")
         first = None
-        for guess in guesses(other):
-            if not (guess.cells and self.mesh.cells):
-                return self._in_box_of(other)
-            first = first or Outline(guess)
-            if (
-                outline := first if first.mesh is guess else Outline(guess)
-            ).topology == self.outline.topology:
-                nodes = self._morphing.onto(outline)
-                return self._in_box_of(other) if nodes is None else nodes
+        for outline in map(Outline, guesses(other)):
+            if not (outline.mesh.cells and self.mesh.cells):
+                return outline, False
+            if outline.topology == self.outline.topology:
+                return outline, True
+            first = first or outline
         assert first
-        if first.mesh.guessed and first.mesh.dimension == 3:  # tetrahedra between bare points prove no hole
-            return self._in_box_of(other)
+        if any(own.guessed and own.dimension == 3 for own in (first.mesh, self.mesh)):
+            return first, False  # tetrahedra between bare points prove no hole
         raise OtherTopology(str(first.topology))
 
-    def mapped(self, snapshot: Snapshot) -> Mapped:
+    def mapped(self, snapshot: Snapshot, setting: np.ndarray | None = None) -> Mapped:
+        """By its `setting` less ours, the runs before it foretell where its holes and corners are."""
         if found := self.reordered(snapshot):
             return found
-        nodes = self._laid_over(snapshot.mesh)
-        return Mapped(nodes, stencils(snapshot.mesh.sites, self.mesh.moved_to(nodes).sites)(snapshot.values))
+        outline, is_alike = self._alike(snapshot.mesh)
+        nodes = (
+            self._morphing.onto(outline, np.empty(0) if setting is None else setting) if is_alike else None
+        )
+        nodes = self._in_box_of(snapshot.mesh) if nodes is None else nodes
+        return Mapped(
+            nodes,
+            stencils(
+                outline.mesh if outline.mesh.guessed else snapshot.mesh, self.mesh.moved_to(nodes).sites
+            )(snapshot.values),
+        )

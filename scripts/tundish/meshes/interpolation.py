@@ -1,9 +1,12 @@
-"""Values between sites, from a cubic spline through the nearest few. It needs no cells."""
+"""Values between sites, from a cubic spline through the nearest few."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
+
+from tundish.meshes.mesh import Mesh
+from tundish.meshes.neighbours import Rings, beside_long_cells
 
 NEIGHBOURS = {2: 12, 3: 20}  # by the number of axes: about those of the quadratic cells around a place
 AT_ONCE = 4096
@@ -11,7 +14,7 @@ RIDGE = 1e-9  # for sites that coincide, or that lie in one plane
 
 
 class Stencils(NamedTuple):
-    sites: np.ndarray  # place, neighbour; the nearest first
+    sites: np.ndarray  # place, neighbour
     weights: np.ndarray
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
@@ -40,11 +43,25 @@ def tree_of(points: np.ndarray) -> KDTree:
     return KDTree(points, balanced_tree=False, compact_nodes=False)
 
 
-def stencils(sites: np.ndarray, places: np.ndarray) -> Stencils:
-    count = min(NEIGHBOURS[sites.shape[1]], len(sites))
-    nearest = tree_of(sites).query(places, range(1, count + 1))[1].astype(np.int32)
-    weights = np.empty(nearest.shape)
-    for start in range(0, len(places), AT_ONCE):
-        rows = slice(start, start + AT_ONCE)
+def stencils(mesh: Mesh, places: np.ndarray) -> Stencils:
+    sites, welded = mesh.sites, mesh.welded()
+    is_whole = welded is mesh or mesh.on_cells
+    used = (
+        np.arange(len(sites)) if is_whole else np.unique(np.concatenate([*welded.cells.values()], axis=None))
+    )
+    count, mesh = min(NEIGHBOURS[sites.shape[1]], len(used)), welded
+    nearest = used[tree_of(sites[used]).query(places, range(1, count + 1))[1]].astype(np.int32)
+    is_long, weights = beside_long_cells(mesh, nearest[:, 0]), np.empty(nearest.shape)
+    for rows in _in_parts(~is_long):
         weights[rows] = _weights(sites[nearest[rows]] - places[rows, None])
+    if is_long.any():
+        rings = Rings(mesh)
+        for rows in _in_parts(is_long):
+            nearest[rows], offsets = rings.around(nearest[rows, 0], places[rows], count)
+            weights[rows] = _weights(offsets)
     return Stencils(nearest, weights)
+
+
+def _in_parts(chosen: np.ndarray) -> list[np.ndarray]:
+    rows = np.flatnonzero(chosen)
+    return [rows[start : start + AT_ONCE] for start in range(0, len(rows), AT_ONCE)]

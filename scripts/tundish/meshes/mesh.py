@@ -34,6 +34,13 @@ class Mesh:
     def moved_to(self, nodes: np.ndarray) -> "Mesh":
         return replace(self, nodes=nodes)
 
+    def welded(self) -> "Mesh":
+        """If each cell has nodes of its own, the same with those that coincide shared."""
+        if sum(own.size for own in self.cells.values()) != len(self.nodes):
+            return self
+        _, first, same = np.unique(self.nodes, return_index=True, return_inverse=True, axis=0)
+        return replace(self, cells={kind: first[same.ravel()][own] for kind, own in self.cells.items()})
+
     @property
     def sites(self) -> np.ndarray:
         if not self.on_cells:

@@ -5,19 +5,19 @@ pinned. The other points of the outline slide on their patches, in rounds of eve
 Rangarajan, 2003). A thin-plate spline carries the inside along.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from tundish.meshes.interpolation import AT_ONCE, tree_of
-from tundish.meshes.outline import Outline, Patches
+from tundish.meshes.outline import Outline
+from tundish.meshes.pairing import CREASES, Pairing
 
-CREASES = (25.0, 40.0, 55.0, 70.0, 180.0)  # degrees. The first at which the two outlines agree is taken
 HANDLES, FEWEST_HANDLES, MOST_HANDLES = 240, 8, 800  # of the spline: wanted, on each patch, and in all
-STEPS = np.geomspace(0.3, 0.005, 10)  # by round, the size of the details that are followed, of the part's
+# By round, the size of the details that are followed, as a share of the part's. A ragged outline stops early.
+STEPS, ROUGH_STEPS = np.append(np.geomspace(0.3, 0.005, 10), 0), 3
+PROBES, FOLDED = 500, 0.005  # nodes that show whether a mesh folds, and the share of them that may
 TRIED = 6  # simplices near a point, on which its closest place is sought
 
 
@@ -92,31 +92,6 @@ class _Target(NamedTuple):
         return found[np.arange(len(found)), (gaps**2).sum(axis=2).argmin(axis=1)]
 
 
-def _descriptions(outline: Outline, levels: list[Patches]) -> Iterator[np.ndarray]:
-    """By patch: its place and extent in the part's box, and how many patches it meets."""
-    rim = outline.nodes[outline.skin.ravel()]
-    low, sides = rim.min(axis=0), np.ptp(rim, axis=0).clip(1e-9 * np.ptp(rim, axis=0).max())
-    for above, own in zip([None, *levels], levels, strict=False):
-        centres, covariances = outline.moments(own)
-        extents = np.sqrt(np.diagonal(covariances, axis1=1, axis2=2).clip(0))
-        met = [own.borders[:, 0], above.borders[:, 1] if above else np.empty(0, int)]
-        counts = (np.bincount(each, minlength=own.total) for each in met)
-        yield np.column_stack([(centres - low) / sides, extents / sides, *counts])
-
-
-def _paired(ours: Outline, theirs: Outline, crease: float) -> list[np.ndarray] | None:
-    """For each dimension, the number of our patch by theirs. None if they do not meet in the same way."""
-    own, other = ours.patches(crease), theirs.patches(crease)
-    if [level.total for level in own] != [level.total for level in other]:
-        return None
-    both = zip(_descriptions(theirs, other), _descriptions(ours, own), strict=True)
-    numbers = [linear_sum_assignment(cdist(a, b, "sqeuclidean"))[1] for a, b in both]
-    for a, b, upper, lower in zip(own, other, numbers, numbers[1:], strict=False):
-        if {*map(tuple, a.borders)} != {*zip(upper[b.borders[:, 0]], lower[b.borders[:, 1]], strict=True)}:
-            return None
-    return numbers
-
-
 def _spread_out(points: np.ndarray, count: int) -> np.ndarray:
     """The positions of so many, each the farthest from those before it."""
     chosen, gaps = [0], np.full(len(points), np.inf)
@@ -153,15 +128,22 @@ class _Handles(NamedTuple):
         return self._replace(corners=self.corners[chosen], patch=self.patch[chosen])
 
 
-def _slid(sliding: list[_Handles], spline: _Spline, pins: np.ndarray, size: float = 1.0) -> _Spline:
-    """From a first guess. `pins` holds places and then their moves, and `size` is that of what slides."""
+def _slid(sliding: list[_Handles], spline: _Spline, pins: np.ndarray, steps: np.ndarray) -> _Spline:
+    """From a first guess. `pins` holds places and then their moves."""
     places = np.concatenate([pins[0], *(own.places for own in sliding)])
     is_free, power = np.arange(len(places)) >= len(pins[0]), 4 - places.shape[1]
-    for step in [*size * STEPS, 0.0]:
+    for step in steps:
         found = [own.target.nearest(spline.moved(own.corners), own.patch, step) for own in sliding]
         moves = np.concatenate([pins[0] + pins[1], *found]) - places
         spline = _Spline(places, moves, is_free * step**power)
     return spline
+
+
+class _Tried(NamedTuple):
+    folded: float  # the share of the nodes
+    spline: _Spline
+    crease: float
+    targets: list[_Target]  # that the outline's nodes are then put on
 
 
 class Morphing:
@@ -170,6 +152,7 @@ class Morphing:
     def __init__(self, outline: Outline) -> None:
         self.outline, self.nodes = outline, _scaled(outline)[0]
         self._handles: dict[float, list[np.ndarray]] = {}
+        self._pairing = Pairing(outline)
         self._rim = np.unique(outline.skin)
         self._depth, self._below = tree_of(self.nodes[self._rim]).query(self.nodes)
 
@@ -188,7 +171,12 @@ class Morphing:
         return self._handles[crease]
 
     def _spline(
-        self, other: Outline, crease: float, numbers: list[np.ndarray], targets: list[_Target]
+        self,
+        other: Outline,
+        crease: float,
+        numbers: list[np.ndarray],
+        targets: list[_Target],
+        steps: np.ndarray,
     ) -> _Spline:
         ours, theirs = (Outline(own.mesh.moved_to(_scaled(own)[0])) for own in (self.outline, other))
         pins, sliding = [np.empty((2, 0, self.nodes.shape[1]))], []
@@ -213,25 +201,42 @@ class Morphing:
                 if size := np.sqrt(np.trace(covariances[k]).clip(0)) * (level.simplices.shape[1] > 1):
                     stretch = _stretch(covariances[k], their_covariances[k]) - np.eye(moves.shape[1])
                     guess = _Spline(own.places, moves + (own.places - centres[k]) @ stretch)
-                    moves = _slid([own], guess, pins[0], size).moved(own.places) - own.places
+                    moves = _slid([own], guess, pins[0], size * steps).moved(own.places) - own.places
                 pins.append(np.array([own.places, moves]))
         pinned = np.concatenate(pins, axis=1)
-        return _slid(sliding, _Spline(*pinned), pinned)
+        return _slid(sliding, _Spline(*pinned), pinned, steps)
 
-    def onto(self, other: Outline) -> np.ndarray | None:
-        """Our nodes, moved into the other part. None if the two have no outline in common."""
-        pairings = ((crease, _paired(self.outline, other, crease)) for crease in CREASES)
-        crease, numbers = next(((crease, own) for crease, own in pairings if own), (0.0, None))
-        if not numbers:
-            return None
-        nodes, centre, size = _scaled(other)
+    def _tried(self, other: Outline, crease: float, numbers: list[np.ndarray]) -> _Tried:
+        nodes = _scaled(other)[0]
         targets = [
             _Target(nodes[level.simplices], number[level.patch])
             for level, number in zip(other.patches(crease), numbers, strict=True)
         ]
-        moved = self._spline(other, crease, numbers, targets).moved(self.nodes)
+        # Cell centres or random points have a ragged outline, whose details are only noise.
+        is_ragged = crease == CREASES[-1] and (self.outline.mesh.guessed or other.mesh.guessed)
+        spline = self._spline(other, crease, numbers, targets, STEPS[:ROUGH_STEPS] if is_ragged else STEPS)
+        probes, axes = self.nodes[:: len(self.nodes) // PROBES + 1], self.nodes.shape[1]
+        ends = spline.moved(probes[:, None] + 1e-4 * np.eye(axes + 1, axes))
+        folded = float(np.mean(np.linalg.det(ends[:, :-1] - ends[:, -1:]) <= 0))
+        return _Tried(folded, spline, crease, [] if is_ragged else targets)
+
+    def onto(self, other: Outline, setting: np.ndarray) -> np.ndarray | None:
+        """Our nodes, moved into the other part. None if the two have no outline in common.
+
+        The slightest crease is taken under which the mesh does not fold, as it does if two outlines have
+        as many bends by chance.
+        """
+        tried = []
+        for crease, numbers in list(self._pairing.of(other, setting)):  # each learns from every run
+            tried.append(self._tried(other, crease, numbers))
+            if tried[-1].folded <= FOLDED:
+                break
+        if not tried:
+            return None
+        _, spline, crease, targets = min(tried, key=lambda each: each.folded)
+        moved, (_, centre, size) = spline.moved(self.nodes), _scaled(other)
         misses = np.zeros(moved.shape)
-        for level, target in zip(self.outline.patches(crease), targets, strict=True):
+        for level, target in zip(self.outline.patches(crease), targets, strict=False):
             own, first = np.unique(level.simplices, return_index=True)
             if len(own):
                 patch = level.patch[first // level.simplices.shape[1]]

@@ -88,7 +88,7 @@ def _split(nodes: np.ndarray, simplices: np.ndarray, crease: float) -> list[Patc
 
 class Outline:
     def __init__(self, mesh: Mesh) -> None:
-        self.mesh, self.nodes = mesh, mesh.nodes
+        self.mesh, self.nodes = mesh.welded(), mesh.nodes
         self._split: dict[float, list[Patches]] = {}
 
     @cached_property

@@ -11,7 +11,7 @@ from tundish.meshes.mesh import Mesh
 from tundish.model.curves import Points
 from tundish.model.domain import Domain
 from tundish.model.expansion import Expansion
-from tundish.model.intervals import GAP_WIDTH, Gap, error_between
+from tundish.model.intervals import GAP_WIDTH, Gap, Unrun, error_between
 from tundish.model.response import Prediction
 from tundish.model.scaling import Encoding
 
@@ -24,7 +24,7 @@ def at_points(mesh: Mesh, at: np.ndarray, *columns: np.ndarray) -> Iterator[np.n
         return (column[at.astype(int)] for column in columns)
     from tundish.meshes.interpolation import stencils  # a stored model predicts without scipy
 
-    stencil = stencils(mesh.sites, at)
+    stencil = stencils(mesh, at)
     return (stencil(column) for column in columns)
 
 
@@ -41,6 +41,7 @@ class FieldModel:
     bounds: np.ndarray
     is_mapped: bool  # the runs had meshes of their own
     gaps: list[Gap]  # as shares of `spreads`
+    unrun: list[Unrun]  # and so are their bands' scales
 
     @property
     def usual_sites(self) -> np.ndarray:
@@ -65,6 +66,8 @@ class FieldModel:
         """By site, with one flag for all."""
         position, (value,) = domain.locate(setting[None]), self(setting[None])
         half = self.values.doubt(self.encoding(setting[None])) * self.widths + self.least_width
+        for each in self.unrun:
+            half = np.maximum(half, each.applies(setting[None]) * each.band.scale * self.spreads)
         half = np.hypot(half, GAP_WIDTH * self.between_levels(setting[None]) * self.spreads)
         half += self.spreads * position.beyond
         low, high = (bounded(end, self.bounds) for end in (value - half, value + half))

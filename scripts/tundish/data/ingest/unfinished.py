@@ -20,6 +20,8 @@ InputColumns = dict[str, np.ndarray]  # by input
 def _failed(study: Study, rows: RawRows) -> np.ndarray:
     """In a table, an empty cell may as well be a run that is still to be made."""
     failed, was_run = np.zeros(len(rows.runs), bool), study.source != "table" or study.solved_elsewhere
+    for name in rows.traces if was_run else ():
+        failed |= gaps_in(rows.values[name])
     for name in study.responses:
         column = rows.values[name]
         failed |= np.isin(column, study.failure_codes) | (gaps_in(column) & bool(was_run))

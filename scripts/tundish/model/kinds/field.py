@@ -54,6 +54,10 @@ class FieldKind(Kind):
 
         return over_field(model, domain)
 
+    def measures(self, actual: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+        """Relative errors would be those of the places where the field all but vanishes."""
+        return dict.fromkeys(("mre", "re_max"), np.nan)
+
     def baselines(self, output: Field, fitting: Fitting) -> dict[str, Rival]:
         from tundish.fitting.field_baselines import by_node
         from tundish.model.polynomials import affordable

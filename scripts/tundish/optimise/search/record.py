@@ -126,7 +126,7 @@ def with_search_runs(planned: Dataset, state: State, traces: Traces) -> Dataset:
 def _extended(planned: Dataset, made: Dataset, inputs: list[Variable], traces: Traces) -> Dataset:
     later, solved = _later_and_solved(made)
     found = made.taking(later & solved)
-    fields, unlike = with_later_runs(planned.fields, found.runs, traces)
+    fields, unlike = with_later_runs(planned, found, traces)
     found = found.taking(~np.isin(found.runs, unlike))
     x = _coded_as(inputs, found.inputs, found.x)
     # A group that the config names is a factor, or the design's `array`.

@@ -57,8 +57,9 @@
       if (!setting) return;
       const [scores, moved] = arithmetic.fields[f](setting)(), places = summed(nodes, moves, moved);
       const values = summed(new Float64Array(count), shapes, scores).map((value) => (bounds.length ? clamp(value, ...bounds) : value));
-      const top = values.reduce((best, value, i) => (value > values[best] ? i : best), 0), lowest = Math.min(...values);
-      const ends = fixed.checked ? range : [lowest, values[top]], placeOf = (i) => places.subarray(axes * i, axes * i + axes);
+      const top = values.reduce((best, value, i) => (Math.abs(value) > Math.abs(values[best]) ? i : best), 0);
+      const lowest = Math.min(...values), highest = Math.max(...values);
+      const ends = fixed.checked ? range : [lowest, highest], placeOf = (i) => places.subarray(axes * i, axes * i + axes);
       const [x, y, near] = [[WIDTH / 2, scale], [height / 2, -scale], [0, scale]].map(([middle, by], k) => values.map((_, i) => middle + by * dot(placeOf(i), camera[k])));
       const shade = values.map((value) => 255 * (value - ends[0]) / (ends[1] - ends[0] || 1)), image = context.createImageData(WIDTH, height);
       paint(image, triangles, [x, y, near], shade, isSolid);
@@ -72,9 +73,9 @@
       context.stroke();
       [least.textContent, most.textContent] = ends.map((end) => short(end, 3));
       const where = centre.map((middle, k) => `${"xyz"[k]} = ${short(middle + placeOf(top)[k], 3)}`).join(", ");
-      caption.textContent = `${titleOf(variable)}. The highest that is drawn is ${short(values[top], 3)}, at ${where}.${isSolid ? " Drag to turn the part, or use the arrow keys." : ""}`;
+      caption.textContent = `${titleOf(variable)}. The ${values[top] < 0 ? "lowest" : "highest"} that is drawn is ${short(values[top], 3)}, at ${where}.${isSolid ? " Drag to turn the part, or use the arrow keys." : ""}`;
       canvas.setAttribute("aria-label", caption.textContent);
-      Object.assign(canvas.dataset, { low: lowest, high: values[top] });
+      Object.assign(canvas.dataset, { low: lowest, high: highest });
     }
 
     // Two rows of the camera turn in their own plane.

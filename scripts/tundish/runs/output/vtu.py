@@ -1,5 +1,6 @@
-"""VTK's .vtu file of an unstructured grid, as ParaView and most solvers write it."""
+"""VTK's .vtu file of an unstructured grid, or its older .vtk, as ParaView and most solvers write it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +31,7 @@ class Grid(NamedTuple):
 
 def is_vtu(path: Path) -> bool:
     with path.open("rb") as handle:
-        return b"<VTKFile" in handle.read(1000)
+        return bool(re.search(rb"<VTKFile|\A# vtk DataFile", handle.read(1000)))
 
 
 def _blocks(arrays: Mapping[str, np.ndarray], label: str) -> Iterator[Block]:
@@ -48,12 +49,10 @@ def read_vtu(path: Path) -> Grid:
     import meshlane
 
     try:
-        grid = meshlane.vtu.read(str(path))
+        grid = (meshlane.vtk if path.suffix.lower() == ".vtk" else meshlane.vtu).read(str(path))
     except Exception as error:  # a damaged file raises whatever its parser meets
         cause = str(error).strip().rstrip(".") or type(error).__name__
-        raise TundishError(
-            f"{path} cannot be read as a .vtu file of an unstructured grid: {cause}."
-        ) from None
+        raise TundishError(f"{path} cannot be read as an unstructured grid of VTK's: {cause}.") from None
     kinds = [block.type for block in grid.cells]
     if others := [kind for kind in kinds if kind not in KNOWN and not kind.startswith(_LINES)]:
         raise TundishError(

@@ -19,16 +19,18 @@ from tundish.runs.solver.curves import other_quantity, positions
 from tundish.runs.solver.reduction import frames_at, rows_of
 from tundish.runs.solver.selection import select
 
-# As they are typed, and as ParaView, Fluent and Abaqus write them.
+# As they are typed, and as ParaView, Fluent, ANSYS and Abaqus write them.
 COORDINATES = (
     ("x", "y", "z"),
     ("Points:0", "Points:1", "Points:2"),
     ("Points_0", "Points_1", "Points_2"),
     ("x-coordinate", "y-coordinate", "z-coordinate"),
+    ("X Location", "Y Location", "Z Location"),
     ("COOR1", "COOR2", "COOR3"),
 )
 _NO_COORDINATES = (
-    "it has no coordinates x and y. Write them too, or name their columns, as in `over: [r, z]`."
+    "it has no coordinates x and y. Give them those names. Only a response under `solver` can name others, "
+    "as in `over: [r, z]`."
 )
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tundish.papers.ladle.simulator.mesh import Mesh
+from tundish.papers.ladle.simulator.mesh import WallMesh
 from tundish.papers.ladle.simulator.tridiagonal import assemble, solve
 
 STEFAN_BOLTZMANN = 5.670374419e-8  # W/m²K⁴
@@ -40,7 +40,7 @@ class Exposed(NamedTuple):
 class Conduction:
     """The thermal equations of a mesh. Temperatures are in °C, a row per wall and a column per node."""
 
-    def __init__(self, mesh: Mesh, interface_film: float) -> None:
+    def __init__(self, mesh: WallMesh, interface_film: float) -> None:
         inner, outer = mesh.radius[:, :-1], mesh.radius[:, 1:]
         interfaces = np.flatnonzero(np.diff(mesh.layer)) + 1
 

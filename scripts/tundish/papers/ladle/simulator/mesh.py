@@ -8,7 +8,7 @@ import numpy as np
 from tundish.papers.ladle.simulator.lining import Layer
 
 
-class Mesh(NamedTuple):
+class WallMesh(NamedTuple):
     """Arrays have a row per wall, and a column per element unless noted."""
 
     radius: np.ndarray  # a column per node
@@ -38,7 +38,7 @@ def graded(intervals: int, grading: float) -> np.ndarray:
     return uniform if grading == 1 else (grading**uniform - 1) / (grading - 1)
 
 
-def build_mesh(walls: Sequence[Sequence[Layer]]) -> Mesh:
+def build_mesh(walls: Sequence[Sequence[Layer]]) -> WallMesh:
     """Mesh walls that share their element counts and gradings."""
     pattern = walls[0]
     layer = np.repeat(np.arange(len(pattern)), [ring.elements for ring in pattern])
@@ -49,7 +49,7 @@ def build_mesh(walls: Sequence[Sequence[Layer]]) -> Mesh:
         return values.take(layer, axis=1)
 
     inner, outer = per_element("inner"), per_element("outer")
-    return Mesh(
+    return WallMesh(
         radius=np.hstack([inner[:, :1], inner + position * (outer - inner)]),
         layer=layer,
         conductivity=per_element("conductivity"),

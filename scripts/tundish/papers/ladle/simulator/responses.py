@@ -8,7 +8,7 @@ import numpy as np
 from tundish.papers.ladle.simulator.conduction import Conduction, Exposed
 from tundish.papers.ladle.simulator.cycle import steps
 from tundish.papers.ladle.simulator.lining import INPUTS, Layer, layers
-from tundish.papers.ladle.simulator.mesh import Mesh, build_mesh
+from tundish.papers.ladle.simulator.mesh import WallMesh, build_mesh
 from tundish.papers.ladle.simulator.stress import Elasticity
 
 RESPONSES: dict[str, str] = {"end_temperature": "°C", "tensile_stress": "MPa", "compressive_stress": "MPa"}
@@ -27,7 +27,7 @@ def _walls(runs: Mapping[str, np.ndarray], properties: Mapping[str, Any]) -> lis
     return [layers(dict(zip(columns, row, strict=True)), properties) for row in rows]
 
 
-def _first_cycle(mesh: Mesh, properties: Mapping[str, Any]) -> tuple[np.ndarray, np.ndarray]:
+def _first_cycle(mesh: WallMesh, properties: Mapping[str, Any]) -> tuple[np.ndarray, np.ndarray]:
     """Response by wall; and wall by step, the temperature of the shell's outside."""
     conduction, ambient = Conduction(mesh, properties["interface_film"]), properties["ambient"]
     elasticity = Elasticity(mesh, properties["brick_width"])

@@ -10,7 +10,7 @@ strain, the elastic strains are er = du/dr - αΔT and eθ = u/r + g - αΔT, an
 import numpy as np
 
 from tundish.errors import TundishError
-from tundish.papers.ladle.simulator.mesh import Mesh
+from tundish.papers.ladle.simulator.mesh import WallMesh
 from tundish.papers.ladle.simulator.tridiagonal import assemble, solve
 
 # A joint this near to touching keeps its state, so that rounding cannot flip it for ever.
@@ -20,7 +20,7 @@ TOUCHING_STRAIN = 1e-12
 class Elasticity:
     """The mechanical equations of a mesh, integrated at the centre of each element."""
 
-    def __init__(self, mesh: Mesh, brick_width: float) -> None:
+    def __init__(self, mesh: WallMesh, brick_width: float) -> None:
         self.mesh = mesh
         self._size, self._centre = mesh.size, mesh.centre
         self.unbroken = np.isnan(mesh.joint)
