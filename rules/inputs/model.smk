@@ -3,7 +3,7 @@
 FOLDS_PER_VALIDATION_JOB = 5
 # Leaving out a small table's rows one by one, five folds would take little longer than the job's start.
 QUICK_FOLDS_PER_JOB, QUICK_UP_TO = 12, 40
-MODEL_SETTINGS = ("seed", "bounds", "monotone", "physics")
+MODEL_SETTINGS = ("seed", "bounds", "monotone", "physics", "fidelity")
 
 
 def own_trainer(wildcards):

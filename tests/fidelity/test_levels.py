@@ -237,10 +237,60 @@ def test_a_config_that_cannot_work_is_refused(keys, cause):
     [
         (lambda table: table[:-5], {}, "3 settings of the best level"),
         (lambda table: table, {"best": "finest"}, "no run with a result is at the best level, finest"),
-        (lambda table: table, {"cost": {"rough": 1, "fine": 5}}, "coarse is none of the levels"),
+        (lambda table: table, {"cost": {"rough": 1, "fine": 5}}, "coarse has no `cost`"),
         (lambda table: table.assign(y=np.where(table["y"] > 8, "pass", "fail")), {}, "y is an outcome"),
     ],
 )
 def test_a_table_that_cannot_work_is_refused(change, keys, cause):
     with pytest.raises(TundishError, match=cause):
         tundish.fit(change(CURRIN.table(1)), ["y"], fidelity=FINE | keys)
+
+
+def plate(fine, seed=5):
+    def stress(runs):
+        return 100 * (2 + np.sin(3 * runs["r"])) / runs["t"]
+
+    coarse = pd.DataFrame(np.random.default_rng(seed).uniform(1, 3, (30, 2)), columns=["r", "t"])
+    fine = coarse[:8] if fine is None else pd.DataFrame(fine, columns=["r", "t"])
+    return pd.concat(
+        [
+            coarse.assign(mesh="coarse", y=0.8 * stress(coarse) + 3 * coarse["r"]),
+            fine.assign(mesh="fine", y=stress(fine)),
+        ],
+        ignore_index=True,
+    )
+
+
+def test_fine_runs_in_a_corner_vouch_for_no_more_and_the_next_ones_leave_it():
+    fitted = tundish.fit(plate(np.random.default_rng(0).uniform(1, 1.6, (8, 2))), ["y"], fidelity=FINE)
+    assert fitted.predict({"r": [1.3, 1.9], "t": [1.3, 1.3]})["extrapolating"].tolist() == [False, True]
+    first = fitted.next_runs[:4]
+    assert (first["mesh"] == "fine").all() and (first[["r", "t"]].max(axis=1) > 2).all()
+
+
+def test_a_category_without_a_fine_run_is_flagged_and_a_design_leaves_none():
+    table = plate(None).assign(tool=[*"abc" * 10, *"ab" * 4])
+    found = tundish.fit(table, ["y"], fidelity=FINE).predict({"r": [2, 2], "t": [2, 2], "tool": ["a", "c"]})
+    assert found["extrapolating"].tolist() == [False, True]
+    factors = SQUARE | {"tool": {"levels": [*"abcdefgh"]}, "mesh": {"levels": ["coarse", "fine"]}}
+    assert (
+        plan_design(designed(factors=factors, fidelity=FINE)).query("mesh == 'fine'")["tool"].nunique() == 8
+    )
+
+
+def test_runs_that_wait_are_not_proposed_again_at_any_level():
+    first = tundish.fit(table := plate(None), ["y"], fidelity=FINE).next_runs
+    again = tundish.fit(pd.concat([table, first], ignore_index=True), ["y"], fidelity=FINE).next_runs
+    assert first["mesh"].nunique() == 2 and first.merge(again).empty
+
+
+def test_a_levels_name_is_read_as_it_is_typed():
+    table = plate(None)
+    assert len(tundish.fit(table, ["y"], fidelity=FINE | {"best": "Fine"}).model.domain.anchors) == 8
+    assert tundish.fit(
+        table.assign(mesh=table["mesh"] == "fine"), ["y"], fidelity=FINE | {"best": True}
+    ).model.best_level == ("mesh", "True")
+    with pytest.raises(TundishError, match="only one run is at fien"):
+        tundish.fit(table.assign(mesh=table["mesh"].mask(table.index == 31, "fien")), ["y"], fidelity=FINE)
+    with pytest.raises(TundishError, match="coarse has no `cost`"):
+        tundish.fit(table, ["y"], fidelity=FINE | {"cost": {"fine": 60}})

@@ -93,7 +93,7 @@ def run(arguments: argparse.Namespace) -> int:
     # A fault in the last row must not leave a file that looks whole, so nothing is printed before the end.
     with SpooledTemporaryFile(HELD_IN_MEMORY) as held, _paused_collector():
         for table in read_in_pieces(arguments.table, needed, optional=blocks + alongs, **options):
-            for note in table.notes:
+            for note in filter(None, [*table.notes, model.level_note(table.names)]):
                 say_once(note)
             refuse_other_units(table, [*model.inputs, *model.alongs])
             if len(table):

@@ -9,12 +9,13 @@ from typing import Any
 
 from tundish.config.keys import Study
 from tundish.config.keys.fidelity import Fidelity
-from tundish.doe.factors import factors_of
+from tundish.doe.factors import Factor, factors_of
 from tundish.doe.layout import choose_layout, planned_count
 from tundish.readers.table_cells import as_label
 
 STEP = 10  # each level costs so many times the one below, unless the config says
 SHARE, FEWEST = 4, 6  # one in so many runs is made again at the next level, and at least so many
+MOST_COVERED = 12  # levels of a category, that each get such a run
 
 
 def is_number(level: Any) -> bool:
@@ -66,9 +67,12 @@ def level_costs(study: Study) -> dict[str, float]:
     return costs_of([*map(level_name, planned_levels(study))], study.fidelity)
 
 
-def usual_count(below: int, factors: int) -> int:
+def usual_count(below: int, factors: Sequence[Factor]) -> int:
     """How many of a level's settings are run again at the next."""
-    return min(below, max(below // SHARE, FEWEST, factors + 2))
+    categories = (len(factor.levels) for factor in factors if factor.categorical)
+    return min(
+        below, max(below // SHARE, FEWEST, len(factors) + 2, *(min(n, MOST_COVERED) for n in categories))
+    )
 
 
 def refined_counts(study: Study) -> list[int]:
@@ -78,7 +82,7 @@ def refined_counts(study: Study) -> list[int]:
     layout, copies = choose_layout(sorted(factors, key=lambda factor: factor.name), study.design)
     below = layout.runs * copies
     for level in planned_levels(study)[1:]:
-        counts.append(below := given.get(level_name(level), usual_count(below, len(factors))))
+        counts.append(below := given.get(level_name(level), usual_count(below, factors)))
     return counts
 
 

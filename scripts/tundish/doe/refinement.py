@@ -16,14 +16,14 @@ from tundish.readers.table import read_table
 
 
 def _places(runs: Sequence[Planned], factors: Sequence[Factor]) -> np.ndarray:
-    """With each range as 1, and any two categories as far apart."""
+    """With each range as 1, and any two categories farther apart than all ranges, so that each gets a run."""
 
     def columns(factor: Factor) -> np.ndarray:
         values = [run[factor.name] for run in runs]
         if factor.range:
             return np.array([*map(factor.position_of, values)])
         if factor.categorical:
-            return np.array([[value == level for level in factor.levels] for value in values]) / np.sqrt(2)
+            return np.array([[value == level for level in factor.levels] for value in values]) * len(factors)
         return np.interp(values, factor.levels, np.linspace(0, 1, len(factor.levels)))
 
     return np.column_stack([*map(columns, factors)])
@@ -37,7 +37,7 @@ def _spread_among(runs: Sequence[Planned], count: int, factors: Sequence[Factor]
     places, arrays = _places(runs, factors), np.array([run["array"] for run in runs])
     first = places[arrays == arrays.min()]
     gaps, chosen = 1 / (1 + np.linalg.norm(places - first.mean(axis=0), axis=1)), list[Planned]()
-    shares = {array: usual_count(int((arrays <= array).sum()), len(factors)) for array in np.unique(arrays)}
+    shares = {array: usual_count(int((arrays <= array).sum()), factors) for array in np.unique(arrays)}
     for k in range(count):
         last = next((array for array, share in shares.items() if share > k), arrays.max() + 1)
         near = np.where(arrays <= last, gaps, 0)

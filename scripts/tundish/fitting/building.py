@@ -8,7 +8,7 @@ from tundish.common.seeds import stream
 from tundish.config.keys import Study
 from tundish.config.keys.monotone import monotone_faults
 from tundish.data.dataset import Dataset, Output
-from tundish.data.levels import levels_of
+from tundish.data.levels import level_of, levels_of
 from tundish.errors import raise_all
 from tundish.fitting.fidelity import shared_domain
 from tundish.fitting.hybrid import Calibrated, simulated_runs
@@ -60,4 +60,5 @@ def build_surrogate(
 ) -> Surrogate:
     fitting = fitting_of(data, layout, study, fold, calibrated)
     models = [KINDS[output.kind].fit(*fitting_for(fitting, output.variable.name)) for output in data.outputs]
-    return Surrogate(study.name, data.inputs, models, fitting.domain)
+    level = (study.fidelity.input, level_of(data)) if study.fidelity and data.cheaper else ()
+    return Surrogate(study.name, data.inputs, models, fitting.domain, level)

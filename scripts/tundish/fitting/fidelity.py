@@ -8,6 +8,7 @@ import numpy as np
 from tundish.common import tuned
 from tundish.common.grouping import label_count
 from tundish.common.spans import Span
+from tundish.data.catalogue import Catalogued
 from tundish.data.dataset import Variable
 from tundish.fitting.completion import Completed, completed
 from tundish.fitting.corrections import fit_correction
@@ -22,18 +23,38 @@ LEAST_SETTINGS = 3  # of a level, for it to be modelled
 # A cheaper level is used if the odds that it tells something are this times the squared number of runs.
 # The evidence for a true relation grows much faster than that.
 ODDS = 2.0
+CROWDED = 0.01  # the chance that runs at random span so little
 SAME = 1e-3  # of the inputs' ranges: runs this close are at one setting
 
 Runs = tuple[np.ndarray, np.ndarray]  # the settings of one level, and their results
+
+
+def _covered(x: np.ndarray, whole: Domain, levels: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The ranges of all runs; but those of the runs `x`, where they span less than runs at random would."""
+    count, span = (
+        len(np.unique(x, axis=0)),
+        (np.ptp(x, axis=0) / (whole.high - whole.low).clip(1e-300)).clip(0, 1),
+    )
+    chance = span ** (count - 1) * (count - (count - 1) * span)
+    is_short = (chance < CROWDED / x.shape[1]) & (np.array(levels) == 0)
+    return np.where(is_short, x.min(axis=0), whole.low), np.where(is_short, x.max(axis=0), whole.high)
 
 
 def shared_domain(own: Domain, x: np.ndarray, cheaper: np.ndarray, levels: Sequence[int]) -> Domain:
     """The ranges and the ties of all runs, as far as the best level's runs `x` reach within them."""
     every = np.vstack([x, cheaper])
     whole = fit_domain(every, levels, scattered(every), [*map(bool, own.counts)])
-    points = whole.encoding(thinned(np.unique(x, axis=0)))
+    points, (low, high) = whole.encoding(thinned(np.unique(x, axis=0))), _covered(x, whole, levels)
     apart = [nearest(points[[k]], np.delete(points, k, axis=0))[0] for k in range(len(points))]
-    return replace(whole, anchors=points, reach=max(*apart, whole.reach) + whole.slack)
+    # Nothing shows how the levels differ at a category that has only cheap runs, unless it has properties.
+    is_plain = np.array([not isinstance(count, Catalogued) for count in levels])[
+        whole.encoding.column.astype(int)
+    ]
+    is_unmatched = is_plain & (whole.encoding.level >= 0) & (points.max(axis=0) < 0.25)
+    rarity = np.where(is_unmatched, tuned.RARE_DOUBT, whole.rarity)
+    return replace(
+        whole, low=low, high=high, anchors=points, reach=max(*apart, whole.reach) + whole.slack, rarity=rarity
+    )
 
 
 def is_near(x: np.ndarray, others: np.ndarray) -> np.ndarray:

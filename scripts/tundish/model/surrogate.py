@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tundish.common.messages import say
 from tundish.data.dataset import Horizons, Variable, horizons_of
 from tundish.errors import TundishError, nearest_hint
 from tundish.model.curves import CurveModel, Points
@@ -29,6 +30,7 @@ class Surrogate:
     inputs: list[Variable]
     outputs: list[Any]  # a model for each response, of its kind's class
     domain: Domain
+    best_level: tuple[str, ...] = ()  # with `fidelity`, what sets the level, and the one that is predicted
 
     @cached_property
     def responses(self) -> list[ResponseModel]:
@@ -68,7 +70,8 @@ class Surrogate:
         lists = {
             k.stored_as: [each for each in self.outputs if type(each) is k.model] for k in KINDS.values()
         }
-        return {"study": self.study, "inputs": self.inputs, "domain": self.domain, **lists}
+        level = {"best_level": self.best_level} if self.best_level else {}
+        return {"study": self.study, "inputs": self.inputs, "domain": self.domain, **lists} | level
 
     @classmethod
     def from_stored(cls, plain: dict[str, Any], built: Callable[[Any, Any], Any]) -> Surrogate:
@@ -76,7 +79,7 @@ class Surrogate:
         classes = {kind.stored_as: kind.model for kind in KINDS.values()}
         outputs = [built(own, each) for name, own in classes.items() for each in plain.get(name, ())]
         inputs, domain = built(list[Variable], plain["inputs"]), built(Domain, plain["domain"])
-        return cls(str(plain["study"]), inputs, outputs, domain)
+        return cls(str(plain["study"]), inputs, outputs, domain, tuple(plain.get("best_level", ())))
 
     @property
     def input_names(self) -> list[str]:
@@ -157,11 +160,17 @@ class Surrogate:
             result[name] = values
         return result
 
+    def level_note(self, columns: Container[str]) -> str:
+        if not self.best_level or self.best_level[0] not in columns:
+            return ""
+        return "Every prediction is for {0} at {1}, whatever the column {0} says.".format(*self.best_level)
+
     def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The rows of `frame` with <response>_pred, _low and _high (a 90% interval), and `extrapolating`."""
         from tundish.model.frames import as_rows, input_matrix, stations_in  # jobs are spared pandas
 
         frame = as_rows(frame)
+        say(self.level_note(frame))
         return self.with_predictions(frame, input_matrix(frame, self.inputs), stations_in(frame, self.alongs))
 
     def field(self, name: str, setting: Any) -> pd.DataFrame:

@@ -11,9 +11,13 @@ from tundish.data.levels import level_of, levels_of
 from tundish.doe.allowed import Allowed
 from tundish.doe.fidelity import costs_of
 from tundish.explain.space import space_of
+from tundish.fitting.fidelity import is_near
+from tundish.model.distances import nearest
 from tundish.model.response import ResponseModel
 from tundish.model.surrogate import Surrogate
 from tundish.optimise.next_runs import propose_runs
+
+BEYOND = 0.05  # of the range of the best level's results
 
 
 def _shares(response: ResponseModel, model: Surrogate, level: str) -> dict[str, float]:
@@ -53,18 +57,43 @@ def _model_at(model: Surrogate, level: str) -> Surrogate:
     return replace(model, outputs=found)
 
 
+def _unconfirmed(model: Surrogate, data: Dataset, allowed: Allowed, most: int) -> np.ndarray:
+    """Cheap runs' settings that the best level should repeat: those that its runs do not reach, far
+    apart; then that of each response's extreme, if its runs give nothing like it."""
+    cheap = np.vstack([level.x for level in levels_of(data)])[len(data.x) :]
+    taken = np.vstack([data.x, *(own.reshape(-1, len(data.inputs)) for own in (data.waiting, data.failed))])
+    cheap = cheap[~is_near(cheap, taken) & allowed.keeps(cheap)] if len(cheap) else cheap
+    if not len(cheap):
+        return cheap
+    position, chosen = model.domain.locate(cheap), list[int]()
+    gaps = nearest(position.features, model.domain.encoding(taken)) * position.extrapolating
+    while len(chosen) < most and gaps.any():
+        chosen.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, np.linalg.norm(position.features - position.features[chosen[-1]], axis=1))
+    for response, y in zip(model.responses, data.y.T, strict=True):
+        values, margin = response(cheap), BEYOND * (np.nanmax(y) - np.nanmin(y))
+        chosen += [int(values.argmax())] * bool(values.max() > np.nanmax(y) + margin)
+        chosen += [int(values.argmin())] * bool(values.min() < np.nanmin(y) - margin)
+    return cheap[[*dict.fromkeys(chosen)][:most]]
+
+
 def with_cheap_runs(
     best: pd.DataFrame, aimed: int, model: Surrogate, data: Dataset, study: Study, random: np.random.Generator
 ) -> pd.DataFrame:
     """From runs at the `best` level, of which the first so many are `aimed` at the objective and stay."""
     assert study.fidelity
-    name, counts = study.fidelity.input, _counts(model, data, study, len(best) - aimed)
-    tables = [best[: aimed + counts[level_of(data)]].assign(**{name: level_of(data)})]
     allowed, space = Allowed(model.inputs, study.input_limits), space_of(model, study)
+    repeated = as_frame(model.inputs, _unconfirmed(model, data, allowed, (len(best) - aimed) // 2))
+    name, counts = study.fidelity.input, _counts(model, data, study, len(best) - aimed - len(repeated))
+    parts = [own for own in (best[:aimed], repeated, best[aimed:][: counts[level_of(data)]]) if len(own)]
+    tables = [own.assign(**{name: level_of(data)}) for own in parts or [best[:0]]]
     for level in [*levels_of(data)][1:]:
         if count := counts[level_of(level)]:
-            own = _model_at(model, level_of(level))
+            own, waiting = _model_at(model, level_of(level)), level.waiting.reshape(-1, len(data.inputs))
+            waiting = waiting[
+                ((waiting < data.level_counts) | (np.array(data.level_counts) == 0)).all(axis=1)
+            ]
             given = level.taking(np.isfinite(sum(map(level.response, own.response_names))))
-            runs = propose_runs(own, space, given, count, random, allowed=allowed)
-            tables.append(as_frame(model.inputs, runs).assign(**{name: level_of(level)}))
+            runs = propose_runs(own, space, given, count + len(waiting), random, waiting, allowed)
+            tables.append(as_frame(model.inputs, runs[len(waiting) :]).assign(**{name: level_of(level)}))
     return pd.concat(tables, ignore_index=True)

@@ -53,4 +53,4 @@ def with_crossings_checked(model: Surrogate, features: Mapping[str, Feature]) ->
         if FAR in np.abs(horizon)
     }
     parts = model.study, model.inputs, model.outputs, model.domain
-    return _Checked(*parts, crossings) if crossings else model
+    return _Checked(*parts, crossings=crossings) if crossings else model

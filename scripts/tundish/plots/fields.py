@@ -17,17 +17,15 @@ Arrays = Mapping[str, np.ndarray]  # one field's part of `FieldViews`
 TURN, TILT = 0.6, 0.5  # radians, from looking straight at a solid's widest side
 
 
-def camera(nodes: np.ndarray, toward: np.ndarray | None = None) -> np.ndarray:
-    """Rows for right, up and near. A solid is seen at a slant, from the side that a place lies `toward`."""
+def camera(nodes: np.ndarray, spot: np.ndarray) -> np.ndarray:
+    """Rows for right, up and near. A solid is seen at a slant, from the side that a `spot` on it faces."""
     if nodes.shape[1] == 2:
         return np.eye(3, 2)
     thinnest = 2 - int(np.ptp(nodes, axis=0)[::-1].argmin())
     axes = np.eye(3)[[[1, 2, 0], [0, 2, 1], [0, 1, 2]][thinnest]]
-    side = (
-        np.ones(3)
-        if toward is None
-        else np.where(axes @ (toward - nodes.mean(axis=0)) < -0.05 * np.ptp(nodes @ axes.T, axis=0), -1, 1)
-    )
+    around = nodes[np.argsort(((nodes - spot) ** 2).sum(axis=1))[: len(nodes) // 4 + 1]]
+    outward = axes @ (spot - around.mean(axis=0))
+    side = np.where(outward < -0.5 * np.abs(outward).max(), -1, 1)
     near = (side * [np.sin(TURN) * np.cos(TILT), np.sin(TILT), np.cos(TURN) * np.cos(TILT)]) @ axes
     right = np.cross(axes[1], near)
     right /= np.linalg.norm(right)

@@ -24,7 +24,8 @@ def catalogue_sentences(results: Results) -> Iterator[str]:
         if not (unrun := [levels[level] for level in np.flatnonzero(found.rows == 0)]):
             continue
         columns = series([each.name for each in variable.properties])
-        yield f"No run has the {name} {series(unrun, MOST_NAMED)}. The model goes by {columns} there."
+        which = " at the best level" * bool(data.cheaper)
+        yield f"No run{which} has the {name} {series(unrun, MOST_NAMED)}. The model goes by {columns} there."
         if k not in tested:
             yield f"Too few levels of {name} were run to measure the error for one that was not."
         else:

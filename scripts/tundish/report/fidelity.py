@@ -6,7 +6,7 @@ from tundish.common.wording import counted, series
 from tundish.data.levels import level_of, levels_of
 from tundish.report.results import Results
 
-FEW_RUNS = 6  # at the best level: with fewer, one that is held out leaves a much poorer model
+FEW_RUNS = 8  # at the best level: up to so many, one that is held out leaves a much poorer model
 
 
 def basis_sentences(results: Results) -> Iterator[str]:
@@ -22,9 +22,14 @@ def basis_sentences(results: Results) -> Iterator[str]:
     )
     if alone := [own.variable.display_name for own in results.model.responses if cheaper and not own.cheaper]:
         yield f"For {series(alone)}, the cheaper runs did not clearly help, and were left out."
-    if curves := [own.variable.display_name for own in results.model.others]:
-        yield f"Only single numbers gain from cheaper runs, so they play no part in {series(curves)}."
-    if len(best.runs) < FEW_RUNS:
+    if curves := [own.variable.display_name for own in results.model.curves]:
+        yield f"Curves gain nothing from cheaper runs, so those play no part in {series(curves)}."
+    if apart := sum(int(results.model.domain.locate(level.x).extrapolating.sum()) for level in cheaper):
+        yield (
+            f"No run at {level_of(best)} is near {apart} of the cheaper ones. The error does not hold "
+            "there, so predictions are flagged."
+        )
+    if len(best.runs) <= FEW_RUNS:
         yield f"With so few runs at {level_of(best)}, the error itself is only roughly known."
 
 

@@ -46,6 +46,7 @@ from tundish.data.ingest.sources import (
 )
 from tundish.data.ingest.typed import Typed, as_typed
 from tundish.data.ingest.unfinished import InputColumns, complete_rows, set_aside_sparse, unfinished_settings
+from tundish.data.levels import levels_of
 from tundish.data.outcomes import ZERO_ONE, ordered
 from tundish.data.traces import ABSENT, load_traces
 from tundish.doe.factors import factors_of
@@ -115,7 +116,10 @@ def build_dataset(
         raise_all(restated_faults(study, data, rows.source))
     notes = [*rows.notes, *curve_notes(rows, data), *field_notes]
     data = by_level(levelled, data, rows.source) if levelled.fidelity else data
-    return replace(data, notes=[*notes, *(data_notes(data.cheaper or data) if len(x) else ())])
+    return replace(
+        data,
+        notes=[*notes, *(data_notes(max(levels_of(data), key=lambda own: len(own.runs))) if len(x) else ())],
+    )
 
 
 def _outcomes(study: Study, rows: RawRows) -> dict[str, tuple[str, str]]:

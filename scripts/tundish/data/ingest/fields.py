@@ -110,8 +110,7 @@ def _all_placed(
 
 
 def _with_runs(field: Field, placed: Collection[_OnCommonMesh]) -> Field:
-    earlier: Sequence[np.ndarray | None] = field.moves or [None for _ in field.by_run]
-    moves = [*earlier, *(each.move for each in placed)]
+    moves = [*field.moves, *[None] * (len(field.by_run) - len(field.moves)), *(each.move for each in placed)]
     still, has_moved = np.zeros(field.mesh.nodes.shape, np.float32), any(own is not None for own in moves)
     is_mapped = field.samples or any(each.loss is not None for each in placed)
     return replace(

@@ -40,7 +40,7 @@
     const { variable, axes, centre, sides, range, bounds } = field, isSolid = axes === 3;
     const [nodes, shapes, moves] = [field.nodes, field.shapes, field.moves].map((text) => unpacked(text, Float32Array));
     const triangles = unpacked(field.triangles, Uint16Array), count = nodes.length / axes;
-    const [wide, high] = isSolid ? [1.3, 0.9].map((share) => share * Math.hypot(...sides)) : sides;
+    const [wide, high] = isSolid ? [1.1, 0.8].map((share) => share * Math.hypot(...sides)) : sides;
     const height = Math.round(WIDTH * clamp(high / wide || 0, 0.25, 0.6)), scale = MARGIN * Math.min(WIDTH / wide, height / high);
     const box = add(byId("pictures"), "figure"), canvas = add(box, "canvas", { width: WIDTH, height, role: "img" });
     const key = add(box, "div", { class: "key" }), least = add(key, "span");
