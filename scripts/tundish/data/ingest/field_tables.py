@@ -11,9 +11,10 @@ import numpy as np
 from tundish.common.limits import MAX_FIELD_RUNS, MAX_POINT_ROWS, MIN_CURVES
 from tundish.config.keys import Study
 from tundish.config.keys.solver import Response
+from tundish.data.ingest.faults import table_faults
 from tundish.data.snapshots import Shelved, refuse_large_fields, shelved
 from tundish.data.traces import ABSENT
-from tundish.errors import TundishError
+from tundish.errors import TundishError, raise_all
 from tundish.meshes.mesh import AXES, Snapshot
 from tundish.readers.table import Table, read_table
 from tundish.readers.table_pieces import read_in_pieces
@@ -92,6 +93,7 @@ def _fields_by_run(
             )
         except TundishError as error:
             advice = " A column `run` does that." * ("apart" in str(error))
+            advice += " No other row has its inputs." * (len(own) == 1)
             raise TundishError(
                 f"{source}, {name} in the run that starts in row {row}: {error}{advice}"
             ) from None
@@ -137,6 +139,7 @@ def _from_points(study: Study) -> FieldTable:
     table = replace(
         heads[0], columns=columns_by_run, rows=[head.rows[0] for head in heads], units=units | heads[0].units
     )
+    raise_all(table_faults(study, table))  # or a slip in an input would show as a run of one point
     runs = [np.concatenate(parts.pop(0)) for _ in heads]
     fields = {
         name: _fields_by_run(table.source, name, runs, len(axes) + k, len(axes), table.rows)
