@@ -1,7 +1,10 @@
 """Surrogate studies with honest errors. `fit` runs one from a DataFrame, and `load` opens a stored model."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from tundish.common.cpu import choose_kernels
 
 if TYPE_CHECKING:
     from tundish.api.campaign import Round, next_round
@@ -25,6 +28,9 @@ _HOMES = {
     "load": "tundish.model.storage",
     "next_round": "tundish.api.campaign",
 }
+
+if "numpy" not in sys.modules:  # otherwise the process is the user's, and its kernels are chosen
+    choose_kernels()
 
 
 def __dir__() -> list[str]:

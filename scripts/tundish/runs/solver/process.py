@@ -10,6 +10,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from tundish.common.cpu import users_environment
+
 GRACE_SECONDS = 20  # for a solver to return its licence once it is asked to stop
 
 # The guard leads the solver's process group. Its input closes when the job dies, even by SIGKILL.
@@ -61,7 +63,7 @@ def run_guarded(text: str, log: Path, threads: int, seconds: float) -> str | Non
         command = subprocess.Popen(
             ["bash", "-c", text],
             cwd=log.parent,
-            env={**os.environ, "OMP_NUM_THREADS": str(threads), "TUNDISH_ATTEMPT": mark},
+            env={**users_environment(), "OMP_NUM_THREADS": str(threads), "TUNDISH_ATTEMPT": mark},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,
