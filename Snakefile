@@ -12,6 +12,7 @@ from tundish.config.file import read_config
 from tundish.config.studies import load_config
 from tundish.errors import TundishError
 from tundish.common.locations import WORKFLOW
+from tundish.workflow.fork_server import fork_local_jobs
 from tundish.workflow.interpreter import ignore_dates_of_steps, make_interpreter_callable, share_library
 from tundish.runs.solver.project_tree import announce_call
 
@@ -19,6 +20,8 @@ make_interpreter_callable()
 share_library()
 ignore_dates_of_steps()
 announce_call()
+if workflow.is_main_process:
+    fork_local_jobs()
 
 # A user's config replaces the built-in studies.
 if "studies" not in config:

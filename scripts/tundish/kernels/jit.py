@@ -17,6 +17,7 @@ from typing import Any
 import llvmlite.binding
 import numba as typed_numba
 from numba.core.codegen import get_host_cpu_features
+from numba.core.registry import cpu_target
 
 from tundish.common.locks import locked
 from tundish.kernels.cache import cache_root
@@ -68,6 +69,11 @@ def jit(signature: Any = None) -> Any:
     return compile_now
 
 
+def load_compiler() -> None:
+    """What numba otherwise does before it loads its first kernel."""
+    cpu_target.target_context.refresh()
+
+
 def in_place(function: Callable[..., Any]) -> Any:
     """A helper that allocates nothing, and so is spared reference counting."""
     return numba.njit(no_cpython_wrapper=True, _nrt=False, **FLAGS)(function)
@@ -82,8 +88,11 @@ _ENTRY_POINTS: dict[tuple[Any, ...], Any] = {}
 
 
 def call_compiled(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Run a plain function as an entry point, so that a job compiles only the precisions that it calls."""
-    key = (function, *(getattr(argument, "dtype", None) for argument in arguments))
+    """Run a plain function as an entry point, so that a job compiles only the precisions that it calls.
+
+    The first argument is an array, and its type settles those of the others.
+    """
+    key = function, arguments[0].dtype
     if key not in _ENTRY_POINTS:
         _ENTRY_POINTS[key] = jit(tuple(map(numba.typeof, arguments)))(function)
     return _ENTRY_POINTS[key](*arguments)

@@ -30,6 +30,9 @@ def _imported_by(source: Path) -> Iterator[Path]:
     for start, dotted, names in _IMPORT.findall(text):
         package = LIBRARY if start == "tundish" else source.parents[len(start) - 1]
         module = package.joinpath(*dotted.split("."))
+        if (file := Path(f"{module}.py")).is_file():
+            yield file
+            continue
         for candidate in (module, *(module / name for name in re.findall(r"\w+", names))):
             yield from filter(Path.is_file, (Path(f"{candidate}.py"), candidate / "__init__.py"))
 

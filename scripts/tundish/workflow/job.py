@@ -139,6 +139,7 @@ def _usage(start_up: float) -> str:
 def step(script: Mapping[str, Any]) -> Iterator[Job]:
     """Wrap a step, given its script's `globals()`."""
     gc.freeze()  # or every collection, and the exit, would walk all that was imported
+    gc.set_threshold(50_000)  # figures make many objects, and little garbage
     job, start_up = Job(script["snakemake"]), time.process_time()
     try:
         with job.log.open("w", encoding="utf-8") as handle, redirect_stdout(handle), redirect_stderr(handle):
