@@ -7,10 +7,12 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from unittest.mock import patch
 
 import matplotlib as mpl
 import matplotlib.style
 from cycler import cycler
+from fontTools import subset
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
@@ -66,6 +68,14 @@ class StyledFigure(Figure):
         with mpl.rc_context(self._style):
             super().savefig(*arguments, **options)
 
+    def settle_layout(self) -> None:
+        """While a figure has a layout engine, each saving lays it out again and draws it twice."""
+        with mpl.rc_context(self._style):
+            if engine := self.get_layout_engine():
+                engine.execute(self)
+        with mpl.rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+            self.set_layout_engine(None)
+
     def _repr_png_(self) -> bytes:
         self.savefig(content := io.BytesIO(), format="png", dpi=110)
         return content.getvalue()
@@ -116,10 +126,20 @@ def shared_legend(figure: Figure, columns: int = 4) -> None:
     figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
 
 
+class _GlyphsAlone(subset.Options):
+    """A PDF places each glyph itself, and trimming a font's tables for that would take half of its time."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.drop_tables += ["GDEF", "GPOS", "GSUB", "MATH", "kern"]
+
+
 def figure_files(figure: Figure) -> Iterator[tuple[str, bytes]]:
     """PNG and PDF by their endings, without dates in them."""
+    if isinstance(figure, StyledFigure):
+        figure.settle_layout()
     for suffix, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
         content = io.BytesIO()
-        figure.savefig(content, format=suffix, dpi=170, metadata=metadata)
+        with patch.object(subset, "Options", _GlyphsAlone):
+            figure.savefig(content, format=suffix, dpi=170, metadata=metadata)
         yield suffix, content.getvalue()
-        figure.set_layout_engine("none")  # the layout is settled, and is most of the cost

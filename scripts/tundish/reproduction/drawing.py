@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from tundish.plots.style import BLUE, GREEN, GREY, ORANGE
+from tundish.plots.style import BLUE, GREEN, GREY, ORANGE, StyledFigure
 
 
 def log_scale(ax: Axes) -> None:
@@ -25,7 +25,7 @@ def log_scale(ax: Axes) -> None:
 
 def canvas(width: float, height: float) -> tuple[Figure, Axes]:
     """A figure without axes, for a schematic."""
-    figure = Figure((width, height), layout="constrained")
+    figure = StyledFigure((width, height))
     ax = figure.subplots()
     ax.set_axis_off()
     return figure, ax
