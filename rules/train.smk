@@ -28,7 +28,7 @@ checkpoint find_folds:
 
 
 rule train:
-    """Train every setting of an experiment on some of its folds."""
+    """Train an experiment on some of its folds, but for the networks that an earlier one has."""
     input:
         dataset=DATASET,
         folds=FOLDS,
@@ -42,7 +42,7 @@ rule train:
         **needs(400, 15, per_input_mb=100),
     params:
         **step("train", "seed", reaches=experiments_trainers),
-        experiment=lambda wildcards: [experiment_of(wildcards)],
+        experiment=lambda wildcards: [share_of(wildcards).own],
     script:
         "../scripts/steps/train.py"
 
@@ -50,8 +50,8 @@ rule train:
 rule score_experiment:
     """Gather an experiment's held-out predictions, and score them."""
     input:
+        unpack(trained_folds),
         dataset=DATASET,
-        held=trained_folds,
     output:
         predictions="results/{study}/{experiment}/predictions.csv",
         scores="results/{study}/{experiment}/scores.csv",
@@ -62,7 +62,7 @@ rule score_experiment:
         ENVIRONMENT
     params:
         **step("score_experiment"),
-        experiment=lambda wildcards: [experiment_of(wildcards)],
+        experiment=lambda wildcards: [experiment_of(wildcards), share_of(wildcards)],
     script:
         "../scripts/steps/score_experiment.py"
 

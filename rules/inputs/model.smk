@@ -1,8 +1,9 @@
 # The inputs and parameters of the rules in model.smk and questions.smk.
 
+from tundish.common import costs
+
 FOLDS_PER_VALIDATION_JOB = 5
-# Leaving out a small table's rows one by one, five folds would take little longer than the job's start.
-QUICK_FOLDS_PER_JOB, QUICK_UP_TO = 12, 40
+QUICK_FITS_PER_JOB = 120  # a few seconds. The folds of a small table share their trials within a job
 MODEL_SETTINGS = ("seed", "bounds", "monotone", "physics", "fidelity")
 
 
@@ -21,8 +22,10 @@ def calibration_of(wildcards):
 
 def validated_folds(wildcards):
     study, counts = study_of(wildcards), unit_counts(wildcards)
-    quick = list(counts) == ["row"] and counts["row"] <= QUICK_UP_TO and not (study.physics or study.curves)
-    per_job = QUICK_FOLDS_PER_JOB if quick else FOLDS_PER_VALIDATION_JOB
+    quick = (
+        list(counts) == ["row"] and counts["row"] <= costs.ONE_BY_ONE and not (study.physics or study.curves)
+    )
+    per_job = max(quick * QUICK_FITS_PER_JOB // len(study.responses), FOLDS_PER_VALIDATION_JOB)
     return {
         scheme: fold_files(study.name, f"validation.{scheme}", study.validation.fold_count(units), per_job)
         for scheme, units in counts.items()

@@ -30,9 +30,8 @@ def study_files(study, rounds=()):
 
 
 def all_folds(study):
-    trained = [
-        trained_folds(SimpleNamespace(study=study.name, experiment=name)) for name in study.experiments
-    ]
+    experiments = [SimpleNamespace(study=study.name, experiment=name) for name in study.experiments]
+    trained = [files for each in experiments for files in trained_folds(each).values()]
     validated = validated_folds(SimpleNamespace(study=study.name)).values()
     return [file for files in (*trained, *validated) for file in files]
 

@@ -2,6 +2,7 @@
 
 from tundish.common.files import read_json
 from tundish.config.keys.training import NEW_SETTING
+from tundish.validation.sharing import shares_of
 
 FOLDS_PER_TRAINING_JOB = 32
 
@@ -26,6 +27,15 @@ def experiment_of(wildcards):
     return study_of(wildcards).experiments[wildcards.experiment]
 
 
+@cache
+def shares_in(study):
+    return shares_of(STUDIES[study].experiments)
+
+
+def share_of(wildcards):
+    return shares_in(wildcards.study)[wildcards.experiment]
+
+
 def trainer_files(trainers):
     return sorted({f"fitting/trainers/{trainer}.py" for trainer in trainers})
 
@@ -38,4 +48,7 @@ def trained_folds(wildcards):
     test, counts = experiment_of(wildcards).test, unit_counts(wildcards)
     test = list(counts)[-1] if test == NEW_SETTING else test
     folds = counts.get(test, 1) if isinstance(test, str) else 1
-    return fold_files(wildcards.study, wildcards.experiment, folds, FOLDS_PER_TRAINING_JOB)
+    return {
+        name: fold_files(wildcards.study, name, folds, FOLDS_PER_TRAINING_JOB)
+        for name in share_of(wildcards).trainers
+    }

@@ -5,5 +5,7 @@ from tundish.validation.scores import experiment_tables
 from tundish.workflow.job import step
 
 with step(globals()) as job:
-    predictions, scores = experiment_tables(job.data, job.params.experiment[0], load_held_out(job.input.held))
+    experiment, share = job.params.experiment
+    held_out = share.gathered({name: load_held_out(job.input[name]) for name in share.trainers})
+    predictions, scores = experiment_tables(job.data, experiment, held_out)
     job.save({"predictions": predictions, "scores": scores})

@@ -8,8 +8,8 @@ import numpy as np
 from benchmarks.released import checkout, fits_by
 from benchmarks.verdicts import Figure
 from functions import SOURCES, dataset_of, plain_study
+from stock import stock_gaussian_process
 from trials import reported_scores
-from tundish.fitting.baselines import stock_gaussian_process
 from tundish.fitting.building import build_surrogate
 from tundish.model.layout import TrainingRows
 from tundish.validation.scores import scores

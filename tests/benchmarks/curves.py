@@ -8,7 +8,7 @@ from sklearn.decomposition import PCA
 from benchmarks.verdicts import Figure
 from families import FAMILIES, all_steps, on_fresh_curves, reported_error
 from functions import plain_study
-from tundish.fitting.baselines import stock_gaussian_process
+from stock import stock_gaussian_process
 from tundish.fitting.building import build_surrogate
 from tundish.model.layout import TrainingRows
 from tundish.validation.structure.units import find_units

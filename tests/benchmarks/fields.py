@@ -15,7 +15,7 @@ from sklearn.decomposition import PCA
 from benchmarks.verdicts import Figure
 from field_problems import fitted_and_scored, on_fresh_fields, study_and_data, uniform
 from parts import ARM, BRACKET, hole_radius, moved_arm, remeshed_arm, remeshed_bracket
-from tundish.fitting.baselines import stock_gaussian_process
+from stock import stock_gaussian_process
 from tundish.meshes.mesh import Mesh, Snapshot
 from tundish.model.layout import TrainingRows
 

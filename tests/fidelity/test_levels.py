@@ -66,20 +66,23 @@ def test_misleading_runs_leave_the_predictions_of_the_fine_ones_alone():
 
 
 def test_three_levels_that_are_numbers_are_ranked_by_their_distance_from_the_best():
-    x = CURRIN.sample(40, 1)
-    frames = [
-        pd.DataFrame(x[:count], columns=CURRIN.names).assign(
-            size=size, y=CURRIN.fine(*x[:count].T) - size * x[:count, 1] ** 2
-        )
-        for size, count in ((0, 5), (4.0, 40), (0.5, 12))
-    ]
-    fitted = tundish.fit(pd.concat(frames), ["y"], fidelity={"input": "size", "best": 0})
-    (middle,) = fitted.model.responses[0].cheaper
-    assert [middle.variable.name, middle.cheaper[0].variable.name] == ["0.5", "4"]
-    cheapest = CURRIN._replace(fine=lambda a, b: CURRIN.fine(a, b) - 4 * b**2)
-    assert fresh_error(fitted, CURRIN) < 1.5 * fresh_error(
-        tundish.fit(frames[1].drop(columns="size"), ["y"]), cheapest
-    )
+    cheapest, errors, chains = CURRIN._replace(fine=lambda a, b: CURRIN.fine(a, b) - 4 * b**2), [], []
+    for seed in range(1, 21):
+        x = CURRIN.sample(40, seed)
+        frames = [
+            pd.DataFrame(x[:count], columns=CURRIN.names).assign(
+                size=size, y=CURRIN.fine(*x[:count].T) - size * x[:count, 1] ** 2
+            )
+            for size, count in ((0, 5), (4.0, 40), (0.5, 12))
+        ]
+        fitted = tundish.fit(pd.concat(frames), ["y"], fidelity={"input": "size", "best": 0})
+        (middle,) = fitted.model.responses[0].cheaper
+        chains.append([middle.variable.name, middle.cheaper[0].variable.name])
+        alone = tundish.fit(frames[1].drop(columns="size"), ["y"])
+        errors.append((fresh_error(fitted, CURRIN), fresh_error(alone, cheapest)))
+    assert chains == [["0.5", "4"]] * 20
+    chained, single = np.linalg.norm(errors, axis=0)
+    assert chained < 1.5 * single
 
 
 def test_the_stored_model_and_its_export_predict_alike_without_the_level(tmp_path):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from functions import SOURCES, dataset_of, plain_study, surrogate_of
+from stock import stock_gaussian_process
 from tundish.fitting import candidates
-from tundish.fitting.baselines import stock_gaussian_process
 from tundish.fitting.building import build_surrogate
 from tundish.fitting.gaussian_process import find_peak
 from tundish.fitting.networks import fit_ensemble

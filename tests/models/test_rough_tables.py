@@ -6,8 +6,8 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from functions import dataset_of, surrogate_of
 from rough_tables import TRAITS, sample
+from stock import stock_gaussian_process
 from tables import as_dataset
-from tundish.fitting.baselines import stock_gaussian_process
 from tundish.fitting.surface import is_surface
 from tundish.model.domain import fit_domain
 from tundish.model.layout import TrainingRows, scattered

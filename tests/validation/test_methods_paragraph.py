@@ -28,22 +28,23 @@ def written(data):
     return methods_paragraph(results), scores.iloc[0], points
 
 
-def assert_both_errors(text, scores, points):
+def both_errors(text, scores, points):
+    """Both must be stated. Returns the scaled one over the measured one."""
     measured = np.sqrt(np.mean((points["actual"] - points["predicted"]) ** 2))
-    assert scores["rmse"] < 0.95 * measured
     assert f"gave a root-mean-square error of {number(measured, 3)} for y" in text
     assert f"{number(scores['rmse'], 3)} for y (held out and unscaled, {number(measured, 3)})" in text
+    return scores["rmse"] / measured
 
 
 def test_replicates_are_counted_by_their_settings():
     runs, _ = quadratic_surface(np.random.default_rng(0), "2^3 twice")
     text, scores, points = written(as_dataset(runs))
     assert "leave-one-out cross-validation over 8 settings (16 rows)" in text
-    assert_both_errors(text, scores, points)
+    assert both_errors(text, scores, points) < 0.95
 
 
 def test_the_factor_on_a_few_curves_is_not_hidden():
     family = HEATING._replace(runs=6, stations=np.linspace(0, 12, 9))
-    text, scores, points = written(family.dataset(family.design(0)))
-    assert "over 6 runs" in text
-    assert_both_errors(text, scores, points)
+    studies = [written(family.dataset(family.design(seed))) for seed in range(3)]
+    assert all("over 6 runs" in text for text, _, _ in studies)
+    assert np.median([both_errors(*study) for study in studies]) < 0.95

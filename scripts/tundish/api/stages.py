@@ -3,27 +3,27 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from itertools import count
+from types import ModuleType
 from typing import Any, TypeVar
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from tundish.api import advice, calibration, explanation, search
 from tundish.api.conditions import wants_curves
 from tundish.api.experiments import trained
-from tundish.api.fields import explained_fields
 from tundish.api.folds import validated
 from tundish.api.model import final_model
 from tundish.api.scores import scored
 from tundish.api.simulation import simulated
 from tundish.calibration.physics import Physical
-from tundish.calibration.unknowns import simulated_at
 from tundish.common.files import read_csv
 from tundish.common.in_memory import holding
 from tundish.common.messages import say
 from tundish.config.keys import Study
+from tundish.config.keys.training import Experiment
 from tundish.data.dataset import Dataset
 from tundish.data.ingest.batches import Batch, read_batch
 from tundish.data.ingest.build import build_dataset
@@ -32,14 +32,11 @@ from tundish.doe.classical.analysis import ANALYSES, candidates_of, tables_of
 from tundish.doe.classical.contributions import shares_by_input
 from tundish.doe.guideline import guideline_table
 from tundish.doe.plan import design_warnings, plan_design
-from tundish.optimise.aims import refuse_unanswerable
-from tundish.optimise.search.continuing import chosen_round
-from tundish.optimise.search.record import read_made
-from tundish.optimise.search.state import State
 from tundish.validation.curves import point_predictions
 from tundish.validation.folds import Units, validation_folds
 from tundish.validation.held_out import HeldOut, merged
 from tundish.validation.scores import experiment_tables
+from tundish.validation.sharing import Share, shares_of
 from tundish.validation.structure.units import find_units
 from tundish.validation.sweeps import sweep_summary
 
@@ -51,6 +48,11 @@ MADE, CONSTANTS, HELD_OUT = "work/search.npz", "work/calibration.json", "work/fo
 SEARCHED_DATASET, SEARCHED_FOLDS = "work/searched_dataset.npz", "work/searched_folds.json"
 # What no question that is asked of the model can change.
 SETTLED = (DATASET, FOLDS, MODEL, CONSTANTS, HELD_OUT, "design.csv")
+
+
+def _api(name: str) -> ModuleType:
+    """The questions are imported when they are asked, since their code takes longer to load than a fit."""
+    return import_module(f"tundish.api.{name}")
 
 
 def _shown(items: Iterable[T] | None, what: str, total: int | None, unit: str) -> tqdm:
@@ -76,10 +78,10 @@ class Stages:
         scores = {"scores": VALIDATION, "predictions": "validation_predictions.csv"}
         yield scores, lambda: scored(self.data, self._units, self[HELD_OUT], self[MODEL])
         effects = _csv("sensitivity", "importance") | _csv("effects", "contours", folder="work/")
-        yield effects, lambda: explanation.explained(study, self.data, self[MODEL], self._validation)
+        yield effects, lambda: _api("explanation").explained(study, self.data, self[MODEL], self._validation)
         yield (
             {"runs": "next_runs.csv", "purposes": "work/next_runs.json"},
-            lambda: advice.next_runs(study, self.data, self[MODEL]),
+            lambda: _api("advice").next_runs(study, self.data, self[MODEL]),
         )
         yield ANALYSES, lambda: candidates_of(study, self[DATASET])
         anova = {"contributions": "anova.csv", "regression": "regression.csv"}
@@ -93,10 +95,15 @@ class Stages:
                 lambda: point_predictions(self.data, self[HELD_OUT][self._units.headline], self.data.curves),
             )
             along = {"indices": "sensitivity_along.csv", "effects": "work/curve_effects.csv"}
-            yield along, lambda: explanation.explained_along(study, self[MODEL])
+            yield along, lambda: _api("explanation").explained_along(study, self[MODEL])
         if study.fields:
             shown = {"points": "validation_fields.csv", "views": "work/field_views.npz"}
-            yield shown, lambda: explained_fields(study, self.data, self._units, self[HELD_OUT], self[MODEL])
+            yield (
+                shown,
+                lambda: _api("fields").explained_fields(
+                    study, self.data, self._units, self[HELD_OUT], self[MODEL]
+                ),
+            )
         if study.searches:
             yield (
                 {"made": MADE, "arrays": SEARCHED_DATASET, "folds": SEARCHED_FOLDS} | _csv("search"),
@@ -113,8 +120,9 @@ class Stages:
             found = {"constants": "calibration.csv", "correlations": "calibration_correlations.csv"}
             found |= {"fit": "calibration_fit.csv", "notes": "work/calibration_notes.json"}
             yield found | ({"runs": "work/confirm_runs.csv"} if study.calibrate else {}), self._bound
-        for name in study.experiments:
-            yield _csv("predictions", "scores", folder=f"{name}/"), partial(self._train, name)
+        for name, share in shares_of(study.experiments).items():
+            yield f"{HELD_OUT}/{name}", partial(self._train, name, share.own)
+            yield _csv("predictions", "scores", folder=f"{name}/"), partial(self._score, name, share)
             if name in ("sweep", "subsets"):
                 yield f"{name}/summary.csv", partial(self._judge, name)
 
@@ -186,6 +194,12 @@ class Stages:
         return build_dataset(self.study, design, results, curves=curves)
 
     def _search(self) -> Made:
+        from tundish.api import search
+        from tundish.optimise.aims import refuse_unanswerable
+        from tundish.optimise.search.continuing import chosen_round
+        from tundish.optimise.search.record import read_made
+        from tundish.optimise.search.state import State
+
         study, planned, batches = self.study, self[DATASET], [self._run("design", "design.csv")]
         assert study.optimise and (budget := study.optimise.budget)
         refuse_unanswerable(study, planned)
@@ -207,10 +221,12 @@ class Stages:
     def _guideline(self) -> pd.DataFrame:
         return guideline_table(shares_by_input(read_csv(self.path("anova.csv")), self.study.inputs))
 
-    def _train(self, name: str) -> Made:
-        study, experiment = self.study, self.study.experiments[name]
-        folds = _shown(trained(study, self[DATASET], self[FOLDS], experiment), name, None, "fold")
-        predictions, scores = experiment_tables(self[DATASET], experiment, merged(folds))
+    def _train(self, name: str, experiment: Experiment) -> HeldOut:
+        return merged(_shown(trained(self.study, self[DATASET], self[FOLDS], experiment), name, None, "fold"))
+
+    def _score(self, name: str, share: Share) -> Made:
+        held_out = share.gathered({other: self[f"{HELD_OUT}/{other}"] for other in share.trainers})
+        predictions, scores = experiment_tables(self[DATASET], self.study.experiments[name], held_out)
         return {"predictions": predictions, "scores": scores}
 
     def _judge(self, name: str) -> pd.DataFrame:
@@ -218,6 +234,8 @@ class Stages:
         return sweep_summary(self[f"{name}/scores.csv"], self.study.sweep, name)
 
     def _optimise(self) -> Made:
+        from tundish.api import advice, search
+
         study, data, checks = self.study, self[DATASET], None
         if study.searches:
             return search.best_of_search(study, self[MADE])
@@ -231,11 +249,16 @@ class Stages:
         }
 
     def _scatter(self) -> Made:
+        from tundish.api import advice
+
         data, model = (self[MADE], None) if self.study.searches else (self[DATASET], self[MODEL])
         optimum = self.path("optimum.csv") if self.study.optimise else None
         return advice.under_scatter(self.study, data, model, self._validation, optimum)
 
     def _bound(self) -> Made:
+        from tundish.api import calibration
+        from tundish.calibration.unknowns import simulated_at
+
         if self.study.physics:
             return calibration.bounded_constants(self.study, self[DATASET], self[FOLDS], self[CONSTANTS])
         found = calibration.found_unknowns(self.study, self[MODEL])

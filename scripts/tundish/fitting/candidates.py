@@ -1,7 +1,7 @@
 """The models among which the recommended one is blended, chosen from the table's size alone."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +43,7 @@ class Candidate(NamedTuple):
     transform: Transform
 
     @property
+    @cache  # noqa: B019, since there are few
     def description(self) -> str:
         name = {
             "network": f"network ensemble, {self.form} nodes",
@@ -99,6 +100,27 @@ def with_properties_alone(
     ]
 
 
+class Features:
+    """The inputs of some rows, as candidates take them. They serve every response."""
+
+    def __init__(self, x: np.ndarray, levels: Sequence[int]) -> None:
+        self.x, self.key = x, (x.tobytes(), *((count, *getattr(count, "table", ())) for count in levels))
+        self.encoding = encoding = cache(lambda view: fit_encoding(x, levels, (-1, 1), *view))
+        self.features = features = cache(lambda view: np.ascontiguousarray(encoding(view)(x)))
+        self.ridge = cache(lambda view, degree: polynomials.Ridge(features(view), degree))
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Features) and self.key == other.key
+
+
+@lru_cache(costs.KEPT_INPUTS)
+def _recent(inputs: Features) -> Features:
+    return inputs
+
+
 class Training:
     """Rows that candidates are fitted to. What several candidates need is worked out once."""
 
@@ -107,15 +129,19 @@ class Training:
     ) -> None:
         """Without `peaks`, every search of a likelihood starts cold."""
         self.warm, self.peaks = peaks is not None, {} if peaks is None else peaks
-        self.encoding = encoding = cache(lambda view: fit_encoding(x, levels, (-1, 1), *view))
-        self.features = features = cache(lambda view: encoding(view)(x))
+        self.inputs, self.y = Features(x.copy(), levels), y
+        if len(x) <= costs.ONE_BY_ONE:
+            self.inputs = _recent(self.inputs)
         self.output = output = cache(lambda power: fit_output(y, power=power))
         self.target = cache(lambda power: output(power).scaled(y))
-        self.ridge = cache(lambda view, degree: polynomials.Ridge(features(view), degree))
 
     def _process(self, candidate: Candidate, random: np.random.Generator) -> Shape:
         _, form, transform = candidate
-        features, target, peaks = self.features(transform.view), self.target(transform.power), self.peaks
+        features, target, peaks = (
+            self.inputs.features(transform.view),
+            self.target(transform.power),
+            self.peaks,
+        )
         smooth, rough = form == "smooth", form in ("rough", "trimmed")
         plain = PLAIN._replace(by_level=transform.by_level)
         if form == "trimmed":
@@ -134,9 +160,11 @@ class Training:
         if kind == "gaussian_process":
             shape = self._process(candidate, random)
         elif kind == "network":
-            shape = fit_ensemble(self.features(transform.view), target, int(form), members, random)
+            shape = fit_ensemble(self.inputs.features(transform.view), target, int(form), members, random)
         elif form:
-            shape = self.ridge(transform.view, form).fit(target)
+            shape = self.inputs.ridge(transform.view, form).fit(target)
         else:
             shape = Polynomial(np.zeros((1, 1), int), np.array([target.mean()]))
-        return Term(candidate.description, 1.0, self.encoding(transform.view), shape, self.output(power))
+        return Term(
+            candidate.description, 1.0, self.inputs.encoding(transform.view), shape, self.output(power)
+        )

@@ -4,17 +4,17 @@ A rough one has a second part with a kink at each row along each input, which ta
 """
 
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import dsyrk
 from scipy.linalg.lapack import dposv, dtrtri
 from scipy.special import ndtri
 
 from tundish.common import costs, tuned
+from tundish.common.averages import mean, median
 from tundish.kernels.jit import call_compiled
-from tundish.kernels.likelihood import Prior, add_correlations, search
-from tundish.kernels.vectors import LANES
+from tundish.kernels.likelihood import Prior, covariances, search
 from tundish.model.distances import absolute_distances, correlation, squared_distances
 from tundish.model.terms import GaussianProcess
 
@@ -64,8 +64,8 @@ class Peak(NamedTuple):
     inverse_hessian: np.ndarray
 
     def covariance(self, smooth: bool, rough: bool = False) -> Covariance:
-        rates, variances = np.split(np.exp(self.logs), [-2 - rough])
-        return Covariance(smooth, rates, *variances.tolist())
+        values, count = np.exp(self.logs), len(self.logs) - 2 - rough
+        return Covariance(smooth, values[:count], *values[count:].tolist())
 
 
 @cache
@@ -85,6 +85,36 @@ def _prior(features: int, rough: bool) -> Prior:
     return Prior(low, high, centre, scatter**-2, none)
 
 
+@cache
+def _cold_starts(features: int, rough: bool) -> list[Peak]:
+    if rough:
+        prior = _prior(features, rough)
+        return [Peak(prior.centre, np.diag(1 / (1 + prior.precision)))]
+    # There are often two peaks: a gentle surface with noise, and a wiggly one without.
+    logs = (np.log([*[rate / np.sqrt(features)] * features, 0.1, 0.01]) for rate in (0.7, 2.5))
+    return [Peak(start, np.eye(features + 2)) for start in logs]
+
+
+def _searched(
+    features: np.ndarray, y: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    if len(y) > costs.SEARCH_ROWS:
+        chosen = random.choice(len(y), costs.SEARCH_ROWS, replace=False)
+        features, y = features[chosen], y[chosen]
+    return np.ascontiguousarray(features), y - mean(y)
+
+
+def _highest(
+    rows: tuple[np.ndarray, np.ndarray], smooth: bool, offset: float, starts: list[Peak], prior: Prior
+) -> tuple[Peak, float]:
+    """Of the peaks above these starts, with its misfit."""
+    peaks = [Peak(start.logs.copy(), start.inverse_hessian.copy()) for start in starts]
+    return min(
+        ((peak, call_compiled(search, *rows, smooth, offset, *peak, prior)) for peak in peaks),
+        key=itemgetter(1),
+    )
+
+
 def find_peak(
     features: np.ndarray,
     y: np.ndarray,
@@ -93,24 +123,24 @@ def find_peak(
     near: Peak | None = None,
     rough: bool = False,
 ) -> Peak:
-    if len(y) > costs.SEARCH_ROWS:
-        chosen = random.choice(len(y), costs.SEARCH_ROWS, replace=False)
-        features, y = features[chosen], y[chosen]
-    count, rows = features.shape[1], (np.ascontiguousarray(features), y - y.mean(), smooth, OFFSET * rough)
+    rows, count = _searched(features, y, random), features.shape[1]
     prior = _prior(count, rough)
-    if near and len(near.logs) != len(prior.low):  # these rows have other levels of a catalogue
-        near = None
-    if near:
-        starts = [Peak(near.logs.copy(), near.inverse_hessian.copy())]
-    elif rough:
-        starts = [Peak(prior.centre.copy(), np.diag(1 / (1 + prior.precision)))]
-    else:  # there are often two peaks: a gentle surface with noise, and a wiggly one without
-        logs = (np.log([*[rate / np.sqrt(count)] * count, 0.1, 0.01]) for rate in (0.7, 2.5))
-        starts = [Peak(start, np.eye(count + 2)) for start in logs]
-    misfits = [call_compiled(search, *rows, *start, prior) for start in starts]
-    if near and not np.isfinite(misfits[0]):  # too little noise to factorise these rows
-        return find_peak(features, y, smooth, random, rough=rough)
-    return starts[np.argmin(misfits)]
+    if near and len(near.logs) == len(prior.low):  # other rows may have other levels of a catalogue
+        peak, misfit = _highest(rows, smooth, OFFSET * rough, [near], prior)
+        if np.isfinite(misfit):  # or else it has too little noise to factorise these rows
+            return peak
+    return _highest(rows, smooth, OFFSET * rough, _cold_starts(count, rough), prior)[0]
+
+
+def likeliest_covariance(features: np.ndarray, y: np.ndarray, random: np.random.Generator) -> Covariance:
+    """Matérn 5/2 and noise, with no trend and no prior."""
+    count, none = features.shape[1], np.zeros(features.shape[1] + 2)
+    low, high = np.log([(1e-5, 1e5)] * count + [(1e-30, 1e-30), (1e-14, 1e5)]).T.copy()
+    # A single start sometimes ends on a poor peak.
+    guesses = (1, 1), (1, 1e-2), (0.2, 1e-2)
+    starts = [Peak(np.log([*[rate] * count, 1e-30, noise]), np.eye(count + 2)) for rate, noise in guesses]
+    peak, _ = _highest(_searched(features, y, random), False, 0.0, starts, Prior(low, high, none, none, none))
+    return peak.covariance(False)
 
 
 def fit_covariance(features: np.ndarray, y: np.ndarray, random: np.random.Generator) -> Covariance:
@@ -121,15 +151,10 @@ def fit_covariance(features: np.ndarray, y: np.ndarray, random: np.random.Genera
 def _solved(features: np.ndarray, y: np.ndarray, covariance: Covariance) -> tuple[np.ndarray, np.ndarray]:
     """The Cholesky factor of the rows' covariance, and the height of each row's bump."""
     smooth, rates, trend, noise, rough = covariance
-    rows, padded = len(y), np.pad(np.asarray_chkfinite(features), [(0, -len(y) % LANES), (0, 0)])
-    linear = np.column_stack(
-        [padded * np.sqrt(trend), np.full(len(padded), np.sqrt(trend + covariance.offset))]
-    )
+    features = np.asarray_chkfinite(features, float, "C")
     while True:
-        matrix = dsyrk(1.0, linear, lower=True).T
-        call_compiled(add_correlations, matrix, (padded * rates).T.copy(), smooth, rough)
-        matrix.flat[:: len(matrix) + 1] += noise
-        factor, heights, failed = dposv(matrix.T[:rows, :rows], y - y.mean(), lower=True, overwrite_a=True)
+        matrix = call_compiled(covariances, features, rates, smooth, trend, covariance.offset, rough, noise)
+        factor, heights, failed = dposv(matrix.T[: len(y)], y - mean(y), lower=True, overwrite_a=True)
         if not failed:
             return factor, heights
         # More rows than the search saw can need more noise to factorise.
@@ -147,7 +172,7 @@ def without_outliers(
     for _ in range(2):
         factor, heights = _solved(features, y, peak.covariance(False, True))
         surprise = np.abs(heights) / np.sqrt((np.tril(dtrtri(factor, lower=True)[0]) ** 2).sum(axis=0))
-        kept = surprise <= tuned.OUTLYING * np.median(surprise) / ndtri(0.75)
+        kept = surprise <= tuned.OUTLYING * median(surprise) / ndtri(0.75)
         if kept.all():
             break
         features, y = features[kept], y[kept]
@@ -157,7 +182,7 @@ def without_outliers(
 
 def posterior_mean(features: np.ndarray, y: np.ndarray, covariance: Covariance) -> GaussianProcess:
     heights, (smooth, rates, trend, _, rough) = _solved(features, y, covariance)[1], covariance
-    constant = float(y.mean() + (trend + covariance.offset) * heights.sum())
+    constant = float(mean(y) + (trend + covariance.offset) * heights.sum())
     return GaussianProcess(
         smooth, rates, features * rates, heights, trend * heights @ features, constant, rough
     )

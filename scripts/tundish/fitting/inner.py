@@ -7,8 +7,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from tundish.common import costs, tuned
+from tundish.common.averages import median
 from tundish.common.grouping import deal, label_count
 from tundish.fitting.candidates import Candidate, Peaks, Training, Transform
+from tundish.fitting.trials import lone_trials, lot_of
 from tundish.model.domain import Domain
 from tundish.model.layout import (
     NEVER_TESTED,
@@ -59,6 +61,8 @@ def _dealt(labels: np.ndarray, kept: np.ndarray, count: int, random: np.random.G
 def _fold_count(layout: Layout, units: np.ndarray) -> int:
     """The fewer the units, the more a model suffers from those that a fold takes. The rows set its cost."""
     size = np.sqrt(layout.size * label_count(units))
+    if size <= costs.ONE_BY_ONE:
+        return len(units)
     return 10 if layout.large else max(round(costs.INNER_FOLDS / np.sqrt(size)), 5)
 
 
@@ -90,12 +94,12 @@ def judged_errors(predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
     Errors that grow with the response are taken relative to it, by the power under which they are likeliest
     for the best candidate. A row that all candidates miss by far is an outlier, and is shrunk.
     """
-    errors, usual = predicted - actual[:, None], np.median(predicted, axis=1).clip(actual.min(), actual.max())
+    errors, usual = predicted - actual[:, None], median(predicted, 1).clip(actual.min(), actual.max())
     if actual.min() > 0:
         sizes = usual / np.exp(np.log(usual).mean())
         scaled = (errors / sizes[:, None] ** power for power in tuned.POWERS)
         errors = min(scaled, key=lambda own: np.abs(own).mean(axis=0).min())
-    typical = np.median(np.abs(errors), axis=0).min() / ndtri(0.75)
+    typical = median(np.abs(errors)).min() / ndtri(0.75)
     if not typical:
         return errors
     return errors / np.maximum(np.abs(errors).min(axis=1, keepdims=True) / (tuned.OUTLYING * typical), 1)
@@ -131,6 +135,8 @@ def _splits(
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """Only as many folds as will hold out enough units."""
     splits = [(train & rows.layout.apart_from(test), test) for train, test in scheme.splits()]
+    if len(splits) == label_count(scheme.units[scheme.fold >= 0]) and not scheme.forward:
+        splits.sort(key=lambda split: lot_of(rows.x[split[0]]))  # the early ones, which cost most, are shared
     large = rows.layout.large
     held = np.cumsum([label_count(scheme.units[test]) for _, test in splits])
     splits = splits[: np.searchsorted(held, costs.ENOUGH_IF_LARGE if large else costs.ENOUGH_UNITS) + 1]
@@ -149,6 +155,13 @@ def _shared_peaks(scheme: Scheme, domain: Domain) -> Peaks | None:
     return {} if label_count(scheme.units) >= tuned.UNITS_PER_PARAMETER * parameters else None
 
 
+def _predicted(terms: list[Term], x: np.ndarray) -> np.ndarray:
+    """By row and term. Most share their encodings."""
+    encodings = {id(term.encoding): term.encoding for term in terms}
+    features = {key: encoding(x) for key, encoding in encodings.items()}
+    return np.array([term.output(term.shape(features[id(term.encoding)])) for term in terms]).T
+
+
 def race(
     rows: TrainingRows,
     candidates: list[Candidate],
@@ -162,19 +175,20 @@ def race(
     predicted = np.empty((len(schemes), len(rows.y), len(candidates)))
     seen = np.zeros(predicted.shape[:2], bool)
     running, peaks = np.arange(len(candidates)), [_shared_peaks(scheme, domain) for scheme in schemes]
-    terms: dict[tuple[int, int | np.integer], Term] = {}
+    terms: dict[int, dict[Candidate, Term]] = {}
     for number in range(max(map(len, splits))):
         contending = np.zeros(len(running), bool)
         for k, scheme in enumerate(schemes):
             if number < len(splits[k]):
                 train, test = splits[k][number]
                 training = Training(rows.x[train], rows.y[train], rows.levels, peaks[k])
-                views = {candidates[c].transform.view for c in running}
-                asked = {view: training.encoding(view)(rows.x[test]) for view in views}
-                for c in running:
-                    term = terms[k, c] = training.fit(candidates[c], costs.TRIED_MEMBERS, random)
-                    raw = term.shape(asked[candidates[c].transform.view])
-                    predicted[k, test, c] = rows.bounded(term.output(raw))
+                tried = [candidates[c] for c in running]
+                if peaks[k] is None and not np.ptp(scheme.units[test]):
+                    fitted = lone_trials(training, tried)
+                else:
+                    fitted = [training.fit(each, costs.TRIED_MEMBERS, random) for each in tried]
+                terms[k] = dict(zip(tried, fitted, strict=True))
+                predicted[k][np.ix_(test, running)] = rows.bounded(_predicted(fitted, rows.x[test]))
                 seen[k, test] = True
             errors = judged_errors(predicted[k, seen[k]][:, running], rows.y[seen[k]])
             units = len(errors) if rows.layout.large else label_count(scheme.units[seen[k]])
@@ -189,7 +203,7 @@ def race(
             rows.y[seen[k]],
             predicted[k, seen[k]][:, running],
             domain.encoding(rows.x[seen[k]]),
-            [terms[k, c] for c in running],
+            [terms[k][candidates[c]] for c in running],
             peaks[k],
         )
         for k, scheme in enumerate(schemes)

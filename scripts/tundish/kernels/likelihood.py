@@ -80,15 +80,31 @@ def _correlations(points: np.ndarray, i: int, j: int, smooth: bool, rough: float
     return curved, steepness, rough * decay(kinked) if rough else 0.0 * kinked
 
 
-def add_correlations(matrix: np.ndarray, points: np.ndarray, smooth: bool, rough: float) -> None:
-    """To the upper triangle of a matrix as wide as `points` (feature, row), which is padded to whole lanes.
-
-    Run it through `call_compiled`.
-    """
-    for i in range(len(matrix)):
-        for j in range(i - i % LANES, len(matrix), LANES):
+def covariances(
+    features: np.ndarray,
+    rates: np.ndarray,
+    smooth: bool,
+    trend: float,
+    offset: float,
+    rough: float,
+    noise: float,
+) -> np.ndarray:
+    """Of observed rows, in the upper triangle of a padded matrix. Run it through `call_compiled`."""
+    rows, count = features.shape
+    across, points = aligned_zeros(count, padded_size(rows)), aligned_zeros(count, padded_size(rows))
+    for i in range(rows):
+        for k in range(count):
+            across[k, i], points[k, i] = features[i, k], features[i, k] * rates[k]
+    matrix = aligned_zeros(rows, padded_size(rows))
+    for i in range(rows):
+        for j in range(i - i % LANES, rows, LANES):
             curved, _, kinked = _correlations(points, i, j, smooth, rough)
-            store(matrix, (i, j), load_lanes(matrix, (i, j)) + curved + kinked)
+            linear = filled_like(curved, 1.0)
+            for k in range(count):
+                linear = fma(across[k, i], load_lanes(across, (k, j)), linear)
+            store(matrix, (i, j), fma(trend, linear, curved + kinked + offset))
+        matrix[i, i] += noise
+    return matrix
 
 
 @in_place

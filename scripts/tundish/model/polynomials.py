@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg import svd
 
 from tundish.common import costs
+from tundish.common.averages import mean
 from tundish.model.terms import Polynomial, monomials
 
 RIDGES = np.logspace(-10, 3, 27)
@@ -50,9 +51,9 @@ class Ridge:
         self.freedom = np.maximum(1 - 1 / len(features) - self.kept @ (self.left**2).T, 1e-9)
 
     def fit(self, y: np.ndarray) -> Polynomial:
-        centred = y - (mean := y.mean())
+        centred = y - (middle := mean(y))
         projected = centred @ self.left
         residuals = centred - (self.kept * projected) @ self.left.T
         ridge = RIDGES[((residuals / self.freedom) ** 2).sum(axis=1).argmin()]
         coefficients = self.prior * ((self.singular / (self.singular**2 + ridge) * projected) @ self.right)
-        return Polynomial(self.factors, np.concatenate([[mean - self.means @ coefficients], coefficients]))
+        return Polynomial(self.factors, np.concatenate([[middle - self.means @ coefficients], coefficients]))

@@ -42,7 +42,7 @@ class OutcomeKind(NumberKind):
         return None
 
     def baselines(self, output: Scalar, fitting: Fitting) -> dict[str, Rival]:
-        from tundish.fitting.baselines import classifiers_for
+        from tundish.fitting.classifiers import classifiers_for
 
         rows = self._rows(output, fitting)
         chosen = classifiers_for(rows.layout.size)
