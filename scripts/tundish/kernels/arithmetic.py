@@ -1,9 +1,24 @@
 """Sums and updates of whole arrays, whose length is a multiple of LANES."""
 
+from typing import Any
+
 import numpy as np
 
-from tundish.kernels.jit import inlined
+from tundish.kernels.jit import inlined, jit
 from tundish.kernels.vectors import LANES, filled_like, fma, load_lanes, store, total
+
+
+@jit
+def aligned_vector(length: int, dtype: Any) -> np.ndarray:
+    """Zeros that start on a cache line. numba's own start on half of one, which splits wide loads."""
+    memory = np.zeros(length + LANES, dtype)
+    start = (64 - np.intp(memory.ctypes.data) % 64) % 64 // memory.itemsize
+    return memory[start : start + length]
+
+
+@jit
+def spare(like: np.ndarray) -> np.ndarray:
+    return aligned_vector(len(like), like.dtype)
 
 
 @inlined

@@ -4,22 +4,20 @@ Matrices are square, padded with zeros to a multiple of LANES, and only their up
 Everything is built on one block product that sums down columns, so PANEL never changes a result.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tundish.kernels.arithmetic import aligned_vector
 from tundish.kernels.jit import in_place, inlined, jit
-from tundish.kernels.vectors import LANES, PANEL, filled_like, fma, load_lanes, load_panel, store, total
+from tundish.kernels.vectors import LANES, PANEL, filled_like, fma, load_four, load_lanes, load_panel, store, total
 
 BLOCK = 4
 
 
 @jit
 def aligned_zeros(rows: int, columns: int) -> np.ndarray:
-    """Zeros that start on a cache line."""
-    memory = np.zeros(rows * columns + 8)
-    start = (64 - np.intp(memory.ctypes.data) % 64) % 64 // 8
-    return memory[start : start + rows * columns].reshape((rows, columns))
+    return aligned_vector(rows * columns, np.float64).reshape((rows, columns))
 
 
 @jit
@@ -71,38 +69,64 @@ def add_block(out: np.ndarray, a: np.ndarray, corner: tuple[int, int], span: tup
     _store_block(out, corner, _summed_block(out, 1.0, a, a, corner, span))
 
 
-@inlined
-def _solve_block(
-    out: np.ndarray, upper: np.ndarray, corner: tuple[int, int], first: int, reciprocals: tuple[float, ...]
-) -> None:
-    """One piece of X in UᵀX = out, in place. The rows above it are solved, and zero before row `first`."""
-    a, b, c, d = _summed_block(out, -1.0, upper, out, corner, (first, corner[0]))
-    i, j, k, m = (
-        np.uintp(corner[0]),
-        np.uintp(corner[0] + 1),
-        np.uintp(corner[0] + 2),
-        np.uintp(corner[0] + 3),
-    )
-    a = a * reciprocals[0]
-    b = fma(-upper[i, j], a, b) * reciprocals[1]
-    c = fma(-upper[j, k], b, fma(-upper[i, k], a, c)) * reciprocals[2]
-    d = fma(-upper[k, m], c, fma(-upper[j, m], b, fma(-upper[i, m], a, d))) * reciprocals[3]
-    _store_block(out, corner, (a, b, c, d))
+class Triangle(NamedTuple):
+    """A BLOCK by BLOCK piece on U's diagonal. Rows past the matrix's size have a reciprocal of zero."""
+
+    reciprocals: tuple[float, ...]  # of its diagonal
+    above: tuple[float, ...]  # the rest, row by row
 
 
 @inlined
-def _pivot_row(upper: np.ndarray, row: int, size: int) -> float:
-    """Finish a row within the panel of the diagonal. Returns one over its pivot, NaN if there is none."""
-    if row >= size:
-        return 0.0
-    start, own = row - row % PANEL, np.uintp(row)
-    pivot, panel = upper[own, own], load_panel(upper, (row, start))
-    for k in range(row - row % BLOCK, row):
-        pivot -= upper[np.uintp(k), own] * upper[np.uintp(k), own]
-        panel = fma(-upper[np.uintp(k), own], load_panel(upper, (k, start)), panel)
-    reciprocal = 1.0 / np.sqrt(pivot) if 0.0 < pivot < np.inf else np.nan
-    store(upper, (row, start), panel * reciprocal)
-    return reciprocal
+def _at(matrix: np.ndarray, row: int, column: int) -> float:
+    """Unsigned indices spare the test for negative ones."""
+    return matrix[np.uintp(row), np.uintp(column)]
+
+
+@inlined
+def _above(upper: np.ndarray, i: int) -> tuple[float, ...]:
+    ab, ac, ad = _at(upper, i, i + 1), _at(upper, i, i + 2), _at(upper, i, i + 3)
+    return ab, ac, ad, _at(upper, i + 1, i + 2), _at(upper, i + 1, i + 3), _at(upper, i + 2, i + 3)
+
+
+@inlined
+def _reciprocal(upper: np.ndarray, row: int, size: int) -> float:
+    return 1.0 / _at(upper, row, row) if row < size else 0.0
+
+
+@inlined
+def _triangle(upper: np.ndarray, i: int, size: int) -> Triangle:
+    a, b = _reciprocal(upper, i, size), _reciprocal(upper, i + 1, size)
+    return Triangle((a, b, _reciprocal(upper, i + 2, size), _reciprocal(upper, i + 3, size)), _above(upper, i))
+
+
+@inlined
+def _reciprocal_root(pivot: float, row: int, size: int) -> float:
+    """Not finite unless the pivot is positive. The root and the division do not wait for each other."""
+    return np.sqrt(pivot) * (1.0 / pivot) if row < size else 0.0
+
+
+@inlined
+def _factorised_triangle(matrix: np.ndarray, i: int, size: int) -> Triangle:
+    """In scalars, as each pivot waits for the last. It rounds exactly as `_solved` does."""
+    ab, ac, ad, bc, bd, cd = _above(matrix, i)
+    a = _reciprocal_root(_at(matrix, i, i), i, size)
+    ab, ac, ad = ab * a, ac * a, ad * a
+    b = _reciprocal_root(fma(-ab, ab, _at(matrix, i + 1, i + 1)), i + 1, size)
+    bc, bd = fma(-ab, ac, bc) * b, fma(-ab, ad, bd) * b
+    c = _reciprocal_root(fma(-bc, bc, fma(-ac, ac, _at(matrix, i + 2, i + 2))), i + 2, size)
+    cd = fma(-bc, bd, fma(-ac, ad, cd)) * c
+    last = fma(-cd, cd, fma(-bd, bd, fma(-ad, ad, _at(matrix, i + 3, i + 3))))
+    return Triangle((a, b, c, _reciprocal_root(last, i + 3, size)), (ab, ac, ad, bc, bd, cd))
+
+
+@inlined
+def _solved(triangle: Triangle, rows: tuple[Any, Any, Any, Any]) -> tuple[Any, Any, Any, Any]:
+    """X in triangleᵀX = rows, which are scalars or vectors."""
+    reciprocals, (ab, ac, ad, bc, bd, cd) = triangle
+    a = rows[0] * reciprocals[0]
+    b = fma(-ab, a, rows[1]) * reciprocals[1]
+    c = fma(-bc, b, fma(-ac, a, rows[2])) * reciprocals[2]
+    return a, b, c, fma(-cd, c, fma(-bd, b, fma(-ad, a, rows[3]))) * reciprocals[3]
 
 
 @in_place
@@ -112,56 +136,53 @@ def factorise(upper: np.ndarray, size: int) -> bool:
     Column `size` may hold a right-hand side, which is forward-substituted on the way.
     """
     for block in range(0, size, BLOCK):
-        start = block - block % PANEL
-        _store_block(
-            upper, (block, start), _summed_block(upper, -1.0, upper, upper, (block, start), (0, block))
-        )
-        a, b = _pivot_row(upper, block, size), _pivot_row(upper, block + 1, size)
-        c, d = _pivot_row(upper, block + 2, size), _pivot_row(upper, block + 3, size)
-        if np.isnan(a + b + c + d):
+        corner = block, block - block % PANEL
+        rows = _summed_block(upper, -1.0, upper, upper, corner, (0, block))
+        _store_block(upper, corner, rows)
+        triangle = _factorised_triangle(upper, block, size)
+        a, b, c, d = triangle.reciprocals
+        if not a + b + c + d < np.inf:
             return False
-        for column in range(start + PANEL, size + 1, PANEL):
-            _solve_block(upper, upper, (block, column), 0, (a, b, c, d))
-        for row in range(block, block + BLOCK):
-            for column in range(start, row):
-                upper[np.uintp(row), np.uintp(column)] = 0.0
+        _store_block(upper, corner, _solved(triangle, rows))
+        for column in range(corner[1] + PANEL, size + 1, PANEL):
+            rows = _summed_block(upper, -1.0, upper, upper, (block, column), (0, block))
+            _store_block(upper, (block, column), _solved(triangle, rows))
     return True
 
 
 @in_place
 def forward_substitute(upper: np.ndarray, size: int, right: np.ndarray) -> None:
     """Put another right-hand side where `factorise` would have left it. `right` is used up."""
-    for row in range(size):
-        own, beyond = np.uintp(row), row - row % LANES + LANES
-        known = right[own] / upper[own, own]
-        for k in range(row + 1, min(beyond, size)):
-            right[np.uintp(k)] -= known * upper[own, np.uintp(k)]
-        for k in range(beyond, size, LANES):
-            store(right, k, fma(-known, load_lanes(upper, (row, k)), load_lanes(right, k)))
-        upper[own, np.uintp(size)] = known
+    for i in range(0, size, BLOCK):
+        known = _solved(_triangle(upper, i, size), (right[i], right[i + 1], right[i + 2], right[i + 3]))
+        for k in range(i + BLOCK, size, BLOCK):
+            rest = load_four(right, k)
+            for row in range(BLOCK):
+                rest = fma(-known[row], load_four(upper, (i + row, k)), rest)
+            store(right, k, rest)
+        for row in range(BLOCK):
+            upper[np.uintp(i + row), np.uintp(size)] = known[row]
 
 
 @in_place
 def back_substitute(upper: np.ndarray, size: int, solution: np.ndarray) -> None:
     """Finish solving for the right-hand side that `factorise` carried."""
-    zero = filled_like(load_lanes(solution, 0), 0.0)
-    for k in range(0, len(solution), LANES):
+    zero, last = filled_like(load_four(solution, 0), 0.0), (size - 1) // BLOCK * BLOCK
+    for k in range(last, len(solution), BLOCK):
         store(solution, k, zero)
-    for row in range(size - 1, -1, -1):
-        # Unknowns of the same group of lanes were stored a moment ago, and are quicker read one by one.
-        beyond = row - row % LANES + LANES
-        known = zero
-        for k in range(beyond, size, LANES):
-            known = fma(load_lanes(upper, (row, k)), load_lanes(solution, k), known)
-        rest = upper[row, size] - total(known)
-        for k in range(min(beyond, size) - 1, row, -1):
-            rest -= upper[np.uintp(row), np.uintp(k)] * solution[np.uintp(k)]
-        solution[row] = rest * (1.0 / upper[row, row])
-
-
-@inlined
-def _reciprocal(upper: np.ndarray, row: int, size: int) -> float:
-    return 1.0 / upper[np.uintp(row), np.uintp(row)] if row < size else 0.0
+    for i in range(last, -1, -BLOCK):
+        sum0 = sum1 = sum2 = sum3 = zero
+        for k in range(last, i, -BLOCK):  # the unknowns that were found last are needed last
+            known = load_four(solution, k)
+            sum0 = fma(load_four(upper, (i, k)), known, sum0)
+            sum1 = fma(load_four(upper, (i + 1, k)), known, sum1)
+            sum2 = fma(load_four(upper, (i + 2, k)), known, sum2)
+            sum3 = fma(load_four(upper, (i + 3, k)), known, sum3)
+        a, b = _at(upper, i, size) - total(sum0), _at(upper, i + 1, size) - total(sum1)
+        c, d = _at(upper, i + 2, size) - total(sum2), _at(upper, i + 3, size) - total(sum3)
+        reciprocals, (ab, ac, ad, bc, bd, cd) = _triangle(upper, i, size)
+        d, c, b, a = _solved(Triangle(reciprocals[::-1], (cd, bd, ad, bc, ac, ab)), (d, c, b, a))
+        solution[i], solution[i + 1], solution[i + 2], solution[i + 3] = a, b, c, d
 
 
 @in_place
@@ -173,10 +194,10 @@ def trace_of_inverse(upper: np.ndarray, size: int, lower: np.ndarray) -> float:
             for column in range(0, block + 1, LANES):
                 store(lower, (row, column), zero)
             lower[row, row] = 1.0
-        a, b = _reciprocal(upper, block, size), _reciprocal(upper, block + 1, size)
-        c, d = _reciprocal(upper, block + 2, size), _reciprocal(upper, block + 3, size)
+        triangle = _triangle(upper, block, size)
         for column in range(0, block + 1, PANEL):
-            _solve_block(lower, upper, (block, column), column, (a, b, c, d))
+            rows = _summed_block(lower, -1.0, upper, lower, (block, column), (column, block))
+            _store_block(lower, (block, column), _solved(triangle, rows))
         for row in range(block, min(block + BLOCK, size)):
             for column in range(0, row + 1, LANES):
                 squares = fma(load_lanes(lower, (row, column)), load_lanes(lower, (row, column)), squares)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tundish.kernels.arithmetic import aligned_vector
 from tundish.kernels.cholesky import (
     BLOCK,
     add_block,
@@ -15,8 +16,8 @@ from tundish.kernels.cholesky import (
     trace_of_inverse,
 )
 from tundish.kernels.jit import in_place, jit
-from tundish.kernels.network import Problem
-from tundish.kernels.vectors import LANES, PANEL, TILE, filled_like, load_lanes, load_panel, store
+from tundish.kernels.network import PLACES, Problem
+from tundish.kernels.vectors import LANES, PANEL, TILE, filled_like, fma, load_eight, load_lanes, load_panel, store
 
 
 class System(NamedTuple):
@@ -25,7 +26,9 @@ class System(NamedTuple):
     factor: np.ndarray
     inverse: np.ndarray
     jacobian: np.ndarray  # of the tile in hand, with e in column `size`
-    inputs: np.ndarray  # row, input: the tile in hand, transposed
+    inputs: np.ndarray  # row, input: the problem's, transposed
+    slopes: np.ndarray  # of the node in hand, laid out like a tile
+    trial: np.ndarray  # room for a step
 
 
 @jit
@@ -33,27 +36,32 @@ def system_for(problem: Problem) -> System:
     width = problem.x.shape[1]
     size = problem.hidden * (width + 1) + 1
     normal, factor, inverse = square_matrix(size), square_matrix(size), square_matrix(size)
-    jacobian, inputs = aligned_zeros(TILE + 1, normal.shape[1]), aligned_zeros(TILE, padded_size(width))
-    return System(size, normal, factor, inverse, jacobian, inputs)
+    jacobian, inputs = aligned_zeros(TILE, normal.shape[1]), aligned_zeros(problem.rows, (width + 7) // 8 * 8)
+    for row in range(problem.rows):
+        for i in range(width):
+            inputs[row, i] = problem.x[row // TILE, i, PLACES[row % TILE]]
+    slopes, trial = aligned_vector(TILE, np.float64), aligned_vector(len(problem.sums) // LANES, np.float64)
+    return System(size, normal, factor, inverse, jacobian, inputs, slopes, trial)
 
 
 @in_place
 def _fill_jacobian(weights: np.ndarray, problem: Problem, tile: int, rows: int, system: System) -> None:
     hidden, width, jacobian = problem.hidden, problem.x.shape[1], system.jacobian
-    output_layer = hidden * width
+    output_layer, first = hidden * width, tile * TILE
+    for node in range(hidden):
+        for k in range(0, TILE, LANES):
+            activation = load_lanes(problem.activations, (tile, node, k))
+            store(system.slopes, k, fma(activation, activation, -1.0) * -weights[output_layer + node])
+        for i in range(0, width, 8):  # the overhang is zero, and the next node overwrites it
+            for row in range(rows):
+                values = system.slopes[PLACES[row]] * load_eight(system.inputs, (first + row, i))
+                store(jacobian, (row, node * width + i), values)
     for row in range(rows):
-        for i in range(width):
-            system.inputs[row, i] = problem.x[np.uintp(tile), i, row]
-    for row in range(rows):
+        place = PLACES[row]
         for node in range(hidden):
-            activation = problem.activations[np.uintp(tile), node, row]
-            slope = weights[np.uintp(output_layer + node)] * (1.0 - activation * activation)
-            for i in range(0, width, PANEL):  # the overhang is zero, and the next node overwrites it
-                store(jacobian, (row, node * width + i), slope * load_panel(system.inputs, (row, i)))
-        for node in range(hidden):
-            jacobian[row, np.uintp(output_layer + node)] = problem.activations[np.uintp(tile), node, row]
+            jacobian[row, np.uintp(output_layer + node)] = problem.activations[np.uintp(tile), node, place]
         jacobian[row, np.uintp(system.size - 1)] = 1.0
-        jacobian[row, np.uintp(system.size)] = problem.errors[np.uintp(tile * TILE + row)]
+        jacobian[row, np.uintp(system.size)] = problem.errors[np.uintp(first) + place]
 
 
 @in_place

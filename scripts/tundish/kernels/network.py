@@ -18,19 +18,27 @@ from tundish.kernels.vectors import (
     add_products,
     filled_like,
     fma,
+    fold_1,
+    fold_2,
+    fold_4,
+    fold_8,
     load_lanes,
     load_register,
     load_strip,
-    neighbour_sums,
     register_lanes,
     store,
 )
+
+DEPTH = TILE // LANES
+# Where each row lies in its tile. Rows fill one lane after another, so that empty strips can be left out.
+PLACES = np.arange(TILE, dtype=np.uintp).reshape(DEPTH, LANES).T.ravel()
+Strip = tuple[int, int]  # a tile, and the first of some of its lanes
 
 
 class Problem(NamedTuple):
     """Training rows laid out in tiles, with room to work in."""
 
-    x: np.ndarray  # tile, input, row. One more input is 1 on real rows and 0 on padding: bias and mask in one
+    x: np.ndarray  # tile, input, row. One more input is 1 on real rows and 0 on padding
     y: np.ndarray
     rows: int
     hidden: int
@@ -60,45 +68,50 @@ def padded(weights: np.ndarray, dtype: Any) -> np.ndarray:
 def problem_of(x: np.ndarray, y: np.ndarray, hidden: int, dtype: Any) -> Problem:
     rows, inputs = x.shape
     tiles = -(-rows // TILE)
-    flat = np.zeros((tiles * TILE, inputs + 1))
-    flat[:rows, :inputs], flat[:rows, inputs] = x, 1
-    tiled_x, (long_y, errors) = (aligned_zeros(s, dtype) for s in ((tiles, inputs + 1, TILE), (2, len(flat))))
-    tiled_x[:], long_y[:rows] = flat.reshape(tiles, TILE, inputs + 1).transpose(0, 2, 1), y
+    row = np.arange(tiles * TILE).reshape(tiles, LANES, DEPTH).transpose(0, 2, 1).reshape(tiles, TILE)
+    tiled_x, (long_y, errors) = (aligned_zeros(s, dtype) for s in ((tiles, inputs + 1, TILE), (2, row.size)))
+    # Padding repeats a real row, so it overflows only with one, whichever strips this CPU leaves out.
+    tiled_x[:, :inputs], tiled_x[:, inputs] = x.take(row, 0, mode="clip").transpose(0, 2, 1), row < rows
+    long_y[:] = np.where(row < rows, y.take(row, mode="clip"), 0).ravel()
     sums = aligned_zeros((-(-weight_count(inputs, hidden) // LANES) * LANES * LANES,), dtype)
     return Problem(tiled_x, long_y, rows, hidden, aligned_zeros((tiles, hidden, TILE), dtype), errors, sums)
 
 
 @inlined
-def _weighted_sums(
-    weights: np.ndarray, problem: Problem, strip: tuple[int, int, int], a: int, b: int
-) -> None:
+def _strips(problem: Problem, tile: int) -> range:
+    """The first lane of each strip that holds a row."""
+    return range(0, min(LANES, (problem.rows - tile * TILE + DEPTH - 1) // DEPTH), register_lanes(problem.y))
+
+
+@inlined
+def _weighted_sums(weights: np.ndarray, problem: Problem, strip: Strip, a: int, b: int) -> None:
     """Two nodes share each load of the inputs. If they are the same one, the compiler does it once."""
-    (tile, lane, kept), width = strip, problem.x.shape[1]
+    (tile, lane), width = strip, problem.x.shape[1]
     sum_a = filled_like(load_strip(problem.y, 0), weights[np.uintp(a * width + width - 1)])
     sum_b = filled_like(sum_a, weights[np.uintp(b * width + width - 1)])
     for i in range(width - 1):
         values = load_strip(problem.x, (tile, i, lane))
         sum_a = fma(weights[np.uintp(a * width + i)], values, sum_a)
         sum_b = fma(weights[np.uintp(b * width + i)], values, sum_b)
-    store(problem.activations, (kept, a, lane), sum_a)
-    store(problem.activations, (kept, b, lane), sum_b)
+    store(problem.activations, (tile, a, lane), sum_a)
+    store(problem.activations, (tile, b, lane), sum_b)
 
 
 @inlined
-def _forward(weights: np.ndarray, problem: Problem, tile: int, lane: int, kept: int) -> None:
-    """The errors of one strip. Its activations go where those of tile `kept` belong."""
+def _forward(weights: np.ndarray, problem: Problem, tile: int, lane: int) -> None:
+    """The activations and errors of one strip."""
     x, hidden, width, activations = problem.x, problem.hidden, problem.x.shape[1], problem.activations
     output_layer, row = hidden * width, tile * TILE + lane
     # The sums and the tanh are separate loops: each is short enough for the CPU to overlap its rounds.
     for a in range(0, hidden - 1, 2):
-        _weighted_sums(weights, problem, (tile, lane, kept), a, a + 1)
+        _weighted_sums(weights, problem, (tile, lane), a, a + 1)
     if hidden % 2:
-        _weighted_sums(weights, problem, (tile, lane, kept), hidden - 1, hidden - 1)
+        _weighted_sums(weights, problem, (tile, lane), hidden - 1, hidden - 1)
     for node in range(hidden):
-        store(activations, (kept, node, lane), tanh(load_strip(activations, (kept, node, lane))))
+        store(activations, (tile, node, lane), tanh(load_strip(activations, (tile, node, lane))))
     error = weights[output_layer + hidden] - load_strip(problem.y, row)
     for node in range(hidden):
-        activation = load_strip(activations, (kept, node, lane))
+        activation = load_strip(activations, (tile, node, lane))
         error = fma(weights[np.uintp(output_layer + node)], activation, error)
     store(problem.errors, row, error * load_strip(x, (tile, width - 1, lane)))
 
@@ -106,8 +119,8 @@ def _forward(weights: np.ndarray, problem: Problem, tile: int, lane: int, kept: 
 @in_place
 def mean_squared_error(weights: np.ndarray, problem: Problem) -> float:
     for tile in range(len(problem.x)):
-        for lane in range(0, LANES, register_lanes(weights)):
-            _forward(weights, problem, tile, lane, tile)
+        for lane in _strips(problem, tile):
+            _forward(weights, problem, tile, lane)
     return dot(problem.errors, problem.errors) / problem.rows
 
 
@@ -121,26 +134,24 @@ def _add_to_sums(sums: np.ndarray, places: tuple[int, int], lane: int, strips: A
 
 
 @inlined
-def _delta(error: Any, output_weight: float, activation: Any) -> Any:
-    return (error * -output_weight) * fma(activation, activation, -1.0)
-
-
-@inlined
 def _nodes_backward(
-    weights: np.ndarray, problem: Problem, error: Any, strip: tuple[int, int, int], a: int, b: int
+    weights: np.ndarray, problem: Problem, error: Any, strip: Strip, a: int, b: int
 ) -> None:
-    (tile, lane, kept), width, sums = strip, problem.x.shape[1], problem.sums
+    (tile, lane), width, sums = strip, problem.x.shape[1], problem.sums
     outputs = problem.hidden * width + a, problem.hidden * width + b
     active_a, active_b = (
-        load_strip(problem.activations, (kept, a, lane)),
-        load_strip(problem.activations, (kept, b, lane)),
+        load_strip(problem.activations, (tile, a, lane)),
+        load_strip(problem.activations, (tile, b, lane)),
     )
-    _add_to_sums(sums, outputs, lane, (active_a, active_b), error)
+    # Plain sums take a factor of one, which the compiler drops: many CPUs add and multiply side by side.
+    shares, one = (active_a * error, active_b * error), filled_like(error, 1.0)
+    _add_to_sums(sums, outputs, lane, shares, one)
     deltas = (
-        _delta(error, weights[np.uintp(outputs[0])], active_a),
-        _delta(error, weights[np.uintp(outputs[1])], active_b),
+        fma(shares[0], active_a, -1.0 * error) * -weights[np.uintp(outputs[0])],
+        fma(shares[1], active_b, -1.0 * error) * -weights[np.uintp(outputs[1])],
     )
-    for i in range(width):
+    _add_to_sums(sums, (a * width + width - 1, b * width + width - 1), lane, deltas, one)
+    for i in range(width - 1):
         _add_to_sums(
             sums, (a * width + i, b * width + i), lane, deltas, load_strip(problem.x, (tile, i, lane))
         )
@@ -148,18 +159,16 @@ def _nodes_backward(
 
 @inlined
 def _backward(
-    weights: np.ndarray, problem: Problem, errors: np.ndarray, tile: int, lane: int, kept: int
+    weights: np.ndarray, problem: Problem, errors: np.ndarray, tile: int, lane: int
 ) -> None:
     """Add one strip's share of Jᵀ errors to the partial sums."""
     hidden, width, row = problem.hidden, problem.x.shape[1], tile * TILE + lane
     bias, error = hidden * (width + 1), load_strip(errors, row)
-    _add_to_sums(
-        problem.sums, (bias, bias), lane, (error, error), load_strip(problem.x, (tile, width - 1, lane))
-    )
+    _add_to_sums(problem.sums, (bias, bias), lane, (error, error), filled_like(error, 1.0))
     for a in range(0, hidden - 1, 2):
-        _nodes_backward(weights, problem, load_strip(errors, row), (tile, lane, kept), a, a + 1)
+        _nodes_backward(weights, problem, load_strip(errors, row), (tile, lane), a, a + 1)
     if hidden % 2:
-        _nodes_backward(weights, problem, load_strip(errors, row), (tile, lane, kept), hidden - 1, hidden - 1)
+        _nodes_backward(weights, problem, load_strip(errors, row), (tile, lane), hidden - 1, hidden - 1)
 
 
 @inlined
@@ -172,34 +181,31 @@ def _take(sums: np.ndarray, weight: int) -> Any:
 
 @inlined
 def _take_four(sums: np.ndarray, weight: int) -> Any:
-    """The sums of four weights, folded into one vector. Folding four of these leaves one lane a weight."""
-    first = neighbour_sums(_take(sums, weight), _take(sums, weight + 1))
-    return neighbour_sums(first, neighbour_sums(_take(sums, weight + 2), _take(sums, weight + 3)))
+    """The sums of every fourth weight, folded into one vector. Four of these leave one lane a weight."""
+    first = fold_8(_take(sums, weight), _take(sums, weight + 8))
+    return fold_4(first, fold_8(_take(sums, weight + 4), _take(sums, weight + 12)))
 
 
 @inlined
 def _take_all(sums: np.ndarray, factor: float, out: np.ndarray) -> None:
     for k in range(0, len(out), LANES):
-        first = neighbour_sums(_take_four(sums, k), _take_four(sums, k + 4))
-        second = neighbour_sums(_take_four(sums, k + 8), _take_four(sums, k + 12))
-        store(out, k, neighbour_sums(first, second) * factor)
+        even = fold_2(_take_four(sums, k), _take_four(sums, k + 2))
+        odd = fold_2(_take_four(sums, k + 1), _take_four(sums, k + 3))
+        store(out, k, fold_1(even, odd) * factor)
 
 
 @in_place
-def error_and_gradient(weights: np.ndarray, problem: Problem, gradient: np.ndarray) -> float:
-    """The mean squared error. Its gradient is written to `gradient`."""
-    for tile in range(len(problem.x)):
-        for lane in range(0, LANES, register_lanes(weights)):
-            _forward(weights, problem, tile, lane, 0)
-            _backward(weights, problem, problem.errors, tile, lane, 0)
-    _take_all(problem.sums, 2.0 / problem.rows, gradient)
-    return dot(problem.errors, problem.errors) / problem.rows
-
-
-@in_place
-def pull_back(weights: np.ndarray, problem: Problem, errors: np.ndarray, out: np.ndarray) -> None:
+def pull_back(weights: np.ndarray, problem: Problem, errors: np.ndarray, out: np.ndarray, factor: float = 1.0) -> None:
     """Jᵀ errors, with the Jacobian at the `weights` that `mean_squared_error` last saw."""
     for tile in range(len(problem.x)):
-        for lane in range(0, LANES, register_lanes(weights)):
-            _backward(weights, problem, errors, tile, lane, tile)
-    _take_all(problem.sums, 1.0, out)
+        for lane in _strips(problem, tile):
+            _backward(weights, problem, errors, tile, lane)
+    _take_all(problem.sums, factor, out)
+
+
+@inlined
+def error_and_gradient(weights: np.ndarray, problem: Problem, gradient: np.ndarray) -> float:
+    """The mean squared error. Its gradient is written to `gradient`."""
+    error = mean_squared_error(weights, problem)
+    pull_back(weights, problem, problem.errors, gradient, 2.0 / problem.rows)
+    return error

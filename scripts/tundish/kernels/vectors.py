@@ -101,6 +101,7 @@ def _loader(width: int | None, pieces: int = 1) -> Any:
 
 
 load_lanes, load_panel, load_register = _loader(LANES), _loader(PANEL), _loader(None)
+load_four, load_eight = _loader(4), _loader(8)
 # A strip is the rows of a tile that are summed in the same few lanes. It takes five registers on every CPU,
 # and however many strips a tile makes, each lane adds the same rows in the same order.
 load_strip = _loader(None, TILE // LANES)
@@ -129,7 +130,9 @@ def filled_like(_: Any, vector: Any, value: Any) -> Any:
 
 @intrinsic
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """a * b + c, rounded once."""
+    """a * b + c, rounded once. Also for three scalars of one type."""
+    if isinstance(a, types.Float) and a == b == c:
+        return a(a, b, c), lambda _context, builder, _signature, values: builder.fma(*values)
     return _lanewise(_fused, a, b, c)
 
 
@@ -174,14 +177,22 @@ def add_products(_: Any, a: Any, b: Any, sums: Any) -> Any:
     return sums(a, b, sums), code
 
 
-@intrinsic
-def neighbour_sums(_: Any, a: Any, b: Any) -> Any:
-    """a[0] + a[1], a[2] + a[3], ..., then the same of b."""
+def _folder(span: int) -> Any:
+    """Adds the lanes that lie `span` apart: a's sums go to the lower of each two, and b's to the upper."""
 
-    def emit(builder: Any, first: Any, second: Any) -> Any:
-        return builder.fadd(*(_picked(builder, first, second, range(odd, 2 * a.width, 2)) for odd in (0, 1)))
+    @intrinsic
+    def fold(_: Any, a: Any, b: Any) -> Any:
+        lower = [k + LANES - span if k & span else k for k in range(LANES)]
 
-    return _lanewise(emit, a, b)
+        def emit(builder: Any, a: Any, b: Any) -> Any:
+            return builder.fadd(*(_picked(builder, a, b, [k + s for k in lower]) for s in (0, span)))
+
+        return _lanewise(emit, a, b)
+
+    return fold
+
+
+fold_1, fold_2, fold_4, fold_8 = map(_folder, (1, 2, 4, 8))
 
 
 @intrinsic

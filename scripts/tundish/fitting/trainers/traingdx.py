@@ -4,13 +4,13 @@ import numpy as np
 
 from tundish.fitting.trainers.recipe import TraingdxOptions
 from tundish.fitting.trainers.stopping import RUNNING, Watch, verdict
-from tundish.kernels.arithmetic import combine, copy, dot, scale
+from tundish.kernels.arithmetic import combine, copy, dot, scale, spare
 from tundish.kernels.network import Problem, error_and_gradient
 
 
 def train(weights: np.ndarray, problem: Problem, watch: Watch, options: TraingdxOptions) -> tuple[int, int]:
-    gradient, step = np.empty_like(weights), np.empty_like(weights)
-    trial, trial_gradient = np.empty_like(weights), np.empty_like(weights)
+    gradient, step = spare(weights), spare(weights)
+    trial, trial_gradient = spare(weights), spare(weights)
     error = error_and_gradient(weights, problem, gradient)
     rate, epoch = options.lr, 0
     scale(step, -rate, gradient)

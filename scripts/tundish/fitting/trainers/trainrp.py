@@ -4,12 +4,12 @@ import numpy as np
 
 from tundish.fitting.trainers.recipe import TrainrpOptions
 from tundish.fitting.trainers.stopping import DIVERGED, RUNNING, Watch, verdict
-from tundish.kernels.arithmetic import copy, dot
+from tundish.kernels.arithmetic import copy, dot, spare
 from tundish.kernels.network import Problem, error_and_gradient
 
 
 def train(weights: np.ndarray, problem: Problem, watch: Watch, options: TrainrpOptions) -> tuple[int, int]:
-    gradient, trial = np.empty_like(weights), np.empty_like(weights)
+    gradient, trial = spare(weights), spare(weights)
     last_sign, size = np.zeros(len(weights)), np.full(len(weights), options.delta0)
     error = error_and_gradient(weights, problem, gradient)
     epoch = 0

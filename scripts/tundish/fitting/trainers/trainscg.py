@@ -4,13 +4,13 @@ import numpy as np
 
 from tundish.fitting.trainers.recipe import TrainscgOptions
 from tundish.fitting.trainers.stopping import RUNNING, STALLED, Watch, verdict
-from tundish.kernels.arithmetic import combine, copy, dot, scale
+from tundish.kernels.arithmetic import combine, copy, dot, scale, spare
 from tundish.kernels.network import Problem, error_and_gradient
 
 
 def train(weights: np.ndarray, problem: Problem, watch: Watch, options: TrainscgOptions) -> tuple[int, int]:
-    gradient, direction = np.empty_like(weights), np.empty_like(weights)
-    trial, trial_gradient = np.empty_like(weights), np.empty_like(weights)
+    gradient, direction = spare(weights), spare(weights)
+    trial, trial_gradient = spare(weights), spare(weights)
     restart_every = problem.hidden * (problem.x.shape[1] + 1) + 1
     error = error_and_gradient(weights, problem, gradient)
     scale(direction, -1.0, gradient)
