@@ -1,7 +1,7 @@
 """Dense symmetric algebra for matrices of about a hundred rows, where LAPACK's overhead would dominate.
 
 Matrices are square, padded with zeros to a multiple of LANES, and only their upper triangle counts.
-Everything is built on one block product that sums down columns, so PANEL never changes a result.
+Everything is built on one block product that sums down columns, so the registers' width never changes a result.
 """
 
 from typing import Any, NamedTuple
@@ -10,9 +10,11 @@ import numpy as np
 
 from tundish.kernels.arithmetic import aligned_vector
 from tundish.kernels.jit import in_place, inlined, jit
-from tundish.kernels.vectors import LANES, PANEL, filled_like, fma, load_four, load_lanes, load_panel, store, total
+from tundish.kernels.vectors import LANES, REGISTER, filled_like, fma, load_eight, load_four, load_lanes, load_like, load_narrow, load_register, load_wide, store, total
 
 BLOCK = 4
+Block = tuple[Any, Any, Any, Any]  # so many rows, as vectors or scalars
+Pair = tuple[int, int]
 
 
 @jit
@@ -33,40 +35,57 @@ def square_matrix(size: int) -> np.ndarray:
 
 
 @inlined
-def _summed_block(
-    out: np.ndarray, sign: float, a: np.ndarray, b: np.ndarray, corner: tuple[int, int], span: tuple[int, int]
-) -> tuple[Any, Any, Any, Any]:
-    """The BLOCK by PANEL piece of `out` at `corner`, plus sign * a[span].T @ b[span]."""
-    row, column = corner
-    sum0 = sum1 = sum2 = sum3 = filled_like(load_panel(out, corner), 0.0)
-    i = np.uintp(row)
-    for k in range(np.uintp(span[0]), np.uintp(span[1])):
-        panel = load_panel(b, (np.intp(k), column))
-        sum0 = fma(a[k, i], panel, sum0)
-        sum1 = fma(a[k, i + np.uintp(1)], panel, sum1)
-        sum2 = fma(a[k, i + np.uintp(2)], panel, sum2)
-        sum3 = fma(a[k, i + np.uintp(3)], panel, sum3)
-    return (
-        fma(sign, sum0, load_panel(out, (row, column))),
-        fma(sign, sum1, load_panel(out, (row + 1, column))),
-        fma(sign, sum2, load_panel(out, (row + 2, column))),
-        fma(sign, sum3, load_panel(out, (row + 3, column))),
-    )
+def _at(matrix: np.ndarray, row: int, column: int) -> float:
+    """Unsigned indices spare the test for negative ones."""
+    return matrix[np.uintp(row), np.uintp(column)]
 
 
 @inlined
-def _store_block(out: np.ndarray, corner: tuple[int, int], rows: tuple[Any, Any, Any, Any]) -> None:
-    row, column = corner
-    store(out, (row, column), rows[0])
-    store(out, (row + 1, column), rows[1])
-    store(out, (row + 2, column), rows[2])
-    store(out, (row + 3, column), rows[3])
+def _load_block(matrix: np.ndarray, row: int, column: int, like: Any) -> Block:
+    a, b = load_like(matrix, (row, column), like), load_like(matrix, (row + 1, column), like)
+    return a, b, load_like(matrix, (row + 2, column), like), load_like(matrix, (row + 3, column), like)
 
 
 @inlined
-def add_block(out: np.ndarray, a: np.ndarray, corner: tuple[int, int], span: tuple[int, int]) -> None:
-    """Add a[span].T @ a[span] to the BLOCK by PANEL piece of `out` at `corner`."""
-    _store_block(out, corner, _summed_block(out, 1.0, a, a, corner, span))
+def _store_block(out: np.ndarray, row: int, column: int, rows: Block) -> None:
+    for k in range(BLOCK):
+        store(out, (row + k, column), rows[k])
+
+
+@inlined
+def _add_panel(
+    out: np.ndarray, sign: float, a: np.ndarray, b: np.ndarray, corner: Pair, span: Pair, like: Any
+) -> None:
+    """Add sign * a[span].T @ b[span] to the piece of `out` at `corner`, as wide as `like`."""
+    row, column = corner
+    sum0 = sum1 = sum2 = sum3 = filled_like(like, 0.0)
+    for k in range(span[0], span[1]):
+        panel = load_like(b, (k, column), like)
+        sum0, sum1 = fma(_at(a, k, row), panel, sum0), fma(_at(a, k, row + 1), panel, sum1)
+        sum2, sum3 = fma(_at(a, k, row + 2), panel, sum2), fma(_at(a, k, row + 3), panel, sum3)
+    old = _load_block(out, row, column, like)
+    new = fma(sign, sum0, old[0]), fma(sign, sum1, old[1]), fma(sign, sum2, old[2]), fma(sign, sum3, old[3])
+    _store_block(out, row, column, new)
+
+
+@inlined
+def add_product(
+    out: np.ndarray, sign: float, a: np.ndarray, b: np.ndarray, row: int, columns: Pair, span: Pair, lower: bool
+) -> None:
+    """Add sign * a[span].T @ b[span] to BLOCK rows of `out`. If b is `lower` triangular, its zeros are skipped.
+
+    The columns are widened to whole registers. Three at once keep the CPU busy, and two only just.
+    """
+    column = columns[0] - columns[0] % REGISTER
+    while column < columns[1]:
+        left = (columns[1] - column + REGISTER - 1) // REGISTER
+        rows = max(span[0], column * lower), span[1]
+        if left == 3 or left > 4:
+            _add_panel(out, sign, a, b, (row, column), rows, load_wide(out, (0, 0)))
+            column += 3 * REGISTER
+        else:
+            _add_panel(out, sign, a, b, (row, column), rows, load_narrow(out, (0, 0)))
+            column += 2 * REGISTER
 
 
 class Triangle(NamedTuple):
@@ -74,12 +93,6 @@ class Triangle(NamedTuple):
 
     reciprocals: tuple[float, ...]  # of its diagonal
     above: tuple[float, ...]  # the rest, row by row
-
-
-@inlined
-def _at(matrix: np.ndarray, row: int, column: int) -> float:
-    """Unsigned indices spare the test for negative ones."""
-    return matrix[np.uintp(row), np.uintp(column)]
 
 
 @inlined
@@ -120,13 +133,20 @@ def _factorised_triangle(matrix: np.ndarray, i: int, size: int) -> Triangle:
 
 
 @inlined
-def _solved(triangle: Triangle, rows: tuple[Any, Any, Any, Any]) -> tuple[Any, Any, Any, Any]:
+def _solved(triangle: Triangle, rows: Block) -> Block:
     """X in triangleᵀX = rows, which are scalars or vectors."""
     reciprocals, (ab, ac, ad, bc, bd, cd) = triangle
     a = rows[0] * reciprocals[0]
     b = fma(-ab, a, rows[1]) * reciprocals[1]
     c = fma(-bc, b, fma(-ac, a, rows[2])) * reciprocals[2]
     return a, b, c, fma(-cd, c, fma(-bd, b, fma(-ad, a, rows[3]))) * reciprocals[3]
+
+
+@inlined
+def _solve_rows(out: np.ndarray, triangle: Triangle, row: int, columns: Pair) -> None:
+    like = load_register(out, (0, 0))
+    for column in range(columns[0] - columns[0] % REGISTER, columns[1], REGISTER):
+        _store_block(out, row, column, _solved(triangle, _load_block(out, row, column, like)))
 
 
 @in_place
@@ -136,17 +156,12 @@ def factorise(upper: np.ndarray, size: int) -> bool:
     Column `size` may hold a right-hand side, which is forward-substituted on the way.
     """
     for block in range(0, size, BLOCK):
-        corner = block, block - block % PANEL
-        rows = _summed_block(upper, -1.0, upper, upper, corner, (0, block))
-        _store_block(upper, corner, rows)
+        add_product(upper, -1.0, upper, upper, block, (block, size + 1), (0, block), False)
         triangle = _factorised_triangle(upper, block, size)
         a, b, c, d = triangle.reciprocals
         if not a + b + c + d < np.inf:
             return False
-        _store_block(upper, corner, _solved(triangle, rows))
-        for column in range(corner[1] + PANEL, size + 1, PANEL):
-            rows = _summed_block(upper, -1.0, upper, upper, (block, column), (0, block))
-            _store_block(upper, (block, column), _solved(triangle, rows))
+        _solve_rows(upper, triangle, block, (block, size + 1))
     return True
 
 
@@ -194,23 +209,26 @@ def trace_of_inverse(upper: np.ndarray, size: int, lower: np.ndarray) -> float:
             for column in range(0, block + 1, LANES):
                 store(lower, (row, column), zero)
             lower[row, row] = 1.0
-        triangle = _triangle(upper, block, size)
-        for column in range(0, block + 1, PANEL):
-            rows = _summed_block(lower, -1.0, upper, lower, (block, column), (column, block))
-            _store_block(lower, (block, column), _solved(triangle, rows))
+        add_product(lower, -1.0, upper, lower, block, (0, block), (0, block), True)
+        _solve_rows(lower, _triangle(upper, block, size), block, (0, block + BLOCK))
         for row in range(block, min(block + BLOCK, size)):
             for column in range(0, row + 1, LANES):
                 squares = fma(load_lanes(lower, (row, column)), load_lanes(lower, (row, column)), squares)
     return total(squares)
 
 
+@inlined
+def clear_rows(matrix: np.ndarray, block: int) -> None:
+    """BLOCK rows, from the group of lanes that the diagonal lies in."""
+    zero = filled_like(load_eight(matrix, (0, 0)), 0.0)
+    for column in range(block - block % LANES, matrix.shape[1], 8):
+        _store_block(matrix, block, column, (zero, zero, zero, zero))
+
+
 @in_place
 def invert(upper: np.ndarray, size: int, lower: np.ndarray, inverse: np.ndarray) -> None:
     """The upper triangle of (UᵀU)⁻¹. `lower` is work space, and zero above its diagonal."""
     trace_of_inverse(upper, size, lower)
-    zero = filled_like(load_panel(inverse, (0, 0)), 0.0)
     for block in range(0, size, BLOCK):
-        for column in range(block - block % PANEL, size, PANEL):
-            for row in range(block, block + BLOCK):
-                store(inverse, (row, column), zero)
-            add_block(inverse, lower, (block, column), (max(block, column), size))
+        clear_rows(inverse, block)
+        add_product(inverse, 1.0, lower, lower, block, (block, size), (block, size), True)

@@ -7,9 +7,10 @@ import numpy as np
 from tundish.kernels.arithmetic import aligned_vector
 from tundish.kernels.cholesky import (
     BLOCK,
-    add_block,
+    add_product,
     aligned_zeros,
     back_substitute,
+    clear_rows,
     factorise,
     padded_size,
     square_matrix,
@@ -17,7 +18,7 @@ from tundish.kernels.cholesky import (
 )
 from tundish.kernels.jit import in_place, jit
 from tundish.kernels.network import PLACES, Problem
-from tundish.kernels.vectors import LANES, PANEL, TILE, filled_like, fma, load_eight, load_lanes, load_panel, store
+from tundish.kernels.vectors import LANES, TILE, fma, load_eight, load_lanes, store
 
 
 class System(NamedTuple):
@@ -67,17 +68,14 @@ def _fill_jacobian(weights: np.ndarray, problem: Problem, tile: int, rows: int, 
 @in_place
 def linearise(weights: np.ndarray, problem: Problem, system: System) -> float:
     """Build JᵀJ and Jᵀe at the `weights` that `mean_squared_error` last saw. Returns its gradient's norm."""
-    size, normal = system.size, system.normal
-    zero = filled_like(load_lanes(weights, 0), 0.0)
-    for row in range(len(normal)):
-        for column in range(row - row % LANES, len(normal), LANES):
-            store(normal, (row, column), zero)
+    size, normal, jacobian = system.size, system.normal, system.jacobian
+    for block in range(0, size, BLOCK):
+        clear_rows(normal, block)
     for tile in range(len(problem.x)):
         rows = min(TILE, problem.rows - tile * TILE)
         _fill_jacobian(weights, problem, tile, rows, system)
-        for column in range(0, size + 1, PANEL):
-            for block in range(0, min(column + PANEL, size), BLOCK):
-                add_block(normal, system.jacobian, (block, column), (0, rows))
+        for block in range(0, size, BLOCK):
+            add_product(normal, 1.0, jacobian, jacobian, block, (block, size + 1), (0, rows), False)
     squares = 0.0
     for row in range(size):
         squares += normal[row, size] * normal[row, size]
@@ -88,8 +86,8 @@ def linearise(weights: np.ndarray, problem: Problem, system: System) -> float:
 def _factorised(system: System, beta: float, shift: float, alpha: float, weights: np.ndarray) -> bool:
     size, normal, factor = system.size, system.normal, system.factor
     for row in range(len(normal)):
-        for column in range(row - row % PANEL, size + 1, PANEL):
-            store(factor, (row, column), beta * load_panel(normal, (row, column)))
+        for column in range(row - row % 8, size + 1, 8):
+            store(factor, (row, column), beta * load_eight(normal, (row, column)))
     for row in range(size):
         factor[row, row] += shift
         factor[row, size] += alpha * weights[row]

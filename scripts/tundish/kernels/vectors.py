@@ -21,15 +21,15 @@ intrinsic: Any = typed_intrinsic  # its annotations count the typing context as 
 LANES = 16  # partial sums are kept this many side by side; changing it changes the rounding
 TILE = 5 * LANES  # rows handled at once: enough independent chains to hide the latency of a multiply-add
 REGISTER_BITS = 512 if "+avx512f" in CPU_FEATURES else 256  # or a pair of ARM's, of which there are more
-PANEL = 16 if REGISTER_BITS == 512 else 8  # matrix columns handled at once; no sum runs across them
+REGISTER = REGISTER_BITS // 64  # float64 lanes
 
 
 class Vector(types.Type):
-    """Pieces of `width` lanes each, which lie LANES apart in memory."""
+    """Pieces of `width` lanes each, which lie `stride` apart in memory."""
 
-    def __init__(self, dtype: types.Float, width: int, pieces: int) -> None:
-        self.dtype, self.width, self.pieces = dtype, width, pieces
-        super().__init__(f"Vector({dtype}, {width}, {pieces})")
+    def __init__(self, dtype: types.Float, width: int, pieces: int, stride: int) -> None:
+        self.dtype, self.width, self.pieces, self.stride = dtype, width, pieces, stride
+        super().__init__(f"Vector({dtype}, {width}, {pieces}, {stride})")
 
 
 @register_model(Vector)
@@ -57,9 +57,8 @@ def _pointers(context: Any, builder: Any, kinds: Any, values: Any, vector: Vecto
     index = cgutils.unpack_tuple(builder, values[1]) if isinstance(kinds[1], types.BaseTuple) else [values[1]]
     piece = context.get_value_type(vector).element.as_pointer()
     first = cgutils.get_item_pointer(context, builder, kinds[0], array, index)
-    return [
-        builder.bitcast(builder.gep(first, [ir.IntType(32)(k * LANES)]), piece) for k in range(vector.pieces)
-    ]
+    offsets = (ir.IntType(32)(k * vector.stride) for k in range(vector.pieces))
+    return [builder.bitcast(builder.gep(first, [offset]), piece) for offset in offsets]
 
 
 def _llvm(operation: str, builder: Any, *values: Any) -> Any:
@@ -84,24 +83,29 @@ def _lanewise(emit: Callable[..., Any], *kinds: types.Type) -> Any:
     return vector(*kinds), code
 
 
-def _loader(width: int | None, pieces: int = 1) -> Any:
+def _load(vector: Vector, context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    pointers = _pointers(context, builder, signature.args, values, vector)
+    return cgutils.pack_array(builder, [builder.load(pointer, align=1) for pointer in pointers])
+
+
+def _loader(width: int | None, pieces: int = 1, stride: int = LANES) -> Any:
     """With no `width`, a piece fills one register."""
 
     @intrinsic
     def load(_: Any, array: Any, index: Any) -> Any:
-        vector = Vector(array.dtype, width or REGISTER_BITS // array.dtype.bitwidth, pieces)
-
-        def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            pointers = _pointers(context, builder, signature.args, values, vector)
-            return cgutils.pack_array(builder, [builder.load(pointer, align=1) for pointer in pointers])
-
-        return vector(array, index), code
+        vector = Vector(array.dtype, width or REGISTER_BITS // array.dtype.bitwidth, pieces, stride)
+        return vector(array, index), partial(_load, vector)
 
     return load
 
 
-load_lanes, load_panel, load_register = _loader(LANES), _loader(PANEL), _loader(None)
-load_four, load_eight = _loader(4), _loader(8)
+@intrinsic
+def load_like(_: Any, array: Any, index: Any, like: Any) -> Any:
+    return like(array, index, like), partial(_load, like)
+
+
+load_four, load_eight, load_lanes, load_register = map(_loader, (4, 8, LANES, None))
+load_narrow, load_wide = (_loader(REGISTER, pieces, REGISTER) for pieces in (2, 3))
 # A strip is the rows of a tile that are summed in the same few lanes. It takes five registers on every CPU,
 # and however many strips a tile makes, each lane adds the same rows in the same order.
 load_strip = _loader(None, TILE // LANES)
