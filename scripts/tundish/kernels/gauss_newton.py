@@ -16,7 +16,7 @@ from tundish.kernels.cholesky import (
     square_matrix,
     trace_of_inverse,
 )
-from tundish.kernels.jit import in_place, jit
+from tundish.kernels.jit import in_place, inlined, jit
 from tundish.kernels.network import PLACES, Problem
 from tundish.kernels.vectors import LANES, TILE, fma, load_eight, load_lanes, store
 
@@ -45,7 +45,7 @@ def system_for(problem: Problem) -> System:
     return System(size, normal, factor, inverse, jacobian, inputs, slopes, trial)
 
 
-@in_place
+@inlined
 def _fill_jacobian(weights: np.ndarray, problem: Problem, tile: int, rows: int, system: System) -> None:
     hidden, width, jacobian = problem.hidden, problem.x.shape[1], system.jacobian
     output_layer, first = hidden * width, tile * TILE
@@ -82,7 +82,7 @@ def linearise(weights: np.ndarray, problem: Problem, system: System) -> float:
     return 2.0 * np.sqrt(squares) / problem.rows
 
 
-@in_place
+@inlined
 def _factorised(system: System, beta: float, shift: float, alpha: float, weights: np.ndarray) -> bool:
     size, normal, factor = system.size, system.normal, system.factor
     for row in range(len(normal)):
@@ -94,7 +94,7 @@ def _factorised(system: System, beta: float, shift: float, alpha: float, weights
     return factorise(factor, size)
 
 
-@in_place
+@inlined
 def damped_step(
     system: System, weights: np.ndarray, beta: float, alpha: float, mu: float, uphill: np.ndarray
 ) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tundish.kernels.arithmetic import combine, copy, dot
 from tundish.kernels.gauss_newton import System, damped_step
-from tundish.kernels.jit import in_place
+from tundish.kernels.jit import inlined
 from tundish.kernels.network import Problem, mean_squared_error
 
 SMALLEST_MU = 1e-20  # at zero it could never grow again
@@ -14,7 +14,7 @@ FIRST_ALPHA = 0.01  # small but not zero, so that γ stays below the number of r
 SETTLING_EPOCHS = 5  # α and β judged from an unfitted network can shrink every weight to zero for good
 
 
-@in_place
+@inlined
 def descend(
     weights: np.ndarray, problem: Problem, system: System, state: tuple[float, ...], options: Any
 ) -> tuple[float, float]:
