@@ -16,9 +16,12 @@ from tundish.kernels.network import (
 from tundish.kernels.tanh import SCHEMES, tanh
 from tundish.kernels.vectors import LANES, load_lanes, store
 
-# Sizes on both sides of every tile, lane, panel and block boundary.
+# Sizes on both sides of every tile, strip, lane, register and block boundary.
 SHAPES = [
     (1, 1, 1),
+    (20, 7, 1),
+    (21, 8, 4),
+    (41, 3, 2),
     (79, 2, 3),
     (80, 3, 3),
     (81, 1, 5),
@@ -115,7 +118,7 @@ def chord(weights, problem, errors, step):
     mean_squared_error(weights, problem)
     linearise(weights, problem, system)
     damped_step(system, weights, 1.0, 0.3, 0.1, step)
-    pull_back(weights, problem, errors, pull)
+    pull_back(weights, problem, errors, 1.0, pull)
     forward_substitute(system.factor, system.size, pull)
     back_substitute(system.factor, system.size, step)
 

@@ -1,7 +1,7 @@
 """Dense symmetric algebra for matrices of about a hundred rows, where LAPACK's overhead would dominate.
 
-Matrices are square, padded with zeros to a multiple of LANES, and only their upper triangle counts.
-Everything is built on one block product that sums down columns, so the registers' width never changes a result.
+Matrices come from `square_matrix`. Only their upper triangle counts: what lies below it may be anything.
+Everything is built on one block product that sums down columns, so no result depends on the registers.
 """
 
 from typing import Any, NamedTuple
@@ -10,7 +10,21 @@ import numpy as np
 
 from tundish.kernels.arithmetic import aligned_vector
 from tundish.kernels.jit import in_place, inlined, jit
-from tundish.kernels.vectors import LANES, REGISTER, filled_like, fma, load_eight, load_four, load_lanes, load_like, load_narrow, load_register, load_wide, store, total
+from tundish.kernels.vectors import (
+    LANES,
+    REGISTER,
+    filled_like,
+    fma,
+    load_eight,
+    load_four,
+    load_lanes,
+    load_like,
+    load_narrow,
+    load_register,
+    load_wide,
+    store,
+    total,
+)
 
 BLOCK = 4
 Block = tuple[Any, Any, Any, Any]  # so many rows, as vectors or scalars
@@ -70,17 +84,24 @@ def _add_panel(
 
 @inlined
 def add_product(
-    out: np.ndarray, sign: float, a: np.ndarray, b: np.ndarray, row: int, columns: Pair, span: Pair, lower: bool
+    out: np.ndarray,
+    sign: float,
+    a: np.ndarray,
+    b: np.ndarray,
+    row: int,
+    columns: Pair,
+    span: Pair,
+    lower: bool,
 ) -> None:
-    """Add sign * a[span].T @ b[span] to BLOCK rows of `out`. If b is `lower` triangular, its zeros are skipped.
+    """Add sign * a[span].T @ b[span] to BLOCK rows of `out`. A `lower` triangular b's zeros are skipped.
 
-    The columns are widened to whole registers. Three at once keep the CPU busy, and two only just.
+    The columns are widened to whole registers, and perhaps one more, for which `square_matrix` has room.
     """
     column = columns[0] - columns[0] % REGISTER
     while column < columns[1]:
         left = (columns[1] - column + REGISTER - 1) // REGISTER
         rows = max(span[0], column * lower), span[1]
-        if left == 3 or left > 4:
+        if left == 3 or left > 4:  # two registers only just hide the latency, and one wastes half
             _add_panel(out, sign, a, b, (row, column), rows, load_wide(out, (0, 0)))
             column += 3 * REGISTER
         else:
@@ -109,7 +130,9 @@ def _reciprocal(upper: np.ndarray, row: int, size: int) -> float:
 @inlined
 def _triangle(upper: np.ndarray, i: int, size: int) -> Triangle:
     a, b = _reciprocal(upper, i, size), _reciprocal(upper, i + 1, size)
-    return Triangle((a, b, _reciprocal(upper, i + 2, size), _reciprocal(upper, i + 3, size)), _above(upper, i))
+    return Triangle(
+        (a, b, _reciprocal(upper, i + 2, size), _reciprocal(upper, i + 3, size)), _above(upper, i)
+    )
 
 
 @inlined
@@ -183,7 +206,7 @@ def forward_substitute(upper: np.ndarray, size: int, right: np.ndarray) -> None:
 def back_substitute(upper: np.ndarray, size: int, solution: np.ndarray) -> None:
     """Finish solving for the right-hand side that `factorise` carried."""
     zero, last = filled_like(load_four(solution, 0), 0.0), (size - 1) // BLOCK * BLOCK
-    for k in range(last, len(solution), BLOCK):
+    for k in range(last + BLOCK, len(solution), BLOCK):
         store(solution, k, zero)
     for i in range(last, -1, -BLOCK):
         sum0 = sum1 = sum2 = sum3 = zero

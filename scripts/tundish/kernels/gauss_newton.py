@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tundish.kernels.arithmetic import aligned_vector
 from tundish.kernels.cholesky import (
     BLOCK,
     add_product,
@@ -12,7 +11,6 @@ from tundish.kernels.cholesky import (
     back_substitute,
     clear_rows,
     factorise,
-    padded_size,
     square_matrix,
     trace_of_inverse,
 )
@@ -28,8 +26,7 @@ class System(NamedTuple):
     inverse: np.ndarray
     jacobian: np.ndarray  # of the tile in hand, with e in column `size`
     inputs: np.ndarray  # row, input: the problem's, transposed
-    slopes: np.ndarray  # of the node in hand, laid out like a tile
-    trial: np.ndarray  # room for a step
+    slopes: np.ndarray  # node, place: the prediction's derivative by each weighted sum, in the tile in hand
 
 
 @jit
@@ -41,8 +38,7 @@ def system_for(problem: Problem) -> System:
     for row in range(problem.rows):
         for i in range(width):
             inputs[row, i] = problem.x[row // TILE, i, PLACES[row % TILE]]
-    slopes, trial = aligned_vector(TILE, np.float64), aligned_vector(len(problem.sums) // LANES, np.float64)
-    return System(size, normal, factor, inverse, jacobian, inputs, slopes, trial)
+    return System(size, normal, factor, inverse, jacobian, inputs, aligned_zeros(problem.hidden, TILE))
 
 
 @inlined
@@ -52,13 +48,13 @@ def _fill_jacobian(weights: np.ndarray, problem: Problem, tile: int, rows: int, 
     for node in range(hidden):
         for k in range(0, TILE, LANES):
             activation = load_lanes(problem.activations, (tile, node, k))
-            store(system.slopes, k, fma(activation, activation, -1.0) * -weights[output_layer + node])
-        for i in range(0, width, 8):  # the overhang is zero, and the next node overwrites it
-            for row in range(rows):
-                values = system.slopes[PLACES[row]] * load_eight(system.inputs, (first + row, i))
-                store(jacobian, (row, node * width + i), values)
+            store(system.slopes, (node, k), fma(activation, activation, -1.0) * -weights[output_layer + node])
     for row in range(rows):
         place = PLACES[row]
+        for i in range((width - 1) // 8 * 8, -1, -8):  # last first, as its overhang must be overwritten
+            values = load_eight(system.inputs, (first + row, i))
+            for node in range(hidden):
+                store(jacobian, (row, node * width + i), system.slopes[node, place] * values)
         for node in range(hidden):
             jacobian[row, np.uintp(output_layer + node)] = problem.activations[np.uintp(tile), node, place]
         jacobian[row, np.uintp(system.size - 1)] = 1.0
@@ -85,7 +81,7 @@ def linearise(weights: np.ndarray, problem: Problem, system: System) -> float:
 @inlined
 def _factorised(system: System, beta: float, shift: float, alpha: float, weights: np.ndarray) -> bool:
     size, normal, factor = system.size, system.normal, system.factor
-    for row in range(len(normal)):
+    for row in range(size + -size % BLOCK):  # whole blocks
         for column in range(row - row % 8, size + 1, 8):
             store(factor, (row, column), beta * load_eight(normal, (row, column)))
     for row in range(size):

@@ -38,11 +38,11 @@ Strip = tuple[int, int]  # a tile, and the first of some of its lanes
 class Problem(NamedTuple):
     """Training rows laid out in tiles, with room to work in."""
 
-    x: np.ndarray  # tile, input, row. One more input is 1 on real rows and 0 on padding
+    x: np.ndarray  # tile, input, place. One more input is 1 on real rows and 0 on padding
     y: np.ndarray
     rows: int
     hidden: int
-    activations: np.ndarray  # tile, node, row: as `mean_squared_error` left them
+    activations: np.ndarray  # tile, node, place: as `mean_squared_error` left them
     errors: np.ndarray  # prediction minus target, likewise; zero on padding
     sums: np.ndarray  # LANES partial sums for each weight; zero between calls
 
@@ -134,9 +134,7 @@ def _add_to_sums(sums: np.ndarray, places: tuple[int, int], lane: int, strips: A
 
 
 @inlined
-def _nodes_backward(
-    weights: np.ndarray, problem: Problem, error: Any, strip: Strip, a: int, b: int
-) -> None:
+def _nodes_backward(weights: np.ndarray, problem: Problem, error: Any, strip: Strip, a: int, b: int) -> None:
     (tile, lane), width, sums = strip, problem.x.shape[1], problem.sums
     outputs = problem.hidden * width + a, problem.hidden * width + b
     active_a, active_b = (
@@ -146,7 +144,7 @@ def _nodes_backward(
     # Plain sums take a factor of one, which the compiler drops: many CPUs add and multiply side by side.
     shares, one = (active_a * error, active_b * error), filled_like(error, 1.0)
     _add_to_sums(sums, outputs, lane, shares, one)
-    deltas = (
+    deltas = (  # error × output weight × (1 - activation²)
         fma(shares[0], active_a, -1.0 * error) * -weights[np.uintp(outputs[0])],
         fma(shares[1], active_b, -1.0 * error) * -weights[np.uintp(outputs[1])],
     )
@@ -158,9 +156,7 @@ def _nodes_backward(
 
 
 @inlined
-def _backward(
-    weights: np.ndarray, problem: Problem, errors: np.ndarray, tile: int, lane: int
-) -> None:
+def _backward(weights: np.ndarray, problem: Problem, errors: np.ndarray, tile: int, lane: int) -> None:
     """Add one strip's share of Jᵀ errors to the partial sums."""
     hidden, width, row = problem.hidden, problem.x.shape[1], tile * TILE + lane
     bias, error = hidden * (width + 1), load_strip(errors, row)
@@ -195,8 +191,10 @@ def _take_all(sums: np.ndarray, factor: float, out: np.ndarray) -> None:
 
 
 @in_place
-def pull_back(weights: np.ndarray, problem: Problem, errors: np.ndarray, out: np.ndarray, factor: float = 1.0) -> None:
-    """Jᵀ errors, with the Jacobian at the `weights` that `mean_squared_error` last saw."""
+def pull_back(
+    weights: np.ndarray, problem: Problem, errors: np.ndarray, factor: float, out: np.ndarray
+) -> None:
+    """`factor` times Jᵀ errors, with the Jacobian at the `weights` that `mean_squared_error` last saw."""
     for tile in range(len(problem.x)):
         for lane in _strips(problem, tile):
             _backward(weights, problem, errors, tile, lane)
@@ -204,8 +202,14 @@ def pull_back(weights: np.ndarray, problem: Problem, errors: np.ndarray, out: np
 
 
 @inlined
+def last_gradient(weights: np.ndarray, problem: Problem, gradient: np.ndarray) -> None:
+    """Of the mean squared error, at the `weights` that it last saw."""
+    pull_back(weights, problem, problem.errors, 2.0 / problem.rows, gradient)
+
+
+@inlined
 def error_and_gradient(weights: np.ndarray, problem: Problem, gradient: np.ndarray) -> float:
     """The mean squared error. Its gradient is written to `gradient`."""
     error = mean_squared_error(weights, problem)
-    pull_back(weights, problem, problem.errors, gradient, 2.0 / problem.rows)
+    last_gradient(weights, problem, gradient)
     return error

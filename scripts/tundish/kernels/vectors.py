@@ -101,6 +101,7 @@ def _loader(width: int | None, pieces: int = 1, stride: int = LANES) -> Any:
 
 @intrinsic
 def load_like(_: Any, array: Any, index: Any, like: Any) -> Any:
+    """A vector of the same shape as `like`, whose values do not matter."""
     return like(array, index, like), partial(_load, like)
 
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from tundish.kernels.arithmetic import combine, copy, dot
+from tundish.kernels.arithmetic import combine, copy, dot, spare
 from tundish.kernels.gauss_newton import System, damped_step
-from tundish.kernels.jit import inlined
+from tundish.kernels.jit import jit
 from tundish.kernels.network import Problem, mean_squared_error
 
 SMALLEST_MU = 1e-20  # at zero it could never grow again
@@ -14,7 +14,7 @@ FIRST_ALPHA = 0.01  # small but not zero, so that γ stays below the number of r
 SETTLING_EPOCHS = 5  # α and β judged from an unfitted network can shrink every weight to zero for good
 
 
-@inlined
+@jit
 def descend(
     weights: np.ndarray, problem: Problem, system: System, state: tuple[float, ...], options: Any
 ) -> tuple[float, float]:
@@ -24,7 +24,7 @@ def descend(
     """
     error, beta, alpha, mu = state
     objective = beta * problem.rows * error + alpha * dot(weights, weights)
-    trial = system.trial
+    trial = spare(weights)
     while mu <= options.mu_max:
         if damped_step(system, weights, beta, alpha, mu, trial):
             combine(trial, 1.0, weights, -1.0, trial)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tundish.fitting.trainers.marquardt import FIRST_ALPHA, SETTLING_EPOCHS, SMALLEST_MU
 from tundish.kernels.arithmetic import combine, copy, dot
-from tundish.kernels.cholesky import back_substitute, forward_substitute
+from tundish.kernels.cholesky import aligned_zeros, back_substitute, forward_substitute
 from tundish.kernels.gauss_newton import System, damped_step, effective_parameters, linearise, system_for
 from tundish.kernels.jit import in_place
 from tundish.kernels.network import Problem, mean_squared_error, pull_back
@@ -42,7 +42,7 @@ def _corrected(
     combine(best, 1.0, weights, -1.0, best)
     lowest = _objective(best, there, ratio)
     for _ in range(CORRECTIONS):
-        pull_back(weights, here, there.errors, pull)
+        pull_back(weights, here, there.errors, 1.0, pull)
         combine(pull, 1.0, pull, ratio + mu, best)
         combine(pull, 1.0, pull, -mu, weights)
         forward_substitute(system.factor, system.size, pull)
@@ -61,7 +61,7 @@ def train(weights: np.ndarray, here: Problem, there: Problem, epochs: int) -> fl
 
     Returns the squared error that generalised cross-validation expects on new rows.
     """
-    system, work, rows = system_for(here), np.zeros((3, len(weights))), here.rows
+    system, work, rows = system_for(here), aligned_zeros(3, len(weights)), here.rows
     ratio, mu, expected, record, record_epoch = FIRST_ALPHA, FIRST_MU, np.inf, np.inf, 0
     for epoch in range(epochs):
         squares, size = rows * mean_squared_error(weights, here), dot(weights, weights)
