@@ -195,7 +195,7 @@ def pull_back(
     weights: np.ndarray, problem: Problem, errors: np.ndarray, factor: float, out: np.ndarray
 ) -> None:
     """`factor` times Jᵀ errors, with the Jacobian at the `weights` that `mean_squared_error` last saw."""
-    for tile in range(len(problem.x)):
+    for tile in range(len(problem.x) - 1, -1, -1):  # the last ones are still in the cache
         for lane in _strips(problem, tile):
             _backward(weights, problem, errors, tile, lane)
     _take_all(problem.sums, factor, out)

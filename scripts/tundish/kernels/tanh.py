@@ -22,7 +22,7 @@ class Approximation(NamedTuple):
 
 
 _INLINED: Any = FLAGS | {"forceinline": True}
-SCHEMES = {32: Approximation(5, 1, 7.0, 3e-6), 64: Approximation(9, 3, 19.0, 1e-15)}
+SCHEMES = {32: Approximation(5, 1, 7.0, 3e-6), 64: Approximation(9, 2, 19.0, 1e-15)}
 
 
 def _fraction(scheme: Approximation) -> tuple[tuple[float, ...], tuple[float, ...]]:
