@@ -6,17 +6,17 @@ import numpy as np
 
 from tundish.kernels.cholesky import (
     BLOCK,
-    add_block,
+    add_product,
     aligned_zeros,
     back_substitute,
+    clear_rows,
     factorise,
-    padded_size,
     square_matrix,
     trace_of_inverse,
 )
-from tundish.kernels.jit import in_place, jit
-from tundish.kernels.network import Problem
-from tundish.kernels.vectors import LANES, PANEL, TILE, filled_like, load_lanes, load_panel, store
+from tundish.kernels.jit import in_place, inlined, jit
+from tundish.kernels.network import PLACES, Problem
+from tundish.kernels.vectors import LANES, TILE, fma, load_eight, load_lanes, store
 
 
 class System(NamedTuple):
@@ -25,7 +25,8 @@ class System(NamedTuple):
     factor: np.ndarray
     inverse: np.ndarray
     jacobian: np.ndarray  # of the tile in hand, with e in column `size`
-    inputs: np.ndarray  # row, input: the tile in hand, transposed
+    inputs: np.ndarray  # row, input: the problem's, transposed
+    slopes: np.ndarray  # node, place: the prediction's derivative by each weighted sum, in the tile in hand
 
 
 @jit
@@ -33,62 +34,63 @@ def system_for(problem: Problem) -> System:
     width = problem.x.shape[1]
     size = problem.hidden * (width + 1) + 1
     normal, factor, inverse = square_matrix(size), square_matrix(size), square_matrix(size)
-    jacobian, inputs = aligned_zeros(TILE + 1, normal.shape[1]), aligned_zeros(TILE, padded_size(width))
-    return System(size, normal, factor, inverse, jacobian, inputs)
+    jacobian, inputs = aligned_zeros(TILE, normal.shape[1]), aligned_zeros(problem.rows, (width + 7) // 8 * 8)
+    for row in range(problem.rows):
+        for i in range(width):
+            inputs[row, i] = problem.x[row // TILE, i, PLACES[row % TILE]]
+    return System(size, normal, factor, inverse, jacobian, inputs, aligned_zeros(problem.hidden, TILE))
 
 
-@in_place
+@inlined
 def _fill_jacobian(weights: np.ndarray, problem: Problem, tile: int, rows: int, system: System) -> None:
     hidden, width, jacobian = problem.hidden, problem.x.shape[1], system.jacobian
-    output_layer = hidden * width
+    output_layer, first = hidden * width, tile * TILE
+    for node in range(hidden):
+        for k in range(0, TILE, LANES):
+            activation = load_lanes(problem.activations, (tile, node, k))
+            store(system.slopes, (node, k), fma(activation, activation, -1.0) * -weights[output_layer + node])
     for row in range(rows):
-        for i in range(width):
-            system.inputs[row, i] = problem.x[np.uintp(tile), i, row]
-    for row in range(rows):
+        place = PLACES[row]
+        for i in range((width - 1) // 8 * 8, -1, -8):  # last first, as its overhang must be overwritten
+            values = load_eight(system.inputs, (first + row, i))
+            for node in range(hidden):
+                store(jacobian, (row, node * width + i), system.slopes[node, place] * values)
         for node in range(hidden):
-            activation = problem.activations[np.uintp(tile), node, row]
-            slope = weights[np.uintp(output_layer + node)] * (1.0 - activation * activation)
-            for i in range(0, width, PANEL):  # the overhang is zero, and the next node overwrites it
-                store(jacobian, (row, node * width + i), slope * load_panel(system.inputs, (row, i)))
-        for node in range(hidden):
-            jacobian[row, np.uintp(output_layer + node)] = problem.activations[np.uintp(tile), node, row]
+            jacobian[row, np.uintp(output_layer + node)] = problem.activations[np.uintp(tile), node, place]
         jacobian[row, np.uintp(system.size - 1)] = 1.0
-        jacobian[row, np.uintp(system.size)] = problem.errors[np.uintp(tile * TILE + row)]
+        jacobian[row, np.uintp(system.size)] = problem.errors[np.uintp(first) + place]
 
 
 @in_place
 def linearise(weights: np.ndarray, problem: Problem, system: System) -> float:
     """Build JᵀJ and Jᵀe at the `weights` that `mean_squared_error` last saw. Returns its gradient's norm."""
-    size, normal = system.size, system.normal
-    zero = filled_like(load_lanes(weights, 0), 0.0)
-    for row in range(len(normal)):
-        for column in range(row - row % LANES, len(normal), LANES):
-            store(normal, (row, column), zero)
+    size, normal, jacobian = system.size, system.normal, system.jacobian
+    for block in range(0, size, BLOCK):
+        clear_rows(normal, block)
     for tile in range(len(problem.x)):
         rows = min(TILE, problem.rows - tile * TILE)
         _fill_jacobian(weights, problem, tile, rows, system)
-        for column in range(0, size + 1, PANEL):
-            for block in range(0, min(column + PANEL, size), BLOCK):
-                add_block(normal, system.jacobian, (block, column), (0, rows))
+        for block in range(0, size, BLOCK):
+            add_product(normal, 1.0, jacobian, jacobian, block, (block, size + 1), (0, rows), False)
     squares = 0.0
     for row in range(size):
         squares += normal[row, size] * normal[row, size]
     return 2.0 * np.sqrt(squares) / problem.rows
 
 
-@in_place
+@inlined
 def _factorised(system: System, beta: float, shift: float, alpha: float, weights: np.ndarray) -> bool:
     size, normal, factor = system.size, system.normal, system.factor
-    for row in range(len(normal)):
-        for column in range(row - row % PANEL, size + 1, PANEL):
-            store(factor, (row, column), beta * load_panel(normal, (row, column)))
+    for row in range(size + -size % BLOCK):  # whole blocks
+        for column in range(row - row % 8, size + 1, 8):
+            store(factor, (row, column), beta * load_eight(normal, (row, column)))
     for row in range(size):
         factor[row, row] += shift
         factor[row, size] += alpha * weights[row]
     return factorise(factor, size)
 
 
-@in_place
+@inlined
 def damped_step(
     system: System, weights: np.ndarray, beta: float, alpha: float, mu: float, uphill: np.ndarray
 ) -> bool:

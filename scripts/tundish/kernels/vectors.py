@@ -21,15 +21,15 @@ intrinsic: Any = typed_intrinsic  # its annotations count the typing context as 
 LANES = 16  # partial sums are kept this many side by side; changing it changes the rounding
 TILE = 5 * LANES  # rows handled at once: enough independent chains to hide the latency of a multiply-add
 REGISTER_BITS = 512 if "+avx512f" in CPU_FEATURES else 256  # or a pair of ARM's, of which there are more
-PANEL = 16 if REGISTER_BITS == 512 else 8  # matrix columns handled at once; no sum runs across them
+REGISTER = REGISTER_BITS // 64  # float64 lanes
 
 
 class Vector(types.Type):
-    """Pieces of `width` lanes each, which lie LANES apart in memory."""
+    """Pieces of `width` lanes each, which lie `stride` apart in memory."""
 
-    def __init__(self, dtype: types.Float, width: int, pieces: int) -> None:
-        self.dtype, self.width, self.pieces = dtype, width, pieces
-        super().__init__(f"Vector({dtype}, {width}, {pieces})")
+    def __init__(self, dtype: types.Float, width: int, pieces: int, stride: int) -> None:
+        self.dtype, self.width, self.pieces, self.stride = dtype, width, pieces, stride
+        super().__init__(f"Vector({dtype}, {width}, {pieces}, {stride})")
 
 
 @register_model(Vector)
@@ -57,9 +57,8 @@ def _pointers(context: Any, builder: Any, kinds: Any, values: Any, vector: Vecto
     index = cgutils.unpack_tuple(builder, values[1]) if isinstance(kinds[1], types.BaseTuple) else [values[1]]
     piece = context.get_value_type(vector).element.as_pointer()
     first = cgutils.get_item_pointer(context, builder, kinds[0], array, index)
-    return [
-        builder.bitcast(builder.gep(first, [ir.IntType(32)(k * LANES)]), piece) for k in range(vector.pieces)
-    ]
+    offsets = (ir.IntType(32)(k * vector.stride) for k in range(vector.pieces))
+    return [builder.bitcast(builder.gep(first, [offset]), piece) for offset in offsets]
 
 
 def _llvm(operation: str, builder: Any, *values: Any) -> Any:
@@ -84,23 +83,30 @@ def _lanewise(emit: Callable[..., Any], *kinds: types.Type) -> Any:
     return vector(*kinds), code
 
 
-def _loader(width: int | None, pieces: int = 1) -> Any:
+def _load(vector: Vector, context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    pointers = _pointers(context, builder, signature.args, values, vector)
+    return cgutils.pack_array(builder, [builder.load(pointer, align=1) for pointer in pointers])
+
+
+def _loader(width: int | None, pieces: int = 1, stride: int = LANES) -> Any:
     """With no `width`, a piece fills one register."""
 
     @intrinsic
     def load(_: Any, array: Any, index: Any) -> Any:
-        vector = Vector(array.dtype, width or REGISTER_BITS // array.dtype.bitwidth, pieces)
-
-        def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            pointers = _pointers(context, builder, signature.args, values, vector)
-            return cgutils.pack_array(builder, [builder.load(pointer, align=1) for pointer in pointers])
-
-        return vector(array, index), code
+        vector = Vector(array.dtype, width or REGISTER_BITS // array.dtype.bitwidth, pieces, stride)
+        return vector(array, index), partial(_load, vector)
 
     return load
 
 
-load_lanes, load_panel, load_register = _loader(LANES), _loader(PANEL), _loader(None)
+@intrinsic
+def load_like(_: Any, array: Any, index: Any, like: Any) -> Any:
+    """A vector of the same shape as `like`, whose values do not matter."""
+    return like(array, index, like), partial(_load, like)
+
+
+load_four, load_eight, load_lanes, load_register = map(_loader, (4, 8, LANES, None))
+load_narrow, load_wide = (_loader(REGISTER, pieces, REGISTER) for pieces in (2, 3))
 # A strip is the rows of a tile that are summed in the same few lanes. It takes five registers on every CPU,
 # and however many strips a tile makes, each lane adds the same rows in the same order.
 load_strip = _loader(None, TILE // LANES)
@@ -129,7 +135,9 @@ def filled_like(_: Any, vector: Any, value: Any) -> Any:
 
 @intrinsic
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """a * b + c, rounded once."""
+    """a * b + c, rounded once. Also for three scalars of one type."""
+    if isinstance(a, types.Float) and a == b == c:
+        return a(a, b, c), lambda _context, builder, _signature, values: builder.fma(*values)
     return _lanewise(_fused, a, b, c)
 
 
@@ -174,14 +182,22 @@ def add_products(_: Any, a: Any, b: Any, sums: Any) -> Any:
     return sums(a, b, sums), code
 
 
-@intrinsic
-def neighbour_sums(_: Any, a: Any, b: Any) -> Any:
-    """a[0] + a[1], a[2] + a[3], ..., then the same of b."""
+def _folder(span: int) -> Any:
+    """Adds the lanes that lie `span` apart: a's sums go to the lower of each two, and b's to the upper."""
 
-    def emit(builder: Any, first: Any, second: Any) -> Any:
-        return builder.fadd(*(_picked(builder, first, second, range(odd, 2 * a.width, 2)) for odd in (0, 1)))
+    @intrinsic
+    def fold(_: Any, a: Any, b: Any) -> Any:
+        lower = [k + LANES - span if k & span else k for k in range(LANES)]
 
-    return _lanewise(emit, a, b)
+        def emit(builder: Any, a: Any, b: Any) -> Any:
+            return builder.fadd(*(_picked(builder, a, b, [k + s for k in lower]) for s in (0, span)))
+
+        return _lanewise(emit, a, b)
+
+    return fold
+
+
+fold_1, fold_2, fold_4, fold_8 = map(_folder, (1, 2, 4, 8))
 
 
 @intrinsic

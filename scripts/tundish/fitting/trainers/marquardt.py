@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tundish.kernels.arithmetic import combine, copy, dot
+from tundish.kernels.arithmetic import combine, copy, dot, spare
 from tundish.kernels.gauss_newton import System, damped_step
 from tundish.kernels.jit import jit
 from tundish.kernels.network import Problem, mean_squared_error
@@ -24,7 +24,7 @@ def descend(
     """
     error, beta, alpha, mu = state
     objective = beta * problem.rows * error + alpha * dot(weights, weights)
-    trial = np.empty_like(weights)
+    trial = spare(weights)
     while mu <= options.mu_max:
         if damped_step(system, weights, beta, alpha, mu, trial):
             combine(trial, 1.0, weights, -1.0, trial)
