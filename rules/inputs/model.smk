@@ -25,7 +25,7 @@ def validated_folds(wildcards):
     quick = (
         list(counts) == ["row"] and counts["row"] <= costs.ONE_BY_ONE and not (study.physics or study.curves)
     )
-    per_job = max(quick * QUICK_FITS_PER_JOB // len(study.responses), FOLDS_PER_VALIDATION_JOB)
+    per_job = max(quick * QUICK_FITS_PER_JOB // len(study.outputs), FOLDS_PER_VALIDATION_JOB)
     return {
         scheme: fold_files(study.name, f"validation.{scheme}", study.validation.fold_count(units), per_job)
         for scheme, units in counts.items()
