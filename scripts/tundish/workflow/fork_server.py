@@ -117,7 +117,15 @@ def _serve(requests: Connection) -> tuple[str, dict[str, str]]:
             running[Connection(ended)] = job, reply
 
 
+def _leave_early(succeeded: threading.Event) -> None:
+    """After all other exit handlers. Taking the modules apart would cost a small job more than its work."""
+    if succeeded.is_set():
+        sys.stdout.flush()
+        os._exit(0)
+
+
 if __name__ == "__main__":
+    atexit.register(_leave_early, succeeded := threading.Event())
     try:
         own_script, own_environment = _serve(Connection(int(sys.argv[1])))
     except (EOFError, ConnectionError):  # Snakemake has ended
@@ -127,3 +135,4 @@ if __name__ == "__main__":
     choose_kernels()
     tempfile.tempdir = None
     runpy.run_path(own_script, run_name="__main__")
+    succeeded.set()
