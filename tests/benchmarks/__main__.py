@@ -71,7 +71,7 @@ parser.add_argument("--grid", type=Path, help="a full grid as CSV, with the resp
 parser.add_argument("--baybe", type=Path, help="the Python of an environment that has BayBE")
 parser.add_argument("--seeds", type=int, default=10)
 parser.add_argument("--only", type=re.compile, default="", help="a pattern for the cases to run")
-parser.add_argument("--avx2", action="store_true", help="hold numba and JAX to AVX2, as on most laptops")
+parser.add_argument("--avx2", action="store_true", help="hold numba and JAX's compiler to AVX2")
 parser.add_argument("--cores", type=int, default=2)
 parser.add_argument("--keep", type=Path, help="a folder for `workflow` to leave its runs in")
 arguments = parser.parse_args()

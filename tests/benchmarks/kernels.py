@@ -85,7 +85,7 @@ def traingdx_figures():
     best = min(JAX_FORMS, key=lambda form: _traingdx_seconds(xs, ys, 10, form, 1000)[1])
     seconds = {hidden: _traingdx_seconds(xs, ys, hidden, best, EPOCHS) for hidden in range(1, 21)}
 
-    (ours, theirs), least = seconds[10], 4 if REGISTER_BITS == 512 else 3
+    (ours, theirs), least = seconds[10], 4 if REGISTER_BITS == 512 else 3.7
     flops = 159 * 10 * (4 * 11 + 14 + 7)  # per row and node: both passes, tanh, the output layer
     share = flops / ours / peak_flops("float32")
     detail = f"{ours * 1e6:.2f} against {theirs * 1e6:.2f} µs an epoch; {share:.0%} of peak"

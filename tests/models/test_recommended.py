@@ -4,6 +4,7 @@ import pytest
 from functions import SOURCES, dataset_of, plain_study, surrogate_of
 from stock import stock_gaussian_process
 from tundish.fitting import candidates
+from tundish.fitting.baselines import plain_gaussian_process
 from tundish.fitting.building import build_surrogate
 from tundish.fitting.gaussian_process import find_peak
 from tundish.fitting.networks import fit_ensemble
@@ -105,3 +106,16 @@ def test_only_many_rows_may_start_a_search_from_a_peak_that_saw_the_held_out_one
         starts.clear()
         fitted(x, y)
         assert starts[0] is None and any(starts) == warm
+
+
+def test_the_plain_process_is_no_weaker_a_baseline_than_scikit_learns():
+    ratios = []
+    for seed, name in enumerate(("borehole", "otl_circuit", "noisy_friedman", "wing_weight") * 3):
+        x, y = SOURCES[name].sample(np.random.default_rng(seed), 230)
+        rows = TrainingRows(x[:30], y[:30], [0] * x.shape[1], None)
+        ours, theirs = (
+            np.linalg.norm(fit(rows, np.random.default_rng(0))(x[30:]) - y[30:])
+            for fit in (plain_gaussian_process, stock_gaussian_process)
+        )
+        ratios.append(ours / theirs)
+    assert np.median(ratios) == pytest.approx(1, abs=0.02) and np.exp(np.log(ratios).mean()) < 1.05
