@@ -3,7 +3,8 @@
     uv run --group bench python tests/benchmarks [NAME ...]
 
 kernels     the trainers against JAX, scipy and LAPACK (the default; minutes)
-speed       a fit, a small study and a million predictions against 0.1.0 and SMT
+speed       studies against commit 8e2f5aa; a fit and a million predictions against 0.1.0 and SMT
+features    what each feature costs at two sizes, through the command, Snakemake and Python
 workflow    both studies from nothing, on one core and on two: overhead, scaling, memory
 accuracy    the recommended model against scikit-learn's Gaussian process and 0.1.0; its reported errors
 real_tables the same on measured tables (--tables), against scikit-learn and CatBoost
@@ -38,6 +39,7 @@ from pathlib import Path
 NAMES = (
     "kernels",
     "speed",
+    "features",
     "workflow",
     "accuracy",
     "real_tables",

@@ -1,5 +1,6 @@
-"""What a user waits for, against release 0.1.0 and SMT's kriging. All times are CPU times."""
+"""What a user waits for, against earlier releases and SMT's kriging. All times are CPU times."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,7 +13,7 @@ from scipy.stats import gmean
 from smt.surrogate_models import KRG
 
 from benchmarks.released import checkout, fits_by
-from benchmarks.usage import environment_of, timed_run
+from benchmarks.usage import cpu_seconds, environment_of, timed_run
 from benchmarks.verdicts import Figure
 from functions import SOURCES
 from workflows import ROOT, write_config
@@ -20,6 +21,11 @@ from workflows import ROOT, write_config
 FUNCTIONS = ("borehole", "otl_circuit", "noisy_friedman")
 SIZES, KRIGED_UP_TO = (24, 60, 200, 1600), 200
 INPUTS, RESPONSES = ["a", "b", "c", "d", "e"], ["u", "v", "w"]
+LAST_RELEASE = "8e2f5aa"
+FIT = """
+import tundish
+tundish.fit("runs.csv", ["u", "v", "w"], name="mine").validation
+"""
 USAGE = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
@@ -82,11 +88,7 @@ def _prediction(folder, library, table):
 def study_figures(released, scratch):
     first = _study(scratch / "first", ROOT)
     _study(scratch / "compiling", released, rows=8)
-    ours, theirs = _study(scratch / "ours", ROOT), _study(scratch / "theirs", released)
-    detail = f"{ours.cpu:.0f} against {theirs.cpu:.0f} s; {ours.wall:.0f} s on the clock"
-    yield Figure(
-        "24 rows and 3 responses, share of 0.1.0's time", ours.cpu / theirs.cpu, most=1 / 3, detail=detail
-    )
+    ours, _ = _study(scratch / "ours", ROOT), _study(scratch / "theirs", released)
     yield Figure("a first run's wait for the compiler, seconds", first.wall - ours.wall)
 
     table = scratch / "new.csv"
@@ -98,7 +100,43 @@ def study_figures(released, scratch):
     yield Figure("a million predictions, MB", megabytes, most=400, detail=f"against {held:.0f}")
 
 
+def _share(name, ours, theirs, most):
+    detail = f"{ours:.1f} against {theirs:.1f} s"
+    return Figure(f"{name}, share of {LAST_RELEASE}'s time", ours / theirs, most=most, detail=detail)
+
+
+def _example(folder, library):
+    shutil.copytree(ROOT / "examples/thermocouple", folder)
+    return timed_run(folder, 2, folder.parent / "cache", library)
+
+
+def _default(folder, library):
+    folder.mkdir()
+    return timed_run(folder, 2, folder.parent / "cache", library)
+
+
+def release_figures(released, scratch, only):
+    def both(run, name):
+        return [run(scratch / f"{name}{k}", library).cpu for k, library in enumerate((ROOT, released))]
+
+    both(_study, "compiling")
+    if only.search("table"):
+        ours, theirs = np.median([both(_study, f"table{k}") for k in range(3)], axis=0)
+        yield _share("24 rows and 3 responses", ours, theirs, 0.45)
+        fit = scratch / "table00", [sys.executable, "-c", FIT], environment_of(scratch / "cache", ROOT)
+        yield _share(
+            "`tundish.fit` of those, validated", np.median([cpu_seconds(*fit) for _ in "abc"]), theirs, 0.2
+        )
+    if only.search("thermocouple"):
+        yield _share("the thermocouple example", *both(_example, "example"), 0.5)
+    if only.search("default"):
+        yield _share("the default run", *both(_default, "default"), 0.7)
+
+
 def figures(arguments):
-    with checkout() as released, tempfile.TemporaryDirectory() as scratch:
-        yield from study_figures(released, Path(scratch))
-        yield from fit_figures(released, min(arguments.seeds, 2))
+    with checkout(LAST_RELEASE) as released, tempfile.TemporaryDirectory() as scratch:
+        yield from release_figures(released, Path(scratch), arguments.only)
+    if arguments.only.search("fits"):
+        with checkout() as released, tempfile.TemporaryDirectory() as scratch:
+            yield from study_figures(released, Path(scratch))
+            yield from fit_figures(released, min(arguments.seeds, 2))

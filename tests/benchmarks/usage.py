@@ -1,12 +1,13 @@
 """Timing a run of the workflow, and reading what its jobs say they used."""
 
-import os
 import re
 import resource
 import subprocess
 import sys
 import time
 from typing import NamedTuple
+
+from tundish.common.cpu import users_environment
 
 USED = re.compile(r"Used [\d.]+ s to start and ([\d.]+) s to work \(CPU\), (\d+) MB")
 COMPILED = re.compile(r"Compiled or loaded \S+ in ([\d.]+) s")
@@ -22,19 +23,21 @@ class Usage(NamedTuple):
 
 def environment_of(cache=None, checkout=None):
     chosen = {"TUNDISH_CACHE": cache, "PYTHONPATH": checkout and checkout / "scripts"}
-    return os.environ | {name: str(path) for name, path in chosen.items() if path}
+    return users_environment() | {name: str(path) for name, path in chosen.items() if path}
+
+
+def cpu_seconds(folder, command, environment=None):
+    """Of the command and all that it starts."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 def timed_run(folder, cores, cache=None, checkout=None):
-    def cpu_so_far():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    environment = environment_of(cache, checkout)
-    start, cpu = time.monotonic(), cpu_so_far()
-    command = [sys.executable, "-m", "tundish", "run", "--cores", str(cores)]
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    wall, cpu, work, compiling, megabytes = time.monotonic() - start, cpu_so_far() - cpu, 0.0, 0.0, {}
+    start, command = time.monotonic(), [sys.executable, "-m", "tundish", "run", "--cores", str(cores)]
+    cpu = cpu_seconds(folder, command, environment_of(cache, checkout))
+    wall, work, compiling, megabytes = time.monotonic() - start, 0.0, 0.0, {}
     for log in folder.glob("results/*/logs/*.log"):
         text, rule = log.read_text(), log.name.split(".")[0]
         seconds, memory = USED.search(text).groups()

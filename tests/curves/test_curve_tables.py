@@ -5,9 +5,11 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from functions import plain_study
 from tundish.config.studies import load_config
 from tundish.data.features import Feature, features_in
 from tundish.data.ingest.build import build_dataset
+from tundish.data.ingest.curves import refuse_odd_values
 from tundish.data.traces import Trace, trace_of
 from tundish.errors import TundishError
 from workflows import run_tundish
@@ -191,3 +193,11 @@ def test_features(text, value):
 
 def test_a_run_that_stops_early_does_not_say_when_it_would_have_reached_a_value():
     assert np.isnan(Feature("T", ">", 11).of(Trace(np.array([0, 1.0]), np.array([0, 10.0])), 4))
+
+
+def test_a_curve_may_start_at_zero_but_for_noise():
+    at, study = np.arange(30.0), plain_study(1)
+    values = np.linspace(1, 3, 30)
+    refuse_odd_values(study, "runs.csv", "row", [2], "y", [Trace(at, np.where(at == 0, 1e-4, values))])
+    with pytest.raises(TundishError, match="orders of magnitude"):
+        refuse_odd_values(study, "runs.csv", "row", [2], "y", [Trace(at, np.where(at == 9, 1e-4, values))])

@@ -6,7 +6,8 @@ import pytest
 from functions import dataset_of, plain_study
 from tundish.api.experiments import trained
 from tundish.api.folds import validated
-from tundish.fitting.candidates import Training
+from tundish.fitting.candidates import PLAIN, Candidate, Training
+from tundish.fitting.trials import lone_trials
 from tundish.validation.held_out import merged
 from tundish.validation.sharing import shares_of
 from tundish.validation.structure.units import find_units
@@ -61,3 +62,12 @@ def test_shared_networks_are_those_that_the_experiment_would_train(study):
     for name, experiment in study.experiments.items():
         whole, gathered = merged(trained(study, data, units, experiment)), shares[name].gathered(own)
         assert all(np.array_equal(whole[key], gathered[key]) for key in whole)
+
+
+def test_a_trial_does_not_depend_on_which_others_were_made():
+    random = np.random.default_rng(0)
+    x = random.uniform(1, 2, (450, 2))
+    y = x[:, 0] ** 2 / x[:, 1] + 0.02 * random.standard_t(1, 450)
+    rough, trimmed = (Candidate("gaussian_process", form, PLAIN) for form in ("rough", "trimmed"))
+    alone, second = (lone_trials(Training(x, y, [0, 0]), own)[-1] for own in ([trimmed], [rough, trimmed]))
+    assert len(alone.shape.heights) < 450 and np.array_equal(alone(X), second(X))

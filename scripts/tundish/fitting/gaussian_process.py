@@ -3,6 +3,7 @@
 A rough one has a second part with a kink at each row along each input, which takes steps and ridges.
 """
 
+from copy import deepcopy
 from functools import cache
 from operator import itemgetter
 from typing import NamedTuple
@@ -96,10 +97,10 @@ def _cold_starts(features: int, rough: bool) -> list[Peak]:
 
 
 def _searched(
-    features: np.ndarray, y: np.ndarray, random: np.random.Generator
+    features: np.ndarray, y: np.ndarray, random: np.random.Generator, most: int = costs.SEARCH_ROWS
 ) -> tuple[np.ndarray, np.ndarray]:
-    if len(y) > costs.SEARCH_ROWS:
-        chosen = random.choice(len(y), costs.SEARCH_ROWS, replace=False)
+    if len(y) > most:
+        chosen = random.choice(len(y), most, replace=False)
         features, y = features[chosen], y[chosen]
     return np.ascontiguousarray(features), y - mean(y)
 
@@ -129,7 +130,15 @@ def find_peak(
         peak, misfit = _highest(rows, smooth, OFFSET * rough, [near], prior)
         if np.isfinite(misfit):  # or else it has too little noise to factorise these rows
             return peak
-    return _highest(rows, smooth, OFFSET * rough, _cold_starts(count, rough), prior)[0]
+    starts = _cold_starts(count, rough)
+    if len(y) >= 3 * costs.SCOUTING_ROWS:  # most of the way is gone on a sample, at a small part of the cost
+        sample = _searched(features, y, random, costs.SCOUTING_ROWS)
+        logs, inverse = _highest(sample, smooth, OFFSET * rough, starts, prior)[0]
+        scouted = Peak(logs, inverse * costs.SCOUTING_ROWS / len(rows[1]))
+        peak, misfit = _highest(rows, smooth, OFFSET * rough, [scouted], prior)
+        if np.isfinite(misfit):
+            return peak
+    return _highest(rows, smooth, OFFSET * rough, starts, prior)[0]
 
 
 def likeliest_covariance(features: np.ndarray, y: np.ndarray, random: np.random.Generator) -> Covariance:
@@ -168,7 +177,7 @@ def without_outliers(
 
     One gross outlier can hide a lesser one, so the rows that are left are judged again.
     """
-    peak = near or find_peak(features, y, False, random, rough=True)
+    peak = near or find_peak(features, y, False, deepcopy(random), rough=True)  # later draws stay the same
     for _ in range(2):
         factor, heights = _solved(features, y, peak.covariance(False, True))
         surprise = np.abs(heights) / np.sqrt((np.tril(dtrtri(factor, lower=True)[0]) ** 2).sum(axis=0))

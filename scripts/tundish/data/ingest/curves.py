@@ -63,9 +63,12 @@ def refuse_odd_values(
 ) -> None:
     """As for any column of a table that people have handled."""
     (at, values), confirmed = np.hstack(traces), study.confirmed_values(name)
-    owners = np.repeat(np.array(numbers), [len(trace.at) for trace in traces])
+    owners = np.repeat(np.array(numbers), counts := np.array([len(trace.at) for trace in traces]))
     codes = [code for code in suspects(values) if code and code not in confirmed]
-    odd = [int(np.argmax(values == code)) for code in codes] + list(slips(values))
+    odd = [int(np.argmax(values == code)) for code in codes]
+    # A curve may start or end at zero, which noise makes a tiny number.
+    ends = np.append(counts.cumsum() - counts, counts.cumsum() - 1)[np.tile(counts > 1, 2)]
+    odd += [k for k in slips(values) if k not in ends or abs(values[k]) > np.median(np.abs(values))]
     for k in (k for k in odd if not np.isclose(confirmed, values[k], rtol=1e-5, atol=0).any()):
         value = float(values[k])
         where = "" if np.isnan(at[k]) or name not in study.curves else f" at {study.curves[name]} = {at[k]:g}"
