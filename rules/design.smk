@@ -18,7 +18,7 @@ rule design:
     conda:
         ENVIRONMENT
     params:
-        **step("design", *DESIGN, "table", "responses", "replicates"),
+        **step("design", *DESIGN, "table", "responses", "features", "replicates"),
         extra_runs=lambda wildcards: digests(study_of(wildcards).extra_runs),
     script:
         "../scripts/steps/design.py"
