@@ -12,6 +12,7 @@ from scipy.linalg.lapack import dposv, dtrtri
 from scipy.special import ndtri
 
 from tundish.common import costs, tuned
+from tundish.common.rounding import on_grid
 from tundish.kernels.jit import call_compiled
 from tundish.kernels.likelihood import Prior, add_correlations, search
 from tundish.kernels.vectors import LANES
@@ -96,6 +97,7 @@ def find_peak(
     if len(y) > costs.SEARCH_ROWS:
         chosen = random.choice(len(y), costs.SEARCH_ROWS, replace=False)
         features, y = features[chosen], y[chosen]
+    features, y = on_grid(features), on_grid(y)
     count, rows = features.shape[1], (np.ascontiguousarray(features), y - y.mean(), smooth, OFFSET * rough)
     prior = _prior(count, rough)
     if near and len(near.logs) != len(prior.low):  # these rows have other levels of a catalogue

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tundish.common import costs
+from tundish.common.rounding import on_grid
 from tundish.fitting.trainers import regularised
 from tundish.fitting.trainers.fit import Fit, fit_weights
 from tundish.fitting.trainers.recipe import Recipe
@@ -37,7 +38,7 @@ def fit_ensemble(
     features: np.ndarray, y: np.ndarray, hidden: int, members: int, random: np.random.Generator
 ) -> Network:
     """A mean of networks. They start small, in tanh's nearly linear range, and bend as needed."""
-    rows, inputs = features.shape
+    (rows, inputs), features, y = features.shape, on_grid(features), on_grid(y)
     size = weight_count(inputs, hidden)
     epochs = int(min(costs.EPOCHS, max(costs.FEWEST_EPOCHS, costs.LARGEST_WORK // (rows * size**2))))
     layers = random.normal(0, 1, (members, hidden, inputs + 1)) * np.append(
