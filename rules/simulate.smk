@@ -41,7 +41,7 @@ rule gather_runs:
     conda:
         ENVIRONMENT
     params:
-        **step("gather_runs", *SIMULATED),
+        **step("gather_runs", *SIMULATED, "recorded"),
     script:
         "../scripts/steps/gather_runs.py"
 

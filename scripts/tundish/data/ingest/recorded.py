@@ -5,12 +5,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tundish.common.files import read_json, read_runs_csv
+from tundish.common.files import read_json, read_runs_csv, write_bytes
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset
 from tundish.data.ingest.join import read_runs
-from tundish.data.traces import Traces, load_traces
+from tundish.data.traces import Trace, Traces, load_traces
 from tundish.errors import TundishError
+
+SIMULATED_ROUNDING = 1e-9  # of the largest value
 
 
 def recorded_file(study: Study, name: str) -> Path:
@@ -50,3 +52,31 @@ def recorded_batch(study: Study, batch: str, runs: Path) -> tuple[pd.DataFrame, 
     traces = load_traces(recorded_file(study, f"work/{batch}_curves.npz"))
     traces = {name: {run: own[run] for run in kept if run in own} for name, own in traces.items()}
     return results[results["run"].isin(kept)], traces
+
+
+def _is_close(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    if ours.shape != theirs.shape or {ours.dtype.kind, theirs.dtype.kind} != {"f"}:
+        return np.array_equal(ours, theirs)
+    room = SIMULATED_ROUNDING * np.nanmax(np.abs(ours), initial=0)
+    return np.allclose(ours, theirs, 0, room, equal_nan=True)
+
+
+def _simulated_arrays(table: Path, curves: Path) -> dict[object, np.ndarray]:
+    arrays: dict[object, np.ndarray] = {name: own.to_numpy() for name, own in read_runs_csv(table).items()}
+    for name, by_run in load_traces(curves).items():
+        for run, trace in by_run.items():
+            assert isinstance(trace, Trace)  # no built-in simulator gives a field
+            arrays |= {(name, run, "at"): trace.at, (name, run): trace.values}
+    return arrays
+
+
+def keep_recorded_digits(study: Study, *files: Path) -> None:
+    """A built-in simulator's fresh table and curves give way to the recorded ones, if only rounding parts
+    them. Training would magnify that."""
+    recorded = [Path(study.recorded or "", study.name, "work", file.name) for file in files]
+    if not all(map(Path.is_file, recorded)):
+        return
+    ours, theirs = _simulated_arrays(*files), _simulated_arrays(*recorded)
+    if list(ours) == list(theirs) and all(_is_close(ours[key], theirs[key]) for key in ours):
+        for file, source in zip(files, recorded, strict=True):
+            write_bytes(file, source.read_bytes())
