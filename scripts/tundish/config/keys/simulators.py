@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import model_validator
 
 from tundish.common.in_memory import HELD_FUNCTION
+from tundish.common.plugins import shipped_papers
 from tundish.config.keys.fields import (
     BY_FORM,
     Axes,
@@ -64,7 +65,9 @@ class Simulator(Settings):
     def title(self) -> str:
         name = PurePath(self.function or self.name or "").name  # it reads the same wherever the file is kept
         name = name.removeprefix(HELD_FUNCTION)
-        return f"the function {name}" if self.function else f"the {name} simulator"
+        if self.function:
+            return f"the function {name}"
+        return f"the {name} simulator" if self.name in shipped_papers() else "the study's own simulator"
 
 
 class Physics(Simulator):
