@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
+from tundish.common.rounding import tied
+
 SIGNIFICANT_SHARE = 0.9
 EQUATION_13 = (0.2982, 0.001242, 0.08836)
 FITTED_PF = (10.0, 70.0)  # Eq. 13 was fitted on this range, and explodes beyond it
@@ -25,7 +27,7 @@ def guideline_table(anova: pd.DataFrame) -> pd.DataFrame:
     """By response: the fewest factors that carry 90% of the main effects, PF, and the suggested nodes."""
     rows = []
     for response, shares in anova.groupby("response", sort=False):
-        ranked = shares.sort_values("contribution", ascending=False, kind="stable")
+        ranked = shares.sort_values("contribution", ascending=False, kind="stable", key=tied)
         cumulative = ranked["contribution"].cumsum() / ranked["contribution"].sum()
         count = min(int((cumulative <= SIGNIFICANT_SHARE).sum()) + 1, len(ranked))
         pf = 100 * count / len(ranked)

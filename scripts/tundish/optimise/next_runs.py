@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tundish.common.rounding import tied
 from tundish.data.dataset import Dataset
 from tundish.doe.allowed import Allowed
 from tundish.explain.along import at_usual_places
@@ -94,7 +95,7 @@ def propose_runs(
     chosen: list[int] = []
     while len(chosen) < count and (len(chosen) < given or is_open.any()):
         gains = np.where(is_open, sum(doubt.gains() for doubt in doubts), -1)
-        best = len(chosen) if len(chosen) < given else int(gains.argmax())
+        best = len(chosen) if len(chosen) < given else int(tied(gains, gains.max()).argmax())
         chosen.append(best)
         is_open &= (candidates != candidates[best]).any(axis=1)
         for doubt in doubts:

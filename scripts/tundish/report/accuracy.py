@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from tundish.common.rounding import tied
 from tundish.common.wording import number
 from tundish.model.kinds import kind_of
 from tundish.plots.accuracy import model_errors, parity, reliability
@@ -98,7 +99,8 @@ def _worst_rows(held_out: pd.DataFrame, results: Results) -> pd.DataFrame:
         name = scalar.variable.name
         rows = held_out[(held_out["response"] == name) & (held_out["scheme"] == scheme)]
         misses = stated(results, name).misses(rows)
-        rows = rows.assign(question=question, error=misses, size=-misses.abs())
+        scale = 1.0 if name in results.decades else rows["predicted"].abs().max()
+        rows = rows.assign(question=question, error=misses, size=-tied(misses.abs(), scale))
         if name in results.decades:
             rows = rows.assign(error=np.nan, ratio=np.exp(misses))
         if scalar.is_typed:

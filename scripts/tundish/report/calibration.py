@@ -9,6 +9,7 @@ from tundish.calibration.constants import curves_among
 from tundish.calibration.findings import AT_BOUND, LEFT_OUT, MISFIT
 from tundish.common.files import read_json
 from tundish.common.lookups import lookup_in
+from tundish.common.rounding import tied
 from tundish.common.wording import counted, number, series
 from tundish.data.dataset import Variable
 from tundish.fitting.levels import rms
@@ -118,7 +119,7 @@ def add_calibration(results: Results, exhibits: Exhibits) -> None:
         "calibration", filled, caption, headings, digits=dict.fromkeys(("value", "low", "high"), 5)
     )
     if len(pairs := results.table("calibration_correlations.csv", ["constant", "other"])):
-        pairs = pairs.sort_values("correlation", key=lambda column: -column.abs(), kind="stable")
+        pairs = pairs.sort_values("correlation", key=lambda column: -tied(column.abs()), kind="stable")
         caption = "Rank correlations among the values that fit. Near -1 or 1, one can make up for the other."
         headings = {"constant": "Of", "other": "With", "correlation": "Correlation"}
         exhibits.table("calibration_correlations", pairs.round(3), caption, headings)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tundish.common.rounding import tied
 from tundish.plots.curves import curve_families, held_out_curves, indices_along
 from tundish.plots.style import COLOURS
 from tundish.report.exhibits import Exhibits
@@ -33,7 +34,9 @@ def add_curve_drivers(results: Results, exhibits: Exhibits) -> None:
             continue
         tables = map(results.table, ("sensitivity_along.csv", "work/curve_effects.csv", "sensitivity.csv"))
         indices, effects, overall = (table[table["response"] == variable.name] for table in tables)
-        ranked = overall.sort_values("total", ascending=False, kind="stable")["input"].head(MOST_INPUTS)
+        ranked = overall.sort_values("total", ascending=False, kind="stable", key=tied)["input"].head(
+            MOST_INPUTS
+        )
         inputs, name = [results.variables[name] for name in ranked], variable.display_name
         caption = f"{name}: what matters where along the curve, and how much the curve varies there."
         figure = indices_along(indices, variable, along, inputs)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from tundish.common.rounding import tied
 from tundish.common.wording import counted, listed, number, percent, series
 from tundish.doe.classical.analysis import Analysis, joined
 from tundish.doe.classical.fit import CONFIDENCE, LACK_OF_FIT, SIGNIFICANT
@@ -49,7 +50,7 @@ def _naming(analysis: Analysis) -> Iterator[str]:
 
 def _leading(analysis: Analysis) -> pd.DataFrame:
     terms = analysis.anova[analysis.anova["term"] != ""]
-    return terms.sort_values("contribution", ascending=False, kind="stable")
+    return terms.sort_values("contribution", ascending=False, kind="stable", key=tied)
 
 
 def _share(results: Results, analysis: Analysis, source: str, contribution: float) -> str:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from tundish.common.rounding import tied
 from tundish.common.wording import percent, series
 from tundish.doe.classical.contributions import shares_by_input
 from tundish.explain.confounding import confounding_notes
@@ -50,7 +51,7 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
     if not responses:
         add_field_drivers(results, exhibits)
         return
-    by_total = sensitivity.sort_values("total", ascending=False, kind="stable")
+    by_total = sensitivity.sort_values("total", ascending=False, kind="stable", key=tied)
     by_input = pd.concat(by_total[by_total["response"] == response.name] for response in responses)
     blocks = by_input["together"].astype(object).fillna(by_input["input"])
     ranked = by_input.assign(input=blocks).drop_duplicates(["response", "input"])

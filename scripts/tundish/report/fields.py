@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from tundish.common.rounding import tied
 from tundish.data.fields import Field
 from tundish.plots.fields import effect_maps, held_out_fields, hot_spots
 from tundish.report.exhibits import Exhibits
@@ -37,7 +38,7 @@ def add_field_drivers(results: Results, exhibits: Exhibits) -> None:
     for field in results.data.fields:
         view, variable = _view(results, field), field.variable
         if variable.name not in results.unskilled:
-            ranked = np.argsort(-(view["effects"] ** 2).mean(axis=1), kind="stable")[:MOST_INPUTS]
+            ranked = np.argsort(-tied((view["effects"] ** 2).mean(axis=1)), kind="stable")[:MOST_INPUTS]
             effects = {results.data.inputs[k]: view["effects"][k] for k in ranked}
             caption = f"How much {variable.display_name} varies at each place through each input."
             caption += " Interactions count for each input in them."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from tundish.common.rounding import tied
 from tundish.common.wording import counted, number, percent, series
 from tundish.doe.classical.analysis import Analysis, joined
 from tundish.doe.classical.damping import Damping, NoiseEffect, noise_effects
@@ -45,7 +46,7 @@ def _damped(results: Results, name: str, damping: Damping) -> str:
             results.amount(name, effects[level]),
             results.amount(control.name, level, 4) if control.numeric else control.text(level),
         )
-        for level in (effects.abs().idxmin(), effects.abs().idxmax())
+        for level in (tied(effects.abs()).idxmin(), tied(effects.abs()).idxmax())
     )
     label = control.variable.display_name
     return (
@@ -100,7 +101,7 @@ def _table(analysis: Analysis) -> pd.DataFrame | None:
         rows.append((found.noise.name, "", "", found.effect, "", found.p))
         for damping in found.dampings:
             control, effects = damping.control, damping.effects
-            least = effects.abs().idxmin() if damping.is_notable else None
+            least = tied(effects.abs()).idxmin() if damping.is_notable else None
             for k, (level, effect) in enumerate(effects.items()):
                 marked, p = "yes" * bool(level == least), np.nan if k else damping.p
                 rows.append((found.noise.name, control.name, control.text(level), effect, marked, p))

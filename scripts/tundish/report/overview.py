@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from tundish.common.rounding import tied
 from tundish.common.wording import counted, percent, series
 from tundish.plots.held_out import sides_of
 from tundish.plots.overview import overview
@@ -52,7 +53,7 @@ def _errors(results: Results) -> Iterator[str]:
 
 def _matters(results: Results, shares: pd.DataFrame) -> Iterator[str]:
     for name in shares.columns[:MOST_RESPONSES]:
-        ranked = shares[name].dropna().sort_values(ascending=False, kind="stable")
+        ranked = shares[name].dropna().sort_values(ascending=False, kind="stable", key=tied)
         if ranked.empty or name in results.unskilled:
             yield f"The data cannot say what drives {results.label(name)}."
             continue
@@ -82,7 +83,7 @@ def _picture(results: Results, shares: pd.DataFrame, exhibits: Exhibits) -> None
     points = pd.concat([points, results.table("validation_fields.csv")]) if results.data.fields else points
     held_out = {v: points[points["response"] == v.name] for v in results.outputs[:MOST_RESPONSES]}
     leading = shares[[v.name for v in held_out]].drop(columns=results.unskilled, errors="ignore").max(axis=1)
-    ranked = leading.dropna().sort_values(ascending=False, kind="stable")
+    ranked = leading.dropna().sort_values(ascending=False, kind="stable", key=tied)
     inputs = [results.variables[name] for name in ranked.index]
     caption = "Predictions for runs that the model had not seen."
     if any(sides_of(own, v).any() for v, own in held_out.items()):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from tundish.common.rounding import tied
 from tundish.common.wording import counted, listed, percent, series
 from tundish.config.keys.questions import Spread
 from tundish.config.keys.shapes import BY_HALF_WIDTH
@@ -30,7 +31,9 @@ def _chance(probability: float) -> str:
 
 def _main_causes(results: Results) -> pd.Series:
     """By run and response. The limit of an input itself has none."""
-    causes = results.table("scatter_causes.csv").query("share > 0").sort_values("share", kind="stable")
+    causes = (
+        results.table("scatter_causes.csv").query("share > 0").sort_values("share", kind="stable", key=tied)
+    )
     return causes.groupby(["run", "response"])["input"].last()
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from tundish.common.rounding import tied
 from tundish.doe.classical.experiment import FactorAxis
 from tundish.doe.classical.fit import CONFIDENCE, LeastSquares
 from tundish.doe.classical.terms import Effect, matrix_of
@@ -76,5 +77,5 @@ def best_levels(fit: LeastSquares, runs: np.ndarray, factors: Sequence[int], sig
         for k in factors:
             tried = np.tile(best, (len(levels := np.unique(runs[:, k])), 1))
             tried[:, k] = levels
-            best = tried[np.argmax(sign * fit(tried))]
+            best = tried[np.argmax(tied(sign * fit(tried)))]
     return best
