@@ -18,3 +18,8 @@ def tied(values: Any, scale: float | None = None) -> Any:
         sizes = np.abs(np.asarray(values, float))
         scale = sizes[np.isfinite(sizes)].max(initial=0)
     return np.round(values / (GRID * (scale or 1.0)))
+
+
+def to_digits(values: np.ndarray, digits: int = 10) -> np.ndarray:
+    """In decimal, so that a number that the user typed stays as it is."""
+    return np.reshape([float(f"{value:.{digits}g}") for value in values.ravel()], values.shape)

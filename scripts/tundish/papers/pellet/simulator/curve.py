@@ -28,7 +28,8 @@ class ReductionHistory(NamedTuple):
     def dom(self) -> np.ndarray:
         """Eq. 21 at each time."""
         # Not a matrix product, whose rounding may depend on the number of times.
-        return metallisation((self.states * np.diff(self.faces**3)[:, None]).sum(axis=1))
+        volumes = np.diff(self.faces * self.faces * self.faces)
+        return metallisation((self.states * volumes[:, None]).sum(axis=1))
 
 
 def metallisation(states: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import math
 
 from tundish.kernels.jit import jit
 
+from .elementary import exp, expm1, log
 from .mixture import Cell, in_series
 from .parameters import HEAT_REFERENCE, Four, Furnace, Material
 from .species import CO, CO2, GAS_CONSTANT, MOLAR_MASS, N2
@@ -43,7 +44,7 @@ def to_furnace(cell: Cell, depth: float, m: Material, furnace: Furnace) -> Four:
     def gas(i: int) -> float:
         diffusivity = cell.diffusivity[i]
         schmidt = furnace.kinematic_viscosity / diffusivity
-        sherwood = 2.0 + 0.6 * math.sqrt(furnace.reynolds) * schmidt ** (1.0 / 3.0)
+        sherwood = 2.0 + 0.6 * math.sqrt(furnace.reynolds) * exp(log(schmidt) / 3.0)
         conductance = in_series(diffusivity / depth, sherwood * diffusivity / furnace.diameter)
         return _drift_diffusion(cell.gas[i], furnace.fractions[i] * outside, conductance, velocity)
 
@@ -69,7 +70,7 @@ def surface_temperature(cell: Cell, depth: float, furnace: Furnace) -> float:
 def _drift_diffusion(inner: float, outer: float, conductance: float, velocity: float) -> float:
     """Scharfetter and Gummel's flux: exact for steady flow with diffusion, so stable at any Péclet number."""
     peclet = velocity / conductance
-    bernoulli = peclet / math.expm1(peclet) if abs(peclet) > 1e-12 else 1.0
+    bernoulli = peclet / expm1(peclet) if abs(peclet) > 1e-12 else 1.0
     return velocity * inner + conductance * bernoulli * (inner - outer)
 
 

@@ -1,11 +1,10 @@
 """The rates of the five reactions (Eq. 19-20), with or without equilibrium driving forces."""
 
-import math
-
 import numpy as np
 
 from tundish.kernels.jit import jit
 
+from .elementary import exp
 from .mixture import Cell
 from .parameters import RATE_REFERENCE, Kinetics
 from .species import FE2O3, FE3O4, FEO, GAS_CONSTANT, ZERO_CELSIUS, C
@@ -25,16 +24,16 @@ def rates(state: np.ndarray, cell: Cell, k: Kinetics) -> tuple[float, float, flo
     co, co2 = cell.gas[0], cell.gas[1]
 
     def constant(j: int) -> float:
-        return k.rate[j] * t / RATE_REFERENCE * math.exp(k.activation[j] * (1.0 / RATE_REFERENCE - 1.0 / t))
+        return k.rate[j] * t / RATE_REFERENCE * exp(k.activation[j] * (1.0 / RATE_REFERENCE - 1.0 / t))
 
     def log_equilibrium(j: int) -> float:
         return k.equilibrium_a[j] + k.equilibrium_b[j] / t
 
     def drive(forward: float, backward: float, log_k: float) -> float:
-        return _ramp(forward - backward * math.exp(-log_k)) if k.stop_at_equilibrium else forward
+        return _ramp(forward - backward * exp(-log_k)) if k.stop_at_equilibrium else forward
 
     magnetite = constant(1) * state[FE3O4]
-    cold = 1.0 / (1.0 + math.exp((t - WUSTITE_STABLE) / _CHANGEOVER))
+    cold = 1.0 / (1.0 + exp((t - WUSTITE_STABLE) / _CHANGEOVER))
     log_k_cold = 0.25 * log_equilibrium(1) + 0.75 * log_equilibrium(2)  # per mol of CO
     co_squared = co * co * GAS_CONSTANT * t / STANDARD_PRESSURE
     return (

@@ -7,6 +7,7 @@ import numpy as np
 
 from tundish.kernels.jit import jit
 
+from .elementary import exp, log
 from .parameters import HEAT_REFERENCE, Material, Three
 from .species import CO, CO2, ENTHALPY, GAS_CONSTANT, MOLAR_MASS, N2
 
@@ -51,11 +52,9 @@ def mix(state: np.ndarray, m: Material) -> Cell:
         parallel += state[i] * m.conductivity[i]
         series += state[i] / m.conductivity[i]
     gas_conductivity = 0.5 * (parallel / amount + amount / series) * growth  # Eq. 16
-    conductivity = gas_conductivity * math.exp(
-        volume * math.log(solid_conductivity / gas_conductivity)
-    )  # Eq. 4
+    conductivity = gas_conductivity * exp(volume * log(solid_conductivity / gas_conductivity))  # Eq. 4
 
-    molecular = math.exp(4.0 / 3.0 * math.log(porosity)) * ratio * growth  # Eq. 10
+    molecular = exp(4.0 / 3.0 * log(porosity)) * ratio * growth  # Eq. 10
     knudsen = m.pore_size / 3.0 * math.sqrt(temperature)  # Eq. 9
     return Cell(
         temperature,

@@ -1,10 +1,13 @@
 """One pellet's constants in SI units, as the compiled code takes them, and its state at the start."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, get_args
 
 import numba
 import numpy as np
+
+from tundish.common.rounding import to_digits
 
 from . import species as s
 
@@ -87,7 +90,9 @@ def describe(
     amounts = np.zeros(len(s.SPECIES))
     amounts[[s.FE2O3, s.C]] = 1.0, 3.0 * c_o
     gangue = s.MOLAR_MASS[s.FE2O3] * p["gangue_fraction"] / (1.0 - p["gangue_fraction"])  # kg
-    packing = (1.0 - p["porosity"]) / (amounts @ molar_volume + gangue / p["gangue"]["density"])  # Eq. 14
+    packing = (1.0 - p["porosity"]) / (
+        _dot(amounts, molar_volume) + gangue / p["gangue"]["density"]
+    )  # Eq. 14
     amounts *= packing
     gangue *= packing
 
@@ -105,7 +110,7 @@ def describe(
         pore_size=1e-6 * p["pore_size_um"],
         permeability=float(p["permeability"]) if p["darcy_outflow"] else 0.0,
         viscosity=float(p["viscosity"]),
-        initial_density=float(amounts @ s.MOLAR_MASS + gangue),
+        initial_density=float(_dot(amounts, s.MOLAR_MASS) + gangue),
     )
     kinetics = Kinetics(
         rate=_floats(p[f"rate_{name}"] for name in s.REACTIONS),
@@ -117,16 +122,17 @@ def describe(
 
     start = p["initial_temperature_c"] + s.ZERO_CELSIUS
     amounts[s.CO :] = _fractions(p["initial_gas"]) * p["porosity"] * p["pressure"] / (s.GAS_CONSTANT * start)
-    capacity = amounts @ material.heat_capacity + material.gangue_heat_capacity
-    enthalpy = amounts @ material.enthalpy + capacity * (start - HEAT_REFERENCE)
+    capacity = _dot(amounts, material.heat_capacity) + material.gangue_heat_capacity
+    enthalpy = _dot(amounts, material.enthalpy) + capacity * (start - HEAT_REFERENCE)
     furnace = _furnace(1e-3 * size_mm, temperature_c + s.ZERO_CELSIUS, p)
     return Pellet(material, kinetics, furnace), np.append(amounts, enthalpy)
 
 
 def _furnace(diameter: float, temperature: float, p: Mapping[str, Any]) -> Furnace:
     fractions = _fractions(p["furnace_gas"])
-    density = fractions @ s.MOLAR_MASS[s.CO :] * p["pressure"] / (s.GAS_CONSTANT * temperature)
-    kinematic_viscosity = float(p["viscosity"] * (temperature / HEAT_REFERENCE) ** 0.75 / density)
+    density = _dot(fractions, s.MOLAR_MASS[s.CO :]) * p["pressure"] / (s.GAS_CONSTANT * temperature)
+    root = np.sqrt(temperature / HEAT_REFERENCE)
+    kinematic_viscosity = float(p["viscosity"] * root * np.sqrt(root) / density)
     return Furnace(
         temperature=float(temperature),
         pressure=float(p["pressure"]),
@@ -143,8 +149,13 @@ def _enthalpies(reaction_heat: Mapping[str, float]) -> np.ndarray:
     unknown = [s.FE2O3, s.FE3O4, s.FEO, s.CO2]
     enthalpy = np.zeros(len(s.SPECIES))
     heats = 1e3 * np.array(_pick(reaction_heat, s.REACTIONS))
-    enthalpy[unknown] = np.linalg.solve(s.STOICHIOMETRY[s.INDEPENDENT][:, unknown], heats)
+    enthalpy[unknown] = to_digits(np.linalg.solve(s.STOICHIOMETRY[s.INDEPENDENT][:, unknown], heats), 12)
     return enthalpy
+
+
+def _dot(amounts: np.ndarray, values: Any) -> float:
+    """Not by BLAS, whose last bit depends on the CPU. See elementary.py."""
+    return math.fsum(amounts * values)
 
 
 def _fractions(gas: Mapping[str, float]) -> np.ndarray:

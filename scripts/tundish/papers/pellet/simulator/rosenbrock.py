@@ -102,7 +102,7 @@ def integrate(
             # A solid that is used as fast as gas arrives falls in a straight line, and both solutions
             # follow that line through zero.
             error += 2.0
-        growth = min(0.8 * (error + 1e-12) ** -0.25, 1.0 if rejected else 4.0)
+        growth = min(0.8 / math.sqrt(math.sqrt(error + 1e-12)), 1.0 if rejected else 4.0)
 
         rejected = not error <= 1.0  # a step that leaves the physical range gives NaN
         if rejected:
