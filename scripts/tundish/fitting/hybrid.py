@@ -7,6 +7,7 @@ import numpy as np
 
 from tundish.common import costs, tuned
 from tundish.common.grouping import label_count
+from tundish.common.rounding import to_digits
 from tundish.config.keys.simulators import Physics
 from tundish.data.dataset import Dataset, Output
 from tundish.fitting.gaussian_process import fit_covariance, posterior_mean
@@ -102,7 +103,7 @@ def simulated_runs(
     if curves := data.curves:  # with no margin, since the simulator's curves may end where the runs do
         ends = np.array([trace.at[[0, -1]] for curve in curves for trace in curve.traces])
         physics = physics.replacing(ranges={curves[0].along.name: (ends.min(), ends.max()), **physics.ranges})
-    x = _training_runs(physics, station_rows(data).data, random)
+    x = to_digits(_training_runs(physics, station_rows(data).data, random))
     return Simulated(calibrated, x, calibrated.simulate(x))
 
 
