@@ -1,5 +1,6 @@
-"""Rebuild the study of an archive in an empty folder, with no solver, and say which numbers came out the
-same. It exits with 1 unless all did. None of its commands is ever run, and no code without --allow-code.
+"""Rebuild the study of an archive in an empty folder, with no solver, and say whether it is identical, the
+same within rounding, or differs. It exits with 1 if it differs. Another release's archive is only checked
+against itself, and exits with 3 if that holds. No command of it is run, and no code without --allow-code.
 """
 
 import argparse
@@ -7,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import distributions
 from pathlib import Path
@@ -16,11 +18,19 @@ from tundish import __version__
 from tundish.common.plugins import NO_OUTSIDE_CODE
 from tundish.common.wording import counted, series
 from tundish.errors import TundishError
-from tundish.workflow.archive import ARCHIVED
-from tundish.workflow.archive.comparison import CLOSE, SAME, FileComparison, compare
-from tundish.workflow.archive.opening import prepare, unpack
+from tundish.workflow.archive import ARCHIVED, release
+from tundish.workflow.archive.comparison import (
+    DIFFERS,
+    VERDICTS,
+    FileComparison,
+    compare,
+    redrawn,
+    verdict_of,
+)
+from tundish.workflow.archive.opening import Opened, prepare, unpack
+from tundish.workflow.archive.stored import FAILS, stored_checks
 
-DECISIVE = ("tundish", "numpy", "scipy", "numba", "pandas", "scikit-learn", "statsmodels")
+NOT_REBUILT = 3  # an exit status of its own, or a forger would only need to name an earlier release
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,49 +44,79 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="run the archive's Python: a `physics` function, or a paper's folder",
     )
+    parser.add_argument(
+        "--rebuild", action="store_true", help="rebuild another release's archive too, by today's methods"
+    )
 
 
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else "?" for character in text)
+def _say(*lines: str) -> None:
+    for line in lines:
+        print("".join(character if character.isprintable() else "?" for character in line), flush=True)
 
 
-def _account(outcomes: Sequence[FileComparison], manifest: Mapping[str, Any]) -> Iterator[str]:
+def _account(outcomes: Sequence[FileComparison]) -> Iterator[str]:
     for each in outcomes:
-        if "/" not in each.file or each.verdict != SAME:
+        if "/" not in each.file or each.verdict == DIFFERS:
             yield f"  {each.file}: {each.verdict}" + (f" ({each.first})" if each.first else "")
-    failed = [each for each in outcomes if each.verdict not in (SAME, CLOSE)]
-    numbers = sum(each.numbers for each in outcomes)
-    same = numbers - sum(each.differing for each in outcomes)
-    files = f"{len(outcomes) - len(failed)} of {counted(len(outcomes), 'file')}"
-    yield f"{same:,} of {numbers:,} numbers came out the same, and {files}."
-    if failed:
-        here, there = {each.name: each.version for each in distributions()}, manifest["packages"]
-        other = [
-            f"{name} {there[name]} (here {here.get(name)})"
-            for name in DECISIVE
-            if there.get(name, here.get(name)) != here.get(name)
-        ]
-        made = f"It was made with {series(other)}. " if other else ""
-        yield f"{made}Other versions, or another kind of CPU, round differently, and training magnifies that."
-        if (release := manifest.get("tundish", __version__)) != __version__:
-            yield f"Methods and files also change between releases, so verify it with Tundish {release}."
+    counts = Counter(each.verdict for each in outcomes)
+    parts = [f"{counts[own]} {'differing' if own == DIFFERS else own}" for own in VERDICTS if counts[own]]
+    yield f"{counted(len(outcomes), 'file')}: {', '.join(parts)}."
 
 
-def _verify(arguments: argparse.Namespace, folder: Path) -> bool:
-    manifest, edited = unpack(arguments.file, folder)
-    if edited:
-        print(_printable(f"Changed since it was archived: {series(edited)}."), flush=True)
-    skipped = prepare(folder, study := str(manifest["study"]), arguments.allow_code)
+def _other_software(manifest: Mapping[str, Any]) -> Iterator[str]:
+    here = release.pins({"packages": {each.name: each.version for each in distributions()}})
+    other = [f"{name} {own}" for name, own in release.pins(manifest).items() if here.get(name) != own]
+    if not release.is_this_code(manifest):
+        other.insert(
+            0, f"another commit of {__version__}" if release.is_this_release(manifest) else "another release"
+        )
+    if other:
+        yield f"By its manifest, it was made with other software than is here: {series(other, 6)}."
+        yield from release.install_advice(manifest).splitlines()
+
+
+def _check_stored(arguments: argparse.Namespace, folder: Path, opened: Opened) -> int:
+    manifest, edited = opened
+    checks = list(stored_checks(folder / ARCHIVED / manifest["study"]))
+    _say(
+        f"It is from {release.release_name(manifest)}, and this is {__version__}. Methods change between "
+        "releases, so it is not rebuilt.",
+        f"  Its files match their checksums: {FAILS if edited else 'holds'}",
+        *(f"  {each.claim}: {each.outcome} ({each.detail})" for each in checks),
+        "Not checked: that the model and the held-out predictions follow from the data, that the optimum is "
+        "the best, and the other tables, the exports, the figures and the report.",
+        *release.install_advice(manifest).splitlines(),
+    )
+    if edited or any(each.outcome == FAILS for each in checks):
+        _say(f"{arguments.file} is NOT verified: it {DIFFERS} from what it stored.")
+        return 1
+    _say(f"{arguments.file} agrees with itself, but was not rebuilt.")
+    return NOT_REBUILT
+
+
+def _rebuild(arguments: argparse.Namespace, folder: Path, opened: Opened) -> int:
+    skipped = prepare(folder, study := opened.manifest["study"], arguments.allow_code)
     environment = os.environ | {NO_OUTSIDE_CODE: "" if arguments.allow_code else "1"}
     command = [sys.executable, "-m", "tundish", "run", "--cores", arguments.cores]
     if subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL).returncode:
+        _say(*_other_software(opened.manifest))
         raise TundishError(f"{arguments.file} is not verified: its study could not be rebuilt.")
-    outcomes = list(compare(folder / ARCHIVED / study, folder / "results" / study, skipped))
-    print(*map(_printable, _account(outcomes, manifest)), sep="\n")
+    folders = folder / ARCHIVED / study, folder / "results" / study
+    _say(*_account(outcomes := compare(*folders, skipped)))
+    if pictures := redrawn(*folders):
+        _say(
+            f"Not compared: {counted(len(pictures), 'picture file')} whose bytes came out otherwise. "
+            "--into keeps both sets to look at."
+        )
     if skipped:
-        print(f"Not rebuilt, since they need the archive's code: {series(skipped)}. See --allow-code.")
-    whole = {"model.json", "validation.csv"} <= {each.file for each in outcomes}
-    return whole and not edited and all(each.verdict in (SAME, CLOSE) for each in outcomes)
+        _say(f"Not rebuilt, since they need the archive's code: {series(skipped)}. See --allow-code.")
+    if (verdict := verdict_of(outcomes)) == DIFFERS:
+        _say(*_other_software(opened.manifest))
+    if verdict == DIFFERS or opened.edited:
+        _say(f"{arguments.file} is NOT verified: it {DIFFERS}.")
+        return 1
+    _say(f"{arguments.file} is verified: {verdict}.")
+    return 0
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -85,6 +125,8 @@ def run(arguments: argparse.Namespace) -> int:
         if any(arguments.into.iterdir()):
             raise TundishError(f"{arguments.into} is not empty.")
     with tempfile.TemporaryDirectory() as scratch:
-        verified = _verify(arguments, arguments.into or Path(scratch))
-    print(f"{arguments.file} is {'verified' if verified else 'NOT verified'}.")
-    return 0 if verified else 1
+        opened = unpack(arguments.file, folder := arguments.into or Path(scratch))
+        if opened.edited:
+            _say(f"Changed since it was archived: {series(opened.edited)}.")
+        rebuilds = arguments.rebuild or release.is_this_release(opened.manifest)
+        return (_rebuild if rebuilds else _check_stored)(arguments, folder, opened)

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path, PurePosixPath
@@ -41,8 +42,10 @@ def unpack(path: Path, folder: Path) -> Opened:
                     raise TundishError(f"{path} holds {name!r}, which has no place in a Tundish archive.")
             if sum(each.file_size for each in archive.infolist()) > shutil.disk_usage(folder).free:
                 raise TundishError(f"{path} does not fit in {folder} once it is unpacked.")
+            if not re.fullmatch(r"[^./\\][^/\\]*", manifest["study"]):
+                raise TundishError(f"{path} names its study {manifest['study']!r}, which is no study's name.")
             archive.extractall(folder, names)
-            sums, _ = dict(manifest["sha256"]), (manifest["study"], manifest["packages"].items())
+            sums, _ = dict(manifest["sha256"]), manifest["packages"].items()
     except TundishError:
         raise
     except Exception as error:  # damage shows as whatever the place that it hit can raise

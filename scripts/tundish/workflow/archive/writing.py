@@ -13,14 +13,18 @@ from typing import Any
 import yaml
 
 from tundish import __version__
+from tundish.common.files import csv_text
 from tundish.common.wording import counted, series
 from tundish.config.keys import Study
 from tundish.config.studies import Config
 from tundish.errors import TundishError
+from tundish.model.storage import load
 from tundish.optimise.search.schedule import rounds_made
 from tundish.runs.solver.plan import files_under
 from tundish.workflow.archive import ARCHIVED, CONFIG, FORMAT, MANIFEST
 from tundish.workflow.archive.inputs import Inputs
+from tundish.workflow.archive.probes import PROBES, probe_table
+from tundish.workflow.archive.release import code_digest
 from tundish.workflow.job import checksum_files, is_as_written
 
 
@@ -75,10 +79,13 @@ def write_archive(path: Path, name: str, given: Mapping[str, Any], config: Confi
     files = {CONFIG: yaml.safe_dump(settings, sort_keys=False, allow_unicode=True).encode()}
     files |= {place: entry.content for place, entry in inputs.entries.items()}
     files |= {f"{ARCHIVED}/{file.relative_to('results').as_posix()}": file.read_bytes() for file in results}
+    probes = probe_table(load(Path("results", name, "model.json")))
+    files[f"{ARCHIVED}/{name}/{PROBES}"] = csv_text(probes).encode()
     manifest = {
         "format": FORMAT,
         "study": name,
         "tundish": __version__,
+        "code": code_digest(),
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",
         "packages": dict(sorted((each.name, each.version) for each in distributions())),

@@ -1,0 +1,111 @@
+"""How far a number may move before a reader would take something else from it."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tundish.common.files import read_csv
+from tundish.data.dataset import Dataset
+from tundish.model.intervals import HALF_WIDTH
+
+OF_ERROR = 0.1  # a prediction, of its stated error
+OF_SCALE = 0.01  # an error figure, a share or a best setting, of its own scale
+OF_DIGITS = 1e-6  # any other number, of itself
+NOTHING = 1e-9  # of the largest number of its kind. Less than this is zero, whatever its digits
+
+_PREDICTIONS = {"predicted", "low", "high", "error", "model_error", "nominal", "median"}
+_ERRORS = {"rmse", "held_out_rmse", "between_levels"}
+_RELATIVE_ERRORS = {"mre", "re_max", "log_loss"}
+_ERRORS_FROM_ONE = {"r2", "error_factor", "held_out_factor", "between_factor", "ratio"}
+_SHARE = re.compile(r"(first_order|total)(_low|_high)?|weight|share|correlation")
+_IN_RESPONSE_UNITS = {*_ERRORS, *_PREDICTIONS, "coefficient", "se", "s", "sd", "delta", "eigenvalue"}
+_WITHOUT_UNIT = {*_RELATIVE_ERRORS, *_ERRORS_FROM_ONE, "b", "p", "probability", "contribution", "coded"}
+
+
+class Move(NamedTuple):
+    """A number that came out otherwise, by no more than it may."""
+
+    claimed: float
+    trusted: float
+    is_zero: bool  # both are
+
+
+def as_number(cell: str) -> float:
+    """NaN for text."""
+    try:
+        return float(cell)
+    except ValueError:
+        return math.nan
+
+
+@dataclass(frozen=True)
+class Yardsticks:
+    sizes: dict[str, float]  # by input or response, its largest value
+    ranges: dict[str, float]  # by input
+    errors: dict[tuple[str, str], float]  # by response and model, the headline RMSE
+    factors: dict[tuple[str, str], float]  # the same, of a response whose error is a factor
+
+    @classmethod
+    def of(cls, folder: Path) -> "Yardsticks":
+        sizes, ranges, errors, factors = {}, {}, {}, {}
+        if (path := folder / "work/dataset.npz").is_file():
+            data = Dataset.load(path)
+            for name, column in zip(data.input_names, data.x.T, strict=True):
+                sizes[name], ranges[name] = float(np.abs(column).max()), float(np.ptp(column))
+            for output in data.outputs:
+                values = output.values if output in data.curves else output.means
+                sizes[output.variable.name] = float(np.nanmax(np.abs(values), initial=0))
+        if (path := folder / "validation.csv").is_file():
+            for row in read_csv(path).query("headline").to_dict("records"):
+                errors[key := (row["response"], row["model"])] = float(np.nan_to_num(row["rmse"]))
+                if row.get("error_factor", 0) >= 1:
+                    factors[key] = row["error_factor"]
+        return cls(sizes, ranges, errors, factors)
+
+    def _error(self, response: str, row: Mapping[str, str], value: float) -> float:
+        """What a row's own interval states, or else the validation."""
+        low, high = (as_number(row.get(f"{response}_{end}", row.get(end, ""))) for end in ("low", "high"))
+        if math.isfinite(high - low):
+            return (high - low) / (2 * HALF_WIDTH)
+        key = response, row.get("model", "recommended")
+        return abs(value) * math.log(self.factors[key]) if key in self.factors else self.errors.get(key, 0.0)
+
+    def _term_size(self, term: str) -> float:
+        """Of a regression's term such as A:B or A^2, in the inputs' own units."""
+        parts = (part.partition("^") for part in term.split(":"))
+        return math.prod((self.sizes.get(name) or 1.0) ** (1 + (power == "2")) for name, _, power in parts)
+
+    def zero(self, column: str, row: Mapping[str, str], largest: float) -> float:
+        """`largest` is of that column, among the rows of the same response."""
+        response = row.get("response")
+        size = self.sizes.get(response or re.sub("_(pred|low|high)$", "", column), 0.0)
+        if "constant" in row:  # each row has a unit of its own
+            return 0.0
+        if column == "actual" and "coefficient" in row:
+            return NOTHING * size / self._term_size(row.get("actual_term") or row.get("term", ""))
+        if response and (column in _WITHOUT_UNIT or _SHARE.fullmatch(column)):
+            return NOTHING
+        return NOTHING * max(largest, size if not response or column in _IN_RESPONSE_UNITS else 0.0)
+
+    def room(self, file: str, column: str, row: Mapping[str, str]) -> float:
+        """For the number in this `column` of a trusted `row`. What is not known to be looser is strict."""
+        value, response = float(row[column]), row.get("response")
+        if Path(file).name == "optimum.csv":
+            if column in self.ranges:
+                return OF_SCALE * self.ranges[column]
+            if (name := re.sub("_(pred|low|high)$", "", column)) in self.sizes:
+                return OF_ERROR * self._error(name, row, value)
+        elif response and column in _PREDICTIONS:
+            return OF_ERROR * self._error(response, row, value)
+        elif response and column in (*_ERRORS, *_RELATIVE_ERRORS):
+            return OF_SCALE * abs(value)
+        elif response and column in _ERRORS_FROM_ONE:  # 1 - R² goes as the square of the error
+            return OF_SCALE * abs(1 - value) * (2 if column == "r2" else 1)
+        elif (response or "constant" in row) and _SHARE.fullmatch(column):
+            return OF_SCALE
+        return OF_DIGITS * abs(value)
