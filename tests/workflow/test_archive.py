@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from tundish.errors import TundishError
-from tundish.workflow.archive.comparison import CLOSE, DIFFERENT, SAME, compare
 from tundish.workflow.archive.opening import prepare, unpack
 from workflows import ROOT, edited_archive, install_tundish, run_tundish, write_config
 
@@ -60,23 +59,6 @@ def test_its_config_reads_nothing_outside_it(tmp_path):
     write_config(tmp_path, {"s": {"open_choices": {"choices": {"a": {"b": {"table": "../mine.csv"}}}}}})
     with pytest.raises(TundishError, match="lies outside"):
         prepare(tmp_path, "s", False)
-
-
-@pytest.mark.parametrize(
-    ("rebuilt", "verdict"),
-    [
-        ("a,0.25\nb,3", SAME),
-        ("a,0.25000000000001\nb,3", CLOSE),
-        ("a,0.25\nb,3.0001", DIFFERENT),
-        ("a,0.25", DIFFERENT),
-        ("a,-0.25\nb,3", DIFFERENT),
-    ],
-)
-def test_numbers_are_compared(tmp_path, rebuilt, verdict):
-    for folder, text in (("old", "a,0.25\nb,3"), ("new", rebuilt)):
-        (tmp_path / folder).mkdir()
-        (tmp_path / folder / "table.csv").write_text(text)
-    assert [each.verdict for each in compare(tmp_path / "old", tmp_path / "new")] == [verdict]
 
 
 @pytest.mark.exhaustive
@@ -151,4 +133,4 @@ def test_a_calculix_example_verifies_from_a_wheel_with_no_solver(tmp_path, examp
     assert "is verified" in run_tundish(empty, "verify", "../a.zip", **without_ccx).stdout
     edited_archive(tmp_path / "a.zip", tmp_path / "b.zip", f"archived/{study}/{edited}")
     said = run_tundish(empty, "verify", "../b.zip", succeeds=False, **without_ccx).stdout
-    assert f"{differing}: different (1 of" in said and "NOT verified" in said and not list(empty.iterdir())
+    assert f"{differing}: differs (in line 2" in said and "NOT verified" in said and not list(empty.iterdir())

@@ -216,8 +216,8 @@ def test_a_model_of_the_last_release_opens():
 @pytest.mark.slow
 def test_an_archive_of_the_last_release_is_rebuilt_with_its_open_choices(capsys):
     """Trained numbers depend on the CPU, and the page on the release, so this goes by the data."""
-    assert main(["verify", str(RELEASED / "open_choices.tundish.zip"), "--into", "kept"]) == 1
-    assert "verify it with Tundish 0.2.0.dev0" in capsys.readouterr().out
+    assert main(["verify", str(RELEASED / "open_choices.tundish.zip"), "--rebuild", "--into", "kept"]) == 1
+    assert "a checkout of Tundish 0.2.0.dev0" in capsys.readouterr().out
     for name in ("dataset.csv", "work/choice1/work/design_results.csv"):
         assert Path("kept/results/s", name).read_bytes() == Path("kept/archived/s", name).read_bytes()
     assert Path("kept/results/s/report.html").exists()
@@ -259,7 +259,7 @@ def test_a_study_with_a_measurement_and_an_open_choice_leaks_nothing_and_verifie
     packed = sorted(name for name in contents if name.startswith("inputs/"))
     assert not leaks and packed == ["inputs/data/k.txt", "inputs/m.csv", "inputs/model.py"]
     assert all(name in said for name in packed) and "inputs/m.csv: the columns z, y" in said
-    assert "is verified" in run_tundish(here, "verify", "pub.tundish.zip").stdout
+    assert "is verified: identical" in run_tundish(here, "verify", "pub.tundish.zip").stdout
 
 
 @pytest.mark.exhaustive

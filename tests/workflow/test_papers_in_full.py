@@ -41,7 +41,7 @@ def test_every_exhibit_and_claim_is_there(results):
 def test_its_archive_verifies_in_an_empty_folder(results, command, tmp_path, study):
     run_tundish(results.parent, "archive", study, installed=command)
     said = run_tundish(tmp_path, "verify", results.parent / f"{study}.tundish.zip", installed=command).stdout
-    assert "validation.csv: the same\n" in said and "is verified" in said
+    assert "is verified: identical" in said
 
 
 def test_the_ladle_surrogate_is_accurate(results):

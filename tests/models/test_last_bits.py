@@ -1,0 +1,87 @@
+"""Stages that would make another result of a last bit, which differs between machines."""
+
+import math
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tundish.common.files import write_csv
+from tundish.common.rounding import tied, to_digits
+from tundish.data.ingest.recorded import keep_recorded_digits
+from tundish.data.traces import Trace, save_traces
+from tundish.doe.guideline import guideline_table
+from tundish.fitting.gaussian_process import find_peak
+from tundish.fitting.networks import fit_ensemble
+from tundish.papers.pellet.simulator import elementary
+from tundish.simulators.calibration import calibrate
+
+X = np.random.default_rng(0).uniform(-1, 1, (20, 3))
+Y = np.sin(2 * X[:, 0]) * X[:, 1]
+
+
+def nudged(values):
+    return np.nextafter(values, np.random.default_rng(1).choice([-np.inf, np.inf], values.shape))
+
+
+def test_networks_are_trained_alike():
+    ours, theirs = (
+        fit_ensemble(x, y, 4, 2, np.random.default_rng(0))(X) for x, y in ((X, Y), (nudged(X), nudged(Y)))
+    )
+    assert np.array_equal(ours, theirs) and np.std(ours - Y) < 0.2 * Y.std()
+
+
+def test_a_likelihood_is_searched_alike():
+    ours, theirs = (find_peak(x, y, True, np.random.default_rng(0)) for x, y in ((X, Y), (nudged(X), nudged(Y))))
+    assert np.array_equal(ours.logs, theirs.logs)
+
+
+def test_a_simulator_with_jitter_is_calibrated_alike():
+    def simulate(runs, given):
+        jitter = 1e-7 * math.sin(1e15 * given["a"])  # as of an adaptive integrator
+        return {"y": np.exp(-given["a"] * runs["t"]) + np.exp(-given["b"] * runs["t"]) + jitter}
+
+    bounds, t = {"a": (0.1, 5), "b": (0.3, 9)}, np.linspace(0, 1, 12)
+    model, y = SimpleNamespace(simulate=simulate, CONSTANTS=bounds, RESPONSES={"y": ""}), 2 * np.exp(-1.3 * t)
+    ours, theirs = (calibrate(model, {"t": t}, {"y": own}, {}).constants for own in (y, nudged(y)))
+    assert ours == theirs
+
+
+def test_equal_shares_keep_their_order():
+    for shares in ([0.5, 0.5 + 1e-16], [0.5 + 1e-16, 0.5]):
+        anova = pd.DataFrame({"response": "y", "factor": ["a", "b"], "contribution": shares})
+        assert guideline_table(anova)["significant"][0] == "a, b"
+    assert tied(np.array([1e-20, 1.0001e-20, np.nan]))[:2].argmax() == 1
+
+
+def test_typed_numbers_keep_their_digits():
+    typed = np.array([[0.8, 1250.0], [-3.7e-9, 1e300]])
+    assert np.array_equal(to_digits(nudged(typed)), typed)
+
+
+def test_the_pellets_own_exp_and_log_are_as_good_as_the_librarys():
+    x = np.r_[np.random.default_rng(0).uniform(-1, 1, 600) * np.repeat([1e-9, 0.02, 690], 200), 0]
+    for ours, theirs, at, error in (
+        (elementary.exp, math.exp, x, 5e-16),
+        (elementary.expm1, math.expm1, x, 3e-14),
+        (elementary.log, math.log, np.exp(x), 5e-16),
+    ):
+        assert [*map(ours, at)] == pytest.approx([*map(theirs, at)], rel=error, abs=0)
+    assert [elementary.exp(800.0), elementary.exp(-800.0)] == [math.inf, 0]
+    assert math.isnan(elementary.exp(math.nan)) and math.isnan(elementary.log(-1.0))
+
+
+@pytest.mark.parametrize(
+    ("number", "curve", "is_kept"), [(1e-13, 1e-13, True), (1e-6, 1e-13, False), (1e-13, 1e-6, False)]
+)
+def test_recorded_runs_stand_in_only_for_ones_that_round_otherwise(tmp_path, number, curve, is_kept):
+    def written(folder, number, curve):
+        table, curves = folder / "design_results.csv", folder / "design_curves.npz"
+        write_csv(table, pd.DataFrame({"run": ["1"], "y": [1.5 + number]}))
+        save_traces(curves, {"T": {"1": Trace(np.arange(3.0), np.ones(3) + curve)}})
+        return table, curves
+
+    recorded, fresh = written(tmp_path / "old/s/work", number, curve), written(tmp_path, 0, 0)
+    keep_recorded_digits(SimpleNamespace(recorded=tmp_path / "old", name="s"), *fresh)
+    assert [a.read_bytes() == b.read_bytes() for a, b in zip(recorded, fresh, strict=True)] == [is_kept] * 2
