@@ -7,9 +7,9 @@ import numpy as np
 GRID = 2.0**-30  # far above the rounding of a number near 1, and far below anything that a fit resolves
 
 
-def on_grid(values: np.ndarray) -> np.ndarray:
+def on_grid(values: Any, step: float = GRID) -> Any:
     """Of scaled numbers. Training magnifies a last bit, and so must start from the same ones everywhere."""
-    return np.round(values / GRID) * GRID
+    return np.round(values / step) * step
 
 
 def tied(values: Any, scale: float | None = None) -> Any:

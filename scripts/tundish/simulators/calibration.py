@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import least_squares
 
-from tundish.common.rounding import to_digits
+from tundish.common.rounding import on_grid, to_digits
 from tundish.errors import TundishError, nearest_hint
 from tundish.simulators import Model
 
 # The simulator sees the logarithms on this grid. Last bits of the optimiser's own, which differ between
 # machines, would set off an adaptive integrator's jitter, and the search would stop elsewhere.
 FINEST = 2.0**-20
-STEP = round(3e-3 / FINEST) * FINEST  # in a logarithm, for finite differences: well above that jitter
+STEP = on_grid(3e-3, FINEST)  # in a logarithm, for finite differences: well above that jitter
 # A constant at either bound costs as much as one row that is missed by this many standard deviations of
 # its response. That is too weak to move what the data determine, and keeps the rest off the bounds.
 RIDGE = 0.2
@@ -93,7 +93,7 @@ def calibrate(
     ridge = RIDGE * spreads[0] / (upper - start)
 
     def constants_at(shift: np.ndarray) -> dict[str, float]:
-        values = to_digits(scale.values(start + np.round(shift / FINEST) * FINEST))
+        values = to_digits(scale.values(start + on_grid(shift, FINEST)))
         return dict(zip(names, values.clip(*np.transpose(list(bounds.values()))).tolist(), strict=True))
 
     @lru_cache(maxsize=len(names) + 2)
