@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from tundish.common import costs
 from tundish.fitting.networks import fit_recipe
+from tundish.fitting.steady_search import steady_minimum
 from tundish.fitting.trainers.recipe import Recipe
 from tundish.kernels.network import weight_count
 from tundish.model import polynomials
@@ -50,7 +51,7 @@ def stock_gaussian_process(rows: TrainingRows, random: np.random.Generator) -> P
             noise, (1e-10, 10)
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            process = GaussianProcessRegressor(kernel, normalize_y=True)
+            process = GaussianProcessRegressor(kernel, optimizer=steady_minimum, normalize_y=True)
             processes.append(process.fit(features[searched], rows.y[searched]))
     process = max(processes, key=lambda fitted: fitted.log_marginal_likelihood_value_)
     if len(features) > costs.SEARCH_ROWS:
