@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import rosen, rosen_der
 
 from tundish.common.files import write_csv
 from tundish.common.rounding import tied, to_digits
@@ -14,6 +15,7 @@ from tundish.data.traces import Trace, save_traces
 from tundish.doe.guideline import guideline_table
 from tundish.fitting.gaussian_process import find_peak
 from tundish.fitting.networks import fit_ensemble
+from tundish.fitting.steady_search import steady_minimum
 from tundish.papers.pellet.simulator import elementary
 from tundish.simulators.calibration import calibrate
 
@@ -33,8 +35,18 @@ def test_networks_are_trained_alike():
 
 
 def test_a_likelihood_is_searched_alike():
-    ours, theirs = (find_peak(x, y, True, np.random.default_rng(0)) for x, y in ((X, Y), (nudged(X), nudged(Y))))
+    ours, theirs = (
+        find_peak(x, y, True, np.random.default_rng(0)) for x, y in ((X, Y), (nudged(X), nudged(Y)))
+    )
     assert np.array_equal(ours.logs, theirs.logs)
+
+
+def test_a_search_of_a_long_valley_ends_alike():
+    ends = [
+        steady_minimum(lambda x, k=k: (k * rosen(x), k * rosen_der(x)), np.full(12, -1.2), None, maxfun=70)
+        for k in (1, 1 + 1e-14)
+    ]
+    assert np.array_equal(ends[0][0], ends[1][0]) and ends[0][1] < 5
 
 
 def test_a_simulator_with_jitter_is_calibrated_alike():

@@ -190,7 +190,9 @@ def test_a_models_units_flags_and_intervals_count_too(folders, forge):
 def test_a_curve_is_compared_along_its_length(tmp_path):
     folders = copies(RELEASED / "models/basis", tmp_path)
     for by, verdict in ((1e-10, WITHIN_ROUNDING), (0.5, DIFFERS)):
-        change_model(folders[0] / "model.json", lambda m, by=by: shift(m["curves"][0]["parts"][0]["score"], by))
+        change_model(
+            folders[0] / "model.json", lambda m, by=by: shift(m["curves"][0]["parts"][0]["score"], by)
+        )
         assert verdict_of(compare(*folders)) == verdict
 
 

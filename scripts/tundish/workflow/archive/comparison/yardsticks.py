@@ -22,7 +22,7 @@ _PREDICTIONS = {"predicted", "low", "high", "error", "model_error", "nominal", "
 _ERRORS = {"rmse", "held_out_rmse", "between_levels"}
 _RELATIVE_ERRORS = {"mre", "re_max", "log_loss"}
 _ERRORS_FROM_ONE = {"r2", "error_factor", "held_out_factor", "between_factor", "ratio"}
-_SHARE = re.compile(r"(first_order|total)(_low|_high)?|weight|share|correlation")
+_SHARE = re.compile(r"(first_order|total)(_low|_high)?|weight|share|correlation|coverage")
 _IN_RESPONSE_UNITS = {*_ERRORS, *_PREDICTIONS, "coefficient", "se", "s", "sd", "delta", "eigenvalue"}
 _WITHOUT_UNIT = {*_RELATIVE_ERRORS, *_ERRORS_FROM_ONE, "b", "p", "probability", "contribution", "coded"}
 
