@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from scipy.optimize import minimize
 from scipy.special import chdtrc, chdtri, stdtrit
 
 from tundish.calibration.evidence import NUMBER, Evidence
 from tundish.common.grouping import group_means, label_count
 from tundish.fitting.levels import rms
+from tundish.fitting.steady_search import steady_minimum
 from tundish.model.intervals import COVERAGE, HALF_WIDTH
 
+NUDGE = 1e-4  # in a logarithm, for finite differences
 LEAST_FREEDOM = 1.5  # spare measurements that a response needs to show its own noise
 ASSUMED = 0.01  # without them: a share of the value
 ASSUMED_WITHIN = (0.002, 0.05)  # of the spread
@@ -195,10 +196,14 @@ class _Search:
             logs[free] = values
             return _misfit(self.parts.covariance(start._replace(logs=logs)), self.residuals, self.slopes)
 
+        def with_slopes(values: np.ndarray) -> tuple[float, np.ndarray]:
+            here, steps = misfit(values), np.where(values + NUDGE > limits[:, 1], -NUDGE, NUDGE)
+            return here, np.array([misfit(values + step) - here for step in np.diag(steps)]) / steps
+
         logs, limits = start.logs.copy(), self.BOUNDS[np.nonzero(free)[1]]
         best = logs[free].clip(*limits.T)
         if free.any():
-            best = minimize(misfit, best, bounds=limits, options={"eps": 1e-4, "ftol": 1e-5, "maxiter": 30}).x
+            best = steady_minimum(with_slopes, best, limits, ftol=1e-5, maxiter=30)[0]
         return start._replace(misfit=misfit(best), logs=logs)
 
     def _adding(self, guess: _Guess, k: int, part: int) -> _Guess:

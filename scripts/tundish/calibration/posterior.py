@@ -10,11 +10,13 @@ from scipy.stats import qmc
 from tundish.calibration.evidence import Evidence, Explanation
 from tundish.calibration.noise import Noise, fit_noise, model_covariance
 from tundish.calibration.sampling import draw
+from tundish.common.rounding import on_grid
 from tundish.model.intervals import COVERAGE, HALF_WIDTH
 
 ENTANGLED = 5.0  # a ratio of intervals
 WIDE = 0.2  # of a range
 DISTRUST = 4.0  # times the surrogate's error
+FINEST = 2.0**-22  # of a range. What a fit leaves below this is rounding, which the noise's search magnifies
 STARTS, SCREENED = 4, 512
 PULL = 1.0  # toward the middle of the draws, which decides only where the evidence does not
 
@@ -61,7 +63,8 @@ class _Cells:
         def jacobian(trial: np.ndarray) -> np.ndarray:
             return np.vstack([self.whitening @ self.slopes(trial), pull * np.eye(len(trial))])
 
-        return least_squares(residuals, start, jacobian, bounds=(0, 1), max_nfev=40, gtol=None).x
+        found = least_squares(residuals, start, jacobian, bounds=(0, 1), max_nfev=40, gtol=None)
+        return on_grid(found.x, FINEST)
 
     def weigh_at(self, trial: np.ndarray, distrust: float = 1.0) -> Noise:
         totals = np.bincount(self.cell, weights := self.evidence.weights())
