@@ -37,7 +37,7 @@ PAPER = Paper(
             "description",
             tables=["table1", "table2", "table6"],
             figures=["figure1", "figure2"],
-            settings=[*NAMES, "factors", "categorical", "simulator", "sweep.hidden"],
+            settings=[*NAMES, "factors", "categorical", "fidelity.input", "simulator", "sweep.hidden"],
         ),
         Part("contributions", tables=["table3"], reads=["anova.csv"], settings=NAMES),
         Part(
