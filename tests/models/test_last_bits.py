@@ -62,18 +62,18 @@ def test_a_simulator_with_jitter_is_calibrated_alike():
     assert ours == theirs
 
 
-def test_constants_get_the_same_intervals():
-    """Eight of them, which a few noisy curves can hardly tell apart."""
+def test_a_calibration_finds_the_same_noise():
+    """Of eight constants, which a few noisy curves can hardly tell apart."""
     random, t, curve = np.random.default_rng(0), np.tile(np.linspace(0, 1, 12), 8), np.arange(8).repeat(12)
     slopes = t[:, None] ** random.uniform(0.5, 3, 8) * random.uniform(0.5, 1, (8, 8))[curve]
     values = slopes.sum(axis=1) / 2 + 0.1 * t * random.normal(size=8)[curve] + random.normal(0, 0.005, 96)
 
-    def draws(slopes):
+    def scatter(slopes):
         evidence = Evidence(0 * curve, curve, t, values, np.full(96, np.nan), np.ones(96), curve, curve)
         model = Explanation(8, lambda trials, points: trials @ slopes[points].T, lambda _: 0 * t)
-        return infer(evidence, model, np.random.default_rng(0), np.zeros(96, bool)).draws
+        return infer(evidence, model, np.random.default_rng(0), np.zeros(96, bool)).scatter
 
-    assert np.abs(draws(slopes) - draws(nudged(slopes))).max() < 1e-9
+    assert scatter(slopes * (1 + 1e-15)) == pytest.approx(scatter(slopes), rel=1e-13, abs=0)
 
 
 def test_equal_shares_keep_their_order():
