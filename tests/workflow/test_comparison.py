@@ -96,6 +96,17 @@ def test_a_number_goes_by_its_own_yardstick(folders, file, column, harmless, for
     assert differing(folders) == [file]
 
 
+@pytest.mark.parametrize(
+    ("value", "claimed", "verdict"),
+    [(1500, 1500.01, WITHIN_ROUNDING), (1500, 1501, DIFFERS), (2e-12, 3e-12, DIFFERS)],
+)
+def test_a_constant_goes_by_its_own_interval(folders, value, claimed, verdict):
+    for folder, own in zip(folders, (claimed, value), strict=True):
+        rows = f"E,2e11,1e11,3e11\nk,{own},{0.999 * value},{1.001 * value}\n"
+        (folder / "calibration.csv").write_text(f"constant,value,low,high\n{rows}")
+    assert verdict_of(compare(*folders)) == verdict
+
+
 def test_a_claimed_error_does_not_widen_the_room_of_predictions(folders):
     change(folders[0] / "validation.csv", "rmse", lambda v: 1e3 * v, row=1)
     row = read_csv(folders[0] / "validation_predictions.csv").query("model == 'linear'").index[0]

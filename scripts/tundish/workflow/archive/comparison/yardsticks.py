@@ -18,7 +18,19 @@ OF_SCALE = 0.01  # an error figure, a share or a best setting, of its own scale
 OF_DIGITS = 1e-6  # any other number, of itself
 NOTHING = 1e-9  # of the largest number of its kind. Less than this is zero, whatever its digits
 
-_PREDICTIONS = {"predicted", "low", "high", "error", "model_error", "nominal", "median"}
+_PREDICTIONS = {
+    "predicted",
+    "low",
+    "high",
+    "error",
+    "model_error",
+    "nominal",
+    "median",
+    "q01",
+    "q05",
+    "q95",
+    "q99",
+}
 _ERRORS = {"rmse", "held_out_rmse", "between_levels"}
 _RELATIVE_ERRORS = {"mre", "re_max", "log_loss"}
 _ERRORS_FROM_ONE = {"r2", "error_factor", "held_out_factor", "between_factor", "ratio"}
@@ -100,12 +112,14 @@ class Yardsticks:
                 return OF_SCALE * self.ranges[column]
             if (name := re.sub("_(pred|low|high)$", "", column)) in self.sizes:
                 return OF_ERROR * self._error(name, row, value)
-        elif response and column in _PREDICTIONS:
+        elif response and (column in _PREDICTIONS or (column == "mean" and "nominal" in row)):
             return OF_ERROR * self._error(response, row, value)
-        elif response and column in (*_ERRORS, *_RELATIVE_ERRORS):
+        elif response and column in (*_ERRORS, *_RELATIVE_ERRORS, "sd"):
             return OF_SCALE * abs(value)
         elif response and column in _ERRORS_FROM_ONE:  # 1 - R² goes as the square of the error
             return OF_SCALE * abs(1 - value) * (2 if column == "r2" else 1)
         elif (response or "constant" in row) and _SHARE.fullmatch(column):
             return OF_SCALE
+        elif column in ("value", "probability", "low", "high") and row.get("low") and row.get("high"):
+            return OF_SCALE * min(abs(value), float(row["high"]) - float(row["low"])) + NOTHING * abs(value)
         return OF_DIGITS * abs(value)
