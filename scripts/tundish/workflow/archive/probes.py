@@ -21,7 +21,7 @@ def probe_settings(model: Surrogate) -> np.ndarray:
 def probe_stations(model: Surrogate, count: int) -> dict[str, np.ndarray]:
     """One for each setting."""
     random = np.random.default_rng(0)
-    return {curve.along.name: random.uniform(*curve.ends, count) for curve in model.curves}
+    return {curve.along.name: random.uniform(curve.ends[0], curve.ends[1], count) for curve in model.curves}
 
 
 def probe_table(model: Surrogate) -> pd.DataFrame:

@@ -67,7 +67,7 @@ def _download_differences(ours: PageParts, theirs: PageParts, sides: Sides) -> I
             if b64decode(claimed) not in (sides.contents(name)[0] for name in names[trusted]):
                 yield f"its copy of {names[trusted][0]} is not that file"
         elif kind == "text":
-            yield from texts.differences(*(b64decode(each).decode() for each in (claimed, trusted)))
+            yield from texts.differences(b64decode(claimed).decode(), b64decode(trusted).decode())
 
 
 def _is_drawn_alike(claimed: Any, own: Any) -> bool:

@@ -26,7 +26,8 @@ def _largest(rows: list[dict[str, str]]) -> dict[tuple[str | None, str], float]:
     for row in rows:
         for column, cell in row.items():
             if math.isfinite(value := as_number(cell)):
-                found[key] = max(found[key := (row.get("response"), column)], abs(value))
+                key = row.get("response"), column
+                found[key] = max(found[key], abs(value))
     return found
 
 
@@ -51,7 +52,7 @@ def _changed_cells(name: str, sides: Sides) -> Iterator[tuple[str, str, str, Mov
 
 
 def moves_in(name: str, sides: Sides) -> list[Move]:
-    """None, if the file is absent or has another shape. Its own comparison says so."""
+    """Empty if the file is absent or has another shape. Its own comparison says so."""
     if name not in sides.moves:
         try:
             cells = _changed_cells(name, sides) if len({*sides.contents(name)}) > 1 else ()
