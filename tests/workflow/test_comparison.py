@@ -107,6 +107,15 @@ def test_a_constant_goes_by_its_own_interval(folders, value, claimed, verdict):
     assert verdict_of(compare(*folders)) == verdict
 
 
+def test_a_response_is_known_by_its_label_too(folders):
+    data = Dataset.load(folders[1] / "work/dataset.npz")
+    outputs = [replace(each, variable=replace(each.variable, label="Sag")) for each in data.outputs]
+    for folder, value in zip(folders, (21.003, 21), strict=True):
+        replace(data, outputs=outputs).save(folder / "work/dataset.npz")
+        (folder / "scatter.csv").write_text(f"response,nominal\nSag,{value}\n")
+    assert verdict_of(compare(*folders)) == WITHIN_ROUNDING
+
+
 def test_a_claimed_error_does_not_widen_the_room_of_predictions(folders):
     change(folders[0] / "validation.csv", "rmse", lambda v: 1e3 * v, row=1)
     row = read_csv(folders[0] / "validation_predictions.csv").query("model == 'linear'").index[0]

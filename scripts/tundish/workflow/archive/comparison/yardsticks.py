@@ -64,11 +64,12 @@ class Yardsticks:
 
     @classmethod
     def of(cls, folder: Path) -> "Yardsticks":
-        sizes, ranges, errors, factors = {}, {}, {}, {}
+        sizes, ranges, errors, factors, titles = {}, {}, {}, {}, {}
         if (path := folder / "work/dataset.npz").is_file():
             data = Dataset.load(path)
             for name, column in zip(data.input_names, data.x.T, strict=True):
                 sizes[name], ranges[name] = float(np.abs(column).max()), float(np.ptp(column))
+            titles = {output.variable.name: output.variable.title for output in data.outputs}
             for output in data.outputs:
                 values = output.values if output in data.curves else output.means
                 sizes[output.variable.name] = float(np.nanmax(np.abs(values), initial=0))
@@ -77,6 +78,9 @@ class Yardsticks:
                 errors[key := (row["response"], row["model"])] = float(np.nan_to_num(row["rmse"]))
                 if row.get("error_factor", 0) >= 1:
                     factors[key] = row["error_factor"]
+        for name, title in titles.items():  # some tables name a response by its label and unit
+            sizes.setdefault(title, sizes[name])
+            errors.setdefault((title, "recommended"), errors.get((name, "recommended"), 0.0))
         return cls(sizes, ranges, errors, factors)
 
     def _error(self, response: str, row: Mapping[str, str], value: float) -> float:
