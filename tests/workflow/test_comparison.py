@@ -178,6 +178,8 @@ def test_a_file_may_be_neither_dropped_nor_added(folders):
         ("4.7 MPa", "4.72 MPa", [Move(4.698, 4.7204, False)], True),
         ("4.5 MPa", "4.72 MPa", [Move(4.698, 4.7204, False)], False),
         ("9.68%", "9.7%", [Move(0.0968, 0.097, False)], True),
+        ("a − 2e-15 b", "a + 8e-16 b", [Move(-2e-15, 8e-16, True)], True),
+        ("a − 2.5 b", "a + 2.5 b", [], False),
         ("1e999", "1.5", [], False),
     ],
 )

@@ -12,6 +12,7 @@ from tundish.workflow.archive.comparison.yardsticks import OF_DIGITS, Move
 NUMBER = re.compile(r"(-?\d{1,30}(?:\.\d+)?(?:[eE][+-]?\d{1,3})?)", re.ASCII)
 # LaTeX's widths and type size follow from the lengths of the cells.
 _LAYOUT = re.compile(r"(?<=\\dimexpr )[\d.]+|(?<=\\begingroup)\\(small|scriptsize|tiny)")
+_MINUS = re.compile(r" − (?=\d)")  # in an equation, where the sign is the coefficient's
 QUOTED = 60  # characters
 
 
@@ -51,7 +52,7 @@ def word_difference(ours: Sequence[str], theirs: Sequence[str]) -> str:
 
 def differences(claimed: str, trusted: str, moves: Sequence[Move] = ()) -> Iterator[str]:
     """A number may differ by one in its last digit, or as one of the `moves` does once it is rounded."""
-    ours, theirs = (NUMBER.split(_LAYOUT.sub("", text)) for text in (claimed, trusted))
+    ours, theirs = (NUMBER.split(_MINUS.sub(" + -", _LAYOUT.sub("", text))) for text in (claimed, trusted))
     if words := word_difference(ours, theirs):
         yield words
         return
