@@ -14,6 +14,7 @@ import yaml
 
 import tundish
 from docs.config_reference import PAGE, page_text
+from docs.default_run import current_pages
 from laboratories import ANNEALING
 from tundish.config.studies import load_config
 from workflows import ROOT, run_tundish
@@ -75,6 +76,11 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings
             ]
+
+
+def test_the_figures_of_the_default_run_are_those_of_its_record():
+    for page, text in current_pages():
+        assert page.read_text() == text
 
 
 def test_the_config_reference_is_current():

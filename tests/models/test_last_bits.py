@@ -18,7 +18,7 @@ from tundish.doe.guideline import guideline_table
 from tundish.fitting.gaussian_process import find_peak
 from tundish.fitting.networks import fit_ensemble
 from tundish.fitting.steady_search import steady_minimum
-from tundish.papers.pellet.simulator import elementary
+from tundish.kernels import elementary
 from tundish.simulators.calibration import calibrate
 
 X = np.random.default_rng(0).uniform(-1, 1, (20, 3))

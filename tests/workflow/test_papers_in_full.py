@@ -27,6 +27,10 @@ def results(tmp_path_factory, command):
     return folder / "results"
 
 
+def test_the_record_of_the_default_run_is_current(results, command):
+    assert run_tundish(results.parent, "verify", installed=command).stdout.count(": identical.") == 2
+
+
 def test_every_exhibit_and_claim_is_there(results):
     for study, tables, figures in (("ladle", 7, 5), ("pellet", 6, 13)):
         names = [f"table{n + 1}.{suffix}" for n in range(tables) for suffix in ("csv", "md", "tex")]

@@ -25,7 +25,7 @@ COMMANDS = {
     "inspect": "list the responses that a solver's output file offers",
     "runs": "list an outside solver's runs as done, failed or waiting",
     "archive": "write a finished study into one file, as a paper's supplement",
-    "verify": "rebuild an archived study, and say which numbers came out the same",
+    "verify": "rebuild an archived study, or check the default run, and say whether it is the same",
     "schema": "print the JSON schema of config.yaml, for an editor",
 }
 

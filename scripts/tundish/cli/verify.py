@@ -1,6 +1,8 @@
 """Rebuild the study of an archive in an empty folder, with no solver, and say whether it is identical, the
 same within rounding, or differs. It exits with 1 if it differs. Another release's archive is only checked
 against itself, and exits with 3 if that holds. No command of it is run, and no code without --allow-code.
+
+With no FILE, it says whether ./results has the published run of the two built-in studies.
 """
 
 import argparse
@@ -18,9 +20,11 @@ from tundish import __version__
 from tundish.common.plugins import NO_OUTSIDE_CODE
 from tundish.common.wording import counted, series
 from tundish.errors import TundishError
+from tundish.workflow import default_run
 from tundish.workflow.archive import ARCHIVED, release
 from tundish.workflow.archive.comparison import (
     DIFFERS,
+    IDENTICAL,
     VERDICTS,
     FileComparison,
     compare,
@@ -31,10 +35,13 @@ from tundish.workflow.archive.opening import Opened, prepare, unpack
 from tundish.workflow.archive.stored import FAILS, stored_checks
 
 NOT_REBUILT = 3  # an exit status of its own, or a forger would only need to name an earlier release
+MOST_NAMED = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="an archive from `tundish archive`")
+    parser.add_argument(
+        "file", type=Path, nargs="?", metavar="FILE", help="an archive from `tundish archive`"
+    )
     parser.add_argument(
         "--into", type=Path, metavar="FOLDER", help="an empty folder, in which to keep the rebuilt study"
     )
@@ -119,7 +126,31 @@ def _rebuild(arguments: argparse.Namespace, folder: Path, opened: Opened) -> int
     return 0
 
 
+def _check_default_run() -> int:
+    if not (default_run.RECORD / default_run.DIGESTS).is_file():
+        raise TundishError(f"The record of the default run is missing from {default_run.RECORD}.")
+    if not (folders := [own for name in default_run.HEADLINES if (own := Path("results", name)).is_dir()]):
+        raise TundishError(
+            "Give an archive. Without one, the built-in studies in ./results are checked, and there are none. "
+            "`tundish run` makes them in a folder that has no config.yaml."
+        )
+    verdicts = []
+    for folder in folders:
+        outcomes = list(default_run.against_record(folder))
+        alike = sum(each.verdict == IDENTICAL for each in outcomes)
+        verdicts.append(verdict_of(outcomes))
+        _say(f"{folder.name}: {verdicts[-1]}. {alike} of {len(outcomes)} CSV files have the recorded bytes.")
+        differing = [each for each in outcomes if each.verdict == DIFFERS]
+        _say(*(f"  {each.file}: {each.first}" for each in differing[:MOST_NAMED]))
+        _say(*[f"  and {len(differing) - MOST_NAMED} more"] * (len(differing) > MOST_NAMED))
+    if {*verdicts} != {IDENTICAL} and (other := default_run.other_packages()):
+        _say(f"The record was made with other packages: {' '.join(other)}")
+    return int(DIFFERS in verdicts)
+
+
 def run(arguments: argparse.Namespace) -> int:
+    if not arguments.file:
+        return _check_default_run()
     if arguments.into:
         arguments.into.mkdir(parents=True, exist_ok=True)
         if any(arguments.into.iterdir()):

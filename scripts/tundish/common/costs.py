@@ -6,7 +6,6 @@ Each heading names the benchmarks of tests/benchmarks that show what it costs. S
 # Large tables: `sizes`
 LARGE = 2000  # rows; beyond this, Gaussian processes and full cross-validation cost too much
 SEARCH_ROWS = 400  # a Gaussian process's hyperparameters are fitted on at most this many
-SCOUTING_ROWS = 100  # and first on so many, if that is a third or less
 ENOUGH_UNITS, ENOUGH_IF_LARGE = 300, 30  # the inner folds stop once they have held out this many
 MOST_TRAINED = 20_000  # rows in a fold of a large table, if several are needed
 MOST_ANCHORS = 2000  # rows that distances are measured to

@@ -9,7 +9,7 @@ GRID = 2.0**-30  # far above the rounding of a number near 1, and far below anyt
 
 def on_grid(values: Any, step: float = GRID) -> Any:
     """Of scaled numbers. Training magnifies a last bit, and so must start from the same ones everywhere."""
-    return np.round(values / step) * step
+    return np.rint(values / step) * step
 
 
 def tied(values: Any, scale: float | None = None) -> Any:

@@ -12,7 +12,7 @@ from tundish.fitting.trainers.recipe import Recipe
 from tundish.kernels.network import weight_count
 from tundish.model import polynomials
 from tundish.model.layout import TrainingRows
-from tundish.model.scaling import fit_encoding
+from tundish.model.scaling import fit_encoding, fit_output
 
 Predictor = Callable[[np.ndarray], np.ndarray]
 Baseline = Callable[[TrainingRows, np.random.Generator], Predictor]
@@ -36,7 +36,8 @@ def plain_gaussian_process(rows: TrainingRows, random: np.random.Generator) -> P
     features = encoding(rows.x)
     centre, spread = features.mean(axis=0), np.where(np.ptp(features, axis=0), features.std(axis=0), 1)
     features = (features - centre) / spread
-    process = posterior_mean(features, rows.y, likeliest_covariance(features, rows.y, random))
+    covariance = likeliest_covariance(features, fit_output(rows.y).scaled(rows.y), random)
+    process = posterior_mean(features, rows.y, covariance)
     return lambda x: process((encoding(x) - centre) / spread)
 
 

@@ -14,6 +14,7 @@ from scipy.special import ndtri
 
 from tundish.common import costs, tuned
 from tundish.common.averages import mean, median
+from tundish.common.rounding import on_grid
 from tundish.kernels.jit import call_compiled
 from tundish.kernels.likelihood import Prior, covariances, search
 from tundish.model.distances import absolute_distances, correlation, squared_distances
@@ -78,12 +79,12 @@ def _prior(features: int, rough: bool) -> Prior:
     bounds = np.array(
         [(-7.0, 4.0)] * features + [(-14.0, 10.0), np.log(NOISE_BOUNDS)] + [(-14.0, 10.0)] * rough
     )
-    (low, high), none = bounds.T.copy(), np.zeros(len(bounds))
+    (low, high), none = on_grid(bounds.T.copy()), np.zeros(len(bounds))
     if not rough:
         return Prior(low, high, none, none, tuned.RATE_PENALTY * (np.arange(len(bounds)) < features))
     centre, scatter = np.repeat(tuned.ROUGH_PRIORS, [features, 1, 1, 1], axis=0).T.copy()
     centre[:features] -= np.log(features) / 2
-    return Prior(low, high, centre, scatter**-2, none)
+    return Prior(low, high, on_grid(centre), 1 / scatter**2, none)
 
 
 @cache
@@ -93,16 +94,17 @@ def _cold_starts(features: int, rough: bool) -> list[Peak]:
         return [Peak(prior.centre, np.diag(1 / (1 + prior.precision)))]
     # There are often two peaks: a gentle surface with noise, and a wiggly one without.
     logs = (np.log([*[rate / np.sqrt(features)] * features, 0.1, 0.01]) for rate in (0.7, 2.5))
-    return [Peak(start, np.eye(features + 2)) for start in logs]
+    return [Peak(on_grid(start), np.eye(features + 2)) for start in logs]
 
 
 def _searched(
-    features: np.ndarray, y: np.ndarray, random: np.random.Generator, most: int = costs.SEARCH_ROWS
+    features: np.ndarray, y: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    if len(y) > most:
-        chosen = random.choice(len(y), most, replace=False)
+    if len(y) > costs.SEARCH_ROWS:
+        chosen = random.choice(len(y), costs.SEARCH_ROWS, replace=False)
         features, y = features[chosen], y[chosen]
-    return np.ascontiguousarray(features), y - mean(y)
+    y = on_grid(y)
+    return np.ascontiguousarray(on_grid(features)), y - mean(y)
 
 
 def _highest(
@@ -130,24 +132,18 @@ def find_peak(
         peak, misfit = _highest(rows, smooth, OFFSET * rough, [near], prior)
         if np.isfinite(misfit):  # or else it has too little noise to factorise these rows
             return peak
-    starts = _cold_starts(count, rough)
-    if len(y) >= 3 * costs.SCOUTING_ROWS:  # most of the way is gone on a sample, at a small part of the cost
-        sample = _searched(features, y, random, costs.SCOUTING_ROWS)
-        logs, inverse = _highest(sample, smooth, OFFSET * rough, starts, prior)[0]
-        scouted = Peak(logs, inverse * costs.SCOUTING_ROWS / len(rows[1]))
-        peak, misfit = _highest(rows, smooth, OFFSET * rough, [scouted], prior)
-        if np.isfinite(misfit):
-            return peak
-    return _highest(rows, smooth, OFFSET * rough, starts, prior)[0]
+    return _highest(rows, smooth, OFFSET * rough, _cold_starts(count, rough), prior)[0]
 
 
 def likeliest_covariance(features: np.ndarray, y: np.ndarray, random: np.random.Generator) -> Covariance:
     """Matérn 5/2 and noise, with no trend and no prior."""
     count, none = features.shape[1], np.zeros(features.shape[1] + 2)
-    low, high = np.log([(1e-5, 1e5)] * count + [(1e-30, 1e-30), (1e-14, 1e5)]).T.copy()
+    low, high = on_grid(np.log([(1e-5, 1e5)] * count + [(1e-30, 1e-30), (1e-14, 1e5)]).T.copy())
     # A single start sometimes ends on a poor peak.
     guesses = (1, 1), (1, 1e-2), (0.2, 1e-2)
-    starts = [Peak(np.log([*[rate] * count, 1e-30, noise]), np.eye(count + 2)) for rate, noise in guesses]
+    starts = [
+        Peak(on_grid(np.log([*[rate] * count, 1e-30, noise])), np.eye(count + 2)) for rate, noise in guesses
+    ]
     peak, _ = _highest(_searched(features, y, random), False, 0.0, starts, Prior(low, high, none, none, none))
     return peak.covariance(False)
 

@@ -17,6 +17,7 @@ from tundish.kernels.cholesky import (
     padded_size,
     square_matrix,
 )
+from tundish.kernels.elementary import exp, log
 from tundish.kernels.exp import absolute, correlation_and_slope, decay
 from tundish.kernels.jit import in_place, inlined, jit
 from tundish.kernels.vectors import LANES, filled_like, fma, load_lanes, store, total
@@ -134,18 +135,18 @@ def misfit(process: Workspace, logs: np.ndarray, gradient: np.ndarray) -> float:
     """Minus the log marginal likelihood, but for a constant. Infinite if the matrix cannot be factorised."""
     rows, count, points, heights = len(process.y), len(process.points), process.points, process.heights
     for k in range(count):
-        rate = np.exp(logs[k])
+        rate = exp(logs[k])
         for i in range(rows):
             points[k, i] = rate * process.features[k, i]
-    trend, noise = np.exp(logs[count]), np.exp(logs[count + 1])
-    rough = np.exp(logs[count + 2]) if len(logs) > count + 2 else 0.0
+    trend, noise = exp(logs[count]), exp(logs[count + 1])
+    rough = exp(logs[count + 2]) if len(logs) > count + 2 else 0.0
     _fill_covariance(process, trend, noise, rough)
     if not factorise(process.factor, rows):
         return np.inf
     squares = half_log_determinant = 0.0
     for i in range(rows):
         squares += process.factor[i, rows] ** 2
-        half_log_determinant += np.log(process.factor[i, i])
+        half_log_determinant += log(process.factor[i, i])
     variance = max(squares / rows, 1e-300)
     back_substitute(process.factor, rows, heights)
     invert(process.factor, rows, process.lower, process.inverse)
@@ -174,14 +175,14 @@ def misfit(process: Workspace, logs: np.ndarray, gradient: np.ndarray) -> float:
     gradient[count], gradient[count + 1] = trend * total(by_trend), noise * by_noise / 2
     if rough:
         gradient[count + 2] = total(by_rough) + rough * by_noise / 2
-    return rows * np.log(variance) / 2 + half_log_determinant
+    return rows * log(variance) / 2 + half_log_determinant
 
 
 @in_place
 def _penalised(process: Workspace, prior: Prior, logs: np.ndarray, gradient: np.ndarray) -> float:
     value = misfit(process, logs, gradient)
     for k in range(len(logs)):
-        penalty, off_centre = prior.penalty[k] * np.exp(logs[k]), logs[k] - prior.centre[k]
+        penalty, off_centre = prior.penalty[k] * exp(logs[k]), logs[k] - prior.centre[k]
         value += penalty + prior.precision[k] * off_centre**2 / 2
         gradient[k] += penalty + prior.precision[k] * off_centre
     return value

@@ -7,7 +7,13 @@ from pathlib import Path
 
 from tundish.common.files import file_digest
 from tundish.common.locations import WORKFLOW
-from tundish.workflow.archive.comparison import DIFFERS, IDENTICAL, FileComparison, compare_files
+from tundish.workflow.archive.comparison import (
+    DIFFERS,
+    IDENTICAL,
+    WITHIN_ROUNDING,
+    FileComparison,
+    compare_files,
+)
 from tundish.workflow.job import is_as_written
 
 RECORD = WORKFLOW / "results" / "default-run"  # no study can have that name
@@ -24,8 +30,9 @@ def installed() -> list[str]:
     return [f"{name}=={version(name)}" for name in DECISIVE]
 
 
-def recorded_packages(record: Path = RECORD) -> list[str]:
-    return (record / PACKAGES).read_text().split()
+def other_packages(record: Path = RECORD) -> list[str]:
+    """Those of the record that are not installed here."""
+    return sorted({*(record / PACKAGES).read_text().split()} - {*installed()})
 
 
 def recorded_digests(study: str, record: Path = RECORD) -> dict[str, str]:
@@ -48,7 +55,7 @@ def write_record(results: Path, record: Path = RECORD) -> None:
 
 
 def against_record(folder: Path, record: Path = RECORD) -> Iterator[FileComparison]:
-    """Of a study's CSV files. One with other bytes is left out, unless it is a headline or was edited."""
+    """Of a study's CSV files. Where only a checksum is recorded, the headline tables speak for the file."""
     for name, digest in recorded_digests(study := folder.name, record).items():
         if not (file := folder / name).is_file():
             yield FileComparison(name, DIFFERS, "it is missing")
@@ -58,3 +65,5 @@ def against_record(folder: Path, record: Path = RECORD) -> Iterator[FileComparis
             yield FileComparison(name, DIFFERS, "it was edited")
         elif name in HEADLINES[study]:
             yield from compare_files(record / study, folder, [name])
+        else:
+            yield FileComparison(name, WITHIN_ROUNDING)

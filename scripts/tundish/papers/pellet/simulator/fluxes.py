@@ -2,9 +2,9 @@
 
 import math
 
+from tundish.kernels.elementary import exp, expm1, log
 from tundish.kernels.jit import jit
 
-from .elementary import exp, expm1, log
 from .mixture import Cell, in_series
 from .parameters import HEAT_REFERENCE, Four, Furnace, Material
 from .species import CO, CO2, GAS_CONSTANT, MOLAR_MASS, N2

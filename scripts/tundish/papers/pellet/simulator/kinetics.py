@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from tundish.kernels.elementary import exp
 from tundish.kernels.jit import jit
 
-from .elementary import exp
 from .mixture import Cell
 from .parameters import RATE_REFERENCE, Kinetics
 from .species import FE2O3, FE3O4, FEO, GAS_CONSTANT, ZERO_CELSIUS, C

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tundish.kernels.elementary import exp, log
 from tundish.kernels.jit import jit
 
-from .elementary import exp, log
 from .parameters import HEAT_REFERENCE, Material, Three
 from .species import CO, CO2, ENTHALPY, GAS_CONSTANT, MOLAR_MASS, N2
 

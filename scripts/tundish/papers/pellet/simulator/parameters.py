@@ -154,7 +154,7 @@ def _enthalpies(reaction_heat: Mapping[str, float]) -> np.ndarray:
 
 
 def _dot(amounts: np.ndarray, values: Any) -> float:
-    """Not by BLAS, whose last bit depends on the CPU. See elementary.py."""
+    """Not by BLAS, whose last bit depends on the CPU. See kernels/elementary.py."""
     return math.fsum(amounts * values)
 
 

@@ -58,18 +58,23 @@ def _compared(name: str, sides: Sides) -> FileComparison:
     return FileComparison(name, DIFFERS if first else WITHIN_ROUNDING, first)
 
 
+def compare_files(claimed: Path, trusted: Path, names: Iterable[str]) -> list[FileComparison]:
+    sides = Sides(claimed, trusted)
+    return [_compared(name, sides) for name in names]
+
+
 def compare(claimed: Path, trusted: Path, skipped: Sequence[str] = ()) -> list[FileComparison]:
     """Every yardstick comes from `trusted`, so `claimed` cannot widen its own. Nothing in either is run.
 
     Of pictures, only the names are compared. `skipped` holds the beginnings of names to pass over.
     """
-    sides, ours, theirs = Sides(claimed, trusted), _listed(claimed, skipped), _listed(trusted, skipped)
+    ours, theirs = _listed(claimed, skipped), _listed(trusted, skipped)
     names = sorted(name for name in ours & theirs if not name.endswith(PICTURES))
-    names += [DATASET] * all(map(Path.is_file, sides.paths(DATASET)))
+    names += [DATASET] * all((folder / DATASET).is_file() for folder in (claimed, trusted))
     return [
         *(FileComparison(name, DIFFERS, "it was not rebuilt") for name in sorted(ours - theirs)),
         *(FileComparison(name, DIFFERS, "it is missing") for name in sorted(theirs - ours)),
-        *(_compared(name, sides) for name in names),
+        *compare_files(claimed, trusted, names),
     ]
 
 

@@ -1,7 +1,7 @@
 """exp and log from sums and products alone, which round alike on every machine.
 
-The C library's differ in the last bit between CPUs. The differenced Jacobian makes 1e-8 of that, and a
-calibration then stops elsewhere along its flat valley.
+The C library's differ in the last bit between CPUs. A search magnifies that, and then stops elsewhere
+along a flat valley.
 """
 
 import math
