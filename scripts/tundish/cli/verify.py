@@ -39,9 +39,7 @@ MOST_NAMED = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", type=Path, nargs="?", metavar="FILE", help="an archive from `tundish archive`"
-    )
+    parser.add_argument("file", type=Path, nargs="?", metavar="FILE", help="one from `tundish archive`")
     parser.add_argument(
         "--into", type=Path, metavar="FOLDER", help="an empty folder, in which to keep the rebuilt study"
     )
@@ -131,7 +129,7 @@ def _check_default_run() -> int:
         raise TundishError(f"The record of the default run is missing from {default_run.RECORD}.")
     if not (folders := [own for name in default_run.HEADLINES if (own := Path("results", name)).is_dir()]):
         raise TundishError(
-            "Give an archive. Without one, the built-in studies in ./results are checked, and there are none. "
+            "Give an archive. Without one, the built-in studies are checked, and ./results has neither. "
             "`tundish run` makes them in a folder that has no config.yaml."
         )
     verdicts = []
