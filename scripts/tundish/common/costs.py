@@ -65,7 +65,7 @@ EMULATOR_POINTS, EMULATOR_NODES, EMULATOR_MEMBERS = (
 
 # Fields: `fields`
 MOST_SHAPES = 100  # principal components
-FIELD_EVALUATIONS = 150  # of the likelihood of a shared kernel
+FIELD_EVALUATIONS = 400  # of the likelihood of a shared kernel
 KERNEL_FOLDS = 5  # in each of which it is found anew
 CALIBRATING_RUNS = 40  # whose errors size the intervals
 READ_SITES = 400  # that a peak or a share is read from
