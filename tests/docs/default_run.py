@@ -12,9 +12,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from tundish.workflow.default_run import RECORD, write_record
+from tundish.workflow.archive.default_run import RECORD, write_record
 
 ROOT = Path(__file__).resolve().parents[2]
+_SHARED = ("validation.csv", "sensitivity.csv", "optimum.csv", "paper/claims.csv", "paper/table_choices.csv")
+HEADLINES = {
+    "ladle": (*_SHARED, "paper/table3.csv", "sweep/summary.csv"),
+    "pellet": (*_SHARED, "paper/table_schemes.csv", "calibration.csv"),
+}
 VERDICTS = ("reproduced", "within seed spread", "differs", "not checkable")
 READINGS = {
     "as configured": "As configured",
@@ -109,6 +114,6 @@ def current_pages():
 
 
 if __name__ == "__main__":
-    write_record(Path(sys.argv[1]) if sys.argv[1:] else ROOT / "results")
+    write_record(Path(sys.argv[1]) if sys.argv[1:] else ROOT / "results", HEADLINES)
     for path, content in current_pages():
         path.write_text(content)

@@ -8,8 +8,8 @@ import pytest
 from tundish.cli.main import main
 from tundish.common.files import file_digest, write_text
 from tundish.kernels.jit import CPU_FEATURES
-from tundish.workflow import default_run
-from tundish.workflow.default_run import HEADLINES, RECORD, other_packages, recorded_digests
+from tundish.workflow.archive import default_run
+from tundish.workflow.archive.default_run import RECORD, other_packages, recorded_digests, recorded_studies
 from tundish.workflow.job import checksum_files
 from workflows import run_tundish
 
@@ -21,7 +21,10 @@ QUICK = {
 
 
 def test_the_recorded_tables_have_the_recorded_checksums():
-    for study, names in HEADLINES.items():
+    assert recorded_studies() == [*QUICK]
+    for study in QUICK:
+        names = [str(file.relative_to(RECORD / study)) for file in (RECORD / study).rglob("*.csv")]
+        assert "validation.csv" in names
         assert all(file_digest(RECORD / study / name) == recorded_digests(study)[name] for name in names)
 
 
@@ -49,7 +52,7 @@ def said(tmp_path, monkeypatch, capsys):
 
     def verify(name="", factor=1.0, by_a_job=True):
         if name:
-            table = pd.read_csv(file := folder / name, float_precision="round_trip")
+            table = pd.read_csv(file := folder / name)
             table.assign(rmse=table["rmse"] * factor).to_csv(file, index=False)
             for _, record in checksum_files([str(file)] * by_a_job, folder / "logs"):
                 write_text(record, file_digest(file))

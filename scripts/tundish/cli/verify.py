@@ -20,8 +20,7 @@ from tundish import __version__
 from tundish.common.plugins import NO_OUTSIDE_CODE
 from tundish.common.wording import counted, series
 from tundish.errors import TundishError
-from tundish.workflow import default_run
-from tundish.workflow.archive import ARCHIVED, release
+from tundish.workflow.archive import ARCHIVED, default_run, release
 from tundish.workflow.archive.comparison import (
     DIFFERS,
     IDENTICAL,
@@ -127,7 +126,8 @@ def _rebuild(arguments: argparse.Namespace, folder: Path, opened: Opened) -> int
 def _check_default_run() -> int:
     if not (default_run.RECORD / default_run.DIGESTS).is_file():
         raise TundishError(f"The record of the default run is missing from {default_run.RECORD}.")
-    if not (folders := [own for name in default_run.HEADLINES if (own := Path("results", name)).is_dir()]):
+    folders = [own for name in default_run.recorded_studies() if (own := Path("results", name)).is_dir()]
+    if not folders:
         raise TundishError(
             "Give an archive. Without one, the built-in studies are checked, and ./results has neither. "
             "`tundish run` makes them in a folder that has no config.yaml."
