@@ -93,7 +93,8 @@ def test_the_reported_error_and_the_intervals_hold_on_fresh_runs(simulate):
 def test_a_grid_reports_the_error_between_its_levels():
     x = np.array([*itertools.product(*(np.linspace(*ends, 3) for ends in PLATE.values()))])
     model, scores = fitted_and_scored(*study_and_data(x, snapshots(x)))
-    error, inside = on_fresh_fields(model, fresh_x := uniform(PLATE, 60, 0), snapshots(fresh_x))
+    fresh_x = np.vstack([uniform(PLATE, 60, seed) for seed in range(5)])
+    error, inside = on_fresh_fields(model, fresh_x, snapshots(fresh_x))
     assert (
         scores["held_out_rmse"]["S"] < error / 10
         and 1 / 1.5 < scores["rmse"]["S"] / error < 1.5

@@ -84,9 +84,13 @@ def test_twenty_kills_at_random_moments_change_no_result(folder, finished):
 def test_a_second_run_in_the_same_folder_is_turned_away(folder, finished):
     first = start(folder, "--cores", "1")
     wait_for(lambda: (folder / "results/mine/dataset.csv").exists())
-    assert "Another run is working in this folder" in run_tundish(folder, "run", succeeds=False).stderr
-    assert "Another run" in run_tundish(folder, "run", "-p", succeeds=False).stderr
-    plain = subprocess.run(snakemake_command(), cwd=folder, capture_output=True, text=True)
+    os.killpg(first.pid, signal.SIGSTOP)  # or it would end before the others have started
+    try:
+        assert "Another run is working in this folder" in run_tundish(folder, "run", succeeds=False).stderr
+        assert "Another run" in run_tundish(folder, "run", "-p", succeeds=False).stderr
+        plain = subprocess.run(snakemake_command(), cwd=folder, capture_output=True, text=True)
+    finally:
+        os.killpg(first.pid, signal.SIGCONT)
     assert plain.returncode != 0 and "cannot be locked" in plain.stdout + plain.stderr
     assert first.wait() == 0 and csv_results(folder) == csv_results(finished)
 
