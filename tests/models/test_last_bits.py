@@ -8,10 +8,12 @@ import pandas as pd
 import pytest
 from scipy.optimize import rosen, rosen_der
 
+import tundish
+from experiments import analysed, grid
 from tundish.calibration.evidence import Evidence, Explanation
 from tundish.calibration.posterior import infer
 from tundish.common.files import write_csv
-from tundish.common.rounding import tied, to_digits
+from tundish.common.rounding import largest_first, tied, to_digits
 from tundish.data.ingest.recorded import keep_recorded_digits
 from tundish.data.traces import Trace, save_traces
 from tundish.doe.guideline import guideline_table
@@ -81,6 +83,29 @@ def test_equal_shares_keep_their_order():
         anova = pd.DataFrame({"response": "y", "factor": ["a", "b"], "contribution": shares})
         assert guideline_table(anova)["significant"][0] == "a, b"
     assert tied(np.array([1e-20, 1.0001e-20, np.nan]))[:2].argmax() == 1
+
+
+def test_weights_that_are_equal_keep_their_order():
+    for sizes in ({"a": 0.3, "b": 0.3 + 1e-13, "c": 0.4}, {"a": 0.3 + 1e-13, "b": 0.3, "c": 0.4}):
+        assert largest_first(sizes, sizes.get) == ["c", "a", "b"]
+
+
+def test_an_equation_has_no_term_that_is_rounding_alone():
+    x = 0.7 + 0.3 * grid(3, 3)
+    table = analysed(x, 2 * x[:, 0] ** 2 + 3 * x[:, 1]).regression.set_index("term")
+    assert [*table.query("coefficient != 0").index] == ["Intercept", "a", "b", "a^2"]
+    assert table.query("actual != 0")["actual"].to_dict() == pytest.approx({"b": 3, "a^2": 2})
+
+
+def test_an_exact_fit_has_the_same_blend_and_holds_every_row():
+    x = np.random.default_rng(0).uniform(1, 3, (10, 2))
+    y = 6e5 / (x[:, 0] * x[:, 1] ** 2)
+    ours, theirs = (
+        tundish.fit({"a": x[:, 0], "b": x[:, 1], "y": own}, ["y"]) for own in (y, y * (1 + 1e-14 * X[:10, 0]))
+    )
+    weights = [[term.weight for term in each.model.responses[0].terms] for each in (ours, theirs)]
+    assert weights[0] == pytest.approx(weights[1], abs=1e-6)
+    assert ours.validation["coverage"][0] == theirs.validation["coverage"][0] == 1
 
 
 def test_typed_numbers_keep_their_digits():

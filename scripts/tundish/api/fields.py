@@ -1,11 +1,13 @@
 """What the report shows of a study's fields."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from tundish.common.rounding import tied
 from tundish.common.seeds import stream
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset
@@ -53,7 +55,7 @@ def _hot_spots(field: Field) -> dict[str, np.ndarray]:
 
 def _errors_by_run(points: pd.DataFrame) -> pd.Series:
     squares = ((points["actual"] - points["predicted"]) ** 2).groupby(points["run"]).mean()
-    return np.sqrt(squares).sort_values(kind="stable")
+    return np.sqrt(squares).sort_values(kind="stable", key=partial(tied, scale=points["actual"].abs().max()))
 
 
 def explained_fields(

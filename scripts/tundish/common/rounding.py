@@ -1,8 +1,11 @@
 """Keeping the last bits of a number, which differ between machines, out of what follows from it."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 import numpy as np
+
+T = TypeVar("T")
 
 GRID = 2.0**-30  # far above the rounding of a number near 1, and far below anything that a fit resolves
 
@@ -18,6 +21,17 @@ def tied(values: Any, scale: float | None = None) -> Any:
         sizes = np.abs(np.asarray(values, float))
         scale = sizes[np.isfinite(sizes)].max(initial=0)
     return np.round(values / (GRID * (scale or 1.0)))
+
+
+def mere_rounding(actual: np.ndarray) -> np.ndarray:
+    """By value, the error up to which a prediction of it is exact. Positive ones may span decades."""
+    return GRID * np.minimum(actual if actual.min() > 0 else np.full(len(actual), np.inf), np.ptp(actual))
+
+
+def largest_first(items: Iterable[T], size: Callable[[T], float]) -> list[T]:
+    """Those that only rounding parts keep their order."""
+    listed = list(items)
+    return [listed[k] for k in np.argsort(-tied(np.array([*map(size, listed)])), kind="stable")]
 
 
 def to_digits(values: np.ndarray, digits: int = 10) -> np.ndarray:

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from tundish.common.rounding import largest_first, tied
 from tundish.explain.space import Space
 from tundish.model.response import Link, ResponseModel
 from tundish.model.surrogate import Surrogate
@@ -62,10 +63,10 @@ def contour_table(
         total = sensitivity.loc[sensitivity["response"] == name, "total"].to_numpy()
         if np.isnan(total).any():
             continue
-        leading = sorted(numeric, key=lambda k: -total[k])[:PAIR_CANDIDATES]
+        leading = largest_first(numeric, total.__getitem__)[:PAIR_CANDIDATES]
         shares = {pair: _interaction(response.explained, a, b, pair) for pair in combinations(leading, 2)}
         # Where nothing interacts, the two that matter most are shown.
-        pair = max(shares, key=lambda pair: max(shares[pair], 1e-3))
+        pair = [*shares][tied(np.maximum([*shares.values()], 1e-3)).argmax()]
         grid = np.stack(np.meshgrid(*(space.axes[k].grid(GRID) for k in pair)), axis=-1).reshape(-1, 2)
         means = _mean(response, _swept(response, space, a[:64], list(pair), grid))
         inputs = [model.input_names[k] for k in pair]

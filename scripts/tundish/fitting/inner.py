@@ -9,6 +9,7 @@ from scipy.special import ndtri
 from tundish.common import costs, tuned
 from tundish.common.averages import median
 from tundish.common.grouping import deal, label_count
+from tundish.common.rounding import mere_rounding
 from tundish.fitting.candidates import Candidate, Peaks, Training, Transform
 from tundish.fitting.trials import lone_trials, lot_of
 from tundish.model.domain import Domain
@@ -95,6 +96,7 @@ def judged_errors(predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
     for the best candidate. A row that all candidates miss by far is an outlier, and is shrunk.
     """
     errors, usual = predicted - actual[:, None], median(predicted, 1).clip(actual.min(), actual.max())
+    errors[np.abs(errors) < mere_rounding(actual)[:, None]] = 0  # or it would rank those that are exact
     if actual.min() > 0:
         sizes = usual / np.exp(np.log(usual).mean())
         scaled = (errors / sizes[:, None] ** power for power in tuned.POWERS)

@@ -16,7 +16,7 @@ def add_held_out_curves(results: Results, exhibits: Exhibits) -> None:
         points, name = results.table("validation_curves.csv"), curve.variable.name
         points = points[points["response"] == name]
         errors = np.sqrt(((points["actual"] - points["predicted"]) ** 2).groupby(points["run"]).mean())
-        ranked = errors.sort_values(kind="stable").index
+        ranked = tied(errors, points["actual"].abs().max()).sort_values(kind="stable").index
         runs = {"Best": ranked[0], "Typical": ranked[len(ranked) // 2], "Worst": ranked[-1]}
         shown = {
             f"{word}: run {run}, RMSE {results.amount(name, errors[run], 2)}": points[points["run"] == run]

@@ -6,6 +6,7 @@ from moocore import hypervolume
 
 from tundish.common.files import read_json
 from tundish.common.spans import Span
+from tundish.common.rounding import mere_rounding
 from tundish.common.wording import number, percent, series
 from tundish.config.keys.questions import Target
 from tundish.optimise.aims import Values, costs, limits_of
@@ -89,6 +90,8 @@ def _add_check(optimum: pd.DataFrame, results: Results, exhibits: Exhibits) -> N
             known[f"{response.name}_{suffix}"] for suffix in ("simulated", "pred", "low", "high")
         )
         gap = (predicted - simulated).abs()
+        slack = mere_rounding(results.data.given(response.name).response(response.name)).min()
+        inside = simulated.between(low - slack, high + slack)
         if (simulated > 0).all() or (simulated < 0).all():
             median, worst = percent((gap / simulated.abs()).median()), percent((gap / simulated.abs()).max())
         else:
@@ -96,7 +99,7 @@ def _add_check(optimum: pd.DataFrame, results: Results, exhibits: Exhibits) -> N
         exhibits.text(
             f"{response.display_name}: predicted within {median} (median; worst {worst})",
             f"of {checker}.",
-            f"{simulated.between(low, high).sum()} of {len(known)} lie inside their intervals.",
+            f"{inside.sum()} of {len(known)} lie inside their intervals.",
         )
     caption = "The proposals' predictions, with 90% intervals, against their simulated values."
     exhibits.figure("optimum_check", against_simulation(optimum, results.data.responses), caption)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tundish.common import tuned
+from tundish.common.rounding import mere_rounding
 from tundish.config.keys.training import Experiment
 from tundish.data.dataset import Dataset
 from tundish.errors import TundishError
@@ -115,7 +116,9 @@ def _measures(scored: Scored, model: str, between: Between | None) -> dict[str, 
         measures["r2"] = 1 - measures["rmse"] ** 2 / variance
     if model != RECOMMENDED:
         return measures
-    inside = ((scored.low <= scored.actual) | (sides > 0)) & ((scored.actual <= scored.high) | (sides < 0))
+    slack = mere_rounding(scored.actual)
+    low, high = scored.low - slack, scored.high + slack
+    inside = ((low <= scored.actual) | (sides > 0)) & ((scored.actual <= high) | (sides < 0))
     measures["coverage"] = np.average(inside, weights=shares)
     return between.added_to(measures, variance) if between else measures
 

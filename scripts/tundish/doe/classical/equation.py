@@ -13,6 +13,7 @@ from tundish.doe.classical.fit import LeastSquares
 from tundish.doe.classical.terms import CURVATURE, Effect, EffectFactor, is_beyond_second_order
 
 INTERCEPT = "Intercept"
+_CANCELLED = 1e-12  # of the parts that a coefficient is the sum of
 
 
 def _columns(fit: LeastSquares) -> Iterator[tuple[Effect, tuple[str, ...]]]:
@@ -45,13 +46,16 @@ def _expanded(fit: LeastSquares, part: EffectFactor) -> list[tuple[EffectFactor 
 
 def actual_coefficients(fit: LeastSquares) -> dict[str, float]:
     found: dict[str, float] = defaultdict(float, {_name(fit, *column, True): 0.0 for column in _columns(fit)})
+    rounding: dict[str, float] = defaultdict(float)
     for (term, levels), coefficient in zip(_columns(fit), fit.coefficients, strict=True):
         for choice in product(*(_expanded(fit, part) for part in term.parts)):
             kept = [(part, level) for (part, _), level in zip(choice, levels, strict=True) if part]
             lesser = Effect(tuple(part for part, _ in kept))
             name = _name(fit, lesser, tuple(level for _, level in kept), True)
-            found[name] += coefficient * np.prod([multiple for _, multiple in choice])
-    return dict(found)
+            multiple = np.prod([own for _, own in choice])
+            found[name] += coefficient * multiple
+            rounding[name] += _CANCELLED * abs(coefficient * multiple)
+    return {name: value if abs(value) > rounding[name] else 0.0 for name, value in found.items()}
 
 
 def regression_table(fit: LeastSquares) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from tundish.common.rounding import largest_first
 from tundish.data.dataset import Variable
 from tundish.doe.classical.analysis import Analysis
 from tundish.doe.classical.fit import LeastSquares
@@ -32,7 +33,7 @@ def interactions_of(analysis: Analysis) -> Iterator[tuple[Variable, Variable, pd
     """The strongest pairs."""
     fit = analysis.unpooled
     pairs = [term for term in fit.terms if len(term.parts) == 2 and term.kind(fit.axes) == "interaction"]
-    for term in sorted(pairs, key=fit.squares, reverse=True)[:MOST_PAIRS]:
+    for term in largest_first(pairs, fit.squares)[:MOST_PAIRS]:
         first, second = (fit.axes[k] for k in term.inputs)
         yield first.variable, second.variable, pair_means(fit, term, analysis.model.surface)
 
@@ -47,7 +48,7 @@ def map_pairs(analysis: Analysis) -> Sequence[tuple[int, int]]:
     fit = analysis.equation
     numbers = [k for k in analysis.experiment.factors if fit.axes[k].numeric]
     weight = {k: sum(fit.squares(term) for term in fit.terms if k in term.inputs) for k in numbers}
-    return list(combinations(sorted(sorted(numbers, key=lambda k: -weight[k])[:MOST_MAPS]), 2))
+    return list(combinations(sorted(largest_first(numbers, weight.__getitem__)[:MOST_MAPS]), 2))
 
 
 def map_grid(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from tundish.common.rounding import tied
+from tundish.common.rounding import largest_first, tied
 from tundish.doe.classical.experiment import FactorAxis
 from tundish.doe.classical.fit import CONFIDENCE, LeastSquares
 from tundish.doe.classical.terms import Effect, matrix_of
@@ -62,7 +62,7 @@ def additive(terms: Sequence[Effect], axes: Sequence[FactorAxis], x: np.ndarray,
     if whole.spare:
         return Additive(whole, whole)
     kept, freed = list(terms), 0
-    for term in sorted(terms, key=lambda term: whole.squares(term) / len(whole.places[term]))[:-1]:
+    for term in largest_first(terms, lambda term: -whole.squares(term) / len(whole.places[term]))[:-1]:
         if freed and freed + len(whole.places[term]) > (len(y) - 1) / 2:
             break
         kept.remove(term)

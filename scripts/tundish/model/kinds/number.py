@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tundish.common import tuned
+from tundish.common.rounding import largest_first
 from tundish.data.dataset import Scalar
 from tundish.data.levels import level_of, levels_of
 from tundish.model.curves import Points
@@ -98,13 +99,12 @@ class NumberKind(Kind):
         return Prediction(*model.with_interval(x, position), position.extrapolating | model.lacks(x))
 
     def describe(self, model: ResponseModel, inputs: int) -> list[tuple[str, float]]:
-        terms = sorted(model.terms, key=lambda term: -term.weight)
+        terms = largest_first(model.terms, lambda term: term.weight)
         if model.cheaper:  # they are draws of a few forms
             forms = {term.description: term for term in terms}
             shares = {form: sum(t.weight for t in terms if t.description == form) for form in forms}
             terms = [
-                replace(forms[form], weight=shares[form])
-                for form in sorted(forms, key=lambda form: -shares[form])
+                replace(forms[form], weight=shares[form]) for form in largest_first(forms, shares.__getitem__)
             ]
         scale = ", of the logarithm" * (model.link == Link.LOG)
         return [

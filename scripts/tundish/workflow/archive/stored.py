@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tundish.common.files import read_csv, read_runs_csv
+from tundish.common.rounding import mere_rounding
 from tundish.common.wording import counted
 from tundish.errors import TundishError
 from tundish.model.storage import load
@@ -55,7 +56,9 @@ def _recomputed(stated: pd.Series, rows: pd.DataFrame) -> dict[str, float]:
     if pd.notna(stated.get("error_factor")):  # R² is then that of the logarithms
         found.pop("r2", None)
     if np.isfinite(low).all():
-        found["coverage"] = float(np.mean((low <= actual) & (actual <= high)))
+        misses = np.maximum(low - actual, actual - high)  # one by rounding alone may count either way
+        least, most = np.mean(misses <= 0), np.mean(misses <= mere_rounding(actual))
+        found["coverage"] = float(np.clip(stated["coverage"], least, most))
     return {name: value for name, value in found.items() if name in stated}
 
 
