@@ -132,6 +132,41 @@ def test_errors_that_are_only_rounding_are_equal_in_tables_and_in_prose(folders)
     assert differing(folders) == ["summary.txt"]
 
 
+@pytest.mark.parametrize(
+    ("file", "column", "by"),
+    [
+        ("validation.csv", "rmse", -0.1),
+        ("dataset.csv", "y", 0.1),
+        ("dataset.csv", "a", 0.1),
+        ("validation_predictions.csv", "actual", 0.1),
+    ],
+)
+def test_an_offset_widens_no_room(folders, file, column, by):
+    data = Dataset.load(folders[1] / "work/dataset.npz")
+    outputs = [replace(each, values=each.values + 1e9) for each in data.outputs]
+    for folder in folders:
+        replace(data, x=data.x + 1e9, outputs=outputs).save(folder / "work/dataset.npz")
+        change(folder / file, column, lambda v: v + 1e9 * (column != "rmse"))
+    change(folders[0] / file, column, lambda v: v + 1e-6)
+    assert verdict_of(compare(*folders)) == WITHIN_ROUNDING
+    change(folders[0] / file, column, lambda v: v + 2 * by)
+    assert differing(folders) == [file]
+
+
+def test_a_run_that_a_search_made_cannot_move(folders):
+    change(folders[0] / "optimum.csv", "a", lambda v: v + 0.002)
+    assert verdict_of(compare(*folders)) == WITHIN_ROUNDING
+    for folder in folders:
+        (folder / "search.csv").write_text("run\n")
+    assert differing(folders) == ["optimum.csv"]
+
+
+def test_line_endings_are_no_difference(folders):
+    for folder, ending in zip(folders, (b"\r\n", b"\n"), strict=True):
+        (folder / "summary.txt").write_bytes(b"An error of 0.2." + ending)
+    assert verdict_of(compare(*folders)) == WITHIN_ROUNDING
+
+
 def test_a_tiny_coefficient_of_a_large_input_is_not_taken_for_zero(folders):
     data = Dataset.load(folders[1] / "work/dataset.npz")
     for folder, coefficient in zip(folders, (1e-14, 2e-14), strict=True):

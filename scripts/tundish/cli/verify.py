@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from tundish import __version__
+from tundish.common.cpu import gives_the_usual_bytes
 from tundish.common.plugins import NO_OUTSIDE_CODE
 from tundish.common.wording import counted, series
 from tundish.errors import TundishError
@@ -77,6 +78,9 @@ def _other_software(manifest: Mapping[str, Any]) -> Iterator[str]:
     if other:
         yield f"By its manifest, it was made with other software than is here: {series(other, 6)}."
         yield from release.install_advice(manifest).splitlines()
+    elif not gives_the_usual_bytes():
+        yield "Its software is the same as here. But this CPU or its BLAS kernels round otherwise than x86-64"
+        yield "with AVX2 does, which can tip a close choice. Verify it on such a machine to be sure."
 
 
 def _check_stored(arguments: argparse.Namespace, folder: Path, opened: Opened) -> int:
@@ -141,6 +145,8 @@ def _check_default_run() -> int:
         differing = [each for each in outcomes if each.verdict == DIFFERS]
         _say(*(f"  {each.file}: {each.first}" for each in differing[:MOST_NAMED]))
         _say(*[f"  and {len(differing) - MOST_NAMED} more"] * (len(differing) > MOST_NAMED))
+    if absent := [name for name in default_run.recorded_studies() if Path("results", name) not in folders]:
+        _say(f"Not checked, since ./results lacks it: {series(absent)}.")
     if {*verdicts} != {IDENTICAL} and (other := default_run.other_packages()):
         _say(f"The record was made with other packages: {' '.join(other)}")
     return int(DIFFERS in verdicts)

@@ -25,6 +25,11 @@ def _has_avx2() -> bool:
         return {"avx2", "fma"} <= set(next((line for line in lines if line.startswith("flags")), "").split())
 
 
+def gives_the_usual_bytes() -> bool:
+    """Whether the processes that are started from here round as the promise of identical results assumes."""
+    return _has_avx2() and all(os.environ.get(name) == value for name, value in AVX2_KERNELS.items())
+
+
 def users_environment() -> dict[str, str]:
     """As it was before `choose_kernels`, for the user's own programs."""
     ours = {_CHOSEN, *os.environ.get(_CHOSEN, "").split()}

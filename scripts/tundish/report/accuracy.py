@@ -164,7 +164,10 @@ def add_errors(results: Results, exhibits: Exhibits) -> None:
     caption = (
         "The rows that were missed by most, with their 90% intervals. Check them for mistakes in the data."
     )
-    exhibits.table("worst_rows", _worst_rows(held_out, results), caption, HEADINGS | names)
+    worst = _worst_rows(held_out, results)
+    more = max(map(results.shared_digits, worst["response"], worst["predicted"]), default=0)
+    digits = dict.fromkeys(("actual", "predicted", "low", "high"), 4 + more)
+    exhibits.table("worst_rows", worst, caption, HEADINGS | names, digits=digits)
 
 
 def _seed_sentences(results: Results) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tundish.common.wording import number, percent, series
+from tundish.common.wording import percent, series
 from tundish.optimise.aims import Values, limits_of, overshoots
 from tundish.optimise.verdicts import CONFIRMED
 from tundish.report.exhibits import Exhibits
@@ -84,7 +84,7 @@ def margins(results: Results) -> list[Margin]:
 
 
 def _amount(results: Results, values: Values, name: str, row: int, digits: int) -> str:
-    text = values.text(name, row, lambda value: number(value, digits))
+    text = values.text(name, row, partial(results.printed, name, digits=digits))
     return text if isinstance(values[name][row], str) else f"{text} {results.variable(name).unit}".strip()
 
 
@@ -101,7 +101,8 @@ def objective_spans(results: Results) -> str:
     """Of several best settings."""
     values = values_of_optimum(results)
     spans = [
-        f"{results.label(name)} {values.text(name, int(values[name].argmin()), partial(number, digits=3))} "
+        f"{results.label(name)} "
+        f"{values.text(name, int(values[name].argmin()), partial(results.printed, name))} "
         f"to {_amount(results, values, name, int(values[name].argmax()), 3)}"
         for name in results.wanted.objectives
     ]
@@ -162,13 +163,14 @@ def _one_optimum(results: Results) -> pd.DataFrame:
         closest = min(own, key=lambda margin: margin.left, default=None)
         has_interval = _is_estimate(results) and name in results.data.response_names
         has_interval = has_interval and bool(optimum[f"{name}_low"][0] < optimum[f"{name}_high"][0])
-        ends = [end.text(name, 0, partial(number, digits=4)) for end in _ends(results) if has_interval]
+        printed = partial(results.printed, name, digits=4 + (name in results.data.input_names))
+        ends = [end.text(name, 0, printed) for end in _ends(results) if has_interval]
         limits = [f"{'≤' if margin.side == 'max' else '≥'} {margin.limit:g}" for margin in own]
         rows.append(
             {
                 "Quantity": variable.display_name,
                 "Unit": variable.unit,
-                "Value": values.text(name, 0, partial(number, digits=4 + (name in results.data.input_names))),
+                "Value": values.text(name, 0, printed),
                 "90% interval": " to ".join(ends),
                 "Limit": ", ".join(limits),
                 "Margin": closest.text(results) + " (binds)" * bool(closest.binds) if closest else "",
@@ -189,4 +191,4 @@ def add_optimum_table(results: Results, exhibits: Exhibits) -> None:
     if optimum["verdict"].nunique() > 1:
         table["verdict"] = optimum["verdict"]
     headings = results.titles(table) | {"run": "Run", "verdict": "Verdict"}
-    exhibits.table("optimum", table, f"The best settings, {basis}.", headings)
+    exhibits.table("optimum", table, f"The best settings, {basis}.", headings, digits=results.digits(table))

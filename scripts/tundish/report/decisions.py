@@ -5,8 +5,8 @@ import pandas as pd
 from moocore import hypervolume
 
 from tundish.common.files import read_json
-from tundish.common.spans import Span
 from tundish.common.rounding import mere_rounding
+from tundish.common.spans import Span
 from tundish.common.wording import number, percent, series
 from tundish.config.keys.questions import Target
 from tundish.optimise.aims import Values, costs, limits_of
@@ -171,4 +171,4 @@ def add_next_runs(results: Results, exhibits: Exhibits) -> None:
     else:
         what = f"{len(runs)} runs: first the {aimed} that {serving}, then those that {learning}"
     exhibits.text(f"next_runs.csv holds {what}.", how)
-    exhibits.table("next_runs", runs, "Proposed next runs.", digits=dict.fromkeys(runs, 6))
+    exhibits.table("next_runs", runs, "Proposed next runs.", digits=results.digits(runs, 6))

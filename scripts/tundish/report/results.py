@@ -173,8 +173,27 @@ class Results:
         """With the expressions of `optimise`. The responses' columns have this ending."""
         return quantities_in(runs, ending, self.data, self.wanted)
 
+    @cached_property
+    def _ranges(self) -> dict[str, float]:
+        columns = dict(zip(self.data.input_names, self.data.x.T, strict=True))
+        columns |= {output.variable.name: output.values for output in self.data.outputs}
+        return {name: float(np.nanmax(own) - np.nanmin(own)) for name, own in columns.items() if len(own)}
+
+    def shared_digits(self, name: str, value: float) -> int:
+        """How many more it needs if it lies far from zero, since its first ones are those of every run."""
+        times = abs(value) / (self._ranges.get(name) or np.inf)
+        return int(np.log10(times)) - 1 if 100 <= times < 1e12 else 0
+
+    def printed(self, name: str, value: float, digits: int = 3) -> str:
+        return number(value, digits + self.shared_digits(name, value))
+
     def amount(self, name: str, value: float, digits: int = 3) -> str:
-        return f"{number(value, digits)} {self.variable(name).unit}".strip()
+        return f"{self.printed(name, value, digits)} {self.variable(name).unit}".strip()
+
+    def digits(self, table: pd.DataFrame, least: int = 4) -> dict[str, int]:
+        """For a table with a column for each input or response."""
+        sizes = table.select_dtypes("number").abs().max()
+        return {name: least + self.shared_digits(name, size) for name, size in sizes.items()}
 
     def setting(self, x: np.ndarray) -> str:
         """The inputs that are not NaN."""

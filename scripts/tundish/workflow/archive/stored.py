@@ -14,7 +14,7 @@ from tundish.errors import TundishError
 from tundish.model.storage import load
 from tundish.validation.scores import scores
 from tundish.workflow.archive.comparison.models import column_differences
-from tundish.workflow.archive.comparison.yardsticks import NOTHING, OF_DIGITS
+from tundish.workflow.archive.comparison.yardsticks import NOTHING, OF_DIGITS, varying_share
 from tundish.workflow.archive.probes import PROBES
 
 HOLDS, FAILS, UNCHECKED = "holds", "FAILS", "not checked"
@@ -69,8 +69,9 @@ def _scores(folder: Path) -> tuple[str, str]:
         rows = listed.pop(tuple(row[KEY]), None)
         if rows is None or ("bound" in rows and rows["bound"].notna().any()):
             continue
+        size = rows["actual"].abs().max() * varying_share(rows["actual"].to_numpy(float))
         for name, value in (found := _recomputed(row, rows)).items():
-            zero = NOTHING * (rows["actual"].abs().max() if "rmse" in name else 1)
+            zero = NOTHING * (size if "rmse" in name else 1)
             if not np.isclose(row[name], value, OF_DIGITS, zero, equal_nan=True):
                 what = f"{name} of {row['response']} ({row['model']})"
                 return FAILS, f"{what} is given as {row[name]:.6g}, and comes out as {value:.6g}"
@@ -91,7 +92,8 @@ def _actual_values(folder: Path) -> tuple[str, str]:
     for name, rows in held_out.groupby("response"):
         if name in data and data[name].dtype.kind in "fi":
             values, count = data[name].reindex(rows["run"]).to_numpy(float), count + len(rows)
-            for k in np.flatnonzero(~np.isclose(rows["actual"].to_numpy(float), values, OF_DIGITS, 0)):
+            digits = OF_DIGITS * varying_share(values)
+            for k in np.flatnonzero(~np.isclose(rows["actual"].to_numpy(float), values, digits, 0)):
                 return FAILS, f"{name} of run {rows['run'].iloc[k]} is not that of dataset.csv"
     return (HOLDS, counted(count, "row")) if count else (UNCHECKED, "no response is a plain number")
 

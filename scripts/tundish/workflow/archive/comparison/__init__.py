@@ -45,7 +45,8 @@ def _differences(name: str, sides: Sides) -> Iterable[str] | None:
         return models.export_differences(name, sides)
     if name.endswith(".csv"):
         return tables.differences(name, sides)
-    return texts.differences(claimed.decode(), trusted.decode(), tables.shown_in(name, sides))
+    ours, theirs = (path.read_text(encoding="utf-8") for path in sides.paths(name))  # any line endings
+    return texts.differences(ours, theirs, tables.shown_in(name, sides))
 
 
 def _compared(name: str, sides: Sides) -> FileComparison:
@@ -54,7 +55,7 @@ def _compared(name: str, sides: Sides) -> FileComparison:
             return FileComparison(name, IDENTICAL)
         first = next(iter(found), "")
     except (TundishError, ValueError, OSError) as error:
-        first = f"it cannot be compared: {error}"
+        first = str(error) or "it cannot be read"
     return FileComparison(name, DIFFERS if first else WITHIN_ROUNDING, first)
 
 

@@ -13,7 +13,7 @@ from tundish.model.storage import as_plain
 from tundish.model.surrogate import Surrogate
 from tundish.workflow.archive.comparison import texts
 from tundish.workflow.archive.comparison.sides import Sides
-from tundish.workflow.archive.comparison.yardsticks import NOTHING, OF_ERROR
+from tundish.workflow.archive.comparison.yardsticks import NOTHING, OF_ERROR, varying_share
 from tundish.workflow.archive.probes import probe_settings, probe_stations
 
 EXPORTS = {"export/surrogate.py": python_source, "export/surrogate.m": matlab_source}
@@ -41,9 +41,8 @@ def _settings(sides: Sides) -> np.ndarray:
 
 def band_differences(name: str, claimed: np.ndarray, trusted: np.ndarray) -> Iterator[str]:
     """Each has three rows: the predictions, and the two ends of their intervals."""
-    room = OF_ERROR * (trusted[2] - trusted[1]) / (2 * HALF_WIDTH) + NOTHING * np.abs(trusted[0]).max(
-        initial=0
-    )
+    zero = NOTHING * np.abs(trusted[0]).max(initial=0) * varying_share(trusted[0])
+    room = OF_ERROR * (trusted[2] - trusted[1]) / (2 * HALF_WIDTH) + zero
     for row, k in np.argwhere(~(np.abs(claimed - trusted) <= room) & (claimed != trusted))[:1]:
         what = ("a prediction", "the low end of an interval", "the high end of an interval")[row]
         yield f"{what} of {name}, {claimed[row, k]:.6g}, came out as {trusted[row, k]:.6g}"

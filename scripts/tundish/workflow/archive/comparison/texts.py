@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from tundish.workflow.archive.comparison.yardsticks import OF_DIGITS, Move
+from tundish.workflow.archive.comparison.yardsticks import NOTHING, Move
 
 NUMBER = re.compile(r"(-?\d{1,30}(?:\.\d+)?(?:[eE][+-]?\d{1,3})?)", re.ASCII)
 # LaTeX's widths and type size follow from the lengths of the cells.
@@ -35,7 +35,7 @@ def _rounds_to(values: np.ndarray, printed: str) -> np.ndarray:
 def _agrees(was: str, now: str, is_percent: bool, moves: np.ndarray) -> bool:
     """A whole number may be a count, which has no rounding."""
     gap, is_whole = abs(float(was) - float(now)), (was + now).replace("-", "").isdigit() and not is_percent
-    room = max(min(_last_digit(was), _last_digit(now)) * 1.001, OF_DIGITS * abs(float(now)))
+    room = max(min(_last_digit(was), _last_digit(now)) * 1.001, NOTHING * abs(float(now)))
     if gap <= room and not is_whole:
         return True
     shown = np.vstack([moves, 100 * moves])

@@ -17,6 +17,7 @@ OF_ERROR = 0.1  # a prediction, of its stated error
 OF_SCALE = 0.01  # an error figure, a share or a best setting, of its own scale
 OF_DIGITS = 1e-6  # any other number, of itself
 NOTHING = 1e-9  # of the largest number of its kind. Less than this is zero, whatever its digits
+LEAST_VARYING = 1e-4  # with NOTHING, this leaves some hundred of a number's last bits
 
 _PREDICTIONS = {
     "predicted",
@@ -55,24 +56,34 @@ def as_number(cell: str) -> float:
         return math.nan
 
 
+def varying_share(values: np.ndarray) -> float:
+    """Of their size. The rest is an offset, which a reader holds nothing against."""
+    known = values[np.isfinite(values)]
+    return min(float(np.ptp(known) / np.abs(known).max()) + LEAST_VARYING, 1.0) if known.any() else 1.0
+
+
 @dataclass(frozen=True)
 class Yardsticks:
     sizes: dict[str, float]  # by input or response, its largest value
-    ranges: dict[str, float]  # by input
+    varying: dict[str, float]  # the same, see `varying_share`
+    ranges: dict[str, float]  # by input whose best setting is estimated
     errors: dict[tuple[str, str], float]  # by response and model, the headline RMSE
     factors: dict[tuple[str, str], float]  # the same, of a response whose error is a factor
 
     @classmethod
     def of(cls, folder: Path) -> "Yardsticks":
-        sizes, ranges, errors, factors, titles = {}, {}, {}, {}, {}
+        sizes, varying, ranges, errors, factors, titles = {}, {}, {}, {}, {}, {}
         if (path := folder / "work/dataset.npz").is_file():
             data = Dataset.load(path)
             for name, column in zip(data.input_names, data.x.T, strict=True):
-                sizes[name], ranges[name] = float(np.abs(column).max()), float(np.ptp(column))
+                sizes[name], varying[name] = float(np.abs(column).max()), varying_share(column)
+                if not (folder / "search.csv").exists():  # a search answers with a run that it made
+                    ranges[name] = float(np.ptp(column))
             titles = {output.variable.name: output.variable.title for output in data.outputs}
             for output in data.outputs:
                 values = output.values if output in data.curves else output.means
                 sizes[output.variable.name] = float(np.nanmax(np.abs(values), initial=0))
+                varying[output.variable.name] = varying_share(np.ravel(output.values))
         if (path := folder / "validation.csv").is_file():
             for row in read_csv(path).query("headline").to_dict("records"):
                 errors[key := (row["response"], row["model"])] = float(np.nan_to_num(row["rmse"]))
@@ -80,8 +91,9 @@ class Yardsticks:
                     factors[key] = row["error_factor"]
         for name, title in titles.items():  # some tables name a response by its label and unit
             sizes.setdefault(title, sizes[name])
+            varying.setdefault(title, varying[name])
             errors.setdefault((title, "recommended"), errors.get((name, "recommended"), 0.0))
-        return cls(sizes, ranges, errors, factors)
+        return cls(sizes, varying, ranges, errors, factors)
 
     def _error(self, response: str, row: Mapping[str, str], value: float) -> float:
         """What a row's own interval states, or else the validation."""
@@ -96,6 +108,12 @@ class Yardsticks:
         parts = (part.partition("^") for part in term.split(":"))
         return math.prod((self.sizes.get(name) or 1.0) ** (1 + (power == "2")) for name, _, power in parts)
 
+    def _varying(self, column: str, row: Mapping[str, str]) -> float:
+        """Of the input or response in whose units the column is."""
+        if response := row.get("response"):
+            return self.varying.get(response, 1.0) if column in {*_IN_RESPONSE_UNITS, "actual"} else 1.0
+        return self.varying.get(re.sub("_(pred|low|high|simulated)$", "", column), 1.0)
+
     def zero(self, column: str, row: Mapping[str, str], largest: float) -> float:
         """`largest` is of that column, among the rows of the same response."""
         response = row.get("response")
@@ -106,7 +124,8 @@ class Yardsticks:
             return NOTHING * size / self._term_size(row.get("actual_term") or row.get("term", ""))
         if response and (column in _WITHOUT_UNIT or _SHARE.fullmatch(column)):
             return NOTHING
-        return NOTHING * max(largest, size if not response or column in _IN_RESPONSE_UNITS else 0.0)
+        size = max(largest, size if not response or column in _IN_RESPONSE_UNITS else 0.0)
+        return NOTHING * size * self._varying(column, row)
 
     def room(self, file: str, column: str, row: Mapping[str, str]) -> float:
         """For the number in this `column` of a trusted `row`. What is not known to be looser is strict."""
@@ -114,7 +133,7 @@ class Yardsticks:
         if Path(file).name == "optimum.csv":
             if column in self.ranges:
                 return OF_SCALE * self.ranges[column]
-            if (name := re.sub("_(pred|low|high)$", "", column)) in self.sizes:
+            if (name := re.sub("_(pred|low|high)$", "", column)) in self.sizes and self.ranges:
                 return OF_ERROR * self._error(name, row, value)
         elif response and (column in _PREDICTIONS or (column == "mean" and "nominal" in row)):
             return OF_ERROR * self._error(response, row, value)
@@ -126,4 +145,4 @@ class Yardsticks:
             return OF_SCALE
         elif column in ("value", "probability", "low", "high") and row.get("low") and row.get("high"):
             return OF_SCALE * min(abs(value), float(row["high"]) - float(row["low"])) + NOTHING * abs(value)
-        return OF_DIGITS * abs(value)
+        return OF_DIGITS * abs(value) * self._varying(column, row)
