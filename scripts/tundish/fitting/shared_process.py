@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
-from scipy.optimize import minimize
 
 from tundish.common import costs, tuned
 from tundish.fitting.gaussian_process import OFFSET
+from tundish.fitting.steady_search import nearby_minimum, steady_minimum
 from tundish.model.distances import squared_distances
 from tundish.model.domain import thinned
 from tundish.model.expansion import FARTHEST, LEAST_POWER, FieldKernel, SharedProcess, warped
 
-# A search that stops short of the peak stops where rounding has led it.
-SEARCH = {"maxfun": costs.FIELD_EVALUATIONS, "maxcor": 40, "ftol": 1e-12, "gtol": 1e-4}
+SEARCH = {"maxfun": costs.FIELD_EVALUATIONS, "maxcor": 40}
+TO_THE_TOP = {"ftol": 1e-12, "gtol": 1e-4}  # a search that stops short stops where rounding has led it
 JITTER = 1e-11  # of the largest variance
 # Of each feature's power, log rate and log gain; then of the logarithms of the trend and the noise.
 BOUNDS = ((-5.0, 5.0), (-7.0, 3.0), (-9.0, 6.0), (-12.0, 8.0), (-23.0, 3.0))
@@ -90,7 +90,9 @@ def _likeliest(runs: RunFeatures, scores: np.ndarray) -> FieldKernel:
     # No run shows what lies in an input's widest gap, so the kernel has to bridge it.
     gaps = np.diff(np.sort(features, axis=0), axis=0).max(axis=0, initial=0).clip(1e-9)
     bounds[count : 2 * count, 1] = np.minimum(bounds[count : 2 * count, 1], np.log(tuned.BRIDGED / gaps))
-    return _kernel(minimize(penalised, centre, jac=True, method="L-BFGS-B", bounds=bounds, options=SEARCH).x)
+    # The coarse search chooses the peak, so that rounding has no say in which it is.
+    start = steady_minimum(penalised, centre, bounds, **SEARCH)[0]
+    return _kernel(nearby_minimum(penalised, start, bounds, **SEARCH, **TO_THE_TOP))
 
 
 def _process(runs: RunFeatures, scores: np.ndarray, kernel: FieldKernel) -> SharedProcess:

@@ -24,3 +24,23 @@ def steady_minimum(
 
     found = minimize(coarse, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return on_grid(found.x, PLACE), found.fun
+
+
+def nearby_minimum(
+    misfit: Callable[[np.ndarray], tuple[float, np.ndarray]],
+    start: np.ndarray,
+    bounds: np.ndarray,
+    gtol: float,
+    **options: Any,
+) -> np.ndarray:
+    """To full precision. The first step is as long as the slope, so units are used in which that is short."""
+    start = start.clip(*bounds.T)
+    unit = max(float(np.linalg.norm(misfit(start)[1])), 1.0) ** -0.5
+
+    def scaled(place: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slopes = misfit(place * unit)
+        return value, slopes * unit
+
+    options["gtol"] = gtol * unit
+    found = minimize(scaled, start / unit, jac=True, method="L-BFGS-B", bounds=bounds / unit, options=options)
+    return found.x * unit
