@@ -108,6 +108,15 @@ def test_an_exact_fit_has_the_same_blend_and_holds_every_row():
     assert ours.validation["coverage"][0] == theirs.validation["coverage"][0] == 1
 
 
+def test_an_input_without_effect_gets_the_same_best_setting():
+    runs, y = dict(zip("abc", X.T, strict=True)), 7 + 2 * X[:, 0] - X[:, 1]
+    ours, theirs = (
+        tundish.fit(runs | {"y": own}, ["y"], optimise={"objectives": {"y": "minimise"}}).table("optimum")
+        for own in (y, y * (1 + 1e-15 * X[::-1, 0]))
+    )
+    assert ours[[*"abc"]].equals(theirs[[*"abc"]])
+
+
 def test_typed_numbers_keep_their_digits():
     typed = np.array([[0.8, 1250.0], [-3.7e-9, 1e300]])
     assert np.array_equal(to_digits(nudged(typed)), typed)

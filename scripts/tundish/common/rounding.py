@@ -10,9 +10,15 @@ T = TypeVar("T")
 GRID = 2.0**-30  # far above the rounding of a number near 1, and far below anything that a fit resolves
 
 
-def on_grid(values: Any, step: float = GRID) -> Any:
+def on_grid(values: Any, step: Any = GRID) -> Any:
     """Of scaled numbers. Training magnifies a last bit, and so must start from the same ones everywhere."""
     return np.rint(values / step) * step
+
+
+def to_bits(values: np.ndarray, ranges: np.ndarray | float) -> np.ndarray:
+    """On a grid that is as fine beside each value as `GRID` is beside 1, or beside its range if less."""
+    sizes = np.minimum(np.abs(values), np.where(ranges, ranges, np.inf))
+    return on_grid(values, np.ldexp(GRID, np.frexp(sizes)[1].clip(-900)))
 
 
 def tied(values: Any, scale: float | None = None) -> Any:

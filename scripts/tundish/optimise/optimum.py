@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from tundish.common import tuned
+from tundish.common.rounding import to_bits
 from tundish.common.wording import series
 from tundish.config.keys import Study
 from tundish.config.keys.questions import Optimise
@@ -39,6 +40,7 @@ class Question:
     known: Knowledge
     deviations: Mapping[int, np.ndarray] = field(default_factory=dict)  # see `deciding_deviations`
     caution: float = 1.0  # the share of its interval by which a limit is met
+    ranges: np.ndarray | float = np.inf  # of the objectives over the runs
 
     @property
     def wanted(self) -> Optimise:
@@ -71,7 +73,8 @@ class Question:
         for response in self._gapped:
             flagged += 1e6 * response.lacks(x) * (1 + response.region[0].locate(x).beyond)
         violation = flagged + overshoots.clip(0, 1e3).sum(axis=1) + undefined
-        return np.where(undefined[:, None], 0, objectives), violation
+        # Or rounding would choose the setting of an input that has no effect.
+        return to_bits(np.where(undefined[:, None], 0, objectives), self.ranges), violation
 
     def missed_limits(self, x: np.ndarray) -> Iterator[str]:
         value, low, high = self.known.forecast(x)
@@ -165,7 +168,6 @@ def optimise(
     wanted, found, notes = study.optimise, [np.empty((0, len(model.inputs)))], []
     known = knowledge_of(model, data, study, unskilled)
     assert known.model
-    question = Question(known.model, known)
     cases, doubts = list(product(*wanted.for_each.values())), list[list[str]]()
     needed, numbers = aims.names_behind(wanted), [v.name for v in data.responses if not v.outcome]
     for name in (name for name in study.responses if name in needed and name not in model.response_names):
@@ -176,6 +178,8 @@ def optimise(
     if guessed := [name for name in unskilled if name in needed and name in numbers]:
         cause = f"the model of {' and '.join(guessed)} hardly beats the mean"
         notes, cases = [f"No optimum: {cause}. {_best_measured(data, wanted, wanted.catalogue)}"], []
+    question = Question(known.model, known)
+    question = replace(question, ranges=np.ptp(question.judge(thinned(data.x))[0], axis=0))
     for values in cases:
         case = wanted.catalogue | {name: [value] for name, value in zip(wanted.for_each, values, strict=True)}
         allowed = space.restricted(model.inputs, case)
