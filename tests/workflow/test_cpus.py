@@ -20,6 +20,11 @@ from numpy.lib.introspect import opt_func_info
 print(*{each["architecture"] for each in threadpoolctl.threadpool_info()})
 print(*{loop["current"] for loops in opt_func_info().values() for loop in loops.values()})
 """
+SORTING = """
+import numpy as np
+for values in (np.random.default_rng(0).random(1000), np.random.default_rng(0).integers(0, 99, 1000)):
+    assert values[values.argsort()].tolist() == sorted(values)
+"""
 STUDY = """
 import tundish, numpy as np
 x = np.random.default_rng(0).integers(100, 300, (14, 3)) / 100
@@ -77,6 +82,8 @@ def test_plain_snakemake_gives_the_bytes_of_a_cpu_without_avx512(tmp_path):
 @pytest.mark.skipif(not shutil.which("qemu-x86_64"), reason="needs qemu-user")
 @pytest.mark.parametrize(("emulated", "target"), [("Haswell", "haswell"), ("EPYC-Rome", "znver2")])
 def test_an_emulated_cpu_gives_the_same_bytes(emulated, target):
+    if subprocess.run(["qemu-x86_64", "-cpu", emulated, sys.executable, "-c", SORTING]).returncode:
+        pytest.skip("this emulator gets numpy's sorting wrong, as QEMU 7.2 does. QEMU 10 is right")
     compiled = {"NUMBA_CPU_NAME": target, "NUMBA_CPU_FEATURES": ""}
     printed(STUDY, **compiled)  # the compiler would take minutes in the emulator
     assert printed(STUDY, "qemu-x86_64", "-cpu", emulated, **compiled) == printed(STUDY)
