@@ -22,6 +22,7 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "
 COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
 MARKERS = ("o", "s", "^", "D", "v", "P")
 GREY = "#666666"
+DPI = 170  # of saved pictures
 DENSE = 2000  # points; beyond this they are drawn as an image, which keeps the PDF small
 # How a value printed in a paper is marked, everywhere.
 PRINTED: dict[str, Any] = {
@@ -72,6 +73,7 @@ class StyledFigure(Figure):
         """While a figure has a layout engine, each saving lays it out again and draws it twice."""
         with mpl.rc_context(self._style):
             if engine := self.get_layout_engine():
+                self.set_dpi(DPI)  # the width of a text depends on it
                 engine.execute(self)
         with mpl.rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
             self.set_layout_engine(None)
@@ -141,5 +143,5 @@ def figure_files(figure: Figure) -> Iterator[tuple[str, bytes]]:
     for suffix, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
         content = io.BytesIO()
         with patch.object(subset, "Options", _GlyphsAlone):
-            figure.savefig(content, format=suffix, dpi=170, metadata=metadata)
+            figure.savefig(content, format=suffix, dpi=DPI, metadata=metadata)
         yield suffix, content.getvalue()
