@@ -1,13 +1,10 @@
 """What the report shows of a study's fields."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from tundish.common.rounding import tied
 from tundish.common.seeds import stream
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset
@@ -23,6 +20,7 @@ from tundish.validation.curves import point_predictions
 from tundish.validation.folds import LATER, Units, validation_folds
 from tundish.validation.held_out import HeldOut
 from tundish.validation.nested import fold_fitting
+from tundish.validation.scores import errors_by_run
 
 DRAWN_NODES = 12_000
 
@@ -53,11 +51,6 @@ def _hot_spots(field: Field) -> dict[str, np.ndarray]:
     return {"spots": field.mesh.sites[sites], "peaks": np.array(peaks), "sign": np.array(sign)}
 
 
-def _errors_by_run(points: pd.DataFrame) -> pd.Series:
-    squares = ((points["actual"] - points["predicted"]) ** 2).groupby(points["run"]).mean()
-    return np.sqrt(squares).sort_values(kind="stable", key=partial(tied, scale=points["actual"].abs().max()))
-
-
 def explained_fields(
     study: Study, data: Dataset, units: Units, held_out: Mapping[str, HeldOut], model: Surrogate
 ) -> dict[str, Any]:
@@ -71,7 +64,7 @@ def explained_fields(
             "mean": np.mean([values[view.sites] for values in field.by_run], axis=0),
             "effects": effects_by_site(fitted, view.sites, space, random),
         }
-        errors = _errors_by_run(points[points["response"] == field.variable.name])
+        errors = errors_by_run(points[points["response"] == field.variable.name])
         shown = errors.iloc[[len(errors) // 2, -1]]
         each = [_held_out(study, data, units, field, data.runs.index(run), view) for run in shown.index]
         own |= {f"held_{key}": np.array([run[key] for run in each]) for key in each[0]}

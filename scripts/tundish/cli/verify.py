@@ -130,8 +130,8 @@ def _rebuild(arguments: argparse.Namespace, folder: Path, opened: Opened) -> int
 def _check_default_run() -> int:
     if not (default_run.RECORD / default_run.DIGESTS).is_file():
         raise TundishError(f"The record of the default run is missing from {default_run.RECORD}.")
-    folders = [own for name in default_run.recorded_studies() if (own := Path("results", name)).is_dir()]
-    if not folders:
+    wanted = [Path("results", name) for name in default_run.recorded_studies()]
+    if not (folders := [folder for folder in wanted if folder.is_dir()]):
         raise TundishError(
             "Give an archive. Without one, the built-in studies are checked, and ./results has neither. "
             "`tundish run` makes them in a folder that has no config.yaml."
@@ -145,7 +145,7 @@ def _check_default_run() -> int:
         differing = [each for each in outcomes if each.verdict == DIFFERS]
         _say(*(f"  {each.file}: {each.first}" for each in differing[:MOST_NAMED]))
         _say(*[f"  and {len(differing) - MOST_NAMED} more"] * (len(differing) > MOST_NAMED))
-    if absent := [name for name in default_run.recorded_studies() if Path("results", name) not in folders]:
+    if absent := [folder.name for folder in wanted if folder not in folders]:
         _say(f"Not checked, since ./results lacks it: {series(absent)}.")
     if {*verdicts} != {IDENTICAL} and (other := default_run.other_packages()):
         _say(f"The record was made with other packages: {' '.join(other)}")

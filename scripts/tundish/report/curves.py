@@ -1,12 +1,11 @@
 """The report's exhibits on curves."""
 
-import numpy as np
-
 from tundish.common.rounding import tied
 from tundish.plots.curves import curve_families, held_out_curves, indices_along
 from tundish.plots.style import COLOURS
 from tundish.report.exhibits import Exhibits
 from tundish.report.results import Results
+from tundish.validation.scores import errors_by_run
 
 MOST_INPUTS = len(COLOURS)  # in one figure
 
@@ -15,8 +14,8 @@ def add_held_out_curves(results: Results, exhibits: Exhibits) -> None:
     for curve in results.data.curves:
         points, name = results.table("validation_curves.csv"), curve.variable.name
         points = points[points["response"] == name]
-        errors = np.sqrt(((points["actual"] - points["predicted"]) ** 2).groupby(points["run"]).mean())
-        ranked = tied(errors, points["actual"].abs().max()).sort_values(kind="stable").index
+        errors = errors_by_run(points)
+        ranked = errors.index
         runs = {"Best": ranked[0], "Typical": ranked[len(ranked) // 2], "Worst": ranked[-1]}
         shown = {
             f"{word}: run {run}, RMSE {results.amount(name, errors[run], 2)}": points[points["run"] == run]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tundish.common import tuned
-from tundish.common.rounding import mere_rounding
+from tundish.common.rounding import mere_rounding, tied
 from tundish.config.keys.training import Experiment
 from tundish.data.dataset import Dataset
 from tundish.errors import TundishError
@@ -92,6 +92,12 @@ def _between(scored: Scored, model: Any, final: Surrogate, headline: bool) -> Be
     """The easier questions are asked at known levels, but an interpolant has one error for all."""
     between = final.kinds[model.variable.name].between(model, final.domain, scored.at)
     return between if between and (headline or between.interpolated) else None
+
+
+def errors_by_run(points: pd.DataFrame) -> pd.Series:
+    """The RMSE of each run's held-out points, the smallest first."""
+    errors = np.sqrt(((points["actual"] - points["predicted"]) ** 2).groupby(points["run"]).mean())
+    return errors.sort_values(kind="stable", key=lambda own: tied(own, points["actual"].abs().max()))
 
 
 def _measures(scored: Scored, model: str, between: Between | None) -> dict[str, Any]:

@@ -63,14 +63,10 @@ class LeastSquares:
         return float(squares) if squares > _ROUNDING * self.total else 0.0
 
     @property
-    def negligible(self) -> float:
-        """A coefficient up to this size is rounding error alone."""
-        return float(np.sqrt(_ROUNDING * self.total / len(self.y)))
-
-    @property
     def coefficients(self) -> np.ndarray:
         found = self.result.params + self.mean * (np.arange(len(self.result.params)) == 0)
-        return np.where(np.abs(found) > self.negligible, found, 0.0)
+        rounding = np.sqrt(_ROUNDING * self.total / len(self.y))
+        return np.where(np.abs(found) > rounding, found, 0.0)
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         return matrix_of(self.terms, self.axes, x) @ self.coefficients

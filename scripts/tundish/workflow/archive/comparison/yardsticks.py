@@ -66,9 +66,10 @@ def varying_share(values: np.ndarray) -> float:
 class Yardsticks:
     sizes: dict[str, float]  # by input or response, its largest value
     varying: dict[str, float]  # the same, see `varying_share`
-    ranges: dict[str, float]  # by input whose best setting is estimated
+    ranges: dict[str, float]  # by input
     errors: dict[tuple[str, str], float]  # by response and model, the headline RMSE
     factors: dict[tuple[str, str], float]  # the same, of a response whose error is a factor
+    searched: bool  # then the optimum is a run that was made, and no estimate
 
     @classmethod
     def of(cls, folder: Path) -> "Yardsticks":
@@ -77,8 +78,7 @@ class Yardsticks:
             data = Dataset.load(path)
             for name, column in zip(data.input_names, data.x.T, strict=True):
                 sizes[name], varying[name] = float(np.abs(column).max()), varying_share(column)
-                if not (folder / "search.csv").exists():  # a search answers with a run that it made
-                    ranges[name] = float(np.ptp(column))
+                ranges[name] = float(np.ptp(column))
             titles = {output.variable.name: output.variable.title for output in data.outputs}
             for output in data.outputs:
                 values = output.values if output in data.curves else output.means
@@ -93,7 +93,7 @@ class Yardsticks:
             sizes.setdefault(title, sizes[name])
             varying.setdefault(title, varying[name])
             errors.setdefault((title, "recommended"), errors.get((name, "recommended"), 0.0))
-        return cls(sizes, varying, ranges, errors, factors)
+        return cls(sizes, varying, ranges, errors, factors, (folder / "search.csv").exists())
 
     def _error(self, response: str, row: Mapping[str, str], value: float) -> float:
         """What a row's own interval states, or else the validation."""
@@ -114,6 +114,9 @@ class Yardsticks:
             return self.varying.get(response, 1.0) if column in {*_IN_RESPONSE_UNITS, "actual"} else 1.0
         return self.varying.get(re.sub("_(pred|low|high|simulated)$", "", column), 1.0)
 
+    def _strict(self, column: str, row: Mapping[str, str]) -> float:
+        return OF_DIGITS * abs(float(row[column])) * self._varying(column, row)
+
     def zero(self, column: str, row: Mapping[str, str], largest: float) -> float:
         """`largest` is of that column, among the rows of the same response."""
         response = row.get("response")
@@ -131,9 +134,11 @@ class Yardsticks:
         """For the number in this `column` of a trusted `row`. What is not known to be looser is strict."""
         value, response = float(row[column]), row.get("response")
         if Path(file).name == "optimum.csv":
+            if self.searched:
+                return self._strict(column, row)
             if column in self.ranges:
                 return OF_SCALE * self.ranges[column]
-            if (name := re.sub("_(pred|low|high)$", "", column)) in self.sizes and self.ranges:
+            if (name := re.sub("_(pred|low|high)$", "", column)) in self.sizes:
                 return OF_ERROR * self._error(name, row, value)
         elif response and (column in _PREDICTIONS or (column == "mean" and "nominal" in row)):
             return OF_ERROR * self._error(response, row, value)
@@ -145,4 +150,4 @@ class Yardsticks:
             return OF_SCALE
         elif column in ("value", "probability", "low", "high") and row.get("low") and row.get("high"):
             return OF_SCALE * min(abs(value), float(row["high"]) - float(row["low"])) + NOTHING * abs(value)
-        return OF_DIGITS * abs(value) * self._varying(column, row)
+        return self._strict(column, row)
