@@ -13,6 +13,7 @@ dependencies:
   - orjson=3.12.0
   - pandas=3.0.6
   - pydantic=2.14.1
+  - python-docx=1.2.0
   - pyyaml=6.0.3
   - scikit-learn=1.9.1
   - scipy=1.17.1
