@@ -38,7 +38,7 @@ rule exhibits:
 
 
 rule report_page:
-    """One self-contained page."""
+    """One self-contained page, and its tables for Word."""
     input:
         exhibits="results/{study}/work/exhibits.json",
         figures="results/{study}/work/figures",
@@ -47,7 +47,8 @@ rule report_page:
         table="results/{study}/dataset.csv",
         model=MODEL,
     output:
-        report(
+        word="results/{study}/tables.docx",
+        page=report(
             "results/{study}/report.html",
             caption="../resources/captions/report.rst",
             category="{study}",

@@ -52,7 +52,6 @@ def results_of(x, responses, inputs=None, planned=False, **keys):
 def reported(tmp_path, monkeypatch):
     """The section's text, and its captions by name. Figures are drawn, but not saved."""
     monkeypatch.setattr(Exhibits, "_keep_figure", lambda self, name, figure: None)
-    monkeypatch.setattr(design, "_add_guideline", lambda results, exhibits: None)
 
     def report(results):
         vars(results)["units"] = type("Units", (), {"layout": type("Layout", (), {"groups": None})})
@@ -136,7 +135,7 @@ def test_a_hypercubes_table_and_intervals_are_those_of_a_formula():
     np.testing.assert_allclose(found, fit.get_prediction(at).conf_int())
 
 
-@pytest.mark.parametrize(("sign", "cause"), [(1, "counts for neither"), (-1, "partly cancel")])
+@pytest.mark.parametrize(("sign", "cause"), [(1, "credited to neither"), (-1, "partly cancel")])
 def test_shares_that_do_not_add_up_are_explained(reported, sign, cause):
     x = np.repeat(grid(2, 2), [6, 2, 2, 6], axis=0)
     y = x[:, 0] + sign * x[:, 1] + 0.1 * noise(x)

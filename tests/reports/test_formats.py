@@ -4,7 +4,8 @@ import pytest
 
 from tundish.common.files import csv_text, read_csv, write_csv
 from tundish.common.wording import number
-from tundish.report.formats import latex, markdown, shown
+from tundish.report.formats import markdown, shown
+from tundish.report.journal.latex import latex
 
 
 @pytest.mark.parametrize(

@@ -232,7 +232,7 @@ def test_claims_are_filtered(page):
 def test_every_exhibit_can_be_saved(page):
     links = dict(page.js("[...document.querySelectorAll('a[download]')].map((a) => [a.download, a.href])"))
     saved = {name: base64.b64decode(href.partition(",")[2]) for name, href in links.items()}
-    assert len(saved) == 11 and saved["parity.png"][1:4] == b"PNG" and saved["parity.pdf"][:4] == b"%PDF"
+    assert len(saved) == 12 and saved["parity.png"][1:4] == b"PNG" and saved["parity.pdf"][:4] == b"%PDF"
     assert (
         saved["wide.csv"].decode() == WIDE.to_csv(index=False) and b"Wall \\& roof (mm)" in saved["long.tex"]
     )

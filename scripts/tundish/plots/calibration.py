@@ -9,7 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tundish.data.dataset import Variable
-from tundish.plots.style import BLUE, COLOURS, DENSE, GREY, VERMILION, panels, shared_legend, wrapped
+from tundish.plots.style import (
+    BLUE,
+    COLOURS,
+    DENSE,
+    GREY,
+    VERMILION,
+    equal_axes,
+    panels,
+    shared_legend,
+    wrapped,
+)
 
 
 def _curves(top: Axes, bottom: Axes, rows: pd.DataFrame) -> None:
@@ -61,9 +71,13 @@ def overlay(fit: pd.DataFrame, variables: Mapping[str, Variable], alongs: Mappin
         bad = rows["left_out"]
         (_curves if is_curve else _numbers)(top, bottom, rows.assign(measured=rows["measured"].mask(bad)))
         _left_out(top, rows.loc[bad, "at" if is_curve else "predicted"], rows.loc[bad, "measured"])
+        if not is_curve:
+            equal_axes(top)
+            bottom.set_xlim(top.get_xlim())
+            top.set_xlabel("Calibrated model")
         bottom.axhline(0, color="black", linewidth=0.6)
         top.set_ylabel(wrapped(variables[str(name)].title, 28))
         bottom.set_xlabel(wrapped(alongs[str(name)].title) if is_curve else "Calibrated model")
-        bottom.set_ylabel("Residual")
+        bottom.set_ylabel("Measured − model")
     shared_legend(figure)
     return figure

@@ -1,25 +1,35 @@
 """The figures of a designed experiment."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogFormatter, MaxNLocator
+from matplotlib.ticker import LogFormatter
 
 from tundish.data.dataset import Variable
-from tundish.plots.style import BLUE, COLOURS, DENSE, GREY, MARKERS, VERMILION, panels, shared_legend, wrapped
+from tundish.plots.style import (
+    BLUE,
+    COLOURS,
+    DENSE,
+    GREY,
+    MARKERS,
+    VERMILION,
+    panels,
+    shared_legend,
+    told_apart,
+    wrapped,
+)
 
 
-def _set_scale(ax: Axes, which: str, scale: str) -> None:
+def set_scale(ax: Axes, which: str, scale: str) -> None:
     """With plain numbers: the usual powers of ten need mathematical text, which the style turns off."""
     if scale == "log":
         ax.set(**{f"{which}scale": scale})
         axis = ax.xaxis if which == "x" else ax.yaxis
-        axis.set_major_formatter("{x:g}")
+        axis.set_major_formatter("{x:.10g}")
         axis.set_minor_formatter(LogFormatter(minor_thresholds=(1, 0.4)))
 
 
@@ -27,7 +37,7 @@ def _level_axis(ax: Axes, factor: Variable, values: np.ndarray) -> None:
     if factor.levels:
         ax.set_xticks(values, [wrapped(level, 12) for level in factor.values(values)], rotation=30)
         ax.margins(x=0.15)
-    elif len(" ".join(labels := [f"{value:g}" for value in values])) <= 16:  # longer ones would overlap
+    elif len(" ".join(labels := told_apart([*values], 6))) <= 16:  # longer ones would overlap
         ax.set_xticks(values, labels)
     ax.set_xlabel(wrapped(factor.title, 22))
 
@@ -48,7 +58,7 @@ def main_effects(effects: Sequence[MainEffect], label: str, mean: float) -> Figu
         ax.plot(*(effect.curve or (effect.levels, effect.values)), color=BLUE)
         ax.errorbar(effect.levels, effect.values, effect.margins, fmt="o", color=BLUE, elinewidth=0.8)
         ax.axhline(mean, color=GREY, linestyle="--", linewidth=0.8)
-        _set_scale(ax, "x", effect.scale)
+        set_scale(ax, "x", effect.scale)
         _level_axis(ax, effect.factor, effect.levels)
         ax.set_ylabel("" if k % 5 else wrapped(label, 22))
     return figure
@@ -58,9 +68,10 @@ def interactions(pairs: Sequence[tuple[Variable, Variable, pd.DataFrame]], label
     """Each frame has the first factor's levels as its index, and the second's as its columns."""
     figure, axes = panels(len(pairs), size=(3.3, 2.5), sharey=True)
     for k, (ax, (first, second, means)) in enumerate(zip(axes, pairs, strict=True)):
+        numbers = told_apart([*means.columns], 4)
         for j, level in enumerate(second.values(means.columns.to_numpy())):
             values = means.iloc[:, j]
-            name = wrapped(level, 12) if second.levels else f"{level:.4g}"
+            name = wrapped(level, 12) if second.levels else numbers[j]
             ax.plot(means.index, values, color=COLOURS[j % 6], marker=MARKERS[(j + j // 6) % 6], label=name)
         _level_axis(ax, first, means.index.to_numpy())
         ax.set_ylabel("" if k % 3 else wrapped(label, 24))
@@ -101,37 +112,4 @@ def residuals(
     spread.plot(fitted, raw, "o", color=BLUE, rasterized=len(raw) > DENSE)
     spread.axhline(0, color=GREY, linewidth=0.8)
     spread.set(xlabel=wrapped(f"Fitted {y.title}"), ylabel=f"Residual ({y.unit})" if y.unit else "Residual")
-    return figure
-
-
-class Map(NamedTuple):
-    factors: tuple[Variable, Variable]
-    across: np.ndarray
-    up: np.ndarray
-    values: np.ndarray  # up, across
-    overshoot: np.ndarray | None  # above 0 where a limit is broken
-    points: Mapping[str, np.ndarray]  # by label: point, coordinate. The runs come first
-    scales: Sequence[str]
-
-
-def contour_maps(maps: Sequence[Map], response: Variable) -> Figure:
-    figure, axes = panels(len(maps), size=(3.3 + 1.3 / len(maps), 3.3))
-    least, most = min(m.values.min() for m in maps), max(m.values.max() for m in maps)
-    steps = MaxNLocator(12).tick_values(least, most + 1e-9 * (abs(most) or 1))
-    for ax, (factors, across, up, values, overshoot, points, scales) in zip(axes, maps, strict=True):
-        for which, scale in zip("xy", scales, strict=True):
-            _set_scale(ax, which, scale)
-        filled = ax.contourf(across, up, values, steps)
-        if overshoot is not None and overshoot.max() > 0:
-            ax.contourf(across, up, overshoot, [0, np.inf], colors="white", alpha=0.45, hatches=["///"])
-            ax.fill_between([], [], facecolor="white", edgecolor=GREY, hatch="///", label="A limit is broken")
-        marks = zip(points.items(), "o*X", (4.5, 13, 8), ("white", VERMILION, COLOURS[2]), strict=False)
-        mark = partial(ax.plot, markeredgecolor="black", clip_on=False)
-        for (label, at), marker, size, colour in marks:
-            if len(at):
-                mark(*at.T, marker, color=colour, markersize=size, label=label)
-        ax.set(xlabel=wrapped(factors[0].title, 30), ylabel=wrapped(factors[1].title, 30))
-        ax.grid(False)
-    figure.colorbar(filled, ax=axes, label=wrapped(response.title))
-    shared_legend(figure, 2 * len(maps))
     return figure

@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from tundish.data.dataset import Variable
-from tundish.plots.style import BLUE, COLOURS, GREY, panels, shared_legend, wrapped
+from tundish.plots.style import BLUE, COLOURS, GREY, panels, shared_legend, told_apart, wrapped
 
 FEW_POINTS = 40  # are drawn as points
 
@@ -53,8 +53,9 @@ def curve_families(
     figure, axes = panels(len(inputs), 3, (3.1, 2.4), sharey=True)
     for k, (ax, variable) in enumerate(zip(axes, inputs, strict=True)):
         levels = list(rows[rows["input"] == variable.name].groupby("value"))
-        for shade, (value, own) in zip(np.linspace(0, 0.85, len(levels)), levels, strict=True):
-            label = wrapped(variable.levels[int(value)], 14) if variable.levels else f"{value:.3g}"
+        numbers = told_apart([value for value, _ in levels], 3)
+        for shade, (value, own), text in zip(np.linspace(0, 0.85, len(levels)), levels, numbers, strict=True):
+            label = wrapped(variable.levels[int(value)], 14) if variable.levels else text
             colour = colormaps["viridis"](shade)
             ax.plot(own["at"], own["predicted"], color=colour, linewidth=1.1, label=label)
         ax.legend(fontsize=7, labelspacing=0.2, handlelength=1.2)

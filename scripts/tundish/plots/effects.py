@@ -7,7 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tundish.data.dataset import Variable
-from tundish.plots.style import BLUE, VERMILION, log_axis, panels, shared_legend, short_number, wrapped
+from tundish.plots.style import BLUE, VERMILION, log_axis, panels, shared_legend, wrapped
+from tundish.plots.surfaces import contour_maps, maps_in
 
 MOST_NAMED = 8  # levels of a catalogue, along an axis
 
@@ -53,15 +54,4 @@ def effect_curves(
 
 
 def contours(grids: pd.DataFrame, variables: Mapping[str, Variable], decades: Collection[str]) -> Figure:
-    by_response = list(grids.groupby("response", sort=False))
-    figure, axes = panels(len(by_response), size=(3.5, 2.8))
-    for ax, (response, rows) in zip(axes, by_response, strict=True):
-        surface = rows.pivot_table(index="y", columns="x", values="mean")
-        values, is_log = surface.to_numpy(), response in decades
-        filled = ax.contourf(surface.columns, surface.index, np.log10(values) if is_log else values, 12)
-        bar = figure.colorbar(filled, ax=ax, label=wrapped(variables[str(response)].title))
-        if is_log:
-            bar.ax.yaxis.set_major_formatter(lambda power, _: short_number(10**power))
-        x, y = (wrapped(variables[rows[key].iloc[0]].title, 30) for key in ("x_input", "y_input"))
-        ax.set(xlabel=x, ylabel=y)
-    return figure
+    return contour_maps(maps_in(grids, variables, decades, "Averaged over any other inputs"))

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from tundish.data.dataset import Variable
-from tundish.plots.style import GREY, log_axis
+from tundish.plots.style import GREY, equal_axes, log_axis
 
 BINS = 5  # of equal width, in which chances are set against shares
 
@@ -42,9 +42,11 @@ def draw_reliability(ax: Axes, rows: pd.DataFrame, marker: str, color: str, labe
 def draw_diagonal(ax: Axes, rows: pd.DataFrame, name: str, decades: Collection[str], width: float) -> None:
     middle = rows["actual"].mean()
     if name in decades:
+        ax.update_datalim(ax.dataLim.get_points()[:, ::-1])  # so that both sides get the same ticks
         log_axis(ax, "x")
         log_axis(ax, "y")
         ends = rows["actual"].min(), rows["actual"].max()
         ax.plot(ends, ends, color=GREY, linewidth=width)
     else:
         ax.axline((middle, middle), slope=1, color=GREY, linewidth=width)
+    equal_axes(ax)

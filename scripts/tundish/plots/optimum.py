@@ -7,7 +7,17 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tundish.data.dataset import Variable
-from tundish.plots.style import BLUE, DENSE, GREY, MARKERS, VERMILION, panels, shared_legend, wrapped
+from tundish.plots.style import (
+    BLUE,
+    DENSE,
+    GREY,
+    MARKERS,
+    VERMILION,
+    equal_axes,
+    panels,
+    shared_legend,
+    wrapped,
+)
 
 
 def trade_offs(runs: pd.DataFrame, proposals: pd.DataFrame, titles: Mapping[str, str], label: str) -> Figure:
@@ -45,6 +55,7 @@ def against_simulation(optimum: pd.DataFrame, responses: Sequence[Variable]) -> 
         ax.vlines(simulated, low, high, color=BLUE, alpha=0.4)
         ax.plot(simulated, predicted, "o", color=BLUE)
         ax.axline((predicted.mean(),) * 2, slope=1, color=GREY, linewidth=0.8)
+        equal_axes(ax)
         unit = f" ({response.unit})" if response.unit else ""
         ax.set(title=wrapped(response.display_name), xlabel=f"Simulated{unit}", ylabel=f"Predicted{unit}")
     return figure

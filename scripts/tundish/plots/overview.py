@@ -23,7 +23,6 @@ def overview(
     figure, axes = panels(rows * count, count, (max(4.6, 2.0 + 1.35 * count) / count, 2.0))
     for ax, (response, points) in zip(axes, held_out.items(), strict=False):
         ax.set(title=wrapped(response.title, 44 if count == 1 else 16), xlabel="Actual")
-        ax.locator_params(nbins=4 if count < 3 else 2)
         if response.outcome:
             draw_reliability(ax, points, "o", BLUE)
             ax.set_xlabel("Actual share")
@@ -32,6 +31,8 @@ def overview(
             x, y, sides = points["actual"], points["predicted"], sides_of(points, response)
             draw_points(ax, x, y, sides, "o", color=BLUE, alpha=0.6, markersize=3)
         draw_diagonal(ax, points, response.name, decades, 0.7)
+        if ax.get_xscale() == "linear":
+            ax.locator_params(nbins=4 if count < 3 else 2)
     axes[0].set_ylabel("Predicted, held out")
     for k, (ax, response) in enumerate(zip(axes[count:], held_out, strict=False)):
         values = [100 * shares.loc[variable.name, response.name] for variable in inputs]

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy.special import ndtri
 
-from tundish.plots.style import BLUE, GREY, VERMILION, panels, shared_legend, wrapped
+from tundish.plots.style import BLUE, GREY, VERMILION, log_axis, panels, shared_legend, wrapped
 
 PERCENTS = (0.1, 1, 10, 50, 90, 99, 99.9)
 WIDE = 20  # a ratio of largest to smallest, above which an axis is logarithmic
@@ -20,17 +20,17 @@ def progress(runs: pd.DataFrame, best: pd.DataFrame, titles: Mapping[str, str]) 
     number, met, planned = np.arange(1, len(runs) + 1), runs["meets_limits"], (runs["round"] == 0).sum()
     for ax, (name, title) in zip(axes, titles.items(), strict=True):
         values = runs[name]
-        ax.axvspan(0.5, planned + 0.5, color="#f0f0f0", zorder=0, label="The design")
+        ax.axvspan(0.5, planned + 0.5, color="#f0f0f0", zorder=0, label="The planned runs")
         ax.plot(
             number[met], values[met], "o", color=BLUE, label="Meets the limits" if (~met).any() else "A run"
         )
         if (~met).any():
-            ax.plot(number[~met], values[~met], "x", color=GREY, label="Breaks one, or failed")
+            ax.plot(number[~met], values[~met], "x", color=GREY, label="Breaks a limit, or failed")
         ax.step(number, best[name], where="post", color=VERMILION, label="The best so far")
         ax.set(xlabel="Run", ylabel=wrapped(title))
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         if 0 < WIDE * values.min() < values.max():
-            ax.set_yscale("log")
+            log_axis(ax, "y")
     shared_legend(figure, 2 if len(titles) == 1 else 4)
     return figure
 

@@ -4,18 +4,20 @@ import io
 import math
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 from unittest.mock import patch
 
 import matplotlib as mpl
 import matplotlib.style
+import numpy as np
 from cycler import cycler
 from fontTools import subset
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import AutoLocator, LogLocator, MaxNLocator, NullFormatter, ScalarFormatter
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
@@ -23,6 +25,7 @@ COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
 MARKERS = ("o", "s", "^", "D", "v", "P")
 GREY = "#666666"
 DPI = 170  # of saved pictures
+FAR = 100  # times its range, from which an axis lies far from zero
 DENSE = 2000  # points; beyond this they are drawn as an image, which keeps the PDF small
 # How a value printed in a paper is marked, everywhere.
 PRINTED: dict[str, Any] = {
@@ -58,23 +61,62 @@ def styled() -> Iterator[None]:
         yield
 
 
+def _spell_out(axis: Axis) -> int:
+    """Far from zero, a common power of ten would shorten nothing. Returns the longest label's length."""
+    formatter, (low, high) = axis.get_major_formatter(), sorted(axis.get_view_interval())
+    if not isinstance(formatter, ScalarFormatter):
+        return 0
+    if FAR * (high - low) < abs(high) and abs(high) > 1:
+        formatter.set_scientific(False)
+    return max(map(len, formatter.format_ticks([*axis.get_majorticklocs()])), default=0)
+
+
+def _fit_ticks(ax: Axes) -> None:
+    """matplotlib counts on labels of about five digits, and longer ones run into each other."""
+    _spell_out(ax.yaxis)
+    if (length := _spell_out(ax.xaxis)) > 5 and ax.name != "3d":
+        for axis in (ax.xaxis, ax.yaxis)[: 1 + (ax.get_box_aspect() == 1)]:
+            if isinstance(locator := axis.get_major_locator(), MaxNLocator):
+                locator.set_params(nbins=4)
+        wide, high = (
+            np.multiply(ax.get_position(original=True).size, ax.figure.bbox.size) * 72 / ax.figure.dpi
+        )
+        room = 0.8 * (min(wide, high) if ax.get_box_aspect() else wide)
+        if room < 4 * 0.64 * length * mpl.rcParams["font.size"]:
+            ax.tick_params(axis="x", labelrotation=35)
+            for label in ax.get_xticklabels():  # later ticks copy the first
+                label.set(horizontalalignment="right", rotation_mode="anchor")
+
+
 class StyledFigure(Figure):
     """It is saved, and shown in a notebook, in the style that it was made in."""
 
     def __init__(self, size: tuple[float, float]) -> None:
         super().__init__(size, layout="constrained")
         self._style: dict[Any, Any] = STYLE | {"font.family": mpl.rcParams["font.family"]}
+        self._has_ticks = False
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         with mpl.rc_context(self._style):
+            if self.get_layout_engine():
+                self.settle_ticks()
             super().savefig(*arguments, **options)
+
+    def settle_ticks(self) -> None:
+        if not self._has_ticks:
+            self._has_ticks = True
+            for ax in self.axes:
+                _fit_ticks(ax)
 
     def settle_layout(self) -> None:
         """While a figure has a layout engine, each saving lays it out again and draws it twice."""
         with mpl.rc_context(self._style):
             if engine := self.get_layout_engine():
                 self.set_dpi(DPI)  # the width of a text depends on it
+                self.settle_ticks()
                 engine.execute(self)
+                if any(ax.get_box_aspect() is not None for ax in self.axes):
+                    engine.execute(self)  # a panel of a fixed shape takes longer to settle
         with mpl.rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
             self.set_layout_engine(None)
 
@@ -84,13 +126,13 @@ class StyledFigure(Figure):
 
 
 def panels(
-    count: int, columns: int = 3, size: tuple[float, float] = (3.1, 2.6), sharey: bool = False
+    count: int, columns: int = 3, size: tuple[float, float] = (3.1, 2.6), sharey: bool = False, **kind: Any
 ) -> tuple[Figure, list[Axes]]:
-    """A figure of `count` panels, each of `size` inches."""
+    """A figure of `count` panels, each of `size` inches. `kind` is for each, such as its projection."""
     columns = min(columns, count)
     rows = math.ceil(count / columns)
     figure = StyledFigure((max(size[0] * columns, 4.2), size[1] * rows + 0.3))
-    axes = list(figure.subplots(rows, columns, squeeze=False, sharey=sharey).flat)
+    axes = list(figure.subplots(rows, columns, squeeze=False, sharey=sharey, subplot_kw=kind).flat)
     for spare in axes[count:]:
         spare.remove()
     return figure, axes[:count]
@@ -112,10 +154,28 @@ def log_axis(ax: Axes, which: str) -> None:
     axis.set_major_locator(LogLocator(subs=steps, numticks=6))
     axis.set_major_formatter(short_number)
     axis.set_minor_formatter(NullFormatter())
+    if most < 1.5 * least:  # two digits would not tell its ticks apart
+        axis.set_major_locator(AutoLocator())
+        axis.set_major_formatter(ScalarFormatter())
 
 
-def wrapped(text: str, width: int = 34) -> str:
-    return textwrap.fill(text, width, max_lines=3, placeholder="…")
+def equal_axes(ax: Axes) -> None:
+    """For a parity plot, once all is drawn: a square with the same range and ticks along both sides."""
+    ends = (*ax.get_xlim(), *ax.get_ylim())
+    ax.set(xlim=(min(ends), max(ends)), ylim=(min(ends), max(ends)), box_aspect=1)
+    if ax.get_xscale() == "linear":
+        ax.locator_params(nbins=5)
+
+
+def told_apart(values: Sequence[float], digits: int) -> list[str]:
+    """As labels, with more than `digits` figures if they lie so far from zero that these are all alike."""
+    times = max(map(abs, values)) / ((max(values) - min(values)) or math.inf)
+    digits = max(digits, int(math.log10(times)) + 3) if times > 10 else digits
+    return [f"{value:.{min(digits, 15)}g}".replace("-", "−") for value in values]
+
+
+def wrapped(text: str, width: int = 34, most: int = 3) -> str:
+    return textwrap.fill(text, width, max_lines=most, placeholder="…")
 
 
 def shared_legend(figure: Figure, columns: int = 4) -> None:

@@ -9,16 +9,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tundish.common.rounding import tied
-from tundish.common.wording import counted, listed, number, percent, series
+from tundish.common.wording import counted, listed, percent, series
 from tundish.doe.classical.analysis import Analysis, joined
 from tundish.doe.classical.fit import CONFIDENCE, LACK_OF_FIT, SIGNIFICANT
 from tundish.doe.classical.pictures import effects_of, interactions_of, normal_scores
-from tundish.doe.guideline import FITTED_PF
 from tundish.plots import classical
 from tundish.report.exhibits import Exhibits
 from tundish.report.formats import labelled
-from tundish.report.noise import add_noise, noise_cautions, noise_sentences
-from tundish.report.results import HEADINGS, Results
+from tundish.report.noise import add_noise, noise_cautions, noise_sentences, tested
+from tundish.report.results import Results
 from tundish.report.surfaces import add_equations, stationary_sentences
 from tundish.report.taguchi import add_taguchi, anova_exhibit, best_sentences, overlap_sentences
 
@@ -38,14 +37,14 @@ def _naming(analysis: Analysis) -> Iterator[str]:
         yield "The table is a small experiment of no standard design."
         return
     axes = (experiment.axes[k] for k in experiment.blocks)
-    blocks = [f", in {len(axis.levels)} blocks by {axis.name}" for axis in axes]
+    blocks = [f", in {len(axis.levels)} blocks by {axis.variable.display_name}" for axis in axes]
     word = "and" if ", with" in pattern.title else "with"
     readings = f", {word} {count} readings of each run" * (count > 1)
     readings += " under an outer array" * bool(experiment.outer)
     article = "an" if pattern.title[0] in "L8" else "a"
     yield f"The design is {article} {pattern.title}{''.join(blocks)}{readings}."
     if added := experiment.added:
-        yield f"It ends before {listed('run', added)}, which only the recommended model takes in."
+        yield f"It does not include {listed('run', added)}, which only the recommended model uses."
 
 
 def _leading(analysis: Analysis) -> pd.DataFrame:
@@ -60,12 +59,13 @@ def _share(results: Results, analysis: Analysis, source: str, contribution: floa
     return f"{labelled(source, results.variables)} {percent(contribution, 3)}{aliased}"
 
 
-def _goal_request(analyses: Sequence[Analysis]) -> Iterator[str]:
+def _goal_request(results: Results, analyses: Sequence[Analysis]) -> Iterator[str]:
     if names := [a.response.name for a in analyses if not a.goal and a.is_array]:
         goals = ", ".join(f"{json.dumps(name, ensure_ascii=False)}: larger" for name in names)
         yield (
-            f"For S/N ratios and the best levels, say whether {series(names)} should be larger, smaller or "
-            f"nominal. For example, add `signal_to_noise: {{{goals}}}` to the study."
+            f"For S/N ratios and the best levels, say whether {series([*map(results.label, names)])} "
+            "should be larger, smaller or nominal. "
+            f"For example, add `signal_to_noise: {{{goals}}}` to the study."
         )
 
 
@@ -114,11 +114,13 @@ def design_sentences(results: Results, every_refusal: bool = False) -> Iterator[
             name, leading = analysis.response.name, _leading(analysis).head(3).itertuples()
             shares = [_share(results, analysis, row.source, row.contribution) for row in leading]
             yield f"The largest contributions to {results.label(name)}: {', '.join(shares)}."
-            yield from overlap_sentences(results, name, analysis.anova, NOTICEABLE)
+            yield from overlap_sentences(results, {name: analysis.anova}, NOTICEABLE)
             yield from stationary_sentences(results, analysis)
             yield from best_sentences(results, analysis)
         yield from noise_sentences(results, analysis)
-    yield from _goal_request([analysis for analysis in results.analyses if analysis.experiment.pattern])
+    yield from _goal_request(
+        results, [analysis for analysis in results.analyses if analysis.experiment.pattern]
+    )
 
 
 def _error_cautions(results: Results, analysis: Analysis) -> Iterator[str]:
@@ -137,7 +139,7 @@ def _error_cautions(results: Results, analysis: Analysis) -> Iterator[str]:
 def _cautions(results: Results) -> Iterator[str]:
     yield from results.said_of(results.analyses, partial(_error_cautions, results))
     if results.units.layout.groups is not None:
-        yield "The rows come in curves or groups. Those of one are not independent, so p is too small."
+        yield "Rows of one curve or group are not independent, so the p-values are too small."
     for analysis in results.analyses:
         if not analysis.means_hold and not analysis.lacks_centre:
             yield (
@@ -148,8 +150,8 @@ def _cautions(results: Results) -> Iterator[str]:
         misfit = analysis.anova.query(f"source == '{LACK_OF_FIT}' and term == ''")["p"]
         if len(misfit) and misfit.iloc[0] < SIGNIFICANT:
             yield (
-                f"The model of {analysis.response.name} lacks fit (p = {number(misfit.iloc[0], 2)}): repeats "
-                "agree better with one another than with it."
+                f"The ANOVA's model of {analysis.response.display_name} lacks fit "
+                f"({tested(misfit.iloc[0])}): repeated runs agree better with one another than with it."
             )
 
 
@@ -163,16 +165,20 @@ def _add_figures(results: Results, exhibits: Exhibits, analysis: Analysis) -> No
     if analysis.means_hold:
         effects = list(effects_of(analysis, "mean"))[:MOST_FACTORS]
         caption = "the fitted mean at each level, with the other factors averaged or at their centre."
+        caption += " The dashed line is the overall mean."
         caption += f" The bars are {CONFIDENCE:.0%} confidence intervals." * bool(fit.spare)
         add("main_effects", classical.main_effects(effects, response.title, fit.mean), caption)
     if analysis.levels["sn"].notna().all():
         effects = list(effects_of(analysis, "sn"))[:MOST_FACTORS]
         figure = classical.main_effects(effects, "S/N ratio (dB)", analysis.levels["sn"].mean())
-        caption = f"the signal-to-noise ratio at each level ({analysis.goal} is better). Higher is preferred."
+        caption = (
+            f"the signal-to-noise (S/N) ratio at each level, for a response where {analysis.goal} is better. "
+            "A higher ratio is always better. The dashed line is the overall mean."
+        )
         add("signal_to_noise", figure, caption)
     if not _is_named(results, analysis):
         return
-    caption = "each term's sum of squares over the total."
+    caption = "each term's contribution, which is its share of the total sum of squares in the ANOVA."
     terms = _leading(analysis).head(MOST_FACTORS)
     terms["source"] = [labelled(source, results.variables) for source in terms["source"]]
     add("effects_ranked", classical.ranked_effects(terms, name, SIGNIFICANT), caption)
@@ -183,7 +189,10 @@ def _add_figures(results: Results, exhibits: Exhibits, analysis: Analysis) -> No
         add("interactions", classical.interactions(pairs, response.title), caption)
     if len(ordered := np.sort(fit.standardised_residuals)):
         scores = normal_scores(len(ordered))
-        caption = "the ANOVA's residuals. They should follow the line, and show no pattern."
+        caption = (
+            "the ANOVA's residuals (actual less fitted). They should follow the line in the normal "
+            "probability plot on the left, and show no pattern on the right."
+        )
         add(
             "anova_residuals",
             classical.residuals(ordered, scores, fit(fit.x), fit.result.resid, response),
@@ -191,32 +200,15 @@ def _add_figures(results: Results, exhibits: Exhibits, analysis: Analysis) -> No
         )
 
 
-def _add_guideline(results: Results, exhibits: Exhibits) -> None:
-    names = {
-        "significant": "Factors carrying 90%",
-        "pf": "PF",
-        "pf_used": "PF used",
-        "lowest": "Nodes from",
-        "highest": "to",
-    }
-    caption = (
-        "Hidden nodes suggested by the guideline of Hou et al. (2019). It was fitted for PF from "
-        f"{FITTED_PF[0]:g} to {FITTED_PF[1]:g} on one study, so PF is held within that range."
-    )
-    exhibits.table("guideline", results.table("guideline.csv", ["significant"]), caption, HEADINGS | names)
-
-
 def add_design(results: Results, exhibits: Exhibits) -> None:
     exhibits.paragraphs(design_sentences(results, every_refusal=True))
     if not (analyses := results.analyses):
         return
     exhibits.paragraphs(_cautions(results))
-    caption = "Analysis of variance. A contribution is an adjusted sum of squares over the total."
+    caption = "Analysis of variance (ANOVA)."
     anova_exhibit(results, exhibits, "anova", joined(analyses, lambda analysis: analysis.anova), caption)
     for analysis in analyses:
         _add_figures(results, exhibits, analysis)
     add_noise(results, exhibits)
     add_taguchi(results, exhibits)
     add_equations(results, exhibits, [analysis for analysis in analyses if _is_named(results, analysis)])
-    if results.study.factors:
-        _add_guideline(results, exhibits)

@@ -10,7 +10,9 @@ import pandas as pd
 
 from tundish.common.files import PathLike, csv_text, write_bytes, write_json
 from tundish.data.dataset import Variable
-from tundish.report.formats import labelled, latex, markdown, shown
+from tundish.report.columns import Span
+from tundish.report.formats import labelled, markdown, shown
+from tundish.report.journal.latex import latex
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,6 +40,7 @@ class Exhibits:
         """Wherever a table names one of the `variables`, readers see its label and unit."""
         self.variables = {variable.name: variable for variable in variables}
         self.tables, self.figures, self.section = Path(tables), Path(figures), section
+        self.spans: list[Span] = []  # of the variables' values, which tell how many digits a number needs
         self.entries: list[dict[str, Any]] = []
 
     def add(self, kind: str, **content: Any) -> None:
@@ -63,11 +66,25 @@ class Exhibits:
         headings: Mapping[str, str] | None = None,
         as_percent: Collection[str] = (),
         digits: Mapping[str, int] | None = None,
+        *,
+        wording: Mapping[str, Mapping[Any, str]] | None = None,
+        p_values: Collection[str] = (),
+        for_readers: pd.DataFrame | None = None,
     ) -> None:
-        """The CSV keeps the frame's column names, fractions and full precision. The rest is for reading."""
-        named = {column: frame[column].map(self._labelled) for column in NAMING if column in frame}
+        """The CSV keeps the frame's column names, fractions and full precision. The rest is for reading.
+
+        `wording` has, by column, what readers see in place of a value. `for_readers` takes the frame's place.
+        """
+        read = frame if for_readers is None else for_readers
+        worded = {column: own for column, own in (wording or {}).items() if column in read}
+        read = read.assign(
+            **{column: [own.get(cell, cell) for cell in read[column]] for column, own in worded.items()}
+        )
+        read = read.assign(
+            **{column: read[column].map(self._labelled) for column in NAMING if column in read}
+        )
         titles = {name: variable.title for name, variable in self.variables.items()}
-        table = shown(frame.assign(**named), {**titles, **(headings or {})}, as_percent, digits)
+        table = shown(read, {**titles, **(headings or {})}, as_percent, digits, p_values, self.spans)
         texts = {"csv": csv_text(frame), "md": markdown(table, caption), "tex": latex(table, caption)}
         for suffix, text in texts.items():
             self._keep(self.tables / f"{name}.{suffix}", text.encode())

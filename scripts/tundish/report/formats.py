@@ -1,51 +1,36 @@
-"""Numbers and tables as people read them: display text, Markdown and LaTeX."""
+"""A table as people read it. The page, Markdown, LaTeX and Word all print this one statement."""
 
 import re
-import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tundish.common.wording import number
 from tundish.data.dataset import Variable
+from tundish.report.columns import Span, is_number, p_value, paddings, printed_column, typeset
 
-_LATEX = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},  # after \\ these would be read as its options
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "−": "$-$",
-    "≤": r"$\leq$",
-    "≥": r"$\geq$",
-    "≈": r"$\approx$",
-    "√": r"$\surd$",
-    "→": r"$\rightarrow$",
-    "⁻": "$^{-}$",
-    "ς": r"$\varsigma$",
-    **{raised: f"$^{digit}$" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
-    **{lowered: f"$_{digit}$" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")},
-    **{
-        letter: "$\\" + unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda") + "$"
-        for letter in "αβγδεζηθικλμνξπρστυφχψω"
-    },
-    **{
-        letter: "$\\" + unicodedata.name(letter).split()[-1].title().replace("Lamda", "Lambda") + "$"
-        for letter in "ΓΔΘΛΞΠΣΦΨΩ"
-    },
-}
-WIDE_CELL = 28  # characters; a column with longer cells is wrapped in LaTeX
+SHORT_CELL = 20  # letters
+_SIGNS = {":": " × ", "^2": "²", "^3": "³"}
 
 
 class Shown(NamedTuple):
     header: list[str]
     rows: list[list[str]]
     numeric: list[bool]  # by column
+
+    @classmethod
+    def of(cls, entry: Mapping[str, Any]) -> "Shown":
+        return cls(*(entry[field] for field in cls._fields))
+
+    def column(self, k: int) -> list[str]:
+        return [row[k] for row in self.rows]
+
+    def paddings(self) -> list[list[str]]:
+        """By column and row, what lines up the decimal points."""
+        return [
+            paddings(self.column(k)) if own else [""] * len(self.rows) for k, own in enumerate(self.numeric)
+        ]
 
 
 def labelled(text: str, variables: Mapping[str, Variable]) -> str:
@@ -54,15 +39,29 @@ def labelled(text: str, variables: Mapping[str, Variable]) -> str:
     if not all(part in variables or not part for part in parts[::2]):
         return text
     parts[::2] = [part and (variables[part].display_name) for part in parts[::2]]
-    return text if "".join(parts) == text else "".join(" × " if part == ":" else part for part in parts)
+    return text if "".join(parts) == text else "".join(_SIGNS.get(part, part) for part in parts)
 
 
-def _cell(value: Any, digits: int) -> str:
+def _one_line(text: object) -> str:
+    return " ".join(str(text).split())
+
+
+def _word(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
-    if pd.isna(value):
-        return ""
-    return number(value, digits) if isinstance(value, float) else " ".join(str(value).split())
+    return "" if pd.isna(value) else typeset(_one_line(value))
+
+
+def _cells(values: pd.Series, figures: int, groups: np.ndarray, spans: Sequence[Span]) -> list[str]:
+    floats = np.array([value if isinstance(value, float) else np.nan for value in values], float)
+    cells = zip(values, printed_column(floats, figures, groups, spans), strict=True)
+    return [printed if isinstance(value, float) else _word(value) for value, printed in cells]
+
+
+def _is_mostly_numbers(cells: Sequence[str]) -> bool:
+    """Beside them it may have short remarks, such as `none` or `1.25 (holds)`."""
+    filled = [cell for cell in cells if cell]
+    return 3 * sum(map(is_number, filled)) > 2 * len(filled) and max(map(len, filled)) <= SHORT_CELL
 
 
 def shown(
@@ -70,15 +69,25 @@ def shown(
     headings: Mapping[str, str],
     as_percent: Collection[str] = (),
     digits: Mapping[str, int] | None = None,
+    p_values: Collection[str] = (),
+    spans: Sequence[Span] = (),
 ) -> Shown:
-    """Columns in `as_percent` hold fractions. Numbers get 4 significant figures unless `digits` says."""
-    header, columns = [], []
+    """Columns in `as_percent` hold fractions. Numbers get 4 significant figures unless `digits` says.
+
+    `spans` are those of the study's variables. Numbers within one that is far from zero get more.
+    """
+    header, columns, numeric = [], [], []
+    groups = pd.factorize(frame["response"])[0] if "response" in frame else np.zeros(len(frame))
     for name, values in frame.items():
         name, relative = str(name), name in as_percent
-        header.append(headings.get(name, name) + (" (%)" if relative else ""))
-        figures = (digits or {}).get(name, 3 if relative else 4)
-        columns.append([_cell(100.0 * value if relative else value, figures) for value in values])
-    numeric = [dtype.kind in "fiu" for dtype in frame.dtypes]
+        header.append(_one_line(headings.get(name, name) + (" (%)" if relative else "")))
+        if name in p_values:
+            cells = [p_value(value) for value in values]
+        else:
+            figures = (digits or {}).get(name, 3 if relative else 4)
+            cells = _cells(100.0 * values if relative else values, figures, groups, () if relative else spans)
+        columns.append(cells)
+        numeric.append(values.dtype.kind in "fiu" or _is_mostly_numbers(cells))
     return Shown(header, [list(row) for row in zip(*columns, strict=True)], numeric)
 
 
@@ -92,38 +101,14 @@ def markdown(table: Shown, caption: str) -> str:
     return markdown_text(caption) + "\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def latex_text(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+def from_markdown(text: str) -> tuple[Shown, str]:
+    """The table and the caption that `markdown` was given."""
 
+    def plain(cell: str) -> str:
+        return re.sub(r"\\(.)", r"\1", cell)
 
-def latex(table: Shown, caption: str) -> str:
-    """A longtable to \\input. Headings and long cells wrap, so that the table keeps to the line."""
-    lengths = [
-        min(max([2, *map(len, heading.split()), *(len(row[k]) for row in table.rows)]), WIDE_CELL) + 2
-        for k, heading in enumerate(table.header)
-    ]
-    size = r"\small" if sum(lengths) < 75 else r"\scriptsize" if sum(lengths) < 110 else r"\tiny"
-    # Text that follows a right-aligned number is indented, or the two would read as one cell.
-    alignments = [
-        r"\raggedleft" if numeric else r"\raggedright" + r"\setlength{\leftskip}{0.7em}" * after_number
-        for numeric, after_number in zip(table.numeric, [False, *table.numeric], strict=False)
-    ]
-    layout = "".join(
-        rf">{{{alignment}\arraybackslash}}"
-        rf"p{{\dimexpr {length / max(sum(lengths), 50):.4f}\linewidth-2\tabcolsep\relax}}"
-        for length, alignment in zip(lengths, alignments, strict=True)
-    )
-    header, *rows = (" & ".join(map(latex_text, row)) + r" \\" for row in (table.header, *table.rows))
-    lines = [
-        r"% Needs \usepackage{array,booktabs,longtable}",
-        rf"\begingroup{size}\setlength{{\tabcolsep}}{{2pt}}",
-        rf"\begin{{longtable}}{{{layout}}}",
-        rf"\caption{{{latex_text(caption)}}} \\",
-        rf"\toprule {header} \midrule \endfirsthead",
-        rf"\toprule {header} \midrule \endhead",
-        *rows,
-        r"\bottomrule",
-        r"\end{longtable}",
-        r"\endgroup",
-    ]
-    return "\n".join(lines) + "\n"
+    caption, _, *lines = text.splitlines()
+    header, rule, *rows = ([plain(cell) for cell in line[2:-2].split(" | ")] for line in lines)
+    if any(len(row) != len(header) for row in (rule, *rows)):
+        raise ValueError("its rows are not of one length")
+    return Shown(header, rows, [each.endswith(":") for each in rule]), plain(caption)

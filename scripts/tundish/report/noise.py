@@ -12,6 +12,7 @@ from tundish.doe.classical.damping import Damping, NoiseEffect, noise_effects
 from tundish.doe.classical.fit import SIGNIFICANT
 from tundish.doe.classical.pictures import MOST_PAIRS
 from tundish.plots import classical
+from tundish.report.columns import LEAST_P
 from tundish.report.exhibits import Exhibits
 from tundish.report.formats import labelled
 from tundish.report.results import HEADINGS, Results
@@ -19,8 +20,8 @@ from tundish.report.results import HEADINGS, Results
 _MOST_NAMED = 2  # control factors, for one noise factor
 
 
-def _tested(p: float) -> str:
-    return "not tested" if np.isnan(p) else "p < 0.001" if p < 0.001 else f"p = {number(p, 2)}"
+def tested(p: float) -> str:
+    return "not tested" if np.isnan(p) else f"p < {LEAST_P}" if p < LEAST_P else f"p = {number(p, 2)}"
 
 
 def _size(results: Results, name: str, found: NoiseEffect) -> str:
@@ -36,7 +37,7 @@ def _size(results: Results, name: str, found: NoiseEffect) -> str:
         moves = f"{verb} {response} by {size} on average, from {low} to {high}{unit}"
     else:
         moves = f"moves {response} by {size} on average, over its {len(noise.levels)} levels"
-    return f"{start} {moves} ({percent(found.contribution, 3)} of the variation, {_tested(found.p)})."
+    return f"{start} {moves} ({percent(found.contribution, 3)} of the variation, {tested(found.p)})."
 
 
 def _damped(results: Results, name: str, damping: Damping) -> str:
@@ -51,7 +52,7 @@ def _damped(results: Results, name: str, damping: Damping) -> str:
     label = control.variable.display_name
     return (
         f"Its effect is least at {label} = {least[1]}: {least[0]}, against {most[0]} at {most[1]} "
-        f"({_tested(damping.p)})."
+        f"({tested(damping.p)})."
     ) + f" It changes sign within the range of {label}." * bool(
         control.numeric and effects.min() < 0 < effects.max() and damping.p < SIGNIFICANT
     )
@@ -114,11 +115,12 @@ def add_noise(results: Results, exhibits: Exhibits) -> None:
     names = {"source": "Noise factor", "factor": "Control factor", "level": "Level", "effect": "Effect"}
     caption = (
         "Each noise factor's effect on average, and at each level of each control factor. An effect is the "
-        "fitted mean at the second level less that at the first, or the range over more levels. P is that of "
-        "the noise factor, and then of each interaction. No level is marked for a negligible one."
+        "fitted mean at the second level less that at the first, or the range over more levels, in the "
+        "response's unit. P is the p-value of the noise factor, and then of each interaction. The level at "
+        "which the effect is least is marked, unless the interaction is negligible."
     )
     names |= {"least": "Least here", "p": "P"}
-    exhibits.table("noise_effects", table, caption, HEADINGS | names, digits={"p": 2})
+    exhibits.table("noise_effects", table, caption, HEADINGS | names, p_values=["p"])
     for analysis in results.analyses:
         response = analysis.response
         found = [(each.noise, damping) for each in noise_effects(analysis) for damping in each.dampings]

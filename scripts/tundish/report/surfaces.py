@@ -1,22 +1,22 @@
 """The report's regression equations, with their stationary points and contours."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from tundish.common.wording import series
+from tundish.common.wording import percent, series
 from tundish.doe.classical.analysis import Analysis, joined
 from tundish.doe.classical.equation import curved_numbers
 from tundish.doe.classical.experiment import FactorAxis
-from tundish.doe.classical.fit import CONFIDENCE
+from tundish.doe.classical.fit import CONFIDENCE, LeastSquares
 from tundish.doe.classical.levels import GRID
 from tundish.doe.classical.pictures import map_grid, map_pairs
 from tundish.doe.classical.terms import CURVATURE, is_beyond_second_order
 from tundish.model.frames import input_matrix
 from tundish.optimise.aims import limits_of, overshoots, spans_in, with_expressions
-from tundish.plots.classical import Map, contour_maps
+from tundish.plots.surfaces import Map, contour_maps, maps_in, surfaces
 from tundish.report.exhibits import Exhibits
 from tundish.report.results import HEADINGS, Results
 
@@ -60,11 +60,15 @@ def stationary_sentences(results: Results, analysis: Analysis) -> Iterator[str]:
         yield sentence
 
 
-def _written(analysis: Analysis, table: pd.DataFrame, column: str) -> str:
+def _actual_digits(axes: Sequence[FactorAxis]) -> int:
     """Actual units need more digits the farther the factors are from zero, since the terms cancel."""
+    offset = max(abs(np.divide(*axis.centre_and_step)) for axis in axes)
+    return 5 + 2 * math.ceil(math.log10(max(offset, 1)))
+
+
+def _written(analysis: Analysis, table: pd.DataFrame, column: str) -> str:
     numbers = [analysis.experiment.axes[k] for k in analysis.experiment.factors]
-    offset = max(abs(np.divide(*axis.centre_and_step)) for axis in numbers)
-    digits = 5 + 2 * math.ceil(math.log10(max(offset, 1))) * (column == "actual")
+    digits = _actual_digits(numbers) if column == "actual" else 5
     text = f"{analysis.response.name} = {table[column].iloc[0]:.{digits}g}"
     terms = table["actual_term" if column == "actual" else "term"]
     for term, value in zip(terms[1:], table[column][1:], strict=True):
@@ -108,16 +112,44 @@ def _overshoots(results: Results, axes: Sequence[FactorAxis], x: np.ndarray) -> 
     }
 
 
+def _has_centre_term(fit: LeastSquares) -> bool:
+    return any(term.kind(fit.axes) == "curvature" for term in fit.terms)
+
+
+def _others(results: Results, fit: LeastSquares, held: np.ndarray, drawn: Collection[int]) -> str:
+    """Where the inputs that a map does not draw are."""
+    others = [k for k, axis in enumerate(fit.axes) if k not in drawn and len(axis.levels) > 1]
+    setting = results.setting(np.where(np.isin(range(len(held)), others), held, np.nan))
+    averaged = [results.label(fit.axes[k].name) for k in others if np.isnan(held[k])]
+    parts = [f"held at {setting}"] * bool(setting) + (
+        [f"averaged over {series(averaged)}"] if averaged else []
+    )
+    return "; ".join(parts)
+
+
+def _add_maps(
+    exhibits: Exhibits, names: tuple[str, str], maps: Sequence[Map], caption: str, of_contours: str = ""
+) -> None:
+    exhibits.figure(names[0], contour_maps(maps), caption + of_contours)
+    exhibits.figure(names[1], surfaces(maps), f"In three dimensions: {caption}")
+
+
 def _add_contours(results: Results, exhibits: Exhibits, analysis: Analysis) -> None:
     fit, point, inputs = analysis.equation, analysis.stationary, results.data.inputs
+    if not (pairs := map_pairs(analysis)):
+        return
     optima = input_matrix(results.optimum, inputs) if results.study.optimise else np.empty((0, len(inputs)))
     flat = point.x[None] if point and point.inside else optima[:0]
     held, where = np.full(len(fit.axes), np.nan), "their middle"
     if len(optima) == 1 or len(flat):
         held, where = (optima[0], "the optimum") if len(optima) == 1 else (flat[0], "the stationary point")
+    middle = [axis.actual(0) if axis.numeric and len(axis.levels) > 1 else np.nan for axis in fit.axes]
+    held, response = np.where(np.isnan(held), middle, held), analysis.response
     maps, limits = [], {}
-    for pair in map_pairs(analysis):
+    for pair in pairs:
         across, up, x = map_grid(fit, pair, held)
+        if _has_centre_term(fit):  # it is 1 at a single point, which would be drawn as a spike
+            x[:, pair] = np.nextafter(x[:, pair], np.inf)
         points = {"Runs": fit.x, "Optimum": optima, f"Stationary point ({point and point.nature})": flat}
         factors = fit.axes[pair[0]].variable, fit.axes[pair[1]].variable
         marked = {label: np.unique(at[:, pair], axis=0) for label, at in points.items()}
@@ -125,15 +157,37 @@ def _add_contours(results: Results, exhibits: Exhibits, analysis: Analysis) -> N
         limits = _overshoots(results, fit.axes, x)
         known = [each for each in limits.values() if each is not None]
         overshoot = np.max(known, axis=0).reshape(GRID, GRID) if known else None
-        maps.append(Map(factors, across, up, values, overshoot, marked, scales))
-    if maps:
-        response = analysis.response
-        caption = f"{response.display_name} by its regression equation."
-        caption += f" The other inputs are at {where}." * (len(fit.axes) > 2)
-        caption += " The optimum is that of the recommended model." * bool(len(optima))
-        if undrawn := [results.label(name) for name, each in limits.items() if each is None]:
-            caption += f" Limits on {series(undrawn)} are not drawn, for want of an equation."
-        exhibits.figure(results.file_name("surface", response), contour_maps(maps, response), caption)
+        others = _others(results, fit, held, pair)
+        title = others[:1].upper() + others[1:]
+        maps.append(Map(response, factors, across, up, values, title, scales, False, overshoot, marked))
+    caption = f"{response.display_name} by its regression equation."
+    if others := _others(results, fit, held, pairs[0] if len(pairs) == 1 else ()):
+        caption += f" The other inputs are at {where}: {others.removeprefix('held at ')}."
+    caption += " It is drawn without the term for the centre point." * _has_centre_term(fit)
+    marks = " The optimum is that of the recommended model." * bool(len(optima))
+    if undrawn := [results.label(name) for name, each in limits.items() if each is None]:
+        marks += f" Limits on {series(undrawn)} are not drawn, for want of an equation."
+    names = results.file_name("surface", response), results.file_name("surface_3d", response)
+    _add_maps(exhibits, names, maps, caption, marks)
+
+
+def add_model_surfaces(results: Results, exhibits: Exhibits) -> None:
+    """Those of the recommended model, whether or not the runs are a design."""
+    if not len(grids := results.table("work/contours.csv", ["x_input", "y_input"])):
+        return
+    shares = "; ".join(
+        f"{results.label(p.x_input)} with {results.label(p.y_input)}, "
+        f"{percent(round(p.interaction, 3))} of {results.label(p.response)}"
+        for p in grids.drop_duplicates("response").itertuples()
+    )
+    caption = (
+        "Each response by the recommended model, over the two inputs that interact most. "
+        f"The share of the variance that their interaction carries: {shares}."
+    )
+    has_others = len(results.data.inputs) > 2
+    caption += " The other inputs are not held: the model is averaged over their ranges." * has_others
+    maps = maps_in(grids, results.variables, results.decades, "Averaged over the other inputs" * has_others)
+    _add_maps(exhibits, ("contours", "contours_3d"), maps, caption)
 
 
 def _varied(analysis: Analysis) -> list[FactorAxis]:
@@ -141,12 +195,22 @@ def _varied(analysis: Analysis) -> list[FactorAxis]:
     return [experiment.axes[k] for k in (*experiment.factors, *experiment.blocks)]
 
 
+def _symbol(axis: FactorAxis) -> str:
+    """An equation is written in the inputs' names, which their labels explain."""
+    label = axis.variable.display_name
+    return axis.name if label == axis.name else f"{axis.name} ({label})"
+
+
+def _ends(axis: FactorAxis) -> Iterator[str]:
+    return (f"{end:.{_actual_digits([axis]) + 1}g}" for end in axis.coded_by)
+
+
 def _codings(analysis: Analysis) -> Iterator[str]:
     axes, fit = _varied(analysis), analysis.equation
-    ends = [f"{a.name} {a.coded_by[0]:.6g} and {a.coded_by[1]:.6g}" for a in axes if a.numeric]
+    ends = [f"{_symbol(a)} {' and '.join(_ends(a))}" for a in axes if a.numeric]
     levels = " A term [level] is 1 at that level, −1 at the first, and 0 at the others."
     yield f"In coded units, −1 and 1 are: {'; '.join(ends)}." + levels * (len(ends) < len(axes))
-    if any(term.kind(fit.axes) == "curvature" for term in fit.terms):
+    if _has_centre_term(fit):
         yield (
             f"The term {CURVATURE} is 1 at the centre point and 0 at all other runs, in either units. It "
             "stands for the squares of all factors together, so the equation does not hold between the runs."
@@ -164,23 +228,41 @@ def add_equations(results: Results, exhibits: Exhibits, designs: Sequence[Analys
             exhibits.text(f"In actual units: {_written(analysis, table, 'actual')}")
         if not analysis.model.surface and (sentence := _stationary_sentence(results, analysis)):
             exhibits.text(sentence)
-    names = {"term": "Term", "coefficient": "Coefficient, coded", "se": "SE", "t": "t", "p": "P"}
-    names |= {"actual": "Coefficient, actual"}
+    names = {
+        "term": "Term",
+        "coefficient": "Coefficient, coded units",
+        "se": "Standard error",
+        "t": "t",
+        "p": "P",
+    }
+    names |= {"actual": "Coefficient, actual units"}
     table = joined(analyses, lambda analysis: analysis.regression)[["response", *names]]
-    caption = "The regression equation."
-    caption += " In actual units, log-scale factors enter by ln." * any(axis.log for axis in axes)
-    digits = {"coefficient": 5, "p": 2, "actual": 7}
-    exhibits.table("regression", table, caption, HEADINGS | names, digits=digits)
+    caption = "The regression equation. The standard error, t and P are those of the coded coefficient."
+    caption += " In actual units, a factor on a log scale enters as its natural logarithm." * any(
+        axis.log for axis in axes
+    )
+    digits = {"coefficient": 5, "actual": min(max(_actual_digits(axes), 7), 15)}
+    exhibits.table("regression", table, caption, HEADINGS | names, digits=digits, p_values=["p"])
     names = {"s": "S", "r2": "R²", "adjusted_r2": "Adjusted R²", "predicted_r2": "Predicted R²"}
     table = joined(analyses, lambda analysis: pd.DataFrame([analysis.equation.summary()]))
-    caption = "How well the equation fits. Predicted R² leaves out one row at a time, so repeats flatter it."
+    caption = (
+        "How well the equation fits. S is the standard deviation of the residuals, in the response's unit. "
+        "Predicted R² leaves out one row at a time, so it is optimistic where runs are repeated."
+    )
     exhibits.table("regression_fit", table, caption, HEADINGS | names)
     if len(table := joined(analyses, _stationary_table)):
-        names = {"value": "Value", "coded": "Coded", "predicted": "Predicted", "nature": "It is a"}
+        names = {
+            "value": "Value",
+            "coded": "Coded value",
+            "predicted": "Predicted response",
+            "nature": "Kind",
+        }
         names |= {"inside": "Among the runs", "eigenvalue": "Eigenvalues, in order"}
         names |= {"eigenvalue_margin": f"± ({CONFIDENCE:.0%})"}
         caption = (
-            "The stationary point of the equation. Outside the region of the runs, it has no prediction."
+            "The stationary point, at which the equation is flat. Outside the region of the runs it has no "
+            "prediction. The eigenvalues are the curvatures along the surface's own axes, and belong to no "
+            "one factor: all negative at a maximum, all positive at a minimum, and mixed at a saddle."
         )
         exhibits.table("stationary_point", table, caption, HEADINGS | names, digits={"value": 5})
     for analysis in analyses:

@@ -1,42 +1,52 @@
 """The report's Taguchi tables: the runs, response tables, the ANOVA of S/N, and the best levels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
-from tundish.common.wording import number, percent, series
+from tundish.common.wording import percent, series
 from tundish.data.dataset import as_frame
 from tundish.doe.classical.analysis import Analysis, joined
 from tundish.doe.classical.fit import CONFIDENCE, PURE_ERROR, STRATA, WITHIN_RUNS, accounted_for, anova_table
 from tundish.doe.classical.levels import ranked_deltas
 from tundish.doe.classical.taguchi import Additive
 from tundish.report.exhibits import Exhibits
+from tundish.report.formats import labelled
 from tundish.report.results import HEADINGS, Results
 
 _ANOVA = {"source": "Source", "df": "DF", "ss": "Adj SS", "ms": "Adj MS", "f": "F", "p": "P"}
 _ANOVA |= {"contribution": "Contribution", "pooled": "Pooled into error", "aliases": "Aliased with"}
 _FIGURES = {"mean": "Mean", "sn": "S/N (dB)"}
-_DIGITS = dict.fromkeys(("ss", "ms", "mean", "mean_low", "mean_high", "sn", "delta"), 5) | {"p": 2}
+_DIGITS = dict.fromkeys(("ss", "ms", "mean", "mean_low", "mean_high", "sn", "delta"), 5)
 _INTERACTING = 0.1  # of the total sum of squares
 
 
-def overlap_sentences(results: Results, name: str, table: pd.DataFrame, gap: float = 5e-4) -> Iterator[str]:
+def overlap_sentences(
+    results: Results, tables: Mapping[str, pd.DataFrame], gap: float = 5e-4
+) -> Iterator[str]:
     """Why the contributions to a response do not add up, if they miss by more than `gap`."""
-    if (whole := accounted_for(table)) and abs(whole - 1) > gap:
-        cause = (
-            "what either of two terms could explain counts for neither"
-            if whole < 1
-            else "effects that partly cancel in these runs count in full"
-        )
-        yield (
-            f"With the error, the contributions to {results.label(name)} add up to {percent(whole, 4)}. "
-            f"The runs do not vary the terms independently, and {cause}."
-        )
+    wholes = {name: accounted_for(table) for name, table in tables.items()}
+    for is_less, cause in (
+        (True, "variation that either of two terms could explain is credited to neither"),
+        (False, "effects that partly cancel in these runs count in full"),
+    ):
+        missing = {k: own for k, own in wholes.items() if own and abs(own - 1) > gap and (own < 1) == is_less}
+        if missing:
+            first, *others = ((results.label(name), percent(own, 4)) for name, own in missing.items())
+            sums = series([" add up to ".join(first), *(f"those to {name} to {own}" for name, own in others)])
+            yield (
+                f"With the error, the contributions to {sums}. "
+                f"The runs do not vary the terms independently, and {cause}."
+            )
 
 
 def anova_exhibit(results: Results, exhibits: Exhibits, name: str, table: pd.DataFrame, caption: str) -> None:
     """Without the columns that would be empty."""
+    caption += (
+        " DF: degrees of freedom. Adj SS and Adj MS: adjusted sum of squares and mean square. "
+        "A contribution is Adj SS over the total."
+    )
     parts = ["the pooled terms"] * bool(table["pooled"].any())
     errors = {*table.loc[table["term"] == "", "source"]}
     if WITHIN_RUNS.error in errors:
@@ -46,33 +56,32 @@ def anova_exhibit(results: Results, exhibits: Exhibits, name: str, table: pd.Dat
         parts += ["lack of fit", "pure error"] * (PURE_ERROR in errors)
     if parts:
         caption += f" The error includes {series(parts)}."
-    for response, own in table.groupby("response", sort=False):
-        caption = " ".join([caption, *overlap_sentences(results, str(response), own)])
+    own = {str(response): rows for response, rows in table.groupby("response", sort=False)}
+    caption = " ".join([caption, *overlap_sentences(results, own)])
     idle = [column for column in ("pooled", "aliases") if column in table and not table[column].any()]
     kept = [column for column in _ANOVA if column in table and column not in idle]
     table = table.assign(pooled=np.where(table["pooled"], "yes", ""))[["response", *kept]]
-    exhibits.table(name, table, caption, HEADINGS | _ANOVA, ["contribution"], _DIGITS)
+    exhibits.table(name, table, caption, HEADINGS | _ANOVA, ["contribution"], _DIGITS, p_values=["p"])
 
 
 def best_sentences(results: Results, analysis: Analysis) -> Iterator[str]:
     if analysis.best is None or not analysis.means or not analysis.experiment.pattern:
         return
     name, mean = analysis.response.name, analysis.means.predicted(analysis.best)
-    interval = f"{number(mean['low'], 4)} to {results.amount(name, mean['high'], 4)}"
-    confirming = (
-        f", and {interval} for a confirmation run ({CONFIDENCE:.0%})" if np.isfinite(mean["low"]) else ""
-    )
+    interval = f"{results.printed(name, mean['low'], 4)} to {results.amount(name, mean['high'], 4)}"
+    confirming = f" A confirmation run should give {interval} ({CONFIDENCE:.0%} prediction interval)."
     yield (
         f"The best levels for {results.label(name)} ({analysis.goal} is better) are "
         f"{results.setting(analysis.best)}. The additive model predicts "
-        f"{results.amount(name, mean['predicted'], 4)} there{confirming}."
-    )
+        f"{results.amount(name, mean['predicted'], 4)} there."
+    ) + confirming * bool(np.isfinite(mean["low"]))
     if analysis.is_unlike_the_runs(mean["predicted"]):
         yield "No run gave a value of that sign, so the effects may not add there. Make that run to find out."
     crossed = analysis.anova.query(f"term == 'interaction' and contribution > {_INTERACTING}")
     if len(crossed) and analysis.settings.interactions is None:
+        left_out = ", ".join(labelled(source, results.variables) for source in crossed["source"])
         yield (
-            f"That model leaves out {', '.join(crossed['source'])}, which is large, so other levels may be "
+            f"That model leaves out {left_out}, which is large, so other levels may be "
             "better. To take it in, list it under `anova.interactions`."
         )
 
@@ -87,24 +96,47 @@ def _response_table(analysis: Analysis, column: str) -> pd.DataFrame:
     return table
 
 
+def _level_text(level: float | str) -> str:
+    return level if isinstance(level, str) else f"{level:.10g}"
+
+
+def _by_level_value(analysis: Analysis, column: str) -> pd.DataFrame:
+    """The response table for readers. A factor's delta and rank stand in its first row."""
+    levels, deltas = analysis.levels, ranked_deltas(analysis.levels, column)
+    table = levels[["factor", "level", column]].merge(deltas, "left", "factor")
+    later = table["factor"].duplicated()
+    return table.assign(
+        level=table["level"].map(_level_text),
+        **{name: table[name].astype(float).mask(later) for name in ("delta", "rank")},
+    ).assign(factor=table["factor"].mask(later, ""))
+
+
 def _add_by_response(results: Results, exhibits: Exhibits, analysis: Analysis) -> None:
     response, runs, factors = analysis.response, analysis.runs, analysis.experiment.factors
     name, inputs = response.display_name, [results.data.inputs[k] for k in factors]
+    unit = f" ({response.unit})" if response.unit else ""
     figures = runs.table.dropna(axis=1, how="all").reset_index(drop=True)
     if {"sd", "sn"} & {*figures}:
         table = pd.concat([as_frame(inputs, runs.x[:, factors]), figures], axis=1)
-        names = _FIGURES | {"n": "Readings", "sd": "SD"}
+        names = _FIGURES | {"n": "Readings", "mean": f"Mean{unit}", "sd": f"Standard deviation{unit}"}
         exhibits.table(results.file_name("runs", response), table, f"{name} in each run.", names, (), _DIGITS)
-    ratios = f"S/N ratios ({analysis.goal} is better)"
+    ratios = f"signal-to-noise ratios ({analysis.goal} is better)"
     for column, stem, what in (("mean", "response_means", "means"), ("sn", "response_sn", ratios)):
         if analysis.levels[column].notna().all():
-            table, caption = _response_table(analysis, column), f"{name}: response table of {what}."
-            for factor in (each for each in inputs if each.levels):
-                order = analysis.levels.loc[analysis.levels["factor"] == factor.name, "level"]
-                caption += f" The levels of {results.label(factor.name)} are {series(list(order))}."
-            digits = dict.fromkeys(table, 5)
-            labels = {factor: results.label(factor) for factor in table}  # the cells do not have its unit
-            exhibits.table(results.file_name(stem, response), table, caption, labels, digits=digits)
+            caption = (
+                f"{name}: response table of {what}. Delta is the range over a factor's levels, and rank 1 "
+                "has the largest."
+            )
+            own = " (dB)" if column == "sn" else unit
+            names = HEADINGS | {"mean": f"Mean{unit}", "sn": _FIGURES["sn"], "delta": f"Delta{own}"}
+            exhibits.table(
+                results.file_name(stem, response),
+                _response_table(analysis, column),
+                caption,
+                names | {"level": "Level", "rank": "Rank"},
+                digits=_DIGITS,
+                for_readers=_by_level_value(analysis, column),
+            )
 
 
 def _pooled_anova(model: Additive | None) -> pd.DataFrame | None:
@@ -128,21 +160,30 @@ def _best_levels(analysis: Analysis) -> pd.DataFrame | None:
     return pd.DataFrame(rows, columns=["factor", "level", "value"])
 
 
+def _interval(of: str, prefix: str = "") -> dict[str, str]:
+    return {prefix + end: f"{of}, {CONFIDENCE:.0%} {end}" for end in ("low", "high")}
+
+
 def add_taguchi(results: Results, exhibits: Exhibits) -> None:
     analyses = results.analyses
     levels = joined(analyses, lambda analysis: analysis.shown_levels).dropna(axis=1, how="all")
-    levels["level"] = [level if isinstance(level, str) else f"{level:.10g}" for level in levels["level"]]
+    levels["level"] = [*map(_level_text, levels["level"])]
     names = HEADINGS | _FIGURES | {"level": "Level", "n": "Rows", "over": "S/N taken over"}
-    names |= {"mean_low": f"Mean from ({CONFIDENCE:.0%})", "mean_high": "to"}
+    names |= _interval("Mean", "mean_")
     figures = ["fitted means"] * ("mean" in levels) + ["signal-to-noise ratios"] * ("sn" in levels)
     shown = levels if (levels["over"] == "level").any() else levels.drop(columns="over")
     if figures:
         caption = f"{series(figures).capitalize()} by level."
-        exhibits.table("level_means", shown, caption, names, digits=_DIGITS)
+        caption += " The means and their confidence limits are in the response's unit." * ("mean" in levels)
+        order = [column for column in shown if column not in ("sn", "n", "over")]
+        read = shown[[*order, *shown.columns.difference(order, sort=False)]]
+        exhibits.table("level_means", shown, caption, names, digits=_DIGITS, for_readers=read)
     if "sn" in levels:
         names = HEADINGS | {"goal": "Better is", "delta": "Delta (dB)", "rank": "Rank"}
         table = joined(analyses, lambda analysis: analysis.deltas() if analysis.goal else None)
-        caption = "The range of each factor's S/N ratios, and its rank."
+        caption = (
+            "Delta is the range of a factor's signal-to-noise ratios over its levels. Rank 1 is the largest."
+        )
         exhibits.table("signal_to_noise", table, caption, names)
     arrays = [analysis for analysis in analyses if analysis.is_array and analysis.experiment.pattern]
     for analysis in arrays:
@@ -155,17 +196,17 @@ def add_taguchi(results: Results, exhibits: Exhibits) -> None:
         ("anova_means", "means", joined(distinct, lambda analysis: _pooled_anova(analysis.means))),
     ):
         if len(table):
-            caution = " The weakest terms are pooled, which makes F too large and p too small."
+            caution = " The weakest terms are pooled, which makes F too large and P too small."
             caption = f"Analysis of variance of the runs' {what}." + caution * bool(table["pooled"].any())
             anova_exhibit(results, exhibits, name, table, caption)
     if len(table := joined(arrays, _best_levels)):
-        names = HEADINGS | {"level": "Level", "value": "Value"}
-        exhibits.table("best_levels", table, "The best levels.", names)
-        names = {"of": "Of", "predicted": "Predicted", "mean_low": "True mean from", "mean_high": "to"}
-        names |= {"low": "One more run from", "high": "to", "unpooled": "Without the pooled terms"}
+        names, read = HEADINGS | {"value": "Best level"}, table.drop(columns="level")
+        exhibits.table("best_levels", table, "The best level of each factor.", names, for_readers=read)
+        names = {"of": "Quantity", "predicted": "Predicted", "unpooled": "Without the pooled terms"}
+        names |= _interval("True mean", "mean_") | _interval("One more run")
         caption = (
-            f"The additive prediction at the best levels, with {CONFIDENCE:.0%} intervals. "
-            "Choosing the best flatters it, so confirm it by a run."
+            "The prediction at the best levels, from adding up their effects. Picking the best levels makes "
+            "it optimistic, so confirm it by a run."
         )
         table = joined(arrays, _predictions)
         exhibits.table("prediction", table, caption, HEADINGS | names, digits=dict.fromkeys(names, 5))

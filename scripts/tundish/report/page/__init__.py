@@ -17,6 +17,9 @@ from tundish.config.keys import Study, StudySettings
 from tundish.config.keys.paths import Kind, portable, with_paths
 from tundish.model.export.sources import javascript_source
 from tundish.model.surrogate import Surrogate
+from tundish.report.formats import Shown
+from tundish.report.journal.layout import parts_of
+from tundish.report.journal.word import WORD_FILE, NamedTable, word
 from tundish.report.page.field_data import field_data
 from tundish.report.sections import OVERVIEW, PANEL, PAPER_FIGURES, PAPER_TABLES, SECTIONS
 
@@ -27,6 +30,7 @@ MEDIA = {
     "md": "text/markdown",
     "tex": "text/x-tex",
 }
+PRINTED_WIDTH = 520  # points: A4 or Letter, less the margins that report.css asks for
 PACKAGES = ("snakemake", "numpy", "scipy", "pandas", "numba", "scikit-learn", "matplotlib")
 
 
@@ -46,6 +50,21 @@ def _sections(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
         if own or section.title == PANEL:
             found.append(section._asdict() | {"id": section.title.lower().replace(" ", "-"), "entries": own})
     return found
+
+
+def _tables(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [
+        entry for section in _sections(entries) for entry in section["entries"] if entry["kind"] == "table"
+    ]
+
+
+def word_file(entries: list[dict[str, Any]]) -> bytes:
+    """Every table, in the page's order."""
+    return word([NamedTable.of(entry) for entry in _tables(entries)])
+
+
+def word_address(content: bytes) -> str:
+    return f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"
 
 
 def _portable(kind: Kind, path: str) -> str:
@@ -73,8 +92,12 @@ def render(
     citation: str = "",
     doi: str = "",
     read: Callable[[Path], bytes] = Path.read_bytes,
+    for_word: bytes = b"",
 ) -> str:
-    """`digests` are those of the files that the study was made from, and `read` gives an exhibit's file."""
+    """`digests` are those of the files that the study was made from, and `read` gives an exhibit's file.
+
+    `for_word` is the `word_file`, if it has been made already.
+    """
 
     def embedded(stem: str, suffix: str) -> str:
         return f"data:{MEDIA[suffix]};base64,{base64.b64encode(read(Path(f'{stem}.{suffix}'))).decode()}"
@@ -95,6 +118,10 @@ def render(
         settings=[entry for entry in entries if entry["kind"] == "settings"],
         paper={"citation": citation, "doi": doi},
         embedded=embedded,
+        word={"name": WORD_FILE, "address": word_address(for_word or word_file(entries))},
+        first_table=next(iter(_tables(entries)), None),
+        paddings=lambda entry: Shown.of(entry).paddings(),
+        printed_parts=lambda entry: parts_of(Shown.of(entry), PRINTED_WIDTH, rearranged=False),
         seed=study.seed,
         versions=versions,
         hashes={_portable("file", path): digest for path, digest in digests.items()},

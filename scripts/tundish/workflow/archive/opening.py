@@ -81,7 +81,7 @@ def prepare(folder: Path, study: str, allow_code: bool) -> list[str]:
     skipped = []
     if not allow_code and settings.get("paper") not in (None, *shipped_papers()):
         del settings["paper"]
-        skipped = ["paper/", "report.html"]
+        skipped = ["paper/", "report.html", "tables.docx"]
     rebuilt = {"seed": config.get("seed", 1), "recorded": ARCHIVED, "studies": {study: settings}}
     (folder / CONFIG).write_text(
         yaml.safe_dump(rebuilt, sort_keys=False, allow_unicode=True), encoding="utf-8"

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tundish.errors import TundishError
+from tundish.report.journal.word import WORD_FILE
 from tundish.runs.solver.plan import files_under
-from tundish.workflow.archive.comparison import arrays, models, page, tables, texts
+from tundish.workflow.archive.comparison import arrays, models, page, printings, tables, texts
 from tundish.workflow.archive.comparison.sides import Sides
 
 IDENTICAL, WITHIN_ROUNDING, DIFFERS = VERDICTS = "identical", "the same within rounding", "differs"
@@ -33,7 +34,7 @@ def _listed(folder: Path, skipped: Sequence[str]) -> set[str]:
 def _differences(name: str, sides: Sides) -> Iterable[str] | None:
     """None if it is identical, and else those differences that matter."""
     if name == "report.html":
-        return page.differences(sides)
+        return printings.copy_differences(sides) or page.differences(sides)
     claimed, trusted = sides.contents(name)
     if claimed == trusted:
         return None
@@ -43,6 +44,10 @@ def _differences(name: str, sides: Sides) -> Iterable[str] | None:
         return models.differences(sides)
     if name in models.EXPORTS:
         return models.export_differences(name, sides)
+    if name == WORD_FILE:
+        return printings.word_differences(sides)
+    if name.endswith(".tex"):
+        return printings.latex_differences(name, sides)
     if name.endswith(".csv"):
         return tables.differences(name, sides)
     ours, theirs = (path.read_text(encoding="utf-8") for path in sides.paths(name))  # any line endings

@@ -7,11 +7,12 @@ from decimal import Decimal
 
 import numpy as np
 
+from tundish.report.columns import as_typed
 from tundish.workflow.archive.comparison.yardsticks import NOTHING, Move
 
 NUMBER = re.compile(r"(-?\d{1,30}(?:\.\d+)?(?:[eE][+-]?\d{1,3})?)", re.ASCII)
-# LaTeX's widths and type size follow from the lengths of the cells.
-_LAYOUT = re.compile(r"(?<=\\dimexpr )[\d.]+|(?<=\\begingroup)\\(small|scriptsize|tiny)")
+# How the page lines a table up and parts it for printing follows from the lengths of the cells.
+_LAYOUT = re.compile(r' data-pad="[.0×⁻⁰]*"|(?<= data-parts=")[-\d ;]*(?=")')
 _MINUS = re.compile(r" − (?=\d)")  # in an equation, where the sign is the coefficient's
 QUOTED = 60  # characters
 
@@ -52,7 +53,9 @@ def word_difference(ours: Sequence[str], theirs: Sequence[str]) -> str:
 
 def differences(claimed: str, trusted: str, moves: Sequence[Move] = ()) -> Iterator[str]:
     """A number may differ by one in its last digit, or as one of the `moves` does once it is rounded."""
-    ours, theirs = (NUMBER.split(_MINUS.sub(" + -", _LAYOUT.sub("", text))) for text in (claimed, trusted))
+    ours, theirs = (
+        NUMBER.split(_MINUS.sub(" + -", as_typed(_LAYOUT.sub("", text)))) for text in (claimed, trusted)
+    )
     if words := word_difference(ours, theirs):
         yield words
         return

@@ -1,0 +1,1 @@
+"""Tables on paper: how they are laid out, and their LaTeX and Word."""
