@@ -83,7 +83,7 @@ def _parsed(text: str) -> ast.expr:
     return ast.parse(text.strip(), mode="eval").body
 
 
-class _Reading:
+class Evaluation:
     """One expression over one set of values."""
 
     def __init__(self, expression: str, values: Mapping[str, Any], levels: Levels) -> None:
@@ -199,6 +199,19 @@ class _Reading:
             f"Use + - * / ^, brackets, comparisons and {functions}."
         )
 
+    def result(self) -> Any:
+        text = self.expression
+        if len(text) > MAX_EXPRESSION:
+            raise self.refuse(
+                f"it has {len(text):,} characters, and the limit is {MAX_EXPRESSION:,}. Name its parts."
+            )
+        try:
+            with np.errstate(all="ignore"):
+                return self.value_of(_parsed(re.sub(rf"{_QUOTED}|\^|{_RESERVED}", self.stand_in, text)))
+        except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
+            hint = " To compare, write ==." * bool(re.search("(?<![=!<>])=(?!=)", text))
+            raise self.refuse(f"it cannot be read as arithmetic.{hint}") from None
+
 
 def _cells(lookup: Lookup, levels: Any) -> np.ndarray:
     levels = np.asarray(levels, object)
@@ -212,19 +225,7 @@ def evaluate(expression: str, values: Mapping[str, Any], levels: Levels | None =
     """
     if lookup := lookup_in(expression):
         return _cells(lookup, values[lookup.factor])
-    reading = _Reading(expression, values, levels or {})
-    if len(expression) > MAX_EXPRESSION:
-        raise reading.refuse(
-            f"it has {len(expression):,} characters, and the limit is {MAX_EXPRESSION:,}. Name its parts."
-        )
-    try:
-        with np.errstate(all="ignore"):
-            return reading.value_of(
-                _parsed(re.sub(rf"{_QUOTED}|\^|{_RESERVED}", reading.stand_in, expression))
-            )
-    except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
-        hint = " To compare, write ==." * bool(re.search("(?<![=!<>])=(?!=)", expression))
-        raise reading.refuse(f"it cannot be read as arithmetic.{hint}") from None
+    return Evaluation(expression, values, levels or {}).result()
 
 
 def try_out(expressions: Mapping[str, str], known: Iterable[str], levels: Levels) -> None:

@@ -7,32 +7,111 @@ function add(parent, tag, attributes = {}, text = "") {
   return parent.appendChild(child);
 }
 
-// `lines` are lists of {share, value, low, high}: the setting's, and perhaps the kept one's.
-function draw(svg, { k, variable, link, lines, marks, scale: [least, most] }) {
-  const [width, height] = svg.getAttribute("viewBox").split(" ").slice(2).map(Number);
-  const left = 40, right = width - 6, top = 15, bottom = height - 15;
-  const across = (share) => left + (right - left) * clamp(share, 0, 1);
+const addText = (svg, x, y, anchor, text, more = {}) => add(svg, "text", { x, y, "text-anchor": anchor, ...more }, text);
+const cut = (text, most) => (text.length > most ? `${text.slice(0, Math.max(most - 1, 1))}…` : text);
+const cross = (x, y) => `M${x - 3},${y - 3}l6,6m0,-6l-6,6`;
+const dot = (x, y) => `M${x},${y}h0`;
+
+// Each entry is a class of the drawing and its meaning.
+function fillKey(key, entries) {
+  const line = "M0,6h22", box = "M1,1h20v10h-20z", ring = "M7.5,6a3.5,3.5 0 1 0 7,0a3.5,3.5 0 1 0 -7,0";
+  const shapes = { curve: line, "curve kept": line, limit: line, here: ring, "here kept": ring, measured: dot(11, 6), "left-out": cross(11, 6) };
+  key.replaceChildren();
+  for (const [name, meaning] of entries.filter(Boolean)) {
+    const entry = add(key, "span");
+    add(add(entry, "svg", { viewBox: "0 0 22 12", "aria-hidden": true }), "path", { d: shapes[name] ?? box, class: name });
+    entry.append(meaning);
+  }
+}
+
+const operatingWindow = JSON.parse(byId("operating-window").textContent)[0];
+const windowOf = (k) => (isNumber[k] && operatingWindow?.ranges[inputs[k].name]) || null;
+const windowKey = operatingWindow && ["window", `operating window (all limits hold in it with a chance of ${percentOf(operatingWindow.chance)})`];
+
+// Where a value lies along an input's axis, from 0 to 1. Each level has a stretch of its own.
+const placeOn = (k, value) => (isNumber[k] ? shareOf(k, value) : (value + 0.5) / inputs[k].levels.length);
+
+// The round values of a log axis, whose uneven spacing shows what it is.
+function logTicks(least, most) {
+  const first = Math.floor(Math.log10(least)), decades = Math.min(Math.ceil(Math.log10(most)) - first, 40) || 0;
+  const sizes = decades > 6 ? [1] : [1, 2, 3, 4, 5, 6, 7, 8, 9];
+  return Array.from({ length: decades + 1 }, (_, i) => sizes.map((size) => size * 10 ** (first + i))).flat().filter((value) => value >= least && value <= most);
+}
+
+const digitsFor = (least, most) => clamp(Math.ceil(Math.log10(Math.max(Math.abs(most), Math.abs(least)) / (most - least))) + 2 || 3, 3, 6);
+const tickText = (value, digits) => (value && Math.abs(Math.log10(Math.abs(value)) - 1) >= 4 && digits < 5 ? Number(value.toPrecision(3)).toExponential().replace("+", "") : short(value, digits));
+
+// Places along an input's axis, each with its text. Of many levels, only the `current` one is named.
+function labelsAlong(k, current, letters) {
+  const { levels, count } = inputs[k];
+  if (isNumber[k]) {
+    const digits = digitsFor(lows[k], highs[k]), half = count ? Math.round(valueAt(k, 0.5)) : valueAt(k, 0.5);
+    const middle = [1, 2, 3, 4, 5, 6].map((own) => Number(half.toPrecision(own))).find((value) => Math.abs(shareOf(k, value) - 0.5) < 0.06);
+    return [...new Set([lows[k], middle ?? lows[k], highs[k]])].map((value) => [shareOf(k, value), tickText(value, digits + 1)]);
+  }
+  const each = Math.floor(letters / levels.length);
+  return each < 4 ? [[placeOn(k, current), cut(levels[current], letters / 2)]] : levels.map((level, i) => [placeOn(k, i), cut(level, each)]);
+}
+const anchorAt = (k, place) => (isNumber[k] || inputs[k].levels.length > 6 ? ["start", "middle", "end"][Math.round(2 * place)] : "middle");
+
+// `lines` are lists of {place, value, low, high}, and `marks` are {place, value}: the setting's, and perhaps the kept one's.
+function draw(svg, { k, variable, link, limit, lines, marks, current, measured, scale: [least, most] }) {
+  const [width, height] = svg.getAttribute("viewBox").split(" ").slice(2).map(Number), isStation = k >= model.inputs.length;
+  const left = 42, right = width - 6, top = 15, bottom = height - (isStation ? 28 : 15);
+  const across = (place) => left + (right - left) * clamp(place, 0, 1);
   const own = link === "log" ? Math.log : (value) => value;
-  const up = (value) => bottom - (bottom - top) * clamp((own(value) - own(least)) / (own(most) - own(least) || 1), 0, 1);
-  const path = (line, key) => line.map((point) => `${across(point.share)},${up(point[key])}`);
-  const label = (x, y, anchor, text) => add(svg, "text", { x, y, "text-anchor": anchor }, text);
+  const up = (value) => bottom - (bottom - top) * clamp((own(value) - own(least)) / (own(most) - own(least) || 1) || 0, 0, 1);
+  const path = (line, key) => line.map((point) => `${across(point.place)},${up(point[key])}`);
   svg.replaceChildren();
   svg.setAttribute("aria-label", `${titleOf(variable)} against ${titleOf(inputs[k])}`);
+  if (windowOf(k)) {
+    const [from, to] = windowOf(k).map((value) => across(shareOf(k, value)));
+    add(svg, "path", { d: `M${from},${top}H${to}V${bottom}H${from}z`, class: "window" });
+  }
   add(svg, "rect", { x: left, y: top, width: right - left, height: bottom - top });
-  // Nothing lies between two levels, so each gets a piece of its own.
-  const reach = 0.25 / lines[0].length;
-  const pieces = (line) => (isNumber[k] ? [line] : line.map((point) => [-reach, reach].map((by) => ({ ...point, share: point.share + by }))));
+  // Nothing lies between two levels, so each gets a piece of its own. A curve also breaks where it has no value.
+  const reach = 0.3 / lines[0].length;
+  function pieces(line) {
+    const found = [[]];
+    for (const point of line) {
+      if (!Number.isFinite(point.high - point.low)) found.push([]);
+      else if (isNumber[k]) found.at(-1).push(point);
+      else found.push([-reach, reach].map((by) => ({ ...point, place: point.place + by })));
+    }
+    return found.filter((piece) => piece.length);
+  }
   lines.forEach((line, i) => {
     const band = (piece) => [...path(piece, "low"), ...path(piece, "high").reverse()].join(" ");
-    for (const piece of pieces(line)) add(svg, "polygon", { points: band(piece), class: i ? "kept" : "" });
-    for (const piece of pieces(line)) add(svg, "polyline", { points: path(piece, "value").join(" "), class: i ? "kept" : "" });
+    for (const piece of pieces(line)) add(svg, "polygon", { points: band(piece), class: i ? "band kept" : "band" });
+    for (const piece of pieces(line)) add(svg, "polyline", { points: path(piece, "value").join(" "), class: i ? "curve kept" : "curve" });
   });
-  marks.forEach(({ share, value }, i) => add(svg, "circle", { cx: across(share), cy: up(value), r: 3, class: i ? "kept" : "" }));
-  label(left, top - 4, "start", titleOf(variable) + (link === "log" ? ", log scale" : ""));
-  const digits = clamp(Math.ceil(Math.log10(Math.max(Math.abs(most), Math.abs(least)) / (most - least))) + 2 || 3, 3, 6);
-  const tick = (value) => (link === "log" && Math.abs(Math.log10(value)) > 3 ? value.toExponential(1).replace("+", "") : short(value, digits));
-  label(left - 3, top + 8, "end", tick(most));
-  label(left - 3, bottom, "end", tick(least));
-  const ends = [0, 0.5, 1].map((share) => (isNumber[k] ? short(valueAt(k, share), 3) : inputs[k].levels[share * (inputs[k].levels.length - 1)] ?? ""));
-  ["start", "middle", "end"].forEach((anchor, i) => label(across(i / 2), height - 3, anchor, ends[i]));
+  for (const [name, shape, wanted] of [["measured", dot, false], ["left-out", cross, true]]) {
+    const d = measured.filter(({ leftOut }) => leftOut === wanted).map(({ place, value }) => shape(across(place), up(value))).join("");
+    if (d) add(svg, "path", { d, class: name });
+  }
+  for (const [side, value] of sidesOf(limit)) {
+    const beyond = value > most ? " ↑" : value < least ? " ↓" : "", y = up(value);
+    const isUnder = y < top + 12 || (side === "min" && y < bottom - 12);
+    const [atStart, atEnd] = [0, -1].map((end) => Math.abs(up(lines[0].at(end).value) - y - (isUnder ? 6 : -6))), isLeft = atStart > atEnd;
+    if (!beyond) add(svg, "path", { d: `M${left},${y}H${right}`, class: "limit" });
+    addText(svg, isLeft ? left + 2 : right - 2, y + (isUnder ? 10 : -3), isLeft ? "start" : "end", `${side} ${value}${beyond}`, { class: "limit" });
+  }
+  for (const [, value] of sidesOf(limitOn(inputs[k])?.limit)) {
+    if (value >= lows[k] && value <= highs[k]) add(svg, "path", { d: `M${across(shareOf(k, value))},${top}V${bottom}`, class: "limit" });
+  }
+  marks.forEach(({ place, value }, i) => {
+    if (Number.isFinite(value)) add(svg, "circle", { cx: across(place), cy: up(value), r: 3, class: i ? "here kept" : "here" });
+  });
+  const ticks = [
+    ...(link === "log" ? logTicks(least, most).map((value) => `M${left},${up(value)}h3`) : []),
+    ...(isLog[k] ? logTicks(lows[k], highs[k]).map((value) => `M${across(shareOf(k, value))},${bottom}v-3`) : []),
+  ];
+  if (ticks.length) add(svg, "path", { d: ticks.join(""), class: "ticks" });
+  add(addText(svg, 0, top - 4, "start", cut(titleOf(variable), Math.floor(width / 5.6))), "title", {}, titleOf(variable));
+  if (link === "log") ["log", "scale"].forEach((word, i) => addText(svg, left - 3, (top + bottom) / 2 + 11 * i - 1, "end", word, { class: "log" }));
+  if (isStation) addText(svg, across(0.5), height - 3, "middle", titleOf(inputs[k]));
+  if (isLog[k]) addText(svg, across(0.5), bottom + 12, "middle", "log scale", { class: "log" });
+  if (Number.isFinite(most - least)) [[top + 8, most], [bottom, least]].forEach(([y, value]) => addText(svg, left - 3, y, "end", tickText(value, digitsFor(least, most))));
+  const labels = labelsAlong(k, current, 26).filter(([place]) => !isLog[k] || Math.abs(place - 0.5) > 0.4);
+  for (const [place, text] of labels) addText(svg, across(place), bottom + 12, anchorAt(k, place), text);
 }

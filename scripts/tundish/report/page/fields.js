@@ -2,7 +2,7 @@
 {
   const { colours, fields } = JSON.parse(byId("field-data").textContent), WIDTH = 720, MARGIN = 0.94;
   const unpacked = (text, Type) => new Type(Uint8Array.from(atob(text.slice(7)), (letter) => letter.charCodeAt(0)).buffer);
-  const dot = (a, b) => a.reduce((sum, value, k) => sum + value * b[k], 0);
+  const inner = (a, b) => a.reduce((sum, value, k) => sum + value * b[k], 0);
 
   // `start` plus each shape times its score.
   function summed(start, shapes, scores = []) {
@@ -47,7 +47,7 @@
     add(key, "i", { style: `background: linear-gradient(to right, ${colours.filter((_, k) => k % 15 === 0).map((own) => `rgb(${own})`)})` });
     const most = add(key, "span"), caption = add(box, "figcaption"), choice = add(box, "label");
     const fixed = add(choice, "input", { type: "checkbox", autocomplete: "off" });
-    choice.append(" Keep the colours as the inputs move");
+    choice.append(" Use one colour scale for all settings");
     let camera = field.camera, setting = null;
 
     function redraw() {
@@ -60,7 +60,7 @@
       const top = values.reduce((best, value, i) => (Math.abs(value) > Math.abs(values[best]) ? i : best), 0);
       const lowest = Math.min(...values), highest = Math.max(...values);
       const ends = fixed.checked ? range : [lowest, highest], placeOf = (i) => places.subarray(axes * i, axes * i + axes);
-      const [x, y, near] = [[WIDTH / 2, scale], [height / 2, -scale], [0, scale]].map(([middle, by], k) => values.map((_, i) => middle + by * dot(placeOf(i), camera[k])));
+      const [x, y, near] = [[WIDTH / 2, scale], [height / 2, -scale], [0, scale]].map(([middle, by], k) => values.map((_, i) => middle + by * inner(placeOf(i), camera[k])));
       const shade = values.map((value) => 255 * (value - ends[0]) / (ends[1] - ends[0] || 1)), image = context.createImageData(WIDTH, height);
       paint(image, triangles, [x, y, near], shade, isSolid);
       context.putImageData(image, 0, 0);
@@ -73,7 +73,7 @@
       context.stroke();
       [least.textContent, most.textContent] = ends.map((end) => short(end, 3));
       const where = centre.map((middle, k) => `${"xyz"[k]} = ${short(middle + placeOf(top)[k], 3)}`).join(", ");
-      caption.textContent = `${titleOf(variable)}. The ${values[top] < 0 ? "lowest" : "highest"} that is drawn is ${short(values[top], 3)}, at ${where}.${isSolid ? " Drag to turn the part, or use the arrow keys." : ""}`;
+      caption.textContent = `Predicted ${titleOf(variable)}. The ${values[top] < 0 ? "lowest" : "highest"} value drawn is ${`${short(values[top], 3)} ${variable.unit}`.trim()}, in the ring at ${where}.${isSolid ? " Drag to turn the part, or use the arrow keys." : ""}`;
       canvas.setAttribute("aria-label", caption.textContent);
       Object.assign(canvas.dataset, { low: lowest, high: highest });
     }
@@ -99,7 +99,7 @@
       });
     }
     fixed.addEventListener("change", redraw);
-    return (x) => { setting = x; redraw(); };
+    return (now) => { setting = now && inputsOf(now); redraw(); };
   }
 
   followers.push(...fields.map(pictureOf));

@@ -7,6 +7,16 @@ const labelOf = (variable) => variable.label || variable.name;
 const measureOf = ({ outcome, unit }) => (outcome.length ? `chance of ${outcome[1]}` : unit);
 const titleOf = (variable) => labelOf(variable) + (measureOf(variable) ? ` (${measureOf(variable)})` : "");
 const short = (value, digits = 4) => String(Number(value.toPrecision(digits)));
+const percentOf = (share, digits = 6) => `${short(100 * share, digits)}%`;
+const inputsOf = (setting) => setting.slice(0, model.inputs.length);
+const written = (value, k) => (isNumber[k] ? String(value) : inputs[k].levels[value]);
+const withValue = (k, value) => `${labelOf(inputs[k])} = ${isNumber[k] ? short(value, 6) : written(value, k)} ${inputs[k].unit}`.trim();
+
+// "a, b and c". A line has to fit on a phone.
+function inWords(parts, most = 4) {
+  const named = parts.length > most ? [...parts.slice(0, most - 1), `${parts.length - most + 1} more`] : parts;
+  return [named.slice(0, -1).join(", "), named.at(-1)].filter(Boolean).join(" and ");
+}
 
 const isNumber = inputs.map((variable) => !variable.levels.length);
 const tiedTo = (tie) => [...new Set(model.domain.encoding.column.filter((_, f) => tie.weights[f]))];
@@ -37,9 +47,9 @@ function stepped(value, k, steps) {
   return rounded((from + steps) * unit, k);
 }
 
-// Input `held` stays. Those tied to it follow, and are rounded in turn so that the last makes up a sum.
+// The inputs `held` stay. Those tied to them follow, and are rounded in turn so that the last makes up a sum.
 function following(setting, held) {
-  const movable = isNumber.map((number, k) => number && k !== held && tied.has(k));
+  const movable = isNumber.map((number, k) => number && !held.includes(k) && tied.has(k));
   const order = [...tied].filter((k) => movable[k]).sort((a, b) => inputs[b].count - inputs[a].count);
   let x = setting;
   for (const k of order) {
@@ -50,11 +60,17 @@ function following(setting, held) {
   return x;
 }
 
+// `changes` are by input.
+function movedTo(setting, changes) {
+  const moved = Object.assign([...setting], changes), held = Object.keys(changes).map(Number);
+  return held.some((k) => tied.has(k)) ? following(moved, held) : moved;
+}
+
 // The middle of the region; or, if nothing was run near that, the run that is closest to it.
 function start() {
   const { encoding, anchors, rarity } = model.domain;
   const common = (k) => encoding.level[encoding.column.findIndex((column, f) => column === k && !rarity[f])];
-  const middle = following(isNumber.map((number, k) => (number ? rounded((lows[k] + highs[k]) / 2, k) : common(k))), -1);
+  const middle = following(isNumber.map((number, k) => (number ? rounded((lows[k] + highs[k]) / 2, k) : common(k))), []);
   const { point, extrapolating } = locate(model.domain, middle.slice(0, model.inputs.length));
   if (!extrapolating) return middle;
   const run = anchors.reduce((best, anchor) => (gap(anchor, point) < gap(best, point) ? anchor : best));
@@ -78,29 +94,27 @@ function parse(text) {
 
 function whyFlagged({ excess, ties, fractions, rare, unreached }, setting) {
   const { encoding, anchors, rarity } = model.domain, point = featuresOf(encoding, setting);
-  // A flag has to fit on a phone. Every input at fault is ringed all the same.
-  const few = (parts) => parts.slice(0, 3).join(", ") + (parts.length > 3 ? ` and ${parts.length - 3} more` : "");
-  const names = (chosen) => few(chosen.map((k) => labelOf(inputs[k])));
+  const names = (chosen) => inWords(chosen.map((k) => labelOf(inputs[k])));
   const atFault = (amounts) => amounts.flatMap((amount, k) => (amount > 1e-9 ? [k] : []));
   const tie = model.domain.ties[atFault(ties)[0]];
-  if (atFault(fractions).length) return [atFault(fractions), `whole numbers only for ${names(atFault(fractions))}.`];
+  if (atFault(fractions).length) return [atFault(fractions), `the data have only whole numbers for ${names(atFault(fractions))}.`];
   if (tie) return [tiedTo(tie), `${names(tiedTo(tie))} ${tie.total ? `add up to ${tie.total}` : "move together"} in the data.`];
   if (atFault(excess).length) {
     const ranges = atFault(excess).map((k) => `${names([k])} (${`${short(lows[k])} to ${short(highs[k])} ${inputs[k].unit}`.trim()})`);
-    return [atFault(excess), `outside the data's range of ${few(ranges)}.`];
+    return [atFault(excess), `outside the data's range of ${inWords(ranges)}.`];
   }
-  if (unreached.length && !unreached[0].along) return [[], `no run near this setting has ${labelOf(unreached[0].variable)}.`];
+  if (unreached.length && !unreached[0].along) return [[], `no run near this setting has a result for ${labelOf(unreached[0].variable)}.`];
   if (unreached.length) {
     const k = inputs.findIndex(({ name }) => name === unreached[0].along.name);
-    return [[k], `no run near this setting has this ${names([k])}.`];
+    return [[k], `no run near this setting reaches this ${names([k])}.`];
   }
   const unlike = model.domain.unlike.find(({ column, values }) => values[setting[column]] > 0);
-  if (unlike) return [[unlike.column], `this ${names([unlike.column])} is unlike those that were run.`];
+  if (unlike) return [[unlike.column], `the properties of this ${names([unlike.column])} are unlike those that were run.`];
   if (rare > 0) {
     const k = encoding.column[point.findIndex((value, f) => value && rarity[f])];
-    return [[k], `the data have too few rows of this ${names([k])}.`];
+    return [[k], `the data have too few runs with this ${names([k])}.`];
   }
   const run = anchors.reduce((best, anchor) => (gap(anchor, point) < gap(best, point) ? anchor : best));
   const gaps = point.map((value, f) => Math.abs(value - run[f])), k = encoding.column[gaps.indexOf(Math.max(...gaps))];
-  return [[k], `no row of the data is near this setting. It differs from the nearest most in ${names([k])}.`];
+  return [[k], `no run is near this setting. The nearest one differs most in ${names([k])}.`];
 }

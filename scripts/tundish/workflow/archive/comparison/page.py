@@ -1,6 +1,7 @@
 """report.html: its prose and tables as text, its panel by its model, and its downloads by their files."""
 
 import json
+import math
 import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from tundish.report.page.field_data import field_data
 from tundish.workflow.archive.comparison import models, tables, texts
 from tundish.workflow.archive.comparison.arrays import are_alike
 from tundish.workflow.archive.comparison.sides import Sides
+from tundish.workflow.archive.comparison.yardsticks import OF_DIGITS
 
 # Versions, paths and checksums. None of these can hold markup, so nothing can hide in them.
 _PROVENANCE = re.compile(
@@ -23,6 +25,7 @@ _PROVENANCE = re.compile(
 _DOWNLOAD = re.compile(r'(?<=="data:)(\w+)/[\w-]+;base64,([\w+/=]*)(?=")')
 _CODE = re.compile(r"^const model = .*?, sweeps: [^\n]*\n\}\)\(\);$", re.DOTALL | re.MULTILINE)
 _FIELDS = re.compile(r'(?<=<script type="application/json" id="field-data">)[^<]*')
+_LIMITS = re.compile(r'(?<=<script type="application/json" id="panel-data">)[^<]*')
 _TABLE = re.compile(r'(aria-label="[^"]*"><table .*?</table>)', re.DOTALL)
 DRAWN = 1e-6  # of its largest number, by which an array that is packed in single precision may differ
 
@@ -32,11 +35,12 @@ class PageParts(NamedTuple):
     downloads: list[tuple[str, str]]  # each one's kind, and its content in base 64
     code: list[str]
     fields: list[str]
+    limits: list[str]  # and measurements
 
     @classmethod
     def of(cls, content: bytes) -> "PageParts":
         text, found = _PROVENANCE.sub("…", content.decode()), []
-        for pattern in (_DOWNLOAD, _CODE, _FIELDS):
+        for pattern in (_DOWNLOAD, _CODE, _FIELDS, _LIMITS):
             found.append(pattern.findall(text))
             text = pattern.sub("…", text)
         return cls(text, *found)
@@ -89,6 +93,17 @@ def _is_drawn_alike(claimed: Any, own: Any) -> bool:
     return bool(np.isclose(claimed, own, DRAWN, 1e-12) if isinstance(own, float) else claimed == own)
 
 
+def _is_stated_alike(claimed: Any, own: Any) -> bool:
+    """These numbers follow from the config and the data, so a last digit is no excuse, as it is in prose."""
+    if type(claimed) is not type(own):
+        return False
+    if isinstance(own, dict):
+        return claimed.keys() == own.keys() and all(_is_stated_alike(claimed[key], own[key]) for key in own)
+    if isinstance(own, list):
+        return len(claimed) == len(own) and all(map(_is_stated_alike, claimed, own))
+    return math.isclose(claimed, own, rel_tol=OF_DIGITS) if isinstance(own, float) else bool(claimed == own)
+
+
 def _all_differences(ours: PageParts, theirs: PageParts, sides: Sides) -> Iterator[str]:
     yield from _text_differences(ours.text, theirs.text, sides)
     yield from _download_differences(ours, theirs, sides)
@@ -99,6 +114,8 @@ def _all_differences(ours: PageParts, theirs: PageParts, sides: Sides) -> Iterat
         own = json.loads(json.dumps(field_data(sides.claimed_model))) if sides.claimed_model.fields else None
         if not _is_drawn_alike(json.loads("".join(ours.fields)), own):
             yield "its panel does not draw the fields of its model"
+    if not _is_stated_alike(*([*map(json.loads, each.limits)] for each in (ours, theirs))):
+        yield "its panel has other limits or measurements than the study"
 
 
 def differences(sides: Sides) -> list[str] | None:
