@@ -19,6 +19,12 @@ class Browser:
     def of(self, selector, what="textContent"):
         return self.js(f"document.querySelector({selector!r}).{what}")
 
+    @contextmanager
+    def resized(self, size):
+        self.resize(size)
+        yield
+        self.resize(DESKTOP)
+
     def count(self, selector):
         """Of those that are displayed."""
         return self.js(
@@ -42,6 +48,12 @@ class Chromium(Browser):
 
     def press(self, key):
         self.page.keyboard.press(key)
+
+    def click_at(self, x, y):
+        self.page.mouse.click(x, y)
+
+    def resize(self, size):
+        self.page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
 
     def choose(self, selector, text):
         self.page.select_option(selector, label=text)
@@ -78,6 +90,13 @@ class Firefox(Browser):
         code = getattr(Keys, {"ArrowUp": "ARROW_UP", "ArrowRight": "ARROW_RIGHT"}.get(key, key.upper()))
         self.client.actions.sequence("key", "keyboard").key_down(code).key_up(code).perform()
 
+    def click_at(self, x, y):
+        mouse = self.client.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
+        mouse.pointer_move(round(x), round(y)).click().perform()
+
+    def resize(self, size):
+        self.client.set_window_rect(width=size[0], height=size[1] + 100)
+
     def choose(self, selector, text):
         self._element(selector).find_element("xpath", f".//option[. = '{text}']").click()
 
@@ -93,10 +112,10 @@ def chromium(size, scratch):
 
     with sync_playwright() as playwright:
         browser, problems = playwright.chromium.launch(executable_path=shutil.which("chromium")), []
-        page = browser.new_page(offline=True, viewport=dict(zip(("width", "height"), size, strict=True)))
-        page.on("pageerror", problems.append)
-        yield Chromium(page)
-        assert not problems
+        (page := browser.new_page(offline=True)).on("pageerror", problems.append)
+        (started := Chromium(page)).resize(size)
+        yield started
+        assert not problems, problems
 
 
 @contextmanager
@@ -120,7 +139,7 @@ def firefox(size, scratch):
         client.start_session()
         with client.using_context("chrome"):  # its window is otherwise never as narrow as a phone
             client.execute_script("document.documentElement.style.setProperty('min-width', '0', 'important')")
-        client.set_window_rect(width=size[0], height=size[1] + 100)
-        yield Firefox(client)
+        (started := Firefox(client)).resize(size)
+        yield started
     finally:
         client.cleanup()

@@ -92,7 +92,7 @@ def test_the_panel_shows_results_as_they_were_typed(lab, tmp_path):
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
         tab.goto((tmp_path / "report.html").as_uri())
         tab.click("#keep")
-        tab.select_option("#load", label=str(row.name + 1))
+        tab.select_option("#load", label=tab.text_content(f"#load option:has-text('[{row.name + 1}]')"))
         text = tab.inner_text("#values")
     assert "cracked (chance of fail)" in text and "change ×" in text
     assert f"gave {row['cracked']}" in text and "gave <0.01" in text

@@ -163,7 +163,7 @@ def test_the_panel_keeps_a_sum_and_a_count(panel):
         assert sum(parts) == pytest.approx(100) and count == round(count) and not page.inner_text("#flag")
     assert parts[0] > 50
     page.fill("#input1", "60")
-    assert "x1, x2, x3 add up to 100" in page.inner_text("#flag")
+    assert "x1, x2 and x3 add up to 100" in page.inner_text("#flag")
 
 
 @pytest.mark.slow

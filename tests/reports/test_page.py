@@ -125,7 +125,7 @@ def test_all_of_it_works_by_keyboard(page):
 
 def test_a_run_is_loaded_compared_and_kept_in_the_address(page):
     page.choose("#load", "r1")
-    assert reading(page) == pytest.approx(1.2) and page.of(".beside") == "run r1 gave 1.25"
+    assert reading(page) == pytest.approx(1.2) and page.of(".beside") == "a run here gave 1.25"
     page.click("#keep")
     page.choose("#load", "r2")
     assert page.of(".beside") == "kept 1.2 (1.1 to 1.3), change +8.5"
@@ -137,7 +137,7 @@ def test_a_run_is_loaded_compared_and_kept_in_the_address(page):
     )
     page.until("document.querySelectorAll('polyline.kept').length == 3")
     assert page.js(
-        "[...document.querySelector('svg').querySelectorAll('text')].slice(-3).map((t) => t.textContent)"
+        "[...document.querySelector('#controls svg').querySelectorAll('text')].slice(-3).map((t) => t.textContent)"
     ) == ["0", "0.5", "1"]
     page.click("#swap")
     assert reading(page) == pytest.approx(1.2) and "change −8.5" in page.of(".beside")

@@ -313,6 +313,8 @@ def test_nothing_on_the_page_can_be_edited_but_its_provenance(built, tmp_path):
     substitute(page := folders[0] / "report.html", r", numpy [\d.]+", ", numpy 1.0")
     substitute(page, "<td>runs.csv</td>", "<td>inputs/runs.csv</td>")
     assert verdict_of(compare(*folders)) == IDENTICAL
+    substitute(page, r'\["number", 1e-12\]', '["number", 1.0000000001e-12]')
+    assert verdict_of(compare(*folders)) == WITHIN_ROUNDING
     honest = page.read_text()
     for pattern, new in [
         (r"(?<=off by about )[\d.]+", lambda number: f"{float(number[0]) / 2:g}"),
@@ -325,6 +327,9 @@ def test_nothing_on_the_page_can_be_edited_but_its_provenance(built, tmp_path):
         (r'(?<=data:image/png;base64,)[^"]*', BETTER),
         (r"(?s)(const arithmetic = .*?\d\.)\d{12,}", r"\g<1>123"),
         (r'(?<="x": \[\[)[\d.]+', "1.2345"),
+        ('"min": 1.5,', '"min": 1.4,'),
+        (r'\["number", 1.5\]', '["number", 1.4]'),
+        (r'\["subtract", ', '["add", '),
     ]:
         page.write_text(honest)
         substitute(page, pattern, new)

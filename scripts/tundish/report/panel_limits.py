@@ -47,7 +47,7 @@ def _scatter(study: Study, model: Surrogate) -> dict[str, Any]:
         {
             "input": model.input_names.index(name),
             "relative": spread.relative,
-            "deviations": (spread.size * spread.distribution().ppf(ndtr(SCORES))).tolist(),
+            "deviations": (spread.size * spread.distribution().ppf(ndtr(SCORES)).round(12)).tolist(),
         }
         for name, spread in study.scatter.items()
     ]

@@ -160,7 +160,9 @@ def add_settings(results: Results, exhibits: Exhibits) -> None:
     data, study = results.data, results.study
     for title, table, labels, ending, opens in (each for each in _loadable(results) if len(each.table)):
         x = input_matrix(table, data.inputs).tolist()
-        actual = table.reindex(columns=[name + ending for name in data.response_names]).to_numpy(object)
+        actual = table.reindex(columns=[name + ending for name in results.model.response_names]).to_numpy(
+            object
+        )
         known = [
             [None if pd.isna(value) or value == "" else value for value in row] for row in actual.tolist()
         ]

@@ -1,7 +1,7 @@
 """Runs the arithmetic of `optimise` on symbols, and lists its steps as data that the page works through.
 
 A step is a numpy function's name and the places of the earlier steps that it takes. The others are
-["number", text], ["input", place], ["response", place] and ["table", texts, inputs].
+["number", value], ["input", place], ["response", place] and ["table", values, inputs].
 """
 
 from __future__ import annotations
@@ -20,6 +20,11 @@ from tundish.data.dataset import Variable
 from tundish.optimise.aims import Values
 
 
+def _plain(number: Any) -> float | str:
+    """JSON has no infinity."""
+    return float(number) if np.isfinite(number) else json.dumps(float(number))
+
+
 class StepList:
     """Holds each step once, however often it is asked for."""
 
@@ -30,8 +35,7 @@ class StepList:
         return Traced(self, self.places.setdefault(step, len(self.places)))
 
     def place_of(self, value: Any) -> int:
-        """Numbers are kept as text, since JSON has no infinity."""
-        return (value if isinstance(value, Traced) else self.add("number", json.dumps(float(value)))).place
+        return (value if isinstance(value, Traced) else self.add("number", _plain(value))).place
 
     def apply(self, name: str, operands: Sequence[Any]) -> Traced:
         return self.add(name, *map(self.place_of, operands))
@@ -66,7 +70,7 @@ class _TracedEvaluation(Evaluation):
         if not isinstance(found, np.ndarray) or not found.ndim:
             return found
         inputs = (k for k, size in zip(self.categories.values(), found.shape, strict=True) if size > 1)
-        return self.steps.add("table", tuple(map(json.dumps, map(float, found.flat))), tuple(inputs))
+        return self.steps.add("table", tuple(map(_plain, found.flat)), tuple(inputs))
 
     def is_text(self, name: str) -> bool:
         return name in self.categories

@@ -57,7 +57,7 @@ const anchorAt = (k, place) => (isNumber[k] || inputs[k].levels.length > 6 ? ["s
 // `lines` are lists of {place, value, low, high}, and `marks` are {place, value}: the setting's, and perhaps the kept one's.
 function draw(svg, { k, variable, link, limit, lines, marks, current, measured, scale: [least, most] }) {
   const [width, height] = svg.getAttribute("viewBox").split(" ").slice(2).map(Number), isStation = k >= model.inputs.length;
-  const left = 42, right = width - 6, top = 15, bottom = height - (isStation ? 28 : 15);
+  const left = 48, right = width - 6, top = 15, bottom = height - (isStation ? 28 : 15);
   const across = (place) => left + (right - left) * clamp(place, 0, 1);
   const own = link === "log" ? Math.log : (value) => value;
   const up = (value) => bottom - (bottom - top) * clamp((own(value) - own(least)) / (own(most) - own(least) || 1) || 0, 0, 1);

@@ -11,7 +11,8 @@ const OPERATIONS = {
   absolute: Math.abs, minimum: Math.min, maximum: Math.max, isnan: Number.isNaN, clip: clamp,
   add: (a, b) => a + b, subtract: (a, b) => a - b, multiply: (a, b) => a * b, divide: (a, b) => a / b,
   power: (a, b) => (a === 1 ? 1 : a ** b), negative: (a) => -a, positive: (a) => a,
-  less: (a, b) => a < b, less_equal: (a, b) => a <= b, greater: (a, b) => a > b, bitwise_or: (a, b) => a || b,
+  less: (a, b) => a < b, less_equal: (a, b) => a <= b, greater: (a, b) => a > b, greater_equal: (a, b) => a >= b,
+  bitwise_or: (a, b) => a || b,
   where: (truth, a, b) => (truth ? a : b),
   fmin: (a, b) => (Number.isNaN(a) || b < a ? b : a), fmax: (a, b) => (Number.isNaN(a) || b > a ? b : a),
 };

@@ -98,25 +98,26 @@ function mapIn(parent, ranked) {
     })());
   }
 
-  function moveTo(values, snaps) {
-    const moved = movedTo(onScreen(), { [axes[0]]: values[0], [axes[1]]: values[1] });
-    jump("map", () => show(onEquality(moved, snaps)));
-  }
+  const settingAt = (values) => movedTo(onScreen(), { [axes[0]]: values[0], [axes[1]]: values[1] });
   svg.addEventListener("click", ({ clientX, clientY }) => {
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
     const places = [(x - LEFT) / (RIGHT - LEFT), (BOTTOM - y) / (BOTTOM - TOP)];
     if (!setting || places.some((place) => Math.abs(place - 0.5) > 0.52)) return;
-    moveTo(axes.map((k, i) => {
+    const values = axes.map((k, i) => {
       const count = inputs[k].levels.length;
       return count ? clamp(Math.floor(places[i] * count), 0, count - 1) : rounded(valueAt(k, places[i]), k);
-    }), axes);
+    });
+    jump("map", () => show(onEquality(settingAt(values), axes)));
   });
   svg.addEventListener("keydown", (event) => {
     const steps = KEY_STEPS[event.key], moving = axes[/Left|Right/.test(event.key) ? 0 : 1], now = onScreen();
     if (!steps || !isWhole(now)) return;
     event.preventDefault();
     now[moving] = isNumber[moving] ? stepped(now[moving], moving, steps) : clamp(now[moving] + steps, 0, inputs[moving].levels.length - 1);
-    moveTo(axes.map((k) => now[k]), []);
+    const step = () => show(settingAt(axes.map((k) => now[k])));
+    if (!event.repeat) return jump("map", step);
+    step();
+    update();
   });
   choices.addEventListener("change", () => {
     const chosen = axisChoices.map(({ value }) => Number(value));

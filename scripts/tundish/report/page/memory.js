@@ -63,6 +63,6 @@ addEventListener("hashchange", () => (history.state || !address.read().query ? r
 addEventListener("click", (event) => event.target.closest('a[href^="#"]') && markEntry());
 // Browsers stop writing the address if it is asked for too often, so a drag or a held key writes it at its end.
 controls.addEventListener("change", () => record());
-controls.addEventListener("keyup", (event) => event.key in KEY_STEPS && record());
+views.addEventListener("keyup", (event) => event.key in KEY_STEPS && record());
 // After Back or a reload, a browser may refill the fields, and tells no one.
 addEventListener("pageshow", () => setTimeout(update));

@@ -53,7 +53,11 @@ function stated(r, value) {
   return listed[r].link === "probit" ? value.toFixed(3) : spanText(spanOf(r, value));
 }
 const statedValue = (r, { value, span }) => (span ? spanText(span) : stated(r, value));
-const statedInterval = (r, { low, high, span, exact }) => (span || exact || Number.isNaN(low) ? "" : ` (${stated(r, low)} to ${stated(r, high)})`);
+
+function statedInterval(r, { low, high, span, exact }) {
+  const [from, to] = [stated(r, low), stated(r, high)], isOneBound = from === to && /^[<>]/.test(from);
+  return span || exact || isOneBound || Number.isNaN(low) ? "" : ` (${from} to ${to})`;
+}
 
 function statedChange(r, from, to) {
   const [a, b] = [from, to].map(({ value, span }) => span ?? spanOf(r, value)), least = b[0] - a[1], most = b[1] - a[0];
@@ -72,6 +76,8 @@ function titleAt({ variable, along, formula }, setting) {
 function judged(quantity, { outlook, responses, sampled }) {
   const remarks = quantity.weak.length ? [`the model of ${inWords(quantity.weak)} is poor`] : [];
   if (isUnsupported(quantity, outlook, outlook.extrapolating)) remarks.push("no data here");
+  const [least, most] = quantity.span.map((step) => outlook.centre[step]);
+  if (sidesOf(quantity.limit).some(([, value]) => least < value && value < most)) remarks.push("a bound cannot show that it is met");
   for (const { response: r } of aims.crossings.filter(({ response }) => quantity.responses.includes(response))) {
     const [own, checked] = [responses[r], outlook.bands[r]].map(({ value }) => stated(r, value));
     if (own !== checked) remarks.push(`by its curve, ${labelOf(shown[r].variable)} is ${checked}`);

@@ -59,6 +59,9 @@ function scaleOf(points, { link }, limit) {
   return [Math.min(least, ...near), Math.max(most, ...near)];
 }
 
+// A log scale shows what happens near a limit that would lie at the very foot of the chart.
+const isCramped = ([least, most], limit) => least > 0 && most > 20 * least && sidesOf(limit).some(([, value]) => value >= least && value < most / 10);
+
 // `charts` are by input and reading. The setting on the screen is the first of the `cases`.
 function drawAll(charts, cases) {
   const sweeps = cases.map(({ setting }) => inputs.map((_, k) => sweep(setting, k))), [{ setting }] = cases;
@@ -70,13 +73,14 @@ function drawAll(charts, cases) {
       if (!charts[k][r]) return;
       const marks = cases.map((own) => ({ place: placeOn(k, own.setting[k]), value: own.responses[r].value }));
       const scale = k < model.inputs.length ? shared : scaleOf(pointsOf(k), each, limit);
-      draw(charts[k][r], { k, variable: each.variable, link: each.link, limit, lines: linesOf(k), marks, current: setting[k], measured: measured[k], scale });
+      const link = each.link || (isCramped(scale, limit) ? "log" : "");
+      draw(charts[k][r], { k, variable: each.variable, link, limit, lines: linesOf(k), marks, current: setting[k], measured: measured[k], scale });
     });
   });
 }
 
 function chartKey(isKept) {
-  return [
+  return !charted.length ? [] : [
     ["curve", "prediction"], ["band", "90% interval"], ["here", "this setting"],
     isKept && ["here kept", "kept setting"], isKept && ["curve kept", "its prediction"],
     limited.length && ["limit", "limit"], windowKey, measurements.length && ["measured", "measured"],
