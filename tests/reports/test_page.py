@@ -137,7 +137,7 @@ def test_a_run_is_loaded_compared_and_kept_in_the_address(page):
     )
     page.until("document.querySelectorAll('polyline.kept').length == 3")
     assert page.js(
-        "[...document.querySelector('#controls svg').querySelectorAll('text')].slice(-3).map((t) => t.textContent)"
+        "[...document.querySelectorAll('#controls svg text')].slice(-3).map((t) => t.textContent)"
     ) == ["0", "0.5", "1"]
     page.click("#swap")
     assert reading(page) == pytest.approx(1.2) and "change −8.5" in page.of(".beside")

@@ -60,7 +60,8 @@ showAddress();
 update();
 markEntry();
 addEventListener("hashchange", () => (history.state || !address.read().query ? record({}) : jump("", showAddress, {})));
-addEventListener("click", (event) => event.target.closest('a[href^="#"]') && markEntry());
+// The rest of the page writes the address too.
+for (const event of ["click", "change"]) addEventListener(event, () => history.state || markEntry());
 // Browsers stop writing the address if it is asked for too often, so a drag or a held key writes it at its end.
 controls.addEventListener("change", () => record());
 views.addEventListener("keyup", (event) => event.key in KEY_STEPS && record());
