@@ -71,7 +71,7 @@ class Firefox(Browser):
         return self.client.find_element("css selector", selector)
 
     def js(self, expression):
-        return self.client.execute_script(f"return {expression}", sandbox=None)
+        return self.client.execute_script("return window.eval(arguments[0])", [expression], sandbox=None)
 
     def open(self, address):
         self.client.navigate("about:blank")
