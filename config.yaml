@@ -56,7 +56,7 @@ studies:
         layers:
           working: {density: 3000, specific_heat: 1100, expansion: 12.0e-6, poisson: 0.2, joint: 0.0004,
                     elements: 32, grading: 40}
-          # The next two layers' expansion was chosen with Table 3 in view, which makes it calibration.
+          # The next two layers' expansion was chosen with Table 3 in view, so agreement with it is partly tuned.
           permanent: {density: 2700, specific_heat: 1050, expansion: 12.0e-6, poisson: 0.2, joint: 0.0004,
                       elements: 8, grading: 2}
           insulation: {density: 1000, specific_heat: 1000, expansion: 12.0e-6, poisson: 0.2, joint: 0,

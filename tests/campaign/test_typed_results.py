@@ -45,12 +45,15 @@ def test_the_summary_speaks_of_each_in_its_own_terms(lab):
     typed, lines = sheet(), {line.split(",")[0]: line for line in lab.summary.splitlines()}
     strengths = typed["UTS"].str.isdecimal().sum()
     assert f"of {strengths} held-out rows" in lines["UTS"] and "RMSE;" in lines["UTS"]
-    assert "the chance of fail has a log loss" in lines["cracked"] and "usual share" in lines["cracked"]
-    assert "called right" in lines["cracked"] and "R²" not in lines["cracked"]
+    assert "the chance of fail has a log loss" in lines["cracked"] and "overall rate" in lines["cracked"]
+    assert "predicted correctly" in lines["cracked"] and "R²" not in lines["cracked"]
     assert all("off by a factor of 1." in lines[name] for name in ("carbide", "cycles"))
     assert f"carbide in {(typed['carbide'] == '<0.01').sum()} of {DONE} rows (<0.01)" in lab.summary
-    assert f"cycles in {(typed['status'] == 'runout').sum()} of {DONE} rows (>5e+06)" in lab.summary
-    assert f"UTS is in {strengths} of the {DONE}" in lab.summary and "for 2 further rows" in lab.summary
+    assert f"cycles in {(typed['status'] == 'runout').sum()} of {DONE} rows (>5000000)" in lab.summary
+    assert (
+        f"Of the {DONE} rows, that is {strengths} for UTS" in lab.summary
+        and "for 2 further rows" in lab.summary
+    )
     assert "guessing" not in lab.summary
     assert all(words in lab.methods for words in ("censored", "probit", "a log loss of", "a factor of"))
 
@@ -151,7 +154,7 @@ def test_an_outcomes_skill_is_the_log_loss_that_it_saves(scheme, n, loss, poor):
 def test_a_coin_gives_no_advice():
     tosses = np.random.default_rng(0).choice(["pass", "fail"], 30)
     summary = tundish.fit(settings(30, 0).assign(ok=tosses), ["ok"], **QUICK).summary
-    assert "no better than guessing the usual share" in summary
+    assert "no better than guessing the overall rate" in summary
 
 
 def test_a_response_that_was_measured_ten_times_costs_the_other_nothing():

@@ -63,7 +63,7 @@ def test_the_report_gives_the_error_of_grades_that_were_held_out_whole(case, tmp
     assert held.groupby((held["run"].astype(int) - 1) % 8)["fold"].nunique().tolist() == [1] * 8
     fitted.report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    assert "for a grade that was never run" in page and "rubber (most in E)" in page
+    assert "for a level of grade that was never run" in page and "rubber (mostly in E)" in page
 
 
 def test_a_held_out_grade_is_not_trained_on_through_a_search():
@@ -91,7 +91,7 @@ def test_a_response_may_lack_some_grades():
     runs = results("beam", grades[:5], 20, random)
     runs["z"] = runs["y"].mask(runs["grade"] == "G0")
     fitted = tundish.fit(runs, ["y", "z"], factors=factors(grades), validation={"folds": 2})
-    assert "z, for a grade that was never run" in str(fitted.summary)
+    assert "z, for a level of grade that was never run" in str(fitted.summary)
 
 
 def test_no_grade_has_to_be_run_twice():

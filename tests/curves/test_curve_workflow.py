@@ -104,7 +104,7 @@ def test_a_search_on_features_and_a_calibration(folder):
     write_config(folder, {"s": STUDY | more})
     said = run_tundish(folder, "run").stdout
     assert "never reaches 120" in (folder / "results/s/report.html").read_text()
-    assert "leaves out 10 measured points" in said and "That bears the fit out" in said
+    assert "leaves out 10 measured points" in said and "That confirms the calibration" in said
     finals = np.linspace(121, 200, 999)
     best = (finals / 100 - np.log1p(-120 / finals) / 1.5).min()
     assert read_csv("results/s/optimum.csv")["cost_simulated"][0] == pytest.approx(best, rel=0.02)
@@ -138,7 +138,7 @@ def test_a_table_of_nothing_but_a_few_curves(folder):
 @pytest.mark.exhaustive
 def test_the_thermocouple_example_finds_the_values_that_made_its_record(tmp_path):
     folder = shutil.copytree(ROOT / "examples/thermocouple", tmp_path / "wall")
-    assert "That bears the fit out" in run_tundish(folder, "run").stdout
+    assert "That confirms the calibration" in run_tundish(folder, "run").stdout
     found = read_csv(folder / "results/wall/calibration.csv")
     assert (abs(found["value"] - [1.8, 22]) < found["high"] - found["low"]).all()
     assert list(found["value"]) == pytest.approx([1.8, 22], rel=0.01)

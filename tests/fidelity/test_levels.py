@@ -131,7 +131,7 @@ def test_held_out_predictions_of_a_draw_are_those_of_a_refit():
 
 
 def test_the_report_says_which_level_is_meant():
-    assert "for mesh at fine. They rest on 8 runs at that level, and 40 at coarse" in currin().summary
+    assert "for mesh at fine. They are based on 8 runs at that level, and 40 at coarse" in currin().summary
     assert currin().validation["n"].eq(8).all() and set(currin().sensitivity["input"]) == {"x0", "x1"}
 
 

@@ -68,7 +68,8 @@ def test_the_tally_keeps_the_bases_apart():
     first.add("a", "", same(1, 1))
     first.add("b", "", same(1, 2))
     second.add("c", "", unknown("1", "No data."))
-    assert "print (reproduced: 1, differs: 1); runs (not checkable: 1)" in tally([*first, *second])
+    said = tally([*first, *second])
+    assert "Checked by print: 1 reproduced and 1 differs. Checked by runs: 1 not checkable." in said
 
 
 def test_a_changed_recipe_is_named():

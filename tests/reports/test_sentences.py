@@ -38,11 +38,13 @@ def results_of(marks=None, scores=None, link=Link.PLAIN, **keys):
 def test_the_scaled_error_and_that_between_levels_are_told_apart():
     results = results_of(scores={"rmse": 1.3, "between_levels": 1.2, "held_out_rmse": 0.8})
     scaled, widened = caveat_sentences(results)
-    assert "scaled for that: 0.5 for y (held out and unscaled, 0.8)" in scaled
+    assert "scaled down for that: 0.5 for y (0.8 as measured on held-out runs)" in scaled
     assert "estimated at 1.2 for y" in widened and "error to expect is 1.3 for y" in widened
 
 
-@pytest.mark.parametrize(("measured", "said"), [(5.54, "(2%; held out and unscaled, 5.5)"), (3.57, "(2%)")])
+@pytest.mark.parametrize(
+    ("measured", "said"), [(5.54, "(2%; 5.5 as measured on held-out runs)"), (3.57, "(2%)")]
+)
 def test_the_first_screen_has_the_measured_error_beside_a_scaled_one(measured, said):
     (sentence,) = overview._errors(results_of(scores={"rmse": 3.57, "held_out_rmse": measured}))
     assert f"3.6 in y {said}." in sentence
@@ -52,7 +54,7 @@ def test_in_decades_each_of_those_errors_is_a_factor():
     factors = {"error_factor": np.exp(1.3), "between_factor": np.exp(1.2), "held_out_factor": np.exp(0.8)}
     amounts = dict.fromkeys(["rmse", "between_levels", "held_out_rmse"], 5e6)
     scaled, widened = caveat_sentences(results_of(scores=amounts | factors, link=Link.LOG))
-    assert "a factor of 1.65 for y (held out and unscaled, a factor of 2.23)" in scaled
+    assert "a factor of 1.65 for y (a factor of 2.23 as measured on held-out runs)" in scaled
     assert "estimated at a factor of 3.32 for y" in widened and "expect is a factor of 3.67" in widened
 
 
@@ -61,7 +63,7 @@ def test_in_decades_each_of_those_errors_is_a_factor():
     [
         (
             "ABCDEF",
-            "6 groups by batch. Those that share a setting go together, which leaves 3 to be held out",
+            "6 groups by batch. Groups that share a setting are joined, which leaves 3 to be held out",
         ),
         ("ABCABC", "3 groups by batch, which are held out whole"),
     ],

@@ -65,7 +65,7 @@ def test_a_larger_budget_goes_on_past_failures_and_repeats_no_solve(tmp_path):
     best = runs.loc[runs[runs["meets_limits"]]["mass"].idxmin()]
     assert (optimum["run"].item(), optimum["stress_simulated"].item()) == (best["run"], best["stress"])
     assert best["stress"] <= 120 and best["mass"] < 1.05 * 0.3088 and optimum["meets_limits"].item()
-    assert f"The best run is {best['run']}" in said.stdout and "Its margins: stress" in said.stdout
+    assert f"it is run {best['run']}." in said.stdout and "Its margins to the limits: stress" in said.stdout
     assert list(read_csv(tmp_path / "results/web/dataset.csv")["run"]) == list(runs.dropna()["run"])
     assert not read_csv(tmp_path / "results/web/validation_predictions.csv")["run"].str.startswith("s").any()
     assert "up to date" in run_tundish(tmp_path, "run", env=env).stderr
@@ -143,7 +143,7 @@ def test_a_search_that_is_killed_three_times_gives_the_same_bytes(tmp_path):
 @pytest.mark.skipif(not shutil.which("ccx"), reason="needs CalculiX")
 def test_one_command_finds_the_lightest_bracket(tmp_path):
     folder = shutil.copytree(ROOT / "examples" / "bracket", tmp_path / "bracket")
-    assert "The limits on Deflection and Buckling factor bind" in run_tundish(folder, "run").stdout
+    assert "The limits on Deflection and Buckling factor are active" in run_tundish(folder, "run").stdout
     (best,) = read_csv(folder / "results/bracket/optimum.csv").itertuples()
     assert best.material == "ALU" and best.mass_simulated == pytest.approx(0.332, rel=0.01)
     assert len(list(Path(folder, "store/runs").iterdir())) <= 36
@@ -171,6 +171,10 @@ def test_failed_runs_count_and_every_place_gives_one_optimum_and_all_bad_news(tm
     mass = f"mass = {best.mass_pred:.5g}"
     assert f"after 22 runs, the best has {mass}" in said.stderr and mass in said.stdout and mass in page
     first_screen = page[: page.index('id="what-if"')]
-    for news in ("run at1 breaks the limit on stress", "lies where runs fail", "h is at its lowest (50)"):
+    for news in (
+        "setting 1 of `scatter_at` breaks the limit on stress",
+        "lies where runs fail",
+        "h is at its lowest (50)",
+    ):
         assert news in said.stdout and news in first_screen
-    assert (results / "summary.txt").read_text().startswith("Under scatter, run at1 breaks")
+    assert (results / "summary.txt").read_text().startswith("Under scatter, setting 1 of `scatter_at` breaks")

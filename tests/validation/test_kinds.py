@@ -105,4 +105,4 @@ def test_a_new_kind_reaches_validation_predict_and_the_report(tmp_path, monkeypa
         write(results, exhibits)
     page = render(study, exhibits.entries, model, {})
     assert "Cracks, for a new run: expect an error of" in page and "deviance" in page
-    assert "The count cracks was modelled by a Poisson regression." in page
+    assert "The count Cracks was modelled by a Poisson regression." in page

@@ -32,7 +32,7 @@ def both_errors(text, scores, points):
     """Both must be stated. Returns the scaled one over the measured one."""
     measured = np.sqrt(np.mean((points["actual"] - points["predicted"]) ** 2))
     assert f"gave a root-mean-square error of {number(measured, 3)} for y" in text
-    assert f"{number(scores['rmse'], 3)} for y (held out and unscaled, {number(measured, 3)})" in text
+    assert f"{number(scores['rmse'], 3)} for y ({number(measured, 3)} as measured on held-out runs)" in text
     return scores["rmse"] / measured
 
 

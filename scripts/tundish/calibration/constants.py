@@ -16,6 +16,7 @@ from tundish.data.dataset import Dataset, Variable
 from tundish.model.layout import Layout
 from tundish.model.station_rows import station_rows
 from tundish.simulators.calibration import Scale
+from tundish.simulators.terms import terms_in
 
 Refit = Callable[[np.ndarray], Mapping[str, Any]]  # the calibration without these values, responses x rows
 MOST_REFITS = 3
@@ -82,14 +83,15 @@ def constant_findings(
     found = infer(evidence, model, stream(study.seed, study.name, "calibrate"), left_out[:, order].ravel())
     found = found._replace(best=best, predicted=model.predict(best[None], np.arange(len(evidence.at)))[0])
     runs, rows = np.array(data.runs), np.tile(order, len(data.responses))
+    terms = terms_in(study.physics.name if study.physics else None)
     findings = findings_of(
         evidence,
         found,
-        [*map(Variable, calibration["constants"])],
+        [Variable(name, *terms.get(name, ())[:2]) for name in calibration["constants"]],
         Scale.of(calibration["bounds"]).at,
         data.responses,
         runs[np.where(evidence.curve == NUMBER, rows, evidence.curve)],
         lambda point: f"in run {runs[rows[point]]}",
     )
-    kept = "The surrogate still rests on all rows. Mend those or delete them, and it follows."
+    kept = "The surrogate is still fitted to all rows. Correct or delete those readings, and it follows."
     return findings._replace(warnings=findings.warnings + [kept] * bool(left_out.any()))

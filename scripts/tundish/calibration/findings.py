@@ -162,8 +162,8 @@ def _unknown_warnings(names: Sequence[str], table: pd.DataFrame, correlations: n
         if row.finding == AT_BOUND:
             end = min(row.lowest, row.highest, key=lambda bound: abs(bound - row.value))
             yield (
-                f"{names[row.Index]} ends at its bound, {end:g}. The true value may lie beyond it, and then "
-                "none of the intervals holds. Widen its range."
+                f"{names[row.Index]} ends at its bound, {end:.12g}. The true value may lie beyond it, and "
+                "then none of the intervals holds. Widen its range."
             )
     if idle := [names[k] for k in np.flatnonzero(table["finding"] == UNDETERMINED).tolist()]:
         yield f"The data say little about {series(idle)}: most of the range fits."

@@ -24,11 +24,12 @@ def _confounded_steps(data: Dataset, varying: list[int]) -> Iterator[str]:
             split = (taken == taken[0]).tobytes()
             if partners and split not in told:
                 told.add(split)
-                level = variable.levels[int(value)] if variable.levels else f"{value:g} {variable.unit}"
+                level = variable.levels[int(value)] if variable.levels else f"{value:.10g} {variable.unit}"
                 yield (
                     f"The step in {variable.display_name} to {level.strip()} is confounded with "
-                    f"{series([data.inputs[j].display_name for j in partners])}: no level of theirs occurs "
-                    "on both sides of it, so the rows alone cannot tell those effects apart."
+                    f"{series([data.inputs[j].display_name for j in partners])}: the runs before and after "
+                    "that step have no level of those in common, so the rows alone cannot tell those effects "
+                    "apart."
                 )
 
 
@@ -37,5 +38,5 @@ def confounding_notes(data: Dataset) -> list[str]:
     if len(varying) < 2:
         return []
     notes = list(_confounded_steps(data, varying))
-    more = [f"There are {len(notes) - MOST_NOTES} more such ties."] if len(notes) > MOST_NOTES else []
+    more = [f"There are {len(notes) - MOST_NOTES} more such steps."] if len(notes) > MOST_NOTES else []
     return notes[:MOST_NOTES] + more

@@ -1,5 +1,6 @@
 """The report's first part: the error to expect, where it is worst, and how other models do."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -23,28 +24,38 @@ from tundish.validation.sweeps import meets
 
 WORST_ROWS = 5
 MEASURED = {
-    "held_out_rmse": "Held-out RMSE, unscaled",
+    "held_out_rmse": "RMSE as measured",
     "error_factor": "Error factor",
-    "held_out_factor": "Held-out factor, unscaled",
+    "held_out_factor": "Factor as measured",
     "log_loss": "Log loss",
-    "called_right": "Called right",
+    "called_right": "Predicted correctly",
 }
 LEGENDS = {
-    "error_factor": "A factor of 2 means twice or half the true value. Its R² is of the logarithm.",
-    "log_loss": "Log loss scores a chance: 0 is perfect, and always saying a half gives 0.69. An outcome is "
-    "called right if it was given more than a half.",
+    "held_out_rmse": "“As measured” is the error on the held-out runs, before it is adjusted for settings "
+    "between the runs.",
+    "error_factor": (
+        "An error factor of 2 means twice or half the true value, and the R² beside it is that of the "
+        "logarithm."
+    ),
+    "log_loss": "Log loss scores a predicted chance: 0 is perfect, and always saying 50% gives 0.69. An "
+    "outcome counts as predicted correctly if it was given a chance above 50%.",
 }
-MODELS = {
-    "paper": "the network recipe in the config",
-    "physics": "the calibrated simulator on its own",
-    "linear": "a least-squares plane",
-    "quadratic": "a full second-order response surface",
-    "gaussian_process": "scikit-learn's, with a Matérn 5/2 kernel",
-    "fitnet": "a 10-node trainlm network with early stopping, as MATLAB's",
-    "usual_share": "the same chance for every run, namely the share in the other rows",
-    "logistic": "a logistic regression",
-    "process_classifier": "scikit-learn's Gaussian process classifier",
+MODELS = {  # what readers see, and what that is
+    "recommended": ("Recommended", ""),
+    "paper": ("Study's network", "the `network` in the config"),
+    "physics": ("Simulator alone", "the calibrated simulator, without any correction"),
+    "linear": ("Linear", "a least-squares plane"),
+    "quadratic": ("Quadratic", "a full second-order response surface"),
+    "gaussian_process": ("Gaussian process", "scikit-learn's, with a Matérn 5/2 kernel"),
+    "fitnet": (
+        "MATLAB-style network",
+        "a network like MATLAB's fitnet, with 10 nodes, Levenberg-Marquardt training and early stopping",
+    ),
+    "usual_share": ("Overall rate", "the same chance for every run, namely the rate in the other rows"),
+    "logistic": ("Logistic", "a logistic regression"),
+    "process_classifier": ("Gaussian process classifier", "scikit-learn's"),
 }
+MODEL_NAMES = {code: name for code, (name, _) in MODELS.items()}
 
 
 def _error_sentences(results: Results, headline: bool) -> Iterator[str]:
@@ -126,17 +137,20 @@ def _criteria(scores: pd.DataFrame, results: Results, exhibits: Exhibits) -> Non
     if tables:
         whose = "paper's" if results.study.paper else "configured"
         caption = f"Held-out errors against the {whose} criteria."
-        exhibits.table("criteria", pd.concat(tables), caption, HEADINGS | {"met": "Met"}, RELATIVE)
+        headings, wording = HEADINGS | {"met": "Criteria met"}, {"model": MODEL_NAMES}
+        exhibits.table("criteria", pd.concat(tables), caption, headings, RELATIVE, wording=wording)
 
 
 def add_errors(results: Results, exhibits: Exhibits) -> None:
     responses, questions = [scalar.variable for scalar in results.data.scalars], results.questions
     scores, held_out = results.table("validation.csv"), results.held_out
-    headings = HEADINGS | MEASURED | {"coverage": "Inside interval", "n": "Rows", "method": "Validation"}
+    headings = HEADINGS | MEASURED | {"coverage": "Inside 90% interval", "n": "Rows"}
+    headings["method"] = "Cross-validation"
     exhibits.paragraphs(error_lead(results))
     table = _described(scores[scores["model"] == "recommended"], results).drop(columns="model")
     caption = (
-        "The recommended model on held-out rows. In each fold it was chosen and fitted anew without them."
+        "The recommended model's errors on held-out rows. Each time that rows were held out, the model was "
+        "chosen and fitted again without them."
     )
     exhibits.table("errors", table, caption + _legends(table), headings, RELATIVE, {"r2": 5})
     _criteria(scores, results, exhibits)
@@ -150,21 +164,29 @@ def add_errors(results: Results, exhibits: Exhibits) -> None:
     )
     if numbers:
         exhibits.figure("parity", parity(held_out, numbers, questions, False, results.decades), caption)
-        caption = "Held-out errors against the predictions."
-        caption += " A bound is shown only if the prediction breaks it." * ("bound" in held_out)
+        caption = "Held-out errors against the predicted values."
+        caption += " A result that is only a bound is shown only if the prediction contradicts it." * (
+            "bound" in held_out
+        )
         exhibits.figure("residuals", parity(held_out, numbers, questions, True, results.decades), caption)
     if outcomes := [v for v in responses if v.outcome]:
         caption = (
-            "Held-out runs of a like chance, against the share of them in which it happened. Honest chances "
-            "have bars that cross the line: each is a 90% interval. The ticks are the single runs."
+            "How often the outcome occurred, against its predicted chance. Each point is a group of held-out "
+            "runs with a similar chance, and its bar is a 90% interval. If the chances are right, most bars "
+            "cross the line. The ticks are the single runs."
         )
         exhibits.figure("chances", reliability(held_out, outcomes, questions), caption)
-    names = {"actual": "Actual", "predicted": "Predicted", "error": "Error", "low": "Low", "high": "High"}
-    names["ratio"] = "Actual / predicted"
+    names = {"actual": "Actual", "predicted": "Predicted", "error": "Actual − predicted"}
+    names |= {"ratio": "Actual / predicted", "low": "90% low", "high": "90% high"}
     caption = (
-        "The rows that were missed by most, with their 90% intervals. Check them for mistakes in the data."
+        "The rows with the largest held-out errors, and their 90% prediction intervals. Check these rows for "
+        "mistakes in the data."
     )
     worst = _worst_rows(held_out, results)
+    if results.study.readings > 1 and (
+        example := re.fullmatch(r"(.+)_(\d+)", "".join(worst["run"][:1].astype(str)))
+    ):
+        caption += f" Under Run, {example[0]} is reading {example[2]} of run {example[1]}."
     more = max(map(results.shared_digits, worst["response"], worst["predicted"]), default=0)
     digits = dict.fromkeys(("actual", "predicted", "low", "high"), 4 + more)
     exhibits.table("worst_rows", worst, caption, HEADINGS | names, digits=digits)
@@ -177,35 +199,45 @@ def _seed_sentences(results: Results) -> Iterator[str]:
         scheme = results.units.named(test)
         if repeats == 1 or settings[0].columns or scheme not in list(results.questions):
             continue
+        question = results.questions[scheme]
         for response, seeds in results.table(f"{name}/scores.csv").groupby("response", sort=False)["rmse"]:
             if (scheme, response) in own:
                 yield (
-                    f"{results.questions[scheme]}: the network paper is one seed here, with an RMSE of "
-                    f"{results.amount(response, own[scheme, response], 2)}. Over {repeats} seeds, leaving "
-                    f"one out at a time, its median is {results.amount(response, seeds.median(), 2)} "
-                    f"({number(seeds.min(), 2)} to {number(seeds.max(), 2)})."
+                    f"{results.label(response)}, for {question[0].lower()}{question[1:]}: the study's own "
+                    "network is fitted here with one seed, and has an RMSE of "
+                    f"{results.amount(response, own[scheme, response], 2)}. Over {repeats} seeds, in "
+                    "leave-one-out cross-validation, its median RMSE is "
+                    f"{results.amount(response, seeds.median(), 2)} (best seed {number(seeds.min(), 2)}, "
+                    f"worst {number(seeds.max(), 2)})."
                 )
 
 
 def add_models(results: Results, exhibits: Exhibits) -> None:
     scores, responses, questions = results.table("validation.csv"), results.outputs, results.questions
-    legend = "; ".join(f"{name} is {text}" for name, text in MODELS.items() if name in set(scores["model"]))
+    compared = [MODELS[code] for code in MODELS if code in set(scores["model"])]
+    legend = "; ".join(f"“{name}” is {text}" for name, text in compared if text)
     exhibits.paragraphs(_seed_sentences(results))
     ways = {v: stated(results, v.name) for v in responses}
-    figure = model_errors(scores, {v: (own.measure, own.axis) for v, own in ways.items()}, questions)
-    exhibits.figure("models", figure, "Every model's held-out error on the same folds, unscaled.")
+    named = scores.assign(model=scores["model"].replace(MODEL_NAMES))
+    figure = model_errors(named, {v: (own.measure, own.axis) for v, own in ways.items()}, questions)
+    exhibits.figure("models", figure, "Each model's error, as measured on the same held-out runs.")
     table = _described(scores, results).drop(columns=["coverage", "n", "method"])
-    caption = f"Every model on the same folds: {legend}.{_legends(table)}"
+    caption = f"Each model on the same held-out runs. {legend}.{_legends(table)}"
     if any(scalar.span.is_open.any() for scalar in results.data.scalars):
-        caption += " All but the recommended model take a bound for a value."
-    exhibits.table("models", table, caption, HEADINGS | MEASURED, RELATIVE, {"r2": 5})
+        caption += " Where a result is only a bound, the other models treat it as an exact value."
+    exhibits.table(
+        "models", table, caption, HEADINGS | MEASURED, RELATIVE, {"r2": 5}, wording={"model": MODEL_NAMES}
+    )
     terms = [
         (model.variable.name, *term)
         for model in results.model.outputs
         for term in kind_of(model).describe(model, len(results.data.inputs))
     ]
     table = pd.DataFrame(terms, columns=["response", "term", "weight"])
-    caption = "The terms that the recommended model adds up, as chosen on all rows."
+    caption = (
+        "The recommended model, as fitted to all rows, is the weighted sum of these models. “Log” and “root” "
+        "mean that a model works on the logarithm or the square root."
+    )
     exhibits.table(
-        "blend", table, caption, HEADINGS | {"term": "Term", "weight": "Weight"}, digits={"weight": 2}
+        "blend", table, caption, HEADINGS | {"term": "Model", "weight": "Weight"}, digits={"weight": 2}
     )

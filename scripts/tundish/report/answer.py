@@ -9,9 +9,10 @@ import pandas as pd
 
 from tundish.common.wording import percent, series
 from tundish.optimise.aims import Values, limits_of, overshoots
-from tundish.optimise.verdicts import CONFIRMED
+from tundish.optimise.verdicts import CONFIRMED, UNCHECKED
 from tundish.report.exhibits import Exhibits
 from tundish.report.results import Results
+from tundish.report.run_names import run_legend
 
 BINDING = 0.02  # a margin, as a share of the limit
 MOST_LISTED = 6  # inputs, on the first screen
@@ -90,9 +91,8 @@ def _amount(results: Results, values: Values, name: str, row: int, digits: int) 
 
 def listing(results: Results, values: Values, names: Iterable[str]) -> str:
     def one(name: str) -> str:
-        if (variable := results.variable(name)).outcome:
-            return f"{variable.display_name} ({variable.measure}) = {_amount(results, values, name, 0, 2)}"
-        return f"{results.label(name)} = {_amount(results, values, name, 0, 5)}"
+        digits = 2 if results.variable(name).outcome else 5
+        return f"{results.quantity(name)} = {_amount(results, values, name, 0, digits)}"
 
     return ", ".join(map(one, names))
 
@@ -101,12 +101,12 @@ def objective_spans(results: Results) -> str:
     """Of several best settings."""
     values = values_of_optimum(results)
     spans = [
-        f"{results.label(name)} "
+        f"{results.quantity(name)} {'ranges ' * (not k)}from "
         f"{values.text(name, int(values[name].argmin()), partial(results.printed, name))} "
         f"to {_amount(results, values, name, int(values[name].argmax()), 3)}"
-        for name in results.wanted.objectives
+        for k, name in enumerate(results.wanted.objectives)
     ]
-    return f"They span {series(spans)}."
+    return f"Among them, {series(spans)}."
 
 
 def _outcome(results: Results, values: Values) -> str:
@@ -118,42 +118,47 @@ def _outcome(results: Results, values: Values) -> str:
 def best_setting(results: Results) -> str:
     """A single optimum in brief, and how sure it is."""
     values, inputs = values_of_optimum(results), results.data.input_names
-    run, verdict = results.optimum.loc[0, ["run", "verdict"]]
-    setting = listing(results, values, inputs) if len(inputs) <= MOST_LISTED else f"run {run}"
+    verdict, setting = results.optimum["verdict"][0], "listed under “What is best”, below"
+    setting = listing(results, values, inputs) if len(inputs) <= MOST_LISTED else setting
     verb, outcome = "should give" if _is_estimate(results) else "gave", _outcome(results, values)
     gives, standing = f" It {verb} {outcome}." * bool(outcome), f"It is {verdict}."
+    if verdict == UNCHECKED:
+        standing = "No run has confirmed it."
     if verdict == CONFIRMED and was_run(results):
         by_many = "The runs confirm it, with their noise allowed for."
         standing = by_many if is_noisy(results) else "A run confirms it."
-    return f"The best is {setting}.{gives} {standing}"
+    return f"The best setting is {setting}.{gives} {standing}"
 
 
 def _noise_sentences(results: Results) -> str:
     read = results.quantities(results.optimum, "_simulated")
     limits = zip(limits_of(results.wanted), overshoots(read, results.wanted)[0], strict=True)
     past = listing(results, read, dict.fromkeys(name for (name, _, _), over in limits if over > 0))
-    own = f" Its own reading is past a limit: {past}." * bool(past)
-    return f" The runs are noisy, so its values are estimates of the true ones, from all runs.{own}"
+    own = f" The value read in that one run is past a limit: {past}." * bool(past)
+    return f" The runs are noisy, so these are estimates of its true values, made from all runs.{own}"
 
 
 def answer_sentences(results: Results) -> list[str]:
     """For a single optimum that a search has run."""
     values = values_of_optimum(results)
     setting, outcome = listing(results, values, results.data.input_names), _outcome(results, values)
-    best = f"The best run is {results.optimum['run'][0]}: {setting}{f', with {outcome}' * bool(outcome)}."
+    best = f"The best run has {setting}{f', with {outcome}' * bool(outcome)}."
+    best += f" In the files it is run {results.optimum['run'][0]}."
     best += _noise_sentences(results) if is_noisy(results) else ""
     if not (found := margins(results)):
         return [best]
     parts = [
-        f"{results.label(margin.name)} {margin.text(results)} "
-        f"({_amount(results, values, margin.name, 0, 4)}, {SIDES[margin.side]} {margin.limit:g})"
+        f"{results.quantity(margin.name)} {margin.text(results)} "
+        f"({_amount(results, values, margin.name, 0, 4)}, where the limit is {SIDES[margin.side]} "
+        f"{results.as_typed(margin.name, margin.limit)})"
         for margin in found
     ]
-    binds = "No limit binds"
+    binds = "No limit is active: none holds the optimum back"
     if binding := list(dict.fromkeys(results.label(margin.name) for margin in found if margin.binds)):
         many = len(binding) > 1
-        binds = f"The limit{'s' * many} on {series(binding)} bind{'s' * (not many)}"
-    return [best, f"Its margins: {', '.join(parts)}. {binds}."]
+        binds = f"The limit{'s' * many} on {series(binding)} {'are' if many else 'is'} active, and "
+        binds += f"hold{'s' * (not many)} the optimum back"
+    return [best, f"Its margins to the limits: {'; '.join(parts)}. {binds}."]
 
 
 def _one_optimum(results: Results) -> pd.DataFrame:
@@ -165,15 +170,15 @@ def _one_optimum(results: Results) -> pd.DataFrame:
         has_interval = has_interval and bool(optimum[f"{name}_low"][0] < optimum[f"{name}_high"][0])
         printed = partial(results.printed, name, digits=4 + (name in results.data.input_names))
         ends = [end.text(name, 0, printed) for end in _ends(results) if has_interval]
-        limits = [f"{'≤' if margin.side == 'max' else '≥'} {margin.limit:g}" for margin in own]
+        limits = [f"{'≤' if margin.side == 'max' else '≥'} {margin.limit:.12g}" for margin in own]
         rows.append(
             {
-                "Quantity": variable.display_name,
+                "Quantity": results.quantity(name),
                 "Unit": variable.unit,
                 "Value": values.text(name, 0, printed),
                 "90% interval": " to ".join(ends),
                 "Limit": ", ".join(limits),
-                "Margin": closest.text(results) + " (binds)" * bool(closest.binds) if closest else "",
+                "Margin": closest.text(results) + " (active)" * bool(closest.binds) if closest else "",
             }
         )
     table = pd.DataFrame(rows)
@@ -182,13 +187,17 @@ def _one_optimum(results: Results) -> pd.DataFrame:
 
 def add_optimum_table(results: Results, exhibits: Exhibits) -> None:
     optimum, basis = results.optimum, "as simulated" if was_run(results) else "as predicted"
-    basis = "as estimated from the noisy runs" if is_noisy(results) else basis
+    basis = "as estimated from all runs, which the search found to be noisy" if is_noisy(results) else basis
     if len(optimum) == 1:
-        exhibits.table("optimum", _one_optimum(results), f"The optimum, run {optimum['run'][0]}, {basis}.")
+        table, caption = _one_optimum(results), f"The best setting, {basis}."
+        if "Margin" in table:
+            caption += " A margin is the distance to the limit. An active limit holds the optimum back."
+        exhibits.table("optimum", table, caption)
         return
     values = values_of_optimum(results)
     table = pd.DataFrame({"run": optimum["run"], **{name: values.cells(name) for name in values}})
     if optimum["verdict"].nunique() > 1:
         table["verdict"] = optimum["verdict"]
     headings = results.titles(table) | {"run": "Run", "verdict": "Verdict"}
-    exhibits.table("optimum", table, f"The best settings, {basis}.", headings, digits=results.digits(table))
+    caption = f"The best settings, {basis}.{run_legend(results, optimum['run'])}"
+    exhibits.table("optimum", table, caption, headings, digits=results.digits(table))

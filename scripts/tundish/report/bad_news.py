@@ -10,13 +10,14 @@ from tundish.explain.space import planned_space, space_of
 from tundish.optimise.verdicts import DISPUTED, REFUTED, UNCERTAIN, UNCHECKED
 from tundish.report.monotone import disagreements
 from tundish.report.results import Results
+from tundish.report.run_names import setting_name
 from tundish.report.scatter import risks
 
 MOST_REASONS = 3
 ON_BOUND = 0.005  # of an input's range
 STANDINGS = {
     REFUTED: "refuted by the check run",
-    DISPUTED: "disputed by the calibrated simulator, a second opinion",
+    DISPUTED: "disputed by the calibrated simulator, which serves as a second opinion",
     UNCERTAIN: "uncertain",
     UNCHECKED: "unchecked",
 }
@@ -33,14 +34,18 @@ def _verdicts(results: Results) -> Iterator[str]:
             yield f"The {one} is {standing}: {rows['verdict_reason'].iloc[0]}."
         elif len(rows):
             count = f"{len(rows)} of the {len(optimum)} {many} {'are' if len(rows) > 1 else 'is'} {standing}."
-            reasons = [f"In {row.run}, {row.verdict_reason}." for row in rows[:MOST_REASONS].itertuples()]
+            first = rows[:MOST_REASONS].itertuples()
+            reasons = [f"At {setting_name(results, row.run)}, {row.verdict_reason}." for row in first]
             yield " ".join([count, *reasons, *["optimum.csv has the rest."] * (len(rows) > MOST_REASONS)])
 
 
 def optimum_alarms(results: Results, brief: bool) -> list[str]:
     notes = read_json(results.file("work/optimum_notes.json"))["missing"]
     if brief and len(notes) > MOST_REASONS:
-        notes = [f"{len(notes)} cases have no optimum. The report says how close each came."]
+        notes = [
+            f"In {len(notes)} cases no optimum was found. “What is best” in the report says how close each "
+            "came."
+        ]
     return [*_verdicts(results), *notes]
 
 
@@ -65,7 +70,7 @@ def _ends_reached(results: Results) -> Iterator[str]:
         ):
             count = (abs(axis.scaled(optimum[name].to_numpy(float)) - axis.scaled(end)) <= ON_BOUND).sum()
             if 2 * count > len(optimum) and own != end:
-                share = f" in {count} of {len(optimum)}" * bool(count < len(optimum))
+                share = f" in {count} of the {len(optimum)} settings" * bool(count < len(optimum))
                 yield f"{results.label(name)} is at its {word} ({results.amount(name, end, 4)}){share}"
 
 
@@ -74,9 +79,11 @@ def cautions(results: Results) -> list[str]:
     found = []
     if ends := list(_ends_reached(results)):
         which = "The optimum lies" if len(results.optimum) == 1 else "The best settings lie"
-        found.append(f"{which} on a bound, and a wider range may do better: {series(ends, 6)}.")
+        found.append(f"{which} at the end of a range, and a wider range may do better: {series(ends, 6)}.")
     if not results.study.searches and (failed := len(results.data.failed)):
-        found.append(f"{counted(failed, 'run')} failed. Nothing is proposed where more may fail.")
+        found.append(
+            f"{counted(failed, 'run')} failed. No setting is proposed where further runs are likely to fail."
+        )
     if unfinished := read_json(results.file("work/optimum_notes.json"))["unfinished"]:
-        found.append(" ".join([*unfinished, "A larger `budget` goes on from here."]))
+        found.append(" ".join([*unfinished, "With a larger `budget`, the search goes on from here."]))
     return found

@@ -21,7 +21,10 @@ def add_held_out_curves(results: Results, exhibits: Exhibits) -> None:
             f"{word}: run {run}, RMSE {results.amount(name, errors[run], 2)}": points[points["run"] == run]
             for word, run in runs.items()
         }
-        caption = f"{results.label(name)}: three of the {len(ranked)} curves that were held out whole."
+        caption = (
+            f"{results.label(name)}: the best, a typical and the worst prediction among the {len(ranked)} "
+            "curves that were held out whole."
+        )
         figure = held_out_curves(shown, curve.variable, curve.along)
         exhibits.figure(results.file_name("held_out", curve.variable), figure, caption)
 
@@ -37,9 +40,14 @@ def add_curve_drivers(results: Results, exhibits: Exhibits) -> None:
             MOST_INPUTS
         )
         inputs, name = [results.variables[name] for name in ranked], variable.display_name
-        caption = f"{name}: what matters where along the curve, and how much the curve varies there."
+        caption = (
+            f"{name}: each input's share of the variance along the curve, and how much the curve varies "
+            "there."
+        )
         figure = indices_along(indices, variable, along, inputs)
         exhibits.figure(results.file_name("sobol_along", variable), figure, caption)
-        caption = f"{name} as one input moves over its range, with the others in the middle of theirs."
+        caption = (
+            f"{name} as one input moves over its range, with the other inputs at the middle of their ranges."
+        )
         figure = curve_families(effects, variable, along, inputs)
         exhibits.figure(results.file_name("effects", variable), figure, caption)

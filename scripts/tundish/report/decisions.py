@@ -1,5 +1,7 @@
 """The report's parts on the best settings, and on what to run next."""
 
+from itertools import groupby
+
 import numpy as np
 import pandas as pd
 from moocore import hypervolume
@@ -7,7 +9,7 @@ from moocore import hypervolume
 from tundish.common.files import read_json
 from tundish.common.rounding import mere_rounding
 from tundish.common.spans import Span
-from tundish.common.wording import number, percent, series
+from tundish.common.wording import counted, number, percent, series
 from tundish.config.keys.questions import Target
 from tundish.optimise.aims import Values, costs, limits_of
 from tundish.optimise.measured import measurements
@@ -16,6 +18,7 @@ from tundish.plots.optimum import against_simulation, best_by_case, trade_offs
 from tundish.report import answer
 from tundish.report.bad_news import cautions, optimum_alarms
 from tundish.report.exhibits import Exhibits
+from tundish.report.meanings import meaning_sentences
 from tundish.report.results import Results
 from tundish.report.search import add_progress, search_sentence
 
@@ -29,22 +32,27 @@ def _known(values: Values) -> pd.DataFrame:
 
 def aim_of(results: Results) -> str:
     wanted = results.wanted
-    goals = [
-        f"bring {results.label(name)} to {results.amount(name, goal.target, 6)}"
-        if isinstance(goal, Target)
-        else f"{goal} {results.label(name)}"
-        for name, goal in wanted.objectives.items()
-    ]
+    goals = []
+    for goal, group in groupby(wanted.objectives, wanted.objectives.__getitem__):
+        names = list(group)
+        what = series([*map(results.quantity, names)])
+        goals.append(
+            f"bring {what} to {results.as_typed(names[0], goal.target)}"
+            if isinstance(goal, Target)
+            else f"{goal} {what}"
+        )
     often = {
-        name: f" {percent(limit.probability, 4)} of the time"
+        name: f" for {percent(limit.probability, 4)} of the time"
         for name, limit in wanted.limits.items()
         if limit.probability
     }
     limits = [
-        f"{results.label(name)} {answer.SIDES[side]} {results.amount(name, value, 6)}{often.get(name, '')}"
+        f"{results.quantity(name)} {answer.SIDES[side]} {results.as_typed(name, value)}{often.get(name, '')}"
         for name, side, value in limits_of(wanted)
     ]
-    return f"The aim: {', '.join(goals)}{f', with {series(limits)}' if limits else ''}."
+    used = [name for name in wanted.expressions if name in (*wanted.objectives, *wanted.limits)]
+    aim = f"The aim is to {', and to '.join(goals)}{f', with {series(limits)}' if limits else ''}."
+    return " ".join([aim, *meaning_sentences(results, used)])
 
 
 def optimum_sentences(results: Results) -> list[str]:
@@ -52,20 +60,20 @@ def optimum_sentences(results: Results) -> list[str]:
     optimum, wanted = results.optimum, results.wanted
     counts = optimum["verdict"].value_counts()
     if results.study.searches:
-        several = [f"optimum.csv holds the {len(optimum)} best runs."] * (len(optimum) > 1)
+        several = [f"The {len(optimum)} best runs are in optimum.csv."] * (len(optimum) > 1)
         return [
             *(answer.answer_sentences(results) if len(optimum) == 1 else several),
             search_sentence(results),
         ]
     if len(optimum) > 1:
         tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-        return [f"optimum.csv holds {len(optimum)} proposals: {tally}."]
+        return [f"There are {len(optimum)} proposed settings in optimum.csv: {tally}."]
     if optimum.empty or REFUTED in counts:
         return []
     values, inputs = answer.values_of_optimum(results), results.data.input_names
     outcome = dict.fromkeys(name for name in (*wanted.objectives, *wanted.limits) if name not in inputs)
     basis = "simulated:" if answer.was_run(results) else "predicted:"
-    check = {CONFIRMED: " Its check run bears it out.", UNCHECKED: " No run has confirmed it."}
+    check = {CONFIRMED: " A check run confirms it.", UNCHECKED: " No run has confirmed it."}
     return [
         f"The proposed optimum: {answer.listing(results, values, inputs)}"
         + f"; {basis} {answer.listing(results, values, outcome)}" * bool(outcome)
@@ -77,10 +85,12 @@ def optimum_sentences(results: Results) -> list[str]:
 def _add_check(optimum: pd.DataFrame, results: Results, exhibits: Exhibits) -> None:
     checker = "the simulator"
     if results.study.physics:
-        checker = "the calibrated simulator, without the correction toward the table"
+        checker = "the calibrated simulator, without its correction towards the data"
     for name, horizon in results.data.horizons.items():
         if (never := Span.of(optimum[f"{name}_simulated"].to_numpy(), horizon).is_open).any():
-            exhibits.text(f"{name} is only a bound in {never.sum()} of the {len(optimum)} check runs.")
+            exhibits.text(
+                f"{results.label(name)} is only a bound in {never.sum()} of the {len(optimum)} check runs."
+            )
             optimum = optimum.assign(**{f"{name}_simulated": optimum[f"{name}_simulated"].mask(never)})
     for response in results.data.responses:
         known = optimum.dropna(subset=f"{response.name}_simulated")
@@ -96,10 +106,11 @@ def _add_check(optimum: pd.DataFrame, results: Results, exhibits: Exhibits) -> N
             median, worst = percent((gap / simulated.abs()).median()), percent((gap / simulated.abs()).max())
         else:
             median, worst = (f"{number(size)} {response.unit}".strip() for size in (gap.median(), gap.max()))
+        spread, checks = f"a median of {median}, and by {worst} at most", counted(len(known), "check")
         exhibits.text(
-            f"{response.display_name}: predicted within {median} (median; worst {worst})",
-            f"of {checker}.",
-            f"{inside.sum()} of {len(known)} lie inside their intervals.",
+            f"{response.display_name} was checked against {checker}.",
+            f"The prediction differs from it by {median if len(known) == 1 else spread}.",
+            f"The 90% prediction interval contains the checked value in {inside.sum()} of {checks}.",
         )
     caption = "The proposals' predictions, with 90% intervals, against their simulated values."
     exhibits.figure("optimum_check", against_simulation(optimum, results.data.responses), caption)
@@ -111,7 +122,11 @@ def _add_trade_offs(proposals: pd.DataFrame, simulated: bool, results: Results, 
     objectives, basis = wanted.objectives, "simulated" if simulated else "predicted"
     if len(objectives) > 1:
         figure = trade_offs(runs, proposals, results.titles(objectives), f"Proposals, {basis}")
-        exhibits.figure("trade_offs", figure, "The proposals among the study's own runs.")
+        exhibits.figure(
+            "trade_offs",
+            figure,
+            "The trade-offs between the objectives: the best settings, and the study's earlier runs.",
+        )
     elif wanted.for_each:
         figure = best_by_case(proposals, next(iter(objectives)), list(wanted.for_each), results.titles(runs))
         exhibits.figure("optimum", figure, "The best value in each case that can meet the limits.")
@@ -121,17 +136,24 @@ def _add_trade_offs(proposals: pd.DataFrame, simulated: bool, results: Results, 
             volumes = [hypervolume(points, ref=before.max(axis=0)) for points in (before, after)]
             if volumes[0] > 0:
                 exhibits.text(
-                    f"As {basis}, the {len(after)} proposals dominate {volumes[1] / volumes[0]:.3f}",
-                    f"times the hypervolume of the {len(before)} runs, measured from the runs' worst values.",
+                    f"On all objectives together, the best settings, as {basis}, score "
+                    f"{volumes[1] / volumes[0]:.3f}",
+                    f"times as high as the {len(before)} earlier runs. The score is the volume between a "
+                    "set's",
+                    "best trade-offs and the runs' worst values, so a ratio above 1 is a gain.",
                 )
 
 
 def add_optimum(results: Results, exhibits: Exhibits) -> None:
     unless = ", unless the verdict is uncertain" * (UNCERTAIN in results.optimum["verdict"].to_numpy())
-    caution = f"Limits are met at the cautious end of the 90% intervals{unless}. " * bool(
-        results.wanted.limits
+    caution = (
+        f"Each limit is met even at the unfavourable end of the 90% prediction interval{unless}. "
+        * bool(results.wanted.limits)
     )
-    caution += "Settings keep to the data's region, and a gain counts only as far as the model is sure of it."
+    caution += (
+        "Only settings within the region of the data are proposed, and a predicted gain is discounted by its "
+        "uncertainty."
+    )
     exhibits.text(aim_of(results), *[caution] * (not results.study.searches))
     exhibits.paragraphs(
         [*optimum_alarms(results, brief=False), *optimum_sentences(results), *cautions(results)]
@@ -159,16 +181,18 @@ def add_next_runs(results: Results, exhibits: Exhibits) -> None:
     if runs.empty:
         exhibits.text("Every setting that the inputs' levels allow has been run.")
         return
-    how = "Copy it out of results/ and list the copy under extra_runs."
+    how = (
+        "To have them run, copy that file out of results/ and list the copy under `extra_runs` in the config."
+    )
     if results.study.source == "table":
         how = "Run them, and add them to the table." + " `tundish next` adds a round for you." * (
             not (results.data.has_wholes or results.study.fidelity)
         )
     aimed = read_json(results.file("work/next_runs.json"))["for_the_objective"]
-    serving, learning = "are expected to gain most on the best so far", "would most reduce the model's error"
+    serving, learning = "to improve most on the best result so far", "to reduce the model's error most"
     if aimed in (0, len(runs)):
-        what = f"the {len(runs)} runs that {serving if aimed else learning}, best first"
+        what = f"chosen {serving if aimed else learning}" + ", best first" * (len(runs) > 1)
     else:
-        what = f"{len(runs)} runs: first the {aimed} that {serving}, then those that {learning}"
-    exhibits.text(f"next_runs.csv holds {what}.", how)
+        what = f"first {aimed} chosen {serving}, then {len(runs) - aimed} chosen {learning}"
+    exhibits.text(f"The file next_runs.csv lists {counted(len(runs), 'run')}, {what}.", how)
     exhibits.table("next_runs", runs, "Proposed next runs.", digits=results.digits(runs, 6))

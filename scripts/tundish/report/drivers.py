@@ -12,13 +12,14 @@ from tundish.report.curves import add_curve_drivers
 from tundish.report.exhibits import Exhibits
 from tundish.report.fields import add_field_drivers
 from tundish.report.results import HEADINGS, Results
+from tundish.report.shares import why_shares_differ
 from tundish.report.wrongness import stated
 
 MOST_INPUTS = 12  # in one figure
 MEASURES = {
-    "first_order": "Sobol first order",
-    "total": "Sobol total",
-    "contribution": "ANOVA",
+    "first_order": "Sobol, first order",
+    "total": "Sobol, total",
+    "contribution": "ANOVA contribution",
     "garson": "Garson",
     "connection": "Connection weights",
 }
@@ -27,6 +28,11 @@ MEASURES = {
 def _named(results: Results, inputs: str) -> str:
     """One input, or several that count as one."""
     return " + ".join(map(results.label, [inputs] if inputs in results.variables else inputs.split(" + ")))
+
+
+def _share(fraction: float) -> str:
+    """Rounded once, or 21.49% would read 22%."""
+    return percent(round(fraction, 2 if fraction >= 0.1 else 3))
 
 
 def _side_by_side(sensitivity: pd.DataFrame, results: Results) -> pd.DataFrame:
@@ -44,7 +50,10 @@ def _side_by_side(sensitivity: pd.DataFrame, results: Results) -> pd.DataFrame:
 def add_drivers(results: Results, exhibits: Exhibits) -> None:
     for name in results.unskilled:
         label, guess = results.label(name), stated(results, name).guess
-        exhibits.text(f"The model of {label} hardly beats {guess}, so it cannot say which inputs matter.")
+        exhibits.text(
+            f"The model of {label} is hardly better than guessing {guess}, so it cannot say which inputs "
+            "matter."
+        )
     sensitivity = results.table("sensitivity.csv", ["together"])
     ranks = set(sensitivity["response"]) - set(results.unskilled)
     responses = [response for response in results.outputs if response.name in ranks]
@@ -58,35 +67,41 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
     leading = ranked.groupby("response").head(MOST_INPUTS)
     for response in responses:
         top = leading[leading["response"] == response.name].head(3)
-        shares = ", ".join(
-            f"{_named(results, row.input)} ({percent(round(row.total, 3))})" for row in top.itertuples()
-        )
-        exhibits.text(f"{response.display_name} depends most on {shares}, by total Sobol index.")
+        parts = [f"{_named(results, row.input)} ({_share(row.total)})" for row in top.itertuples()]
+        exhibits.text(f"{response.display_name} depends most on {series(parts)}.")
+    exhibits.text(
+        "Each percentage is the input's total Sobol index: the share of the response's variance that it "
+        "causes, alone or together with other inputs."
+    )
     for names in by_input["together"].dropna().unique():
         exhibits.text(
             f"{_named(results, names)} move together in the table, so they count as one. Any of them may be "
-            "the one that acts, so their range goes down to 0."
+            "the one that acts, so the low end of each one's share is 0."
         )
     exhibits.paragraphs(confounding_notes(results.data))
 
     caption = (
         "Sobol indices of the recommended model, with settings spread evenly over the region. "
-        "The black lines cover the sampling error and the model's own held-out error."
+        "The black lines show their uncertainty, from sampling and from the model's own error."
     )
     if logs := [v.display_name for v in responses if v.name in results.decades]:
         caption += f" For {series(logs)} they are shares of the logarithm's variance."
     bars = leading.assign(input=[_named(results, name) for name in leading["input"]])
     exhibits.figure("sobol", sobol_bars(bars, responses), caption)
-    headings = HEADINGS | MEASURES | {name + end: end[1:] for name in MEASURES for end in ("_low", "_high")}
+    headings = (
+        HEADINGS | MEASURES | {name + end: end[1:].title() for name in MEASURES for end in ("_low", "_high")}
+    )
     table = _side_by_side(ranked, results)
-    caption = "Measures of importance, each with its range."
+    exhibits.paragraphs(filter(None, [why_shares_differ(results, table)]))
+    caption = (
+        "Each input's importance, by several measures. Shares are fractions of 1. Low and High give the "
+        "range of the measure to their left."
+    )
     if "garson" in table:
         caption += f" Garson and connection weights are medians over {SEEDS} seeds of the study's network."
     if "contribution_low" in table:
-        headings["contribution"] = "ANOVA, logarithmic"
-        caption += " The ANOVA's are logarithmic contributions, with their range over the arrays."
-    if "contribution" in table:
-        caption += " The ANOVA's shares leave out interactions and the error, so they need not add up to 1."
+        headings["contribution"] = "Logarithmic contribution"
+        caption += " The range of a logarithmic contribution is over the design's arrays."
     exhibits.table("importance", table.round(3), caption, headings)
 
     effects = results.table("work/effects.csv")
@@ -98,19 +113,21 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
         is_log = response.name in results.decades
         figure = effect_curves(effects[effects["response"] == response.name], response, inputs, is_log)
         caption = (
-            f"{response.display_name} against each input, averaged{' by the logarithm' * is_log} over the "
-            "others. The band holds the middle 80% of their settings."
+            f"{results.quantity(response.name)} against each input, averaged{' on a log scale' * is_log} "
+            "over the other inputs. The band covers the middle 80% of the predictions as those vary."
         )
         if results.model.domain.ties:
-            caption += " Inputs that are tied to it follow it."
+            caption += " Inputs that must move together, as in a mixture, do so here."
         exhibits.figure(results.file_name("effects", response), figure, caption)
     if len(grids := results.table("work/contours.csv", ["x_input", "y_input"])):
         pairs = grids.drop_duplicates("response").itertuples()
         shares = "; ".join(
-            f"{results.label(p.x_input)} with {results.label(p.y_input)}, {percent(round(p.interaction, 3))}"
+            f"for {results.label(p.response)}, {results.label(p.x_input)} with {results.label(p.y_input)} "
+            f"({_share(p.interaction)})"
             for p in pairs
         )
         caption = (
-            f"The strongest two-input interaction of each response, and its share of the variance: {shares}."
+            "Each response over the two inputs that interact most strongly, averaged over the other inputs. "
+            f"In brackets is that interaction's share of the variance: {shares}."
         )
         exhibits.figure("contours", contours(grids, results.variables, results.decades), caption)

@@ -1,9 +1,12 @@
 """The report's part on sweeps and comparisons of the configured network."""
 
+from collections import Counter
+
 import pandas as pd
 
 from tundish.common.wording import series
 from tundish.config.keys.training import Experiment, RowChoice
+from tundish.doe.guideline import FITTED_PF
 from tundish.fitting.trainers.recipe import TRAINERS
 from tundish.plots.experiments import error_by_setting
 from tundish.report.exhibits import Exhibits
@@ -11,22 +14,41 @@ from tundish.report.results import HEADINGS, RELATIVE, Results
 from tundish.validation.folds import LATER
 
 NAMES = HEADINGS | {
-    "rmse_low": "Best seed",
-    "rmse_high": "Worst seed",
+    "rmse_low": "RMSE, best seed",
+    "rmse_high": "RMSE, worst seed",
     "stopped": "Why the fits stopped",
     "inputs": "Inputs",
     "count": "Number of inputs",
-    "trainer": "Trainer",
+    "trainer": "Training algorithm",
     "population": "Population (0: no genetic start)",
     "lr": "Learning rate",
-    "suffices": "Suffices",
-    "fewest": "Fewest",
-    "qualifying": "Sizes that qualify",
+    "suffices": "Accurate enough",
+    "fewest": "Smallest such set",
+    "qualifying": "Sizes that meet the limits",
     "best_hidden": "Best size",
-    "least_re_max": "Least RE_MAX",
-    "best_three_from": "Best three from",
-    "best_three_to": "to",
+    "least_re_max": "Largest relative error, lowest of any size",
+    "best_three_from": "Best three sizes, first",
+    "best_three_to": "Best three sizes, last",
 }
+ALGORITHMS = {
+    "trainbr": "Bayesian regularisation",
+    "traingdx": "gradient descent with momentum and an adaptive rate",
+    "trainlm": "Levenberg-Marquardt",
+    "trainrp": "resilient backpropagation",
+    "trainscg": "scaled conjugate gradient",
+}
+STOPS = {
+    "epochs": "epoch limit",
+    "goal": "error goal met",
+    "min_grad": "gradient vanished",
+    "mu_max": "no step lowered the error",
+    "max_fail": "early stopping",
+}
+
+
+def algorithm(trainer: str) -> str:
+    """With MATLAB's name for it, which the config and the papers use."""
+    return f"{ALGORITHMS[trainer]} ({trainer})" if trainer in ALGORITHMS else trainer
 
 
 def _summary(scores: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
@@ -44,27 +66,67 @@ def _held_out(test: str | RowChoice, results: Results) -> str:
     if test == LATER:
         return "predicting each stretch of the log from the rows before it"
     if isinstance(test, str):
-        return f"leaving one {test} out at a time"
+        group = test == "group" and results.study.group
+        return f"leaving one {results.label(group) if group else test} out at a time"
+    if marked := results.terms.get(f"{test.column} = {test.equals}"):
+        return f"tested on {marked.meaning}"
     if test.column:
-        return f"on the rows with {test.column} = {test.equals}"
-    return f"on rows {test.first} to {test.last}"
+        return f"tested on the rows that have {test.equals} in the column “{test.column}”"
+    return f"tested on rows {test.first} to {test.last}"
+
+
+def _described(experiment: Experiment, results: Results) -> str:
+    varied = {"hidden": "hidden nodes", "lr": "learning rate", "trainer": "training algorithm"}
+    by = "".join(f" by {varied.get(key, key)}" for key in list(experiment.settings[0].columns)[:1])
+    return f"network{by}, {_held_out(experiment.test, results)}"
+
+
+def experiment_names(results: Results) -> dict[str, str]:
+    """What each one does, for readers who have not seen the config. No two are alike."""
+    names = {name: _described(each, results) for name, each in results.study.experiments.items()}
+    counts = Counter(names.values())
+    return {name: text + f" (“{name}” in the config)" * (counts[text] > 1) for name, text in names.items()}
 
 
 def _add_experiment(name: str, experiment: Experiment, results: Results, exhibits: Exhibits) -> None:
     first = experiment.settings[0]
     keys, trainer = list(first.columns), first.recipe.trainer
     summary = _summary(results.table(f"{name}/scores.csv"), keys)
-    seeds = f", over {experiment.repeats} seeds (median, best and worst)" if experiment.repeats > 1 else ""
-    network = "The configured network" + ("" if keys == ["trainer"] else f" ({trainer})")
-    caption = f"{network}, {_held_out(experiment.test, results)}{seeds}."
+    caption = f"Errors of the study's {_described(experiment, results)}."
+    caption += f" It is trained by {algorithm(trainer)}." * (keys != ["trainer"])
+    caption += f" Errors are medians over {experiment.repeats} seeds." * (experiment.repeats > 1)
     if keys and keys[0] not in ("hidden", "trainer", "population", *TRAINERS[trainer].options):
-        caption += f" {trainer} has no option {keys[0]}, so its value changes nothing."
+        caption += (
+            f" That algorithm does not use the setting “{NAMES.get(keys[0], keys[0])}”, so its value changes "
+            "nothing."
+        )
     if keys and not results.study.paper:  # a paper's own figures show these
         figure = error_by_setting(summary, keys[0], NAMES.get(keys[0], keys[0]), results.data.responses)
         exhibits.figure(name, figure, caption)
     if experiment.repeats == 1:
         summary = summary.drop(columns=["rmse_low", "rmse_high"])
-    exhibits.table(name, summary, caption, NAMES, RELATIVE)
+    stops = {
+        text: ", ".join(STOPS.get(each, each) for each in text.split(", ")) for text in summary["stopped"]
+    }
+    wording = {"stopped": stops, "trainer": {each: algorithm(each) for each in TRAINERS}}
+    exhibits.table(name, summary, caption, NAMES, RELATIVE, wording=wording)
+
+
+def _add_guideline(results: Results, exhibits: Exhibits) -> None:
+    names = {
+        "significant": "Inputs that carry 90% of the main effects",
+        "pf": "Their share of all inputs (%)",
+        "pf_used": "Share used (%)",
+        "lowest": "Fewest nodes",
+        "highest": "Most nodes",
+    }
+    caption = (
+        "The number of hidden nodes that the guideline of Hou et al. (2019) suggests. It goes by the share "
+        "of the inputs that carry 90% of the main effects. It was fitted on one study, for shares of "
+        f"{FITTED_PF[0]:g}% to {FITTED_PF[1]:g}%, so the share that is used is kept within that range."
+    )
+    if len(table := results.table("guideline.csv", ["significant"])):
+        exhibits.table("guideline", table, caption, HEADINGS | names)
 
 
 def add_experiments(results: Results, exhibits: Exhibits) -> None:
@@ -77,14 +139,19 @@ def add_experiments(results: Results, exhibits: Exhibits) -> None:
     for name, experiment in results.study.experiments.items():
         if name == "subsets":
             held_out = _held_out(experiment.test, results)
-            caption = f"Each set of inputs, {held_out}, as the mean over its sizes and seeds."
+            caption = (
+                f"Errors of the study's network with each set of inputs, {held_out}. They are means over the "
+                "hidden-layer sizes and seeds."
+            )
             exhibits.table(name, results.table("subsets/summary.csv", ["inputs"]), caption, NAMES, RELATIVE)
         else:
             _add_experiment(name, experiment, results, exhibits)
         if name == "sweep":
             caption = (
-                "The sizes that meet the criteria, and the best reached. The best size is picked on these "
-                "same errors, so they flatter it."
+                "The hidden-layer sizes that meet any error limits, and the errors of the best size. That "
+                "size is picked on these same errors, so they are optimistic."
             )
             table = results.table("sweep/summary.csv", ["qualifying"]).dropna(axis="columns", how="all")
             exhibits.table("sweep_sizes", table, caption, NAMES, RELATIVE)
+    if results.study.network and results.study.factors:
+        _add_guideline(results, exhibits)

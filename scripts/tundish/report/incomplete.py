@@ -14,7 +14,7 @@ MOST_BOUNDS = 3  # that a sentence names
 
 def _known(scalar: Scalar) -> str:
     span = scalar.span
-    texts = [as_text(a, b, "{:g}".format) for a, b in np.unique(np.transpose(span)[span.is_open], axis=0)]
+    texts = [as_text(a, b, "{:.12g}".format) for a, b in np.unique(np.transpose(span)[span.is_open], axis=0)]
     listed = " or ".join(texts[:MOST_BOUNDS]) + " and others" * (len(texts) > MOST_BOUNDS)
     return f"{listed} {scalar.variable.unit}".strip()
 
@@ -27,24 +27,28 @@ def bound_sentences(results: Results) -> Iterator[str]:
         if count and variable.horizon:
             feature = results.study.features[variable.name]
             yield (
-                f"In {count} of the {len(scalar.values)} runs, {feature.curve} never reaches "
-                f"{feature.number:g}, so {variable.name} is only known to be {_known(scalar)}. Its model "
-                "takes those runs as bounds. No prediction goes past that, so one near it may mean never."
+                f"In {count} of the {len(scalar.values)} runs, {results.label(feature.curve)} never reaches "
+                f"{results.as_typed(feature.curve, feature.number)}, so {variable.display_name} is only "
+                f"known to be {_known(scalar)}. The model treats those results as bounds. No prediction goes "
+                "past that value, so a prediction near it may mean that the level is never reached."
             )
         elif count:
             typed.append(f"{variable.display_name} in {share} rows ({_known(scalar)})")
     if typed:
         yield (
-            f"Only a bound is known for {series(typed, 6)}. The fit takes them as bounds, and one counts as "
-            "an error only where a prediction breaks it."
+            f"Only a bound is known for {series(typed, 6)}. The model treats these results as bounds: a "
+            "prediction counts as wrong only if it is on the wrong side of the bound."
         )
 
 
 def own_row_sentences(results: Results) -> Iterator[str]:
     data = results.data
     counts = {scalar.variable: np.count_nonzero(~np.isnan(scalar.values)) for scalar in data.scalars}
-    if few := [f"{v.display_name} is in {count}" for v, count in counts.items() if count < len(data.runs)]:
-        yield f"Each response rests on the rows that have it: {series(few, 6)} of the {len(data.runs)}."
+    if few := [f"{count} for {v.display_name}" for v, count in counts.items() if count < len(data.runs)]:
+        yield (
+            f"Each response is fitted to the rows that have a value for it. Of the {len(data.runs)} rows, "
+            f"that is {series(few, 6)}."
+        )
 
 
 def gap_sentences(results: Results) -> Iterator[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tundish import __version__
 from tundish.common import costs
-from tundish.common.wording import counted, number, series
+from tundish.common.wording import counted, series
 from tundish.data.levels import levels_of
 from tundish.doe.plan import describe_design
 from tundish.fitting.grid import is_interpolant
@@ -16,6 +16,7 @@ from tundish.model.kinds import kind_of
 from tundish.report.exhibits import Exhibits
 from tundish.report.fidelity import basis_sentences, correction_sentences
 from tundish.report.incomplete import own_row_sentences
+from tundish.report.meanings import add_responses, response_meanings
 from tundish.report.monotone import kept_sentences, method_sentences
 from tundish.report.results import Results
 from tundish.report.structure import caveat_sentences, found_sentences, region_sentences, untested_sentences
@@ -35,18 +36,20 @@ def _size_notes(rows: int) -> Iterator[str]:
 
 def _typed_sentences(results: Results) -> Iterator[str]:
     if results.decades:
-        yield f"For {series(results.decades)}, they were fitted to the logarithm."
-    counts = {scalar.variable.name: scalar.span.is_open.sum() for scalar in results.data.scalars}
+        yield (
+            f"For {series([*map(results.label, results.decades)])}, the models were fitted to the logarithm."
+        )
+    counts = {scalar.variable.display_name: scalar.span.is_open.sum() for scalar in results.data.scalars}
     if censored := [f"{name} in {counted(count, 'row')}" for name, count in counts.items() if count]:
         yield (
-            f"Results were censored: {series(censored)}. In the blend, each stood at its expected value past "
-            "the bound, from a model of the other rows. In the scores, it counted only where a prediction "
-            "broke the bound."
+            f"Results were censored: {series(censored)}. For fitting, each was replaced by its expected "
+            "value beyond the bound, according to a model of the other rows. In the errors, it counted only "
+            "where a prediction was on the wrong side of the bound."
         )
     for variable in (variable for variable in results.data.responses if variable.outcome):
         yield (
-            f"For {variable.name}, the {variable.measure} was modelled by Gaussian process classifiers with "
-            "a probit link, fitted by expectation propagation."
+            f"For {variable.display_name}, the {variable.measure} was modelled by Gaussian process "
+            "classifiers with a probit link, fitted by expectation propagation."
         )
 
 
@@ -54,30 +57,38 @@ def _model_sentences(results: Results) -> Iterator[str]:
     if physics := results.study.physics:
         constants = results.table("calibration.csv")["constant"]
         yield (
-            f"{len(constants)} constants of {physics.title} were calibrated on the table. "
-            f"Bayesian-regularised networks were fitted to {physics.runs} simulations with them, "
-            "and a Gaussian process to the difference from the table."
+            f"{counted(len(constants), 'constant')} of {physics.title} "
+            f"{'were' if len(constants) > 1 else 'was'} calibrated on the table. Bayesian-regularised "
+            f"networks were fitted to {physics.runs} runs of the calibrated simulator, and a Gaussian "
+            "process to the difference between the table and the simulator."
         )
         if not (results.data.curves and results.data.scalars):
             return
-        yield "That served the curves. The single numbers were modelled without it."
+        yield (
+            "That applies to the curves. The responses that are single numbers were modelled without the "
+            "simulator."
+        )
     numbers = [response for response in results.model.responses if not response.variable.outcome]
     if numbers or len(results.model.others) > len(results.model.fields):
         yield (
             "Ensembles of Bayesian-regularised tanh networks, polynomial response surfaces"
             + (" and Gaussian processes" if len(results.data.runs) <= costs.LARGE else "")
-            + ", with and without logarithms and roots where the values allow them, were blended by their "
-            "errors in an inner cross-validation. Each was kept near the weighted median of all."
+            + (
+                ", with and without logarithms and roots where the values allow them, were blended by their "
+                "errors in an inner cross-validation. Each model's prediction was kept near the weighted "
+                "median of all predictions."
+            )
         )
     yield from _typed_sentences(results)
     for response in numbers:
-        name, terms = response.variable.name, kind_of(response).describe(response, len(results.data.inputs))
+        name = response.variable.display_name
+        terms = kind_of(response).describe(response, len(results.data.inputs))
         if is_surface(response.terms):
             yield f"For {name}, no blend clearly beat a second-order response surface, which was kept."
         elif is_interpolant(response.terms):
             yield (
-                f"For {name}, a tensor-product polynomial through all runs was expected to err less than any "
-                f"blend, and was kept ({response.terms[0].description})."
+                f"For {name}, a tensor-product polynomial through all runs was expected to have a smaller "
+                f"error than any blend, and was kept ({response.terms[0].description})."
             )
         else:
             parts = "; ".join(f"{weight:.2f} × {text}" for text, weight in terms)
@@ -91,7 +102,9 @@ def _model_sentences(results: Results) -> Iterator[str]:
     kinds = {output.variable.name: output.kind for output in results.data.outputs}
     for model in results.model.others:
         name, terms = model.variable.name, kind_of(model).describe(model, len(results.data.inputs))
-        yield f"The {kinds[name]} {name} was modelled by {series([text for text, _ in terms])}."
+        yield (
+            f"The {kinds[name]} {results.label(name)} was modelled by {series([text for text, _ in terms])}."
+        )
 
 
 def _validation_sentences(results: Results) -> Iterator[str]:
@@ -107,7 +120,9 @@ def _validation_sentences(results: Results) -> Iterator[str]:
         for row in rows.itertuples():
             measure, value = stated(results, row.response).as_measured(row)
             by_measure.setdefault(measure, []).append(f"{value} for {results.label(row.response)}")
-        errors = "; ".join(f"{measure} {', '.join(values)}" for measure, values in by_measure.items())
+        errors = "; ".join(
+            f"{measure} {series(values, len(values))}" for measure, values in by_measure.items()
+        )
         yield f"Nested {rows['method'].iloc[0]} cross-validation over {held} gave {errors}."
 
 
@@ -120,27 +135,28 @@ def methods_paragraph(results: Results) -> str:
     if study.searches:
         now, then = (sum(len(level.runs) for level in levels_of(own)) for own in (data, results.planned))
         sentences.append(
-            f"{now - then} further runs came from a search by the "
+            f"{counted(now - then, 'further run')} came from a search by the "
             "constrained expected improvement of Gaussian processes."
         )
+    outputs, inputs = (series([v.title for v in own], len(own)) for own in (results.outputs, data.inputs))
     sentences.append(
-        f"A surrogate of {', '.join(v.title for v in results.outputs)} was fitted to {len(data.runs)} rows "
-        f"of {', '.join(v.title for v in data.inputs)} with Tundish {__version__} (seed {study.seed})."
+        f"A surrogate model of {outputs} was fitted to {len(data.runs)} rows with Tundish {__version__} "
+        f"(seed {study.seed}). Its input{'s were' if len(data.inputs) > 1 else ' was'} {inputs}."
     )
-    sentences += [*own_row_sentences(results), *correction_sentences(results)]
+    sentences += [*response_meanings(results), *own_row_sentences(results), *correction_sentences(results)]
     sentences += [*_model_sentences(results), *method_sentences(results), *_size_notes(len(data.runs))]
     sentences += [*found_sentences(results), *untested_sentences(results)]
     sentences += _validation_sentences(results)
     sentences.append(
-        "All scaling, fitting, model choice and calibration of the 90% prediction intervals was repeated "
-        "inside each fold."
+        "Scaling, fitting, the choice of model and the sizing of the 90% prediction intervals were all "
+        "repeated inside each fold."
     )
     sentences += caveat_sentences(results)
     if study.calibrate:
         sentences.append(
-            f"The values of {series(study.calibrate.unknowns)} were inferred from measurements through the "
-            "surrogate, by sequential Monte Carlo from even priors over their ranges, allowing for noise "
-            "and for the surrogate's error."
+            f"The values of {series([*map(results.label, study.calibrate.unknowns)])} were inferred from "
+            "measurements through the surrogate, by sequential Monte Carlo from uniform priors over their "
+            "ranges, allowing for noise and for the surrogate's error."
         )
     return " ".join(sentences)
 
@@ -156,11 +172,12 @@ def add_notes(results: Results, exhibits: Exhibits) -> None:
     exhibits.paragraphs(_size_notes(len(data.runs)))
     x = np.vstack([level.x for level in levels_of(data)])
     ranges = [
-        ", ".join(v.levels) or f"{number(low, 4)} to {number(high, 4)}"
+        ", ".join(v.levels) or f"{results.printed(v.name, low, 4)} to {results.printed(v.name, high, 4)}"
         for v, low, high in zip(data.inputs, x.min(axis=0), x.max(axis=0), strict=True)
     ]
     table = pd.DataFrame([(v.name, v.label, v.unit) for v in data.inputs], columns=["name", "label", "unit"])
-    headings = {"name": "Name in files", "label": "Input", "unit": "Unit", "range": "In the data"}
+    headings = {"name": "Name in files", "label": "Input", "unit": "Unit", "range": "Range in the data"}
+    add_responses(results, exhibits)
     exhibits.table("inputs", table.assign(range=ranges), "The inputs.", headings)
 
 

@@ -39,9 +39,10 @@ def _disagreement(results: Results, found: Reversal) -> str:
     return (
         f"The data disagree that {results.label(response)} is {word} with {results.label(name)}. A model "
         f"without `monotone` {'falls' if word == 'rising' else 'rises'} by "
-        f"{results.amount(response, found.size, 2)} as {results.label(name)} goes from {start} to {end}"
-        f"{f' ({place})' * (len(others) > 1)}, and its error explains about "
-        f"{results.amount(response, found.allowed, 2)}. Predictions obey the key, so check it and the runs."
+        f"{results.amount(response, found.size, 2)} as {results.label(name)} goes from {start} to "
+        f"{end}{f' ({place})' * (len(others) > 1)}, and its error could explain only about "
+        f"{results.amount(response, found.allowed, 2)}. Predictions follow `monotone` regardless, so check "
+        "that setting and the runs."
     )
 
 
@@ -66,4 +67,4 @@ def method_sentences(results: Results) -> Iterator[str]:
             means = "small corrections offset the contrary slopes that a search of the region found"
         else:
             means = "a search of the region found no contrary slope in its model"
-        yield f"{response} was constrained to be {how}: {means}."
+        yield f"{results.label(response)} was constrained to be {how}: {means}."

@@ -1,5 +1,6 @@
 """The report's first screen: what the study predicts, how wrong that is, what matters and what is best."""
 
+import re
 from collections.abc import Iterator
 
 import pandas as pd
@@ -15,6 +16,7 @@ from tundish.report.decisions import aim_of
 from tundish.report.exhibits import Exhibits
 from tundish.report.fidelity import basis_sentences
 from tundish.report.incomplete import bound_sentences, gap_sentences
+from tundish.report.meanings import kind_in_words, meaning_of
 from tundish.report.results import Results
 from tundish.report.scatter import risks
 from tundish.report.taguchi import best_sentences
@@ -26,20 +28,21 @@ NOTABLE = 0.1  # a share of the variance
 SOURCES = {"table": "in a table", "simulator": "of a simulator", "solver": "of a solver"}
 
 
-def _predicts(results: Results) -> str:
-    data, curves = results.data, {curve.variable: curve.along for curve in results.data.curves}
-    outputs = [
-        (v.title if v.outcome else v.display_name)
-        + (f" (a curve along {results.label(curves[v].name)})" if v in curves else "")
-        + " (a field)" * any(v == field.variable for field in data.fields)
-        for v in results.outputs
-    ]
+def _predicts(results: Results) -> list[str]:
+    """A line for each response, if there are few and there is more to say of them than a label."""
+    data, kinds = results.data, {v: kind_in_words(results, v) for v in results.outputs}
+    notes = {v: ", ".join(filter(None, [v.unit, kind])) for v, kind in kinds.items()}
+    outputs = [v.display_name + f" ({note})" * bool(note) for v, note in notes.items()]
     few = len(data.inputs) <= NAMED_INPUTS
     inputs = series([v.title for v in data.inputs]) if few else counted(len(data.inputs), "input")
     runs = counted(len(data.runs), "run" if data.has_wholes or results.study.factors else "row")
-    basis = f"It rests on {runs} {SOURCES[results.study.source]}."
+    basis = f"The model is fitted to {runs} {SOURCES[results.study.source]}."
     basis = " ".join(basis_sentences(results)) or basis
-    return f"{series(outputs, MOST_RESPONSES + 1)}, from {inputs}. {basis}"
+    meanings = [meaning_of(results, v.name) for v in results.outputs]
+    if any(meanings) and len(outputs) <= MOST_RESPONSES + 1:
+        lines = [name + f": {text}" * bool(text) + "." for name, text in zip(outputs, meanings, strict=True)]
+        return [*lines, f"From {inputs}. {basis}"]
+    return [f"{series(outputs, MOST_RESPONSES + 1)}, from {inputs}. {basis}"]
 
 
 def _errors(results: Results) -> Iterator[str]:
@@ -47,18 +50,31 @@ def _errors(results: Results) -> Iterator[str]:
     briefs = {v: stated(results, v.name).in_brief(scores.loc[v.name]) for v in results.outputs}
     if parts := [text for v, text in briefs.items() if not v.outcome]:
         question, errors = next(iter(results.questions.values())), series(parts, MOST_RESPONSES + 1)
-        yield f"For {question[0].lower()}{question[1:]}, expect to be off by about {errors}."
+        shares = len(re.findall(r"\([\d.e+-]+%[;)]", errors))
+        brackets = (
+            "",
+            " That percentage is the mean relative error.",
+            " Percentages are mean relative errors.",
+        )
+        yield (
+            f"For {question[0].lower()}{question[1:]}, expect to be off by about {errors}."
+            + brackets[min(shares, 2)]
+        )
     yield from [text for v, text in briefs.items() if v.outcome][:MOST_RESPONSES]
 
 
 def _matters(results: Results, shares: pd.DataFrame) -> Iterator[str]:
+    of_what = " of its variance"  # said of the first share only
     for name in shares.columns[:MOST_RESPONSES]:
         ranked = shares[name].dropna().sort_values(ascending=False, kind="stable", key=tied)
         if ranked.empty or name in results.unskilled:
             yield f"The data cannot say what drives {results.label(name)}."
             continue
         leading = ranked[: max(min(int((ranked >= NOTABLE).sum()), 3 if shares.shape[1] < 3 else 2), 1)]
-        parts = [f"{results.label(own)} ({percent(round(share, 2))})" for own, share in leading.items()]
+        parts = []
+        for own, share in leading.items():
+            parts.append(f"{results.label(own)} ({percent(round(share, 2))}{of_what})")
+            of_what = ""
         yield f"{results.label(name)} depends most on {series(parts)}."
 
 
@@ -69,8 +85,12 @@ def _best(results: Results) -> list[str]:
     optimum, best = results.optimum, ""
     if len(optimum) > 1:
         cases = series([results.label(name) for name in results.wanted.for_each] or [""])
-        what = f"settings, by {cases}" if cases else "settings that trade one aim against another"
-        kind = " Each is a run that was made." * results.study.searches
+        what = (
+            f"settings, for different values of {cases}"
+            if cases
+            else "settings that trade one objective against another"
+        )
+        kind = " Each has been run." * results.study.searches
         best = f"There are {len(optimum)} best {what}. {objective_spans(results)}{kind}"
     elif len(optimum):
         best = best_setting(results)
@@ -85,15 +105,15 @@ def _picture(results: Results, shares: pd.DataFrame, exhibits: Exhibits) -> None
     leading = shares[[v.name for v in held_out]].drop(columns=results.unskilled, errors="ignore").max(axis=1)
     ranked = leading.dropna().sort_values(ascending=False, kind="stable", key=tied)
     inputs = [results.variables[name] for name in ranked.index]
-    caption = "Predictions for runs that the model had not seen."
+    caption = "Predicted against actual values, for held-out runs: those that the model had not seen."
     if any(sides_of(own, v).any() for v, own in held_out.items()):
         caption += " At a ×, the actual value is only a bound."
     if any(v.outcome for v in held_out):
-        caption += " For an outcome, runs of a like chance share a point."
+        caption += " For an outcome, runs with a similar predicted chance are grouped into one point."
     if inputs:
         caption += (
-            " Below, the inputs that matter most. Interactions count for each input in them, so shares can "
-            "pass 100% in all."
+            " Below, each leading input's share of the variance. An interaction counts for each of its "
+            "inputs, so the shares can add up to more than 100%."
         )
     exhibits.figure("overview", overview(held_out, shares, inputs[:MOST_INPUTS], results.decades), caption)
 
@@ -104,7 +124,7 @@ def add_overview(results: Results, exhibits: Exhibits) -> None:
     for sentence in alarms(results):
         exhibits.add("alarm", text=sentence)
     answers = [
-        ("It predicts", "data-notes", [_predicts(results), *gap_sentences(results)]),
+        ("It predicts", "data-notes", [*_predicts(results), *gap_sentences(results)]),
         ("How wrong it is", "error", [*_errors(results), *bound_sentences(results)]),
         ("What matters", "what-matters", list(_matters(results, shares))),
     ]

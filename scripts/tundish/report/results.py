@@ -21,6 +21,7 @@ from tundish.model.response import Link
 from tundish.model.storage import load
 from tundish.model.surrogate import Surrogate
 from tundish.optimise.aims import Values, quantities_in
+from tundish.simulators.terms import PaperTerm, terms_in
 from tundish.validation.folds import LATER, Units
 from tundish.validation.skill import unskilled
 from tundish.validation.unrun import input_held_out
@@ -33,16 +34,16 @@ HEADINGS = {
     "model": "Model",
     "run": "Run",
     "unit": "Unit",
-    "question": "Question",
+    "question": "Predicting",
     "hidden": "Hidden nodes",
     "rmse": "RMSE",
-    "mre": "MRE",
-    "re_max": "RE_MAX",
+    "mre": "Mean relative error",
+    "re_max": "Largest relative error",
     "r2": "R²",
-    "b": "B",
-    "re_max_limit": "RE_MAX limit",
-    "mre_limit": "MRE limit",
-    "b_limit": "B limit",
+    "b": "R²",
+    "re_max_limit": "Limit on the largest",
+    "mre_limit": "Limit on the mean",
+    "b_limit": "Limit on R²",
 }
 RELATIVE = ("mre", "re_max", "coverage", "mre_limit", "re_max_limit", "least_re_max", "called_right")
 
@@ -109,7 +110,9 @@ class Results:
         """By validation scheme, the question that its error answers. That of a new setting is first."""
         held = {scheme: k for scheme in self.units.schemes if (k := input_held_out(scheme)) is not None}
         names = {scheme: self.label(self.planned.input_names[k]) for scheme, k in held.items()}
-        return self._usual_questions | {key: f"A {name} that was never run" for key, name in names.items()}
+        return self._usual_questions | {
+            key: f"A level of {name} that was never run" for key, name in names.items()
+        }
 
     @property
     def _usual_questions(self) -> dict[str, str]:
@@ -119,7 +122,8 @@ class Results:
             return {"row": "A new run"}
         if not self.study.group:
             return {"group": "A new condition", "row": "A new point on a known curve"}
-        return {"group": f"A new {self.study.group}", "row": f"A new run of a known {self.study.group}"}
+        group = self.label(self.study.group)
+        return {"group": f"A new {group}", "row": f"A new run of a known {group}"}
 
     @cached_property
     def held_out(self) -> pd.DataFrame:
@@ -156,8 +160,14 @@ class Results:
         every = len(analyses)
         return [text if len(own) == every else f"For {series(own)}: {text}" for text, own in names.items()]
 
+    @cached_property
+    def terms(self) -> dict[str, PaperTerm]:
+        models = (model.name for model in (self.study.simulator, self.study.physics) if model)
+        return terms_in(*models, self.study.paper)
+
     def _declared(self, name: str) -> Variable:
-        return Variable(name, self.study.labels.get(name, ""), self.study.units.get(name, ""))
+        label, unit, _ = self.terms.get(name, ("", "", ""))
+        return Variable(name, self.study.labels.get(name, label), self.study.units.get(name, unit))
 
     def variable(self, name: str) -> Variable:
         """An expression may have a label and a unit too."""
@@ -165,6 +175,11 @@ class Results:
 
     def label(self, name: str) -> str:
         return self.variable(name).display_name
+
+    def quantity(self, name: str) -> str:
+        """The label of what a value or a limit is of. For an outcome, that is a chance."""
+        variable = self.variable(name)
+        return variable.title if variable.outcome else variable.display_name
 
     def titles(self, names: Iterable[str]) -> dict[str, str]:
         return {name: self.variable(name).title for name in names}
@@ -177,7 +192,13 @@ class Results:
     def _ranges(self) -> dict[str, float]:
         columns = dict(zip(self.data.input_names, self.data.x.T, strict=True))
         columns |= {output.variable.name: output.values for output in self.data.outputs}
-        return {name: float(np.nanmax(own) - np.nanmin(own)) for name, own in columns.items() if len(own)}
+        if self.study.optimise and self.wanted.expressions:
+            values = self.quantities(self.data.frame())
+            columns |= {
+                name: pd.to_numeric(values[name], errors="coerce") for name in self.wanted.expressions
+            }
+        known = {name: own[np.isfinite(own)] for name, own in columns.items()}
+        return {name: float(np.ptp(own)) for name, own in known.items() if len(own)}
 
     def shared_digits(self, name: str, value: float) -> int:
         """How many more it needs if it lies far from zero, since its first ones are those of every run."""
@@ -189,6 +210,10 @@ class Results:
 
     def amount(self, name: str, value: float, digits: int = 3) -> str:
         return f"{self.printed(name, value, digits)} {self.variable(name).unit}".strip()
+
+    def as_typed(self, name: str, value: float) -> str:
+        """A number from the config, such as a limit, with all of its digits."""
+        return f"{value:.12g} {self.variable(name).unit}".strip()
 
     def digits(self, table: pd.DataFrame, least: int = 4) -> dict[str, int]:
         """For a table with a column for each input or response."""

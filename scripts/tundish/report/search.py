@@ -24,11 +24,11 @@ def search_sentence(results: Results) -> str:
             int((names[later.index] == level_name(fidelity.best)).sum()),
         )
         levels = (
-            f" {at_best} of its runs had {fidelity.input} at {fidelity.best}, and only such a run can be the "
-            f"answer. All runs together cost as much as {number(spent, 3)} of those."
+            f" {at_best} of its runs had {results.label(fidelity.input)} at {fidelity.best}, and only such a "
+            f"run can be the answer. All runs together cost as much as {number(spent, 3)} runs at that level."
         )
     return (
-        f"The search made {made}, after the design's {len(runs) - len(later)}."
+        f"The search made {made}, after the design's {counted(len(runs) - len(later), 'run')}."
         + f" {failed} of the {len(runs)} gave no result." * bool(failed)
         + levels
         + early * (round(spent, 9) + 1 <= budget)
@@ -50,8 +50,13 @@ def add_progress(results: Results, exhibits: Exhibits) -> None:
     ranked[passed_over] = np.inf
     records = np.isfinite(ranked) & (ranked == np.minimum.accumulate(ranked))
     best = pd.DataFrame({name: values[name] for name in wanted.objectives}).where(records).ffill()
-    caption = f"Every run of the search{' at the best level' * bool(fidelity)}, in order."
+    caption = (
+        f"Every run of the search{' at the best level' * bool(fidelity)}, in order. The line is the best "
+        "result so far."
+    )
     caption += " A run that gave only a bound has no mark." * bool(values.spans.keys() & wanted.objectives)
-    caption += " The line is the best of all cases." * bool(wanted.for_each)
-    caption += " Runs that beat the line were lucky, or not sure to hold." * bool(passed_over.any())
+    caption += " It is taken over all cases." * bool(wanted.for_each)
+    caption += " A run that beats the line does so by noise, or is not certain to meet the limits." * bool(
+        passed_over.any()
+    )
     exhibits.figure("search", progress(runs, best, results.titles(wanted.objectives)), caption)

@@ -15,6 +15,7 @@ _FIELDS = ("validation_fields.csv", "work/field_views.npz")
 _VALIDATION = ("validation.csv", "validation_predictions.csv", "validation_curves.csv", *_FIELDS)
 _OPTIMUM = ("optimum.csv", "work/optimum_notes.json", "search.csv", "reliability.csv")
 _DRIVERS = ("sensitivity*.csv", "importance.csv", "anova.csv", "work/*effects.csv", "work/contours.csv")
+_EXPERIMENTS = ("*/scores.csv", "*/summary.csv", "guideline.csv")
 _SETTINGS = ("next_runs.csv", "optimum.csv", "work/confirm_runs.csv")
 
 
@@ -41,7 +42,7 @@ SECTIONS = (
     ),
     Section("Error", "accuracy.add_errors", _VALIDATION),
     Section("What matters", "drivers.add_drivers", (*_DRIVERS, *_VALIDATION)),
-    Section("Main effects and ANOVA", "design.add_design", ("guideline.csv", "optimum.csv")),
+    Section("Main effects and ANOVA", "shares.add_anova", ["optimum.csv", "validation.csv"]),
     Section("What to run next", "decisions.add_next_runs", ("next_runs.csv", "work/next_runs.json")),
     Section(FINDINGS),
     Section(CLAIMS),
@@ -49,9 +50,10 @@ SECTIONS = (
     Section(PAPER_FIGURES),
     Section(PAPER_TABLES),
     Section("Comparison of models", "accuracy.add_models", _VALIDATION),
-    Section("Network experiments", "experiments.add_experiments", ("*/scores.csv", "*/summary.csv")),
+    Section("Network experiments", "experiments.add_experiments", _EXPERIMENTS),
     Section("Data notes", "methods.add_notes"),
     Section("Methods", "methods.add_methods", _VALIDATION),
+    Section("Terms", "glossary.add_terms"),  # last, since it looks at what the others wrote
 )
 
 

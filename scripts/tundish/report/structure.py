@@ -7,7 +7,7 @@ import pandas as pd
 
 from tundish.common import tuned
 from tundish.common.grouping import equal_rows, label_count
-from tundish.common.wording import series
+from tundish.common.wording import counted, listed, series
 from tundish.fitting.grid import is_interpolant
 from tundish.fitting.surface import is_surface, spare_settings
 from tundish.model.kinds import kind_of
@@ -27,8 +27,8 @@ def _groups(results: Results) -> str:
     count = label_count(layout.groups)
     if group := results.study.group:
         stated = len(set(results.planned.marks[group]))
-        return f"The rows fall into {stated} groups by {group}" + (
-            f". Those that share a setting go together, which leaves {count} to be held out whole."
+        return f"The rows fall into {stated} groups by {results.label(group)}" + (
+            f". Groups that share a setting are joined, which leaves {count} to be held out whole."
             if count < stated
             else ", which are held out whole."
         )
@@ -57,8 +57,9 @@ def found_sentences(results: Results) -> Iterator[str]:
         later = results.units.schemes[LATER]
         yield (
             "The rows look like a log in time order: each resembles the one before it. So stretches of about "
-            f"{(later == later.max()).sum():,} rows were predicted from earlier rows alone. What drifts "
-            "unlogged can go on drifting, and further ahead the error may be larger than any table can show."
+            f"{counted(int((later == later.max()).sum()), 'row')} were predicted from earlier rows alone. If "
+            "the process drifts for a reason that is not logged, the error further ahead may be larger than "
+            "any table can show."
         )
 
 
@@ -68,8 +69,8 @@ def caveat_sentences(results: Results) -> Iterator[str]:
     surfaces = [response.terms for response in results.model.responses if is_surface(response.terms)]
     if surfaces and spare_settings(surfaces[0], results.data.x) <= FEW_SPARE:
         yield (
-            "The design has hardly a run to spare, so the error is a rough guess. Replicates would firm it "
-            "up."
+            "The design has hardly a run to spare beyond those that the model needs, so the error is only a "
+            "rough estimate. Replicates would make it more certain."
         )
 
 
@@ -95,7 +96,7 @@ def _scaling(results: Results) -> Iterator[str]:
     def both(chosen: pd.Series, errors: pd.Series = scores["rmse"]) -> str:
         parts = [
             f"{size[name](errors[name])} for {results.label(name)} "
-            f"(held out and unscaled, {size[name](measured[name])})"
+            f"({size[name](measured[name])} as measured on held-out runs)"
             for name in scores.index[chosen]
         ]
         return series(parts)
@@ -119,17 +120,19 @@ def _scaling(results: Results) -> Iterator[str]:
         )
     if averaged.any():
         yield (
-            "A design's runs lie on its rim and share their levels, so held-out runs are only a rough guide "
-            "to settings inside. The error to expect is the mean of theirs and of the model's distance from "
-            f"the smooth responses that fit the runs: {both(averaged)}. The final model's intervals allow "
-            "for that distance, unlike the folds'."
+            "The design's runs lie at the edges of the region and use only a few levels, so held-out runs "
+            "are only a rough guide to the settings between them. The error to expect is therefore the mean "
+            "of two estimates: the error on held-out runs, and how far the model lies from other smooth "
+            f"surfaces that also fit the runs. That gives {both(averaged)}. The final model's intervals "
+            "allow for the second estimate, but those tested on held-out runs did not."
         )
     if scaled.any():
         stepped = results.units.layout.series
-        cause = "Leaving a level out doubles the gap" if stepped else "A design's runs lie on its rim"
+        cause = "The design's runs lie at the edges of the region"
+        cause = "Holding a level out doubles the gap between its neighbours" if stepped else cause
         yield (
-            f"{cause}, so held-out runs are missed by more than settings inside would be. "
-            f"Their error is scaled for that: {both(scaled, inside.where(widened, scores['rmse']))}."
+            f"{cause}, so a held-out run is harder to predict than a setting between the runs. "
+            f"The error is scaled down for that: {both(scaled, inside.where(widened, scores['rmse']))}."
         )
     if names := list(scores.index[widened]):
         estimates = [f"{size[name](between[name])} for {results.label(name)}" for name in names]
@@ -139,7 +142,10 @@ def _scaling(results: Results) -> Iterator[str]:
             f"expect is {both(widened)}."
         )
     if pairs := _stepped(results, list(scores.index), 2):
-        yield f"Two levels cannot show a bend, so the error between those of {pairs} is only a guess."
+        yield (
+            f"Only two levels of {pairs} were run. They cannot show curvature, so the error between them is "
+            "a guess."
+        )
 
 
 def untested_sentences(results: Results) -> Iterator[str]:
@@ -148,14 +154,18 @@ def untested_sentences(results: Results) -> Iterator[str]:
     if kept["row"]:
         rows = f"{kept['row']} rows were" if kept["row"] > 1 else "One row was"
         why = "" if always else ", since the other rows cannot show the same effect"
-        yield f"{rows} trained on in every fold and never tested{why}."
+        yield f"{rows} used for fitting in every fold and never held out{why}."
     if searched := len(results.data.runs) - len(results.planned.runs):
         yield (
-            f"The search's {searched} runs crowd around the optimum, where each would vouch for the next. So "
-            "they were trained on and never tested, and the error is that over the whole region."
+            f"The search's {counted(searched, 'run')} {'were' if searched > 1 else 'was'} used for fitting "
+            "and never held out. Such runs cluster near the optimum, where they would make the error look "
+            "too small. The stated error is for the whole region."
         )
     if kept.get("group") and not always:
-        yield "Curves that span or anchor the range of conditions were never held out whole."
+        yield (
+            "Curves at the ends of the range of conditions, or that alone show an effect, were never held "
+            "out whole."
+        )
 
 
 def level_sentences(results: Results) -> Iterator[str]:
@@ -168,8 +178,7 @@ def level_sentences(results: Results) -> Iterator[str]:
     for feature in np.flatnonzero(encoding.level >= 0):
         k, level = int(encoding.column[feature]), int(encoding.level[feature])
         count, variable = int((data.x[:, k] == level).sum()), data.inputs[k]
-        name = f"{results.label(variable.name)} {variable.levels[level]}"
-        rows = f"{count} row{'s' * (count > 1)}"
+        name, rows = f"{variable.levels[level]} of {results.label(variable.name)}", counted(count, "row")
         if model.domain.rarity[feature]:
             yield (
                 f"The level {name} is rare: with only {rows}, the table cannot show how it behaves. "
@@ -187,20 +196,28 @@ def region_sentences(results: Results) -> Iterator[str]:
     for tie in model.domain.ties:
         names = series([results.label(data.input_names[k]) for k in tie.inputs(model.domain.encoding)])
         together = "move together, so their effects cannot be told apart"
-        how = f"add up to {tie.total:g}" if tie.total else together
-        yield f"{names} {how}. Proposed settings keep to that, and others are flagged."
+        how = f"add up to {tie.total:.10g}" if tie.total else together
+        yield (
+            f"{names} {how}. Proposed settings keep to that, and predictions for other settings are flagged."
+        )
     if counts := [results.label(variable.name) for variable in data.inputs if variable.count]:
-        yield f"Only whole numbers are proposed for {series(counts)}. The config's `whole` can say otherwise."
+        yield (
+            f"Only whole numbers are proposed for {series(counts)}. To change that, set `whole` in the "
+            "config."
+        )
     strays = (data.x < model.domain.low) | (data.x > model.domain.high)
     for k in np.flatnonzero(strays.any(axis=0)):
-        runs = series([data.runs[row] for row in np.flatnonzero(strays[:, k])], most=5)
+        runs = listed("run", [data.runs[row] for row in np.flatnonzero(strays[:, k])], most=5)
         yield (
-            f"{results.label(data.input_names[k])} lies far from all other rows in run {runs}. The region "
-            "does not reach out to it."
+            f"In {runs}, {results.label(data.input_names[k])} lies far from its values in all other rows. "
+            "The region is not extended that far."
         )
     for response in model.responses:
-        name = response.variable.name
+        name, label = response.variable.name, response.variable.display_name
         if len(response.bounds) and response.bounds[0] == 0 and name not in results.study.bounds:
-            yield f"{name} rests at zero, so it is not predicted below it. See `physically_possible`."
+            yield (
+                f"{label} appears to stop at zero, so it is never predicted below zero. To change that, set "
+                "`physically_possible` in the config."
+            )
         if is_surface(response.terms):
-            yield f"The runs are a small designed experiment, and {name} gets a response surface."
+            yield f"The runs are a small designed experiment, so {label} is modelled by a response surface."

@@ -7,6 +7,7 @@ from tundish.report.decisions import optimum_sentences
 from tundish.report.design import design_sentences
 from tundish.report.fidelity import basis_sentences
 from tundish.report.incomplete import bound_sentences, gap_sentences
+from tundish.report.meanings import response_meanings
 from tundish.report.monotone import kept_sentences
 from tundish.report.results import Results
 from tundish.report.scatter import risks
@@ -17,6 +18,7 @@ def summary_text(results: Results) -> str:
         *alarms(results),
         *basis_sentences(results),
         *error_lead(results),
+        *filter(None, [" ".join(response_meanings(results))]),
         *bound_sentences(results),
         *gap_sentences(results),
         *kept_sentences(results),

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from tundish.common.wording import number, percent
+from tundish.common.wording import counted, number, percent
 from tundish.data.dataset import Variable
 from tundish.model.response import Link
 from tundish.report.results import Results
@@ -38,11 +38,11 @@ class AsAmount:
     def _held(self, row: Any) -> str:
         output = self.results.data.outputs[self.results.outputs.index(self.variable)]
         held = (
-            f"the points of {row.n} held-out {output.kind}s"
+            f"the points of {counted(row.n, f'held-out {output.kind}')}"
             if output.scored_points > 1
-            else f"{row.n} held-out rows"
+            else counted(row.n, "held-out row")
         )
-        return f"The 90% intervals held {percent(row.coverage)} of {held}."
+        return f"The 90% prediction intervals contained {percent(row.coverage)} of {held}."
 
     def in_full(self, row: Any) -> str:
         relative = f"mean relative error {percent(row.mre)}, " if pd.notna(row.mre) else ""
@@ -57,9 +57,11 @@ class AsAmount:
     def in_brief(self, row: Any) -> str:
         """What follows `off by about`."""
         expected, measured, share = self._sizes(row)
-        remark = f"no better than {self.guess}" if self.variable.name in self.results.unskilled else share
+        remark = (
+            f"no better than guessing {self.guess}" if self.variable.name in self.results.unskilled else share
+        )
         remark = "; ".join(
-            filter(None, [remark, f"held out and unscaled, {measured}" * (measured != expected)])
+            filter(None, [remark, f"{measured} as measured on held-out runs" * (measured != expected)])
         )
         return f"{expected} in {self.variable.display_name}" + f" ({remark})" * bool(remark)
 
@@ -101,7 +103,7 @@ class AsFactor(AsAmount):
 
 
 class AsChance(AsAmount):
-    measure, unsuited, guess = "log_loss", (*AsFactor.unsuited, "r2"), "the usual share"
+    measure, unsuited, guess = "log_loss", (*AsFactor.unsuited, "r2"), "the overall rate"
 
     @property
     def axis(self) -> str:
@@ -110,20 +112,22 @@ class AsChance(AsAmount):
     def _loss(self, row: Any) -> str:
         scores = self.results.table("validation.csv").set_index(["response", "scheme", "model"])
         usual = scores.loc[(self.variable.name, row.scheme, USUAL_SHARE), "log_loss"]
-        return f"{number(row.log_loss, 2)} (against {number(usual, 2)} for the usual share)"
+        return f"{number(row.log_loss, 2)} (against {number(usual, 2)} for the overall rate alone)"
 
     def in_full(self, row: Any) -> str:
         return (
             f"the {self.variable.measure} has a log loss of {self._loss(row)}, where less is better. "
-            f"The outcome was called right in {percent(row.called_right)} of {row.n} held-out rows."
+            f"The outcome was predicted correctly in {percent(row.called_right)} of {row.n} held-out rows."
         )
 
     def in_brief(self, row: Any) -> str:
         """A whole sentence."""
-        poor = f", which is no better than {self.guess}" * (self.variable.name in self.results.unskilled)
+        poor = f", which is no better than guessing {self.guess}" * (
+            self.variable.name in self.results.unskilled
+        )
         return (
-            f"For {self.variable.display_name}, the {self.variable.measure} called "
-            f"{percent(row.called_right)} of the outcomes right{poor}. Its log loss is {self._loss(row)}."
+            f"For {self.variable.display_name}, {percent(row.called_right)} of the held-out outcomes were "
+            f"predicted correctly{poor}. The log loss, where less is better, is {self._loss(row)}."
         )
 
     def as_measured(self, row: Any) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from tundish.common.wording import number
+from tundish.common.wording import counted, number, series
 
 VERDICTS = ("reproduced", "within seed spread", "differs", "not checkable")
 REPRODUCED, WITHIN_SPREAD, DIFFERS, NOT_CHECKABLE = VERDICTS
@@ -15,6 +15,11 @@ _WHY = {
     FROM_PRINT: "The paper's own numbers give another result.",
     RETRAINED: "No seed of the stated recipe gives this on the paper's data.",
     SIMULATED: "It was checked on our simulations, with assumed properties, and not on the authors' results.",
+}
+_CHECKED = {
+    FROM_PRINT: "Checked against the paper's own printed numbers",
+    RETRAINED: "Checked by retraining on the paper's data",
+    SIMULATED: "Checked with our simulator",
 }
 
 
@@ -112,9 +117,12 @@ def same(printed: object, value: object, seeds: Iterable[object] = ()) -> Outcom
 
 
 def tally(claims: Sequence[Claim]) -> str:
-    """A sentence with the number of each verdict, by basis."""
+    """Sentences with the number of each verdict, by basis."""
     parts = []
     for basis in dict.fromkeys(claim.basis for claim in claims):
         counts = Counter(claim.verdict for claim in claims if claim.basis == basis)
-        parts.append(f"{basis} ({', '.join(f'{v}: {counts[v]}' for v in VERDICTS if counts[v])})")
-    return f"We list {len(claims)} claims, by what the check rests on: {'; '.join(parts)}."
+        found = [
+            f"{counts[v]} {'differ' if v == DIFFERS and counts[v] > 1 else v}" for v in VERDICTS if counts[v]
+        ]
+        parts.append(f"{_CHECKED.get(basis, f'Checked by {basis}')}: {series(found)}.")
+    return " ".join([f"We list {counted(len(claims), 'claim')}.", *parts])

@@ -85,7 +85,8 @@ class PaperFolder:
         self.exhibits.section, verdicts = OVERVIEW, [claim.verdict for claim in claims]
         if count := sum(bool(claim.holds_under) for claim in claims if claim.verdict == DIFFERS):
             gist = (
-                f"Of those that differ, {count} hold{'s' * (count == 1)} under another sound reading. {gist}"
+                f"Of those that differ, {count} hold{'s' * (count == 1)} under another valid reading of what "
+                f"the paper leaves open. {gist}"
             )
         self.exhibits.add("verdicts", counts={each: verdicts.count(each) for each in VERDICTS}, gist=gist)
         self.exhibits.section = FINDINGS

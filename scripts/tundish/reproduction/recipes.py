@@ -21,4 +21,6 @@ def departures(ours: Mapping[str, Any], printed: Mapping[str, str]) -> list[str]
     ]
     if not changed:
         return []
-    return [f"This run departs from the paper's recipe, and so do all its fits: {'; '.join(changed)}."]
+    return [
+        f"This run departs from the paper's recipe, in all of its fits. In the config, {'; '.join(changed)}."
+    ]

@@ -143,7 +143,10 @@ def curve_notes(rows: RawRows, data: Dataset) -> Iterator[str]:
         traces = [trace for trace in rows.traces[name] if len(trace.at) > 1]
         counts = [len(trace.at) for trace in curve.traces]
         points = " to ".join(dict.fromkeys(f"{count:,}" for count in (min(counts), max(counts))))
-        yield f"{name} is a curve along {along.name}, with {points} points a run."
+        yield (
+            f"{curve.variable.display_name} is a curve along {along.display_name}, with {points} points a "
+            "run."
+        )
         if falling := sum(trace.falls for trace in traces):
             which = "every run" if falling == len(traces) else f"{falling} of the {len(traces)} runs"
             yield f"{along.name} falls in {which}. `last` and `when` follow each run in its own direction."

@@ -179,7 +179,9 @@ def _gathered(
 
 def _note(field: Field, central: str, losses: Sequence[float]) -> str:
     variable, mesh = field.variable, field.mesh
-    what = f"{variable.name} is a field on {len(mesh.sites):,} {'cells' if mesh.on_cells else 'nodes'}"
+    what = (
+        f"{variable.display_name} is a field on {len(mesh.sites):,} {'cells' if mesh.on_cells else 'nodes'}"
+    )
     if not field.samples:
         return what + (", which move with the inputs." if field.moves else ", the same in every run.")
     loss = f"{number(np.sqrt(np.mean(losses)), 2)} {variable.unit}".strip()

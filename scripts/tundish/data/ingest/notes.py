@@ -29,7 +29,7 @@ def data_notes(data: Dataset) -> Iterator[str]:
                 "Relative errors are left empty where they have no meaning."
             )
     for scalar in data.scalars:
-        name, words = scalar.variable.name, scalar.variable.outcome
+        name, words = scalar.variable.display_name, scalar.variable.outcome
         if words:
             yield f"{name} is {words[0]} or {words[1]}, and its prediction is the chance of {words[1]}."
         if scalar.sides is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from tundish.common.wording import percent
+from tundish.common.wording import counted, percent
 from tundish.papers.ladle import IN_PRINT, literature
 from tundish.papers.ladle.contributions import table3
 from tundish.papers.ladle.paper import RESULTS
@@ -20,12 +20,13 @@ def _from_print() -> str:
     counts, third = cells["agreement"].value_counts(), cells[cells["equation"] == 3]
     return (
         f"From the printed numbers alone, {table6['as_printed'].sum()} of Table 6's {len(table6)} rows "
-        f"follow from Eq. 11-13 in every cell. Of the {len(cells)} cells that the rules fill in Table 1, "
+        "follow in every cell from Eq. 11-13, the paper's guideline for the number of hidden nodes. Table 1 "
+        f"applies six rules of thumb for that number. Of its {len(cells)} cells, "
         f"{counts.get(literature.SAME, 0)} follow, {counts.get(literature.ROUNDING, 0)} are off by rounding "
-        f"only, and {counts.get(literature.DIFFERENT, 0)} differ. Rounding aside, the column of Eq. 3 "
-        "agrees with √(Ni + No) "
-        f"in {(third['as_sum'] != literature.DIFFERENT).sum()} of {len(third)} rows, and with the printed "
-        f"√(Ni × No) in {(third['agreement'] != literature.DIFFERENT).sum()}."
+        f"only, and {counts.get(literature.DIFFERENT, 0)} differ. Rounding aside, the column of Eq. 3 agrees "
+        f"with √(Ni + No) in {(third['as_sum'] != literature.DIFFERENT).sum()} of {len(third)} rows, and "
+        f"with the printed √(Ni × No) in {(third['agreement'] != literature.DIFFERENT).sum()}. Ni and No are "
+        "the numbers of inputs and outputs."
     )
 
 
@@ -33,14 +34,17 @@ def _contributions(results: LadleResults, labels: Mapping[str, str]) -> str:
     sets, ours = table3(results.anova).query("printed < 1"), results.guideline.set_index("response")["pf"]
     gaps = 100 * (sets["contribution"] - sets["printed"]).abs()
     complexity = "; ".join(
-        f"{labels[row.response].lower()} {ours[row.response]:g} (printed: {row.pf})"
+        f"{labels[row.response].lower()} {ours[row.response]:g}% (printed: {row.pf}%)"
         for row in IN_PRINT.table(5).itertuples()
     )
-    caveat = " The agreement is partly calibration: two assumed properties were chosen with Table 3 in view."
+    caveat = (
+        " The agreement is partly due to tuning: two assumed properties were chosen with Table 3 in view."
+    )
     return (
-        f"Our contributions lie {gaps.mean():.1f} points from Table 3's on average, and {gaps.max():.1f} at "
-        f"most.{caveat if results.source == 'simulator' else ''} Our PF, the percentage of the inputs that "
-        f"carries 90% of the effects: {complexity}."
+        f"The inputs' contributions in our ANOVA differ from Table 3's by {gaps.mean():.1f} percentage "
+        f"points on average, and by {gaps.max():.1f} at "
+        f"most.{caveat if results.source == 'simulator' else ''} The paper's guideline goes by what it calls "
+        f"PF: the percentage of the inputs that carry 90% of the main effects. Ours are: {complexity}."
     )
 
 
@@ -52,16 +56,16 @@ def _sizes(results: LadleResults, labels: Mapping[str, str], claims: Sequence[Cl
         own = errors[row.response].dropna()
         if len(own):
             best.append(
-                f"{labels[row.response].lower()} {percent(own.min())} at size {own.idxmin()} "
-                f"(printed: at most {row.mre_percent:g}% at {row.lowest} to {row.highest})"
+                f"{labels[row.response].lower()} {percent(own.min())} with {counted(own.idxmin(), 'node')} "
+                f"(printed: at most {row.mre_percent:g}% with {row.lowest} to {row.highest})"
             )
     verdict = (
-        f"At the printed hidden-layer sizes, our networks keep {met} of the {len(checked)} error limits "
+        f"At the printed hidden-layer sizes, our networks meet {met} of the {len(checked)} error limits "
         "of Table 4 that this run can check."
         if checked
         else "The configured sweep covers none of Table 4's ranges."
     )
-    return f"{verdict} The lowest mean relative errors of the sweep: {'; '.join(best)}."
+    return f"{verdict} Our lowest mean relative errors at any size are: {'; '.join(best)}."
 
 
 def _inputs(claims: Sequence[Claim]) -> str:
@@ -71,7 +75,10 @@ def _inputs(claims: Sequence[Claim]) -> str:
         for claim in claims
         if claim.where == "Table 7"
     ]
-    return f"The fewest inputs among Table 3's sets that meet the paper's tolerance: {'; '.join(parts)}."
+    return (
+        "Among Table 3's sets of inputs, the smallest that meets the paper's error tolerance has this many "
+        f"inputs: {'; '.join(parts)}."
+    )
 
 
 def publish(folder: PaperFolder) -> None:
@@ -80,7 +87,7 @@ def publish(folder: PaperFolder) -> None:
     recipe = folder.study.experiments["sweep"].settings[0].recipe
     retrained = study_claims(results, labels)
     claims = with_alternatives([*printed_claims(), *retrained], judged(folder, partial(limit_claims, labels)))
-    caveat = " Where a claim that rests on them differs, that says little about the authors' own data."
+    caveat = " So where a claim that depends on them differs, that says little about the authors' own data."
     findings = [
         f"{tally(claims)} {folder.origin}{'' if results.source == 'table' else caveat}",
         *departures(settings_of(recipe, ("trainer", "epochs", "min_grad", "goal")), IN_PRINT.stated()),
@@ -91,6 +98,7 @@ def publish(folder: PaperFolder) -> None:
     ]
     from_print = [claim.verdict == REPRODUCED for claim in claims if claim.basis == FROM_PRINT]
     gist = (
-        f"The paper's own numbers bear out {sum(from_print)} of the {len(from_print)} that they can settle."
+        f"The paper's own numbers confirm {sum(from_print)} of the {len(from_print)} claims that they can "
+        "check."
     )
     folder.conclusions(findings, claims, f"{gist} {folder.origin}")
