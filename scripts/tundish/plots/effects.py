@@ -1,6 +1,6 @@
 """What the inputs do to a response."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 
 from tundish.data.dataset import Variable
 from tundish.plots.style import BLUE, VERMILION, log_axis, panels, shared_legend, wrapped
-from tundish.plots.surfaces import contour_maps, maps_in
 
 MOST_NAMED = 8  # levels of a catalogue, along an axis
 
@@ -51,7 +50,3 @@ def effect_curves(
     if is_log:
         log_axis(axes[0], "y")
     return figure
-
-
-def contours(grids: pd.DataFrame, variables: Mapping[str, Variable], decades: Collection[str]) -> Figure:
-    return contour_maps(maps_in(grids, variables, decades, "Averaged over any other inputs"))

@@ -187,9 +187,7 @@ def add_errors(results: Results, exhibits: Exhibits) -> None:
         example := re.fullmatch(r"(.+)_(\d+)", "".join(worst["run"][:1].astype(str)))
     ):
         caption += f" Under Run, {example[0]} is reading {example[2]} of run {example[1]}."
-    more = max(map(results.shared_digits, worst["response"], worst["predicted"]), default=0)
-    digits = dict.fromkeys(("actual", "predicted", "low", "high"), 4 + more)
-    exhibits.table("worst_rows", worst, caption, HEADINGS | names, digits=digits)
+    exhibits.table("worst_rows", worst, caption, HEADINGS | names)
 
 
 def _seed_sentences(results: Results) -> Iterator[str]:

@@ -133,10 +133,7 @@ def add_calibration(results: Results, exhibits: Exhibits) -> None:
         if word in set(values["finding"])
     )
     filled = table[[key for key in headings if table[key].fillna("").ne("").any()]]
-    more = max(map(results.shared_digits, values["constant"], values["value"]))
-    digits = dict.fromkeys(("value", "low", "high"), 5 + more) | dict.fromkeys(
-        ("lowest", "highest"), 4 + more
-    )
+    digits = dict.fromkeys(("value", "low", "high"), 5)
     exhibits.table("calibration", filled, caption, headings, digits=digits)
     if len(pairs := results.table("calibration_correlations.csv", ["constant", "other"])):
         pairs = pairs.sort_values("correlation", key=lambda column: -tied(column.abs()), kind="stable")

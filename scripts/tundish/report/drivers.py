@@ -7,12 +7,13 @@ from tundish.common.wording import percent, series
 from tundish.doe.classical.contributions import shares_by_input
 from tundish.explain.confounding import confounding_notes
 from tundish.explain.importance import SEEDS
-from tundish.plots.effects import contours, effect_curves, sobol_bars
+from tundish.plots.effects import effect_curves, sobol_bars
 from tundish.report.curves import add_curve_drivers
 from tundish.report.exhibits import Exhibits
 from tundish.report.fields import add_field_drivers
 from tundish.report.results import HEADINGS, Results
 from tundish.report.shares import why_shares_differ
+from tundish.report.surfaces import add_model_surfaces
 from tundish.report.wrongness import stated
 
 MOST_INPUTS = 12  # in one figure
@@ -119,15 +120,4 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
         if results.model.domain.ties:
             caption += " Inputs that must move together, as in a mixture, do so here."
         exhibits.figure(results.file_name("effects", response), figure, caption)
-    if len(grids := results.table("work/contours.csv", ["x_input", "y_input"])):
-        pairs = grids.drop_duplicates("response").itertuples()
-        shares = "; ".join(
-            f"for {results.label(p.response)}, {results.label(p.x_input)} with {results.label(p.y_input)} "
-            f"({_share(p.interaction)})"
-            for p in pairs
-        )
-        caption = (
-            "Each response over the two inputs that interact most strongly, averaged over the other inputs. "
-            f"In brackets is that interaction's share of the variance: {shares}."
-        )
-        exhibits.figure("contours", contours(grids, results.variables, results.decades), caption)
+    add_model_surfaces(results, exhibits)

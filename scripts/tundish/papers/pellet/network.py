@@ -10,7 +10,7 @@ from tundish.data.dataset import Dataset
 from tundish.papers.pellet import IN_PRINT, predictions, weights
 from tundish.papers.pellet.paper import REFITS
 from tundish.papers.pellet.refit import DISPLAYED, Refits
-from tundish.plots.style import BLUE, GREY, ORANGE, PRINTED, VERMILION, panels, shared_legend
+from tundish.plots.style import BLUE, GREY, ORANGE, PRINTED, VERMILION, equal_axes, panels, shared_legend
 from tundish.reproduction.drawing import log_scale
 from tundish.reproduction.folder import PaperFolder
 
@@ -50,6 +50,8 @@ def figure10(rows: pd.DataFrame, tested: pd.DataFrame) -> Figure:
         ax.plot(own["actual"], own["predicted"], "o", color=BLUE, markersize=3, label=FIRST, zorder=3)
         ax.set(xlabel="Actual DOM", ylabel="Predicted DOM", title=f"{title} rows ({len(own)})")
     axes[1].plot(tested["printed_actual"], tested["printed_predicted"], **PRINTED, label="Printed (Table 4)")
+    for ax in axes:
+        equal_axes(ax)
     shared_legend(figure)
     return figure
 
