@@ -132,7 +132,7 @@ def add_calibration(results: Results, exhibits: Exhibits) -> None:
         for word in FINDINGS
         if word in set(values["finding"])
     )
-    filled = table[[key for key in headings if table[key].fillna("").ne("").any()]]
+    filled = table[[key for key in headings if table[key].dropna().ne("").any()]]
     digits = dict.fromkeys(("value", "low", "high"), 5)
     exhibits.table("calibration", filled, caption, headings, digits=digits)
     if len(pairs := results.table("calibration_correlations.csv", ["constant", "other"])):
