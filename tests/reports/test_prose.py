@@ -28,8 +28,8 @@ SLIPS = {
     "a code name": r"\b[a-z]+_[a-z_]+\b(?!\.csv)|(?<!\()\btrain(lm|gdx|scg|rp|br)\b",
     "a bare run ID": r"(?<!it is )(?<!search )\b(run|In) (p|s|at)\d+\b",
 }
-# Formulas, and a note on a column of the user's table.
-USES_NAMES = r"(?m)^(In (coded|actual) units|\w+ has no value in row).*"
+# Formulas, the terms that an effect is aliased with, and a note on a column of the user's table.
+USES_NAMES = r"(?m)^(In (coded|actual) units|\w+ has no value in row|\w+:\w+ \(partly\)).*"
 
 
 def slips_in(text):
