@@ -46,7 +46,7 @@ studies:
       name: ladle
       along: time   # adds the curve shell_temperature, which is not in the paper
       # The paper gives the layers, the joint and the cycle's times and temperatures. All else is assumed.
-      # SI units, but °C and GPa. `elements`, `steps` and `grading` set the mesh; see docs/ladle-model.md.
+      # SI units, but °C and GPa. `elements`, `steps` and `grading` set the mesh; see docs/reproduction.md.
       properties:
         shell_radius: 2.0
         brick_width: 0.15
@@ -183,7 +183,7 @@ studies:
       name: pellet
       ranges: {c_o: [0.6, 1.3], size_mm: [15, 30], temperature_c: [1000, 1250], time_min: [2, 25]}
       along: time_min
-      properties:  # docs/pellet-model.md lists the other assumed values, and the eight that are fitted
+      properties:  # docs/reproduction.md lists the other assumed values, and the eight that are fitted
         darcy_outflow: true               # these two are additions to the paper's equations
         equilibrium_driving_force: true
     validation: {folds: 5}

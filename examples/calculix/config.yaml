@@ -1,4 +1,4 @@
-# The ladle paper's half-brick wedge, solved by CalculiX. docs/ladle-model.md describes the model, and
+# The ladle paper's half-brick wedge, solved by CalculiX. docs/reproduction.md describes the model, and
 # docs/solver.md every key under `solver`. In this folder, with `ccx` on the PATH:
 #
 #     tundish run results/wedge/dataset.csv    # the simulations only

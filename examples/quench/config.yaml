@@ -1,4 +1,4 @@
-# A paper outside the package. docs/extending.md explains the folder. Here, type `tundish run`.
+# A paper outside the package. docs/reproduction.md explains the folder. Here, type `tundish run`.
 studies:
   quench:
     title: Cooling of a plate

@@ -1,4 +1,4 @@
-# `snakemake --profile profiles/slurm`, or `tundish run --profile slurm`. docs/cluster.md explains it.
+# `snakemake --profile profiles/slurm`, or `tundish run --profile slurm`. docs/solver.md explains it.
 executor: slurm
 jobs: 100          # in the queue at once
 local-cores: 1     # small rules run on the login node, one at a time

@@ -1,4 +1,4 @@
-"""Prints the figures of docs/pellet-model.md. The tests put limits on the same measurements.
+"""Prints the figures of docs/reproduction.md. The tests put limits on the same measurements.
 
 Usage: python tests/benchmarks/pellet_model.py
 """

@@ -7,7 +7,6 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from docs.test_docs import study_around
 from tundish.config.schema import json_schema
 from tundish.config.studies import load_config
 from tundish.errors import TundishError
@@ -33,6 +32,26 @@ signal_to_noise: {y: larger}
 optimise: {objectives: {y: maximise}, choose_from: {a: [0.2, 0.5]}}
 """
 CHOICE = "open_choices: {choices: {floor: {lower: {%s: {y: [-1, 9]}}}}}"
+TURNING = {"table": "runs.csv", "inputs": ["speed", "feed", "depth", "tool"], "responses": ["roughness"]}
+
+
+def study_around(fragment, page):
+    """The study that a page's fragments are meant to be added to."""
+    for name in ("ladle", "pellet"):
+        if page.stem == f"{name}-model" or (page.stem, name) == ("reproduction", "ladle"):
+            return yaml.safe_load((ROOT / "config.yaml").read_text())["studies"][name]
+    factors = {"factors": {"a": {"range": [0, 1]}, "b": {"range": [0, 1]}}}
+    if "solve" in fragment:
+        return factors | {
+            "solver": {"template": "job.inp", **{key: fragment.pop(key) for key in [*fragment]}}
+        }
+    if "solver" in fragment:
+        return factors
+    return (
+        factors | {"table": "runs.csv", "responses": ["y"]}
+        if page.stem in ("designs", "analysis")
+        else TURNING
+    )
 
 
 def loaded(text):

@@ -95,7 +95,7 @@ def _pellet():
         f"`recommended`, leaving one condition out | | «{rmse['physics']}, {rmse['recommended']}» |",
         f"in the same order | | «{_verdicts(_table('pellet', 'paper/claims'))}» |",
         f"stays between «{least}» and «{most}» under",
-        f"at «{lowest}» or more. Readings",
+        f"rows 101 to 123 stays at «{lowest}» or more",
     ):
         yield "docs/reproduction.md", row
 

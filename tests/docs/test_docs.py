@@ -1,13 +1,9 @@
-"""The manual's examples, run as they are written."""
+"""The manual's examples run and print what it shows, and its links and figures are current."""
 
-import os
 import re
-import shutil
 import subprocess
-import sys
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -15,67 +11,127 @@ import yaml
 import tundish
 from docs.config_reference import PAGE, page_text
 from docs.default_run import current_pages
+from docs.manual import DOCS, FENCED, ROOT, blocks, follow, is_shown_in
 from laboratories import ANNEALING
 from tundish.config.studies import load_config
-from workflows import ROOT, run_tundish
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-TURNING = {"table": "runs.csv", "inputs": ["speed", "feed", "depth", "tool"], "responses": ["roughness"]}
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(DOCS.glob("*.md"))]
+WITHOUT_EXAMPLES = {"config", "glossary", "upgrading"}
+SHIPPED = yaml.safe_load((ROOT / "config.yaml").read_text())["studies"]
 
 
-def study_around(fragment, page):
-    """The study that a page's fragments are meant to be added to."""
-    for name in ("ladle", "pellet"):
-        if page.stem == f"{name}-model" or (page.stem, name) == ("reproduction", "ladle"):
-            return yaml.safe_load((ROOT / "config.yaml").read_text())["studies"][name]
-    factors = {"factors": {"a": {"range": [0, 1]}, "b": {"range": [0, 1]}}}
-    if "solve" in fragment:
-        return factors | {
-            "solver": {"template": "job.inp", **{key: fragment.pop(key) for key in [*fragment]}}
-        }
-    if "solver" in fragment:
-        return factors
-    if page.stem == "designs" and "optimise" in fragment:
-        further = {
-            "c": {"range": [0, 1]},
-            "temp": {"range": [20, 90]},
-            "solvent": {"levels": ["water", "ethanol"]},
-        }
-        return {"factors": factors["factors"] | further, "table": "runs.csv", "responses": ["strength"]}
-    if page.stem == "tables":
-        return {"table": "runs.csv", "inputs": ["stress"], "responses": ["cycles", "cracked"]}
-    return (
-        factors | {"table": "runs.csv", "responses": ["y"]}
-        if page.stem in ("designs", "analysis")
-        else TURNING
-    )
+def the_optimum_keeps_its_limit():
+    best = pd.read_csv("results/runs/optimum.csv").iloc[0]
+    true = (0.3 + 40 * best.feed**2) * (150 / best.speed) ** 0.3 * best.depth**0.1  # as the example was made
+    assert best.roughness_high <= 1.6 and 1.4 < true * (0.85 if best.tool == "cermet" else 1) <= 1.6
 
 
-@pytest.mark.parametrize(("page", "text"), [(page, text) for page in PAGES for text in blocks(page, "yaml")])
-def test_every_config_example_is_valid(page, text, tmp_path, monkeypatch):
+def the_anneal_is_truly_good():
+    assert ANNEALING.value(pd.read_csv("results/anneal/optimum.csv"))[0] > 0.98 * ANNEALING.best()
+
+
+def the_beam_agrees_with_theory():
+    best = pd.read_csv("results/beam/optimum.csv").iloc[0]
+    assert 4 * 1000 * 400**3 / (210000 * best.width * best.height**3) == pytest.approx(1, rel=0.03)
+
+
+def the_paper_compiles_and_the_named_files_exist():
+    subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], check=True, capture_output=True)
+    named = re.findall(r"`((?:tables|figures)/\w+)`", (DOCS / "tutorial-paper.md").read_text())
+    assert len(named) > 5 and [name for name in named if not [*Path("results/leach").glob(f"{name}.*")]] == []
+
+
+# Each tutorial's result, against something other than what the page shows.
+OUTCOMES = {
+    "tutorial-table": the_optimum_keeps_its_limit,
+    "tutorial-campaign": the_anneal_is_truly_good,
+    "tutorial-solver": the_beam_agrees_with_theory,
+    "tutorial-paper": the_paper_compiles_and_the_named_files_exist,
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted({page.stem for page in DOCS.glob("*.md")} - WITHOUT_EXAMPLES))
+def test_a_page_runs_from_an_empty_folder_and_prints_what_it_shows(name, tmp_path, monkeypatch):
+    (folder := tmp_path / "my study").mkdir()
+    monkeypatch.chdir(folder)
+    assert any(block.runs for block in blocks(DOCS / f"{name}.md"))
+    wrong = follow(DOCS / f"{name}.md")
+    assert not wrong, "\n".join(wrong)
+    if name in OUTCOMES:
+        OUTCOMES[name]()
+
+
+@pytest.mark.parametrize(
+    ("shown", "agrees"),
+    [
+        ("run 11 has sag =\n0.24 mm", True),
+        ("run ... sag = 0.238", True),
+        ("run 12", False),
+        ("sag = 0.25", False),
+        ("sag = 0.24 m,", False),
+        ("sag ... run", False),
+    ],
+)
+def test_shown_output_is_held_to_its_words_and_numbers(shown, agrees):
+    assert is_shown_in(shown, "The run 11 has sag = 0.236801 mm, at most 1.") == agrees
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_every_config_example_is_valid(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("model.py").touch()
-    if page.stem == "catalogue":
-        Path("grades.csv").write_text(blocks(page, "text")[0])
-    example = yaml.safe_load(text)
-    config = example if "studies" in example else {"studies": {"mine": study_around(example, page) | example}}
-    assert all(study.outputs for study in load_config(config).studies.values())
+    studies = {}
+    for block in blocks(page):
+        if block.file:
+            block.save()
+        if block.language == "yaml":
+            keys = yaml.safe_load(block.text)
+            studies = {
+                name: SHIPPED.get(name, {}) | own for name, own in keys.get("studies", studies).items()
+            }
+            added = {} if "studies" in keys else keys
+            config = load_config({"studies": {name: own | added for name, own in studies.items()}})
+            assert studies and all(study.outputs for study in config.studies.values())
 
 
-@pytest.mark.parametrize("page", PAGES)
+def leads_somewhere(file, anchor):
+    if not (file.exists() and anchor):
+        return file.exists()
+    headings = re.findall(r"^#+ (.*)", FENCED.sub("", file.read_text()), re.MULTILINE)
+    return anchor in [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-        file = page.parent / target if target else page
-        assert file.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
-            assert anchor in [
-                re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings
-            ]
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+    assert [
+        link for link in links if not leads_somewhere(page.parent / (link[0] or page.name), link[1])
+    ] == []
+
+
+def test_pointers_from_other_files_lead_somewhere():
+    folders = ("examples", "profiles", "resources", "rules", "scripts", "tests/benchmarks")
+    files = [file for folder in folders for file in (ROOT / folder).rglob("*")]
+    files += [ROOT / "config.yaml", ROOT / "Snakefile", ROOT / "results/README.md"]
+    pointers = [
+        (file, *pointer)
+        for file in files
+        if file.suffix in ("", ".py", ".md", ".yaml", ".smk", ".ipynb") and file.is_file()
+        for pointer in re.findall(r"docs/([\w-]+\.md)#?([\w-]*)", file.read_text(errors="ignore"))
+    ]
+    assert len(pointers) > 20
+    assert [(file, page) for file, page, anchor in pointers if not leads_somewhere(DOCS / page, anchor)] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in DOCS.glob("*.md") if f"](docs/{page.name})" not in readme] == []
+
+
+def test_the_python_page_names_all_that_is_public():
+    public = [*tundish.__all__, *(name for name in vars(tundish.Fitted) if name[0] != "_")]
+    page = (DOCS / "python.md").read_text()
+    assert [name for name in public if not re.search(rf"`(tundish\.)?{name}\b", page)] == []
 
 
 def test_the_figures_of_the_default_run_are_those_of_its_record():
@@ -85,85 +141,3 @@ def test_the_figures_of_the_default_run_are_those_of_its_record():
 
 def test_the_config_reference_is_current():
     assert PAGE.read_text() == page_text()
-
-
-@pytest.mark.slow
-def test_the_python_page_runs_and_names_all_that_is_public(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(ROOT / "examples" / "turning", tmp_path / "turning"))
-    for text in blocks(page := ROOT / "docs" / "python.md", "python"):
-        exec(text, {})
-    public = [*tundish.__all__, *(name for name in vars(tundish.Fitted) if name[0] != "_")]
-    assert [name for name in public if not re.search(rf"`(tundish\.)?{name}\b", page.read_text())] == []
-
-
-@pytest.mark.slow
-def test_the_fields_page_runs(tmp_path, monkeypatch):
-    page = ROOT / "docs/fields.md"
-    monkeypatch.chdir(tmp_path)
-    source, asking = blocks(page, "python")
-    Path("model.py").write_text(source)
-    keys = yaml.safe_load(blocks(page, "yaml")[0])["studies"]["plate"]
-    tundish.fit(**keys, name="plate").save("results/plate/model.json")
-    exec(asking, found := {})
-    assert found["field"]["S_pred"].max() == pytest.approx(300, rel=0.01)
-
-
-@pytest.mark.slow
-def test_the_table_and_question_pages_run(tmp_path):
-    folder, page = (
-        shutil.copytree(ROOT / "examples" / "turning", tmp_path / "my runs"),
-        ROOT / "docs" / "your-table.md",
-    )
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    subprocess.run(["bash", "-ec", *blocks(page, "console")], cwd=folder, env=environment, check=True)
-    subprocess.run([sys.executable, "-c", *blocks(page, "python")], cwd=folder, check=True)
-    predicted = pd.read_csv(folder / "predicted.csv")
-    assert predicted["extrapolating"].tolist() == [False, False, True]
-    assert predicted["roughness_pred"][0] == pytest.approx(
-        1.9 * 1.5**0.1 * 0.85, rel=0.05
-    )  # the example's formula
-
-    with (folder / "config.yaml").open("a") as config:
-        config.writelines([blocks(page, "yaml")[-1], *blocks(ROOT / "docs" / "questions.md", "yaml")])
-    run_tundish(folder, "run")
-    optimum = pd.read_csv(folder / "results/runs/optimum.csv")
-    assert (
-        len(optimum) == 10
-        and (optimum["roughness_high"] <= 3.2).all()
-        and set(optimum["depth"]) <= {1, 1.5, 2}
-    )
-    assert len(pd.read_csv(folder / "results/runs/next_runs.csv")) == 8
-    assert (folder / "results/runs/figures/comparison_trainers.pdf").exists()
-
-
-@pytest.mark.slow
-def test_the_taguchi_page_runs_and_shows_what_it_says(tmp_path):
-    folder, page = (
-        shutil.copytree(ROOT / "examples" / "welding", tmp_path / "weld"),
-        ROOT / "docs" / "taguchi.md",
-    )
-    said = "".join(
-        run_tundish(folder, *line.split()[1:]).stdout for line in blocks(page, "console")[0].splitlines()
-    )
-    said += "".join(table.read_text() for table in folder.glob("results/weld/tables/*.md"))
-    shown = "".join(blocks(page, "text")).splitlines()
-    assert len(shown) > 20 and [line for line in shown if line not in said] == []
-    figures = {figure.stem.removesuffix("_1_depth") for figure in folder.glob("results/weld/figures/*.pdf")}
-    assert figures >= {"main_effects", "signal_to_noise", "effects_ranked", "anova_residuals", "surface"}
-
-
-@pytest.mark.slow
-def test_the_campaign_page_goes_from_an_empty_folder_to_its_answer(tmp_path):
-    page, sheet, random = ROOT / "docs" / "campaign.md", tmp_path / "lab.csv", np.random.default_rng(0)
-    (tmp_path / "config.yaml").write_text(*blocks(page, "yaml"))
-    (next_, run), said = (block.split()[1:] for block in blocks(page, "console")), ""
-    for _ in range(4):
-        said += run_tundish(tmp_path, *next_).stdout
-        ANNEALING.filled(pd.read_csv(sheet), random).to_csv(sheet, index=False)
-    words = set(re.findall("[A-Za-z_]+", *blocks(page, "text")))
-    assert len(pd.read_csv(sheet)) == 24 and words <= set(re.findall("[A-Za-z_]+", said))
-    best = re.search(r"run is run (\d+)", run_tundish(tmp_path, *next_, "--runs", "0").stdout)[1]
-    assert ANNEALING.value(pd.read_csv(sheet).query(f"run == {best}"))[0] > 800
-    run_tundish(tmp_path, *run)
-    assert ANNEALING.truth(pd.read_csv(tmp_path / "results/anneal/optimum.csv"))["UTS"][0] > 800
-    assert "chance of fail" in (tmp_path / "results/anneal/report.html").read_text()

@@ -19,7 +19,6 @@ from tundish.model.scaling import fit_encoding, fit_output
 from tundish.optimise.noise import noise_of
 from tundish.optimise.search.levels import levelled_belief
 from two_levels import MISLEADING, STANDARD
-from workflows import ROOT
 
 FINE = {"input": "mesh", "best": "fine"}
 CURRIN = STANDARD["currin"]
@@ -49,11 +48,6 @@ def test_coarse_runs_halve_the_error_wherever_the_fine_ones_lie(nested):
     table = CURRIN.table(2, nested)
     alone = tundish.fit(table.query("mesh == 'fine'").drop(columns="mesh"), ["y"])
     assert fresh_error(tundish.fit(table, ["y"], fidelity=FINE), CURRIN) < fresh_error(alone, CURRIN) / 2
-
-
-def test_the_manuals_example_predicts_what_it_says(capsys):
-    exec((ROOT / "docs" / "fidelity.md").read_text().split("```python")[1].split("```")[0], {})
-    assert float(capsys.readouterr().out.splitlines()[1].split()[3]) == pytest.approx(86.0, rel=0.01)
 
 
 def test_misleading_runs_leave_the_predictions_of_the_fine_ones_alone():

@@ -33,7 +33,7 @@ def test_the_recorded_tables_have_the_recorded_checksums():
     "+avx2" not in CPU_FEATURES or bool(other_packages()), reason="needs AVX2 and the same packages"
 )
 def test_the_code_still_gives_the_recorded_bytes(tmp_path):
-    """If not, see docs/results.md on writing the record again."""
+    """If not, see CONTRIBUTING.md on writing the record again."""
     run_tundish(tmp_path, "run", *(f"results/{study}/{name}" for study in QUICK for name in QUICK[study]))
     for study in QUICK:
         folder = tmp_path / "results" / study

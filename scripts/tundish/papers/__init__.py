@@ -1,1 +1,1 @@
-"""The papers that ship with Tundish, a folder for each. docs/extending.md says what such a folder holds."""
+"""The papers that ship with Tundish, a folder for each. docs/reproduction.md says what one holds."""

@@ -1,1 +1,1 @@
-"""What each column of a worksheet is, for `tundish init`. docs/worksheets.md states the rules."""
+"""What each column of a worksheet is, for `tundish init`. docs/tables.md states the rules."""

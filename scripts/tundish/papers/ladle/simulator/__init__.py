@@ -1,4 +1,4 @@
-"""Finite element model of a steel ladle's lining over its first process cycle. See docs/ladle-model.md."""
+"""Finite element model of a steel ladle's lining over its first process cycle. See docs/reproduction.md."""
 
 from tundish.papers.ladle.simulator.lining import INPUTS, Layer, layers
 from tundish.papers.ladle.simulator.responses import ALONG, CURVES, RESPONSES, simulate, simulate_curves

@@ -1,4 +1,4 @@
-"""Reduction of a carbon-containing iron ore pellet in a rotary hearth furnace. See docs/pellet-model.md."""
+"""Reduction of a carbon-containing iron ore pellet in a rotary hearth furnace. See docs/reproduction.md."""
 
 from collections.abc import Mapping
 from typing import Any

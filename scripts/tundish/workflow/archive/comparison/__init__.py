@@ -1,4 +1,4 @@
-"""Two folders of one study's results, file by file. docs/archive.md states the rule."""
+"""Two folders of one study's results, file by file. docs/results.md states the rule."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
