@@ -2,31 +2,25 @@
 
 import json
 import shutil
-import subprocess
 import zipfile
 
 import pandas as pd
 import pytest
 
+from paper_pages import compiled, needs_latex
 from tundish.report.exhibits import Exhibits
 from tundish.reproduction.claims import VERDICTS
 from workflows import snakemake, write_config
 
 pytestmark = pytest.mark.slow
-needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 
 LADLE_PARTS = ("findings", "description", "contributions", "sizes", "subsets")
 PELLET_PARTS = ("findings", "description", "reduction", "comparisons", "network")
 
 
 def compile_tables(folder):
-    inputs = "".join(f"\\input{{{path.name}}}\n" for path in sorted(folder.glob("*.tex")))
-    preamble = "\\documentclass{article}\\usepackage{array,booktabs,longtable}"
-    (folder / "all.ltx").write_text(f"{preamble}\\begin{{document}}\n{inputs}\\end{{document}}\n")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.ltx"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stdout
-    assert (folder / "all.pdf").stat().st_size > 0
+    for layout in ("one", "84mm"):
+        compiled(sorted(folder.glob("*.tex")), layout, folder)
 
 
 @needs_latex

@@ -29,7 +29,7 @@ SLIPS = {
     "a bare run ID": r"(?<!it is )(?<!search )\b(run|In) (p|s|at)\d+\b",
 }
 # Formulas, the terms that an effect is aliased with, and a note on a column of the user's table.
-USES_NAMES = r"(?m)^(In (coded|actual) units|\w+ has no value in row|\w+:\w+ \(partly\)).*"
+USES_NAMES = r"(?m)^(In (coded|actual) units|\w+ has no value in row).*"
 
 
 def slips_in(text):

@@ -77,7 +77,8 @@ def shown(
     `spans` are those of the study's variables. Numbers within one that is far from zero get more.
     """
     header, columns, numeric = [], [], []
-    groups = pd.factorize(frame["response"])[0] if "response" in frame else np.zeros(len(frame))
+    kinds = [column for column in ("response", "constant", "unit") if column in frame]
+    groups = frame.groupby(kinds, dropna=False).ngroup().to_numpy() if kinds else np.zeros(len(frame))
     for name, values in frame.items():
         name, relative = str(name), name in as_percent
         header.append(_one_line(headings.get(name, name) + (" (%)" if relative else "")))

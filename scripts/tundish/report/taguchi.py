@@ -1,5 +1,6 @@
 """The report's Taguchi tables: the runs, response tables, the ANOVA of S/N, and the best levels."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -41,6 +42,11 @@ def overlap_sentences(
             )
 
 
+def _labelled_aliases(results: Results, cell: str) -> str:
+    parts = re.split(r"(, | \(partly\))", cell)
+    return "".join(part if k % 2 else labelled(part, results.variables) for k, part in enumerate(parts))
+
+
 def anova_exhibit(results: Results, exhibits: Exhibits, name: str, table: pd.DataFrame, caption: str) -> None:
     """Without the columns that would be empty."""
     caption += (
@@ -61,7 +67,19 @@ def anova_exhibit(results: Results, exhibits: Exhibits, name: str, table: pd.Dat
     idle = [column for column in ("pooled", "aliases") if column in table and not table[column].any()]
     kept = [column for column in _ANOVA if column in table and column not in idle]
     table = table.assign(pooled=np.where(table["pooled"], "yes", ""))[["response", *kept]]
-    exhibits.table(name, table, caption, HEADINGS | _ANOVA, ["contribution"], _DIGITS, p_values=["p"])
+    aliases = {
+        cell: _labelled_aliases(results, cell) for cell in table.get("aliases", ()) if isinstance(cell, str)
+    }
+    exhibits.table(
+        name,
+        table,
+        caption,
+        HEADINGS | _ANOVA,
+        ["contribution"],
+        _DIGITS,
+        p_values=["p"],
+        wording={"aliases": aliases},
+    )
 
 
 def best_sentences(results: Results, analysis: Analysis) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise, takewhile
 from typing import Literal, NamedTuple
@@ -148,10 +148,14 @@ def _keys(columns: list[_Column], groups: Sequence[str], room: float) -> list[_C
 
 
 def _side_by_side(columns: list[_Column], keys: list[_Column], room: float) -> list[list[_Column]]:
-    """A heading in small letters, such as `to`, continues the one before it, and stays beside it."""
+    """A heading such as `to` or `High` continues the one before it, and stays beside it."""
     runs: list[list[_Column]] = []
     for column in (column for column in columns if column not in keys):
-        if runs and re.fullmatch("[a-z ]+", column.heading) and _need([*keys, *runs[-1], column]) <= room:
+        if (
+            runs
+            and re.fullmatch("[a-z ]+|Low|High", column.heading)
+            and _need([*keys, *runs[-1], column]) <= room
+        ):
             runs[-1].append(column)
         else:
             runs.append([column])
@@ -170,14 +174,19 @@ def _side_by_side(columns: list[_Column], keys: list[_Column], room: float) -> l
 
 
 def _blocks(
-    columns: Sequence[_Column], groups: Sequence[str], notes: Sequence[_Column], is_airy: bool
+    columns: Sequence[_Column],
+    groups: Sequence[str],
+    notes: Sequence[_Column],
+    rows: Iterable[int],
+    is_airy: bool,
 ) -> Iterator[list[TableLine]]:
-    for k, group in enumerate(groups):
-        is_headed = bool(group) and (k == 0 or group != groups[k - 1])
+    heading = ""
+    for k in rows:
+        is_headed, heading = groups[k] != heading, groups[k]
         cells, paddings = [own.cells[k] for own in columns], [own.paddings[k] for own in columns]
         note = " ".join(f"{own.heading}: {own.cells[k].removesuffix('.')}." for own in notes if own.cells[k])
         yield [
-            *[TableLine("group", [group], is_set_off=True)] * is_headed,
+            *[TableLine("group", [heading], is_set_off=True)] * is_headed,
             TableLine("cells", cells, paddings, is_airy and not is_headed),
             *[TableLine("note", [note])] * bool(note),
         ]
@@ -210,14 +219,15 @@ def parts_of(table: Shown, room: float, rearranged: bool = True) -> list[TablePa
             notes.append(text)
             columns.remove(text)
     notes.sort()
-    fits = _need(columns) <= room or len(columns) == 1
+    keys = _keys(columns, groups, room) if _need(columns) > room and len(columns) > 1 else []
     parts: list[TablePart] = []
-    for own in [columns] if fits else _side_by_side(columns, _keys(columns, groups, room), room):
+    for own in _side_by_side(columns, keys, room) if keys else [columns]:
         widths = _widths(own, room)
         lines = max(
             (lines_in(cell, w) for c, w in zip(own, widths, strict=True) for cell in {*c.cells}), default=1
         )
-        blocks = list(_blocks(own, groups, [] if parts else notes, bool(notes) or lines > 2))
+        rows = [k for k in range(len(groups)) if not parts or any(c.cells[k] for c in own[len(keys) :])]
+        blocks = list(_blocks(own, groups, [] if parts else notes, rows, bool(notes) or lines > 2))
         is_at_ease = not notes and lines <= 2
         header, numeric, insets = [c.heading for c in own], [c.numeric for c in own], [c.inset for c in own]
         parts.append(TablePart([c.place for c in own], header, numeric, widths, insets, blocks, is_at_ease))

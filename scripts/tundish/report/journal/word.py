@@ -19,9 +19,14 @@ from tundish.report.formats import Shown
 from tundish.report.journal.layout import GAP, TableLine, TablePart, parts_of
 
 WORD_FILE = "tables.docx"
-WIDTH, SIZE = 481, 8.5  # points: A4 less margins of 20 mm, and the type
+WIDTH, SIZE = 481, 8  # points: A4 less margins of 20 mm, and the type
+ROOMY = 1.15  # where Times is not installed a wider font stands in, and Word would break the numbers
 TWIPS = 20  # to a point
-_EMS = {"0": 0.5, ".": 0.25, "×": 0.564, "⁻": 0.35, "⁰": 0.3}  # in Times New Roman
+_SPACES = str.maketrans(
+    {".": "\N{PUNCTUATION SPACE}"}
+    | dict.fromkeys("⁻⁰", "\N{THREE-PER-EM SPACE}")
+    | dict.fromkeys("0×", "\N{FIGURE SPACE}")
+)
 _NOT_XML = re.compile("[\0-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -50,7 +55,7 @@ def _rule(side: str, eighths: int) -> str:
 
 
 def _cells(line: TableLine, part: TablePart, is_head: bool, is_kept: bool) -> Iterator[str]:
-    """Points are lined up by an indent. In many countries a decimal tab would look for a comma."""
+    """Points are lined up by spaces. In many countries a decimal tab would look for a comma."""
     above = "<w:keepNext/>" * is_kept + '<w:spacing w:before="80"/>' * line.is_set_off
     if line.kind != "cells":
         run = _run(line.cells[0], "<w:rPr><w:i/></w:rPr>" * (line.kind == "group"))
@@ -61,9 +66,11 @@ def _cells(line: TableLine, part: TablePart, is_head: bool, is_kept: bool) -> It
     for cell, padding, numeric, inset in zip(
         line.cells, line.paddings, part.numeric, part.insets, strict=True
     ):
-        indent = round(TWIPS * (inset + SIZE * sum(map(_EMS.__getitem__, padding))))
-        place = f'<w:ind w:right="{indent}"/>' * bool(indent) + '<w:jc w:val="right"/>' * numeric
-        yield f"<w:tc>{head * is_head}{_paragraph('TableText', _run(cell), above + place)}</w:tc>"
+        spaces = "".join(
+            sorted(padding.translate(_SPACES), key="\N{FIGURE SPACE}".__eq__)
+        )  # it is never trimmed
+        place = f'<w:ind w:right="{TWIPS * inset}"/>' * bool(inset) + '<w:jc w:val="right"/>' * numeric
+        yield f"<w:tc>{head * is_head}{_paragraph('TableText', _run(cell + spaces), above + place)}</w:tc>"
 
 
 def _row(line: TableLine, part: TablePart, is_kept: bool, is_head: bool = False) -> str:
@@ -73,7 +80,7 @@ def _row(line: TableLine, part: TablePart, is_kept: bool, is_head: bool = False)
 
 def _table(name: str, part: TablePart) -> str:
     """With a journal's three rules. Its head is repeated on each page, and a short one stays on one."""
-    widths = [round(TWIPS * (width + GAP)) for width in part.widths]
+    widths = [round(TWIPS * ROOMY * (width + GAP)) for width in part.widths]
     margins = "".join(f'<w:{side} w:w="{TWIPS * GAP // 2}" w:type="dxa"/>' for side in ("left", "right"))
     rows = [_row(TableLine("cells", part.header, [""] * len(widths)), part, True, True)]
     for k, block in enumerate(part.blocks, 1):
@@ -92,7 +99,7 @@ def _body(tables: Iterable[NamedTable]) -> Iterator[str]:
     for count, (name, table, caption) in enumerate(tables, 1):
         counter = rf'<w:fldSimple w:instr=" SEQ Table \* ARABIC ">{_run(str(count))}</w:fldSimple>'
         title = _run("Table ") + counter + _run(f". {caption}")
-        for part in parts_of(table, WIDTH - GAP):
+        for part in parts_of(table, WIDTH / ROOMY - GAP):
             yield _paragraph("Caption", title) + _table(name, part)
             title = _run(f"Table {count} (continued)")
     yield "<w:p/>"  # Word wants a paragraph after the last table

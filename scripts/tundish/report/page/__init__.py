@@ -30,7 +30,7 @@ MEDIA = {
     "md": "text/markdown",
     "tex": "text/x-tex",
 }
-PRINTED_WIDTH = 520  # points: A4 or Letter, less the margins that report.css asks for
+PRINTED_WIDTH = 450  # points: A4 within its margins, less a seventh for a browser whose font is wide
 PACKAGES = ("snakemake", "numpy", "scipy", "pandas", "numba", "scikit-learn", "matplotlib")
 
 

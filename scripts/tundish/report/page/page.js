@@ -93,9 +93,18 @@ function keepWhole(element) {
   }
 }
 
+// One long name would make its table wider than the paper, and the browser would shrink every page to fit.
+function loosen(cell) {
+  if (/\S{19}/.test(cell.textContent) && !cell.children.length) {
+    const pieces = cell.textContent.split(/(?<=[_/])|([^\d\s_/]{14})/).filter(Boolean);
+    cell.replaceChildren(...pieces.flatMap((piece) => [piece, document.createElement("wbr")]));
+  }
+}
+
 let isReadyToPrint = false;
 function prepareToPrint() {
   isReadyToPrint = true;
+  document.querySelectorAll(".table :is(th, td:not(.number))").forEach(loosen);
   document.querySelectorAll("main :is(p, dd div, figcaption, summary, td:not(.number), small)").forEach(keepWhole);
   document.querySelectorAll('table[data-parts*=";"]').forEach(addParts);
 }
