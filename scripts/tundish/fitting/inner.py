@@ -1,4 +1,4 @@
-"""The cross-validation inside a training set, from which the recommended model is chosen and calibrated."""
+"""The cross-validation inside a training set, from which the recommended model and its intervals come."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

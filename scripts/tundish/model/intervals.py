@@ -1,4 +1,4 @@
-"""90% intervals, calibrated on held-out errors and wider where the blend's members disagree."""
+"""90% intervals, sized on held-out errors and wider where the blend's members disagree."""
 
 from dataclasses import dataclass, field, replace
 from itertools import product

@@ -28,7 +28,7 @@ PAST_HORIZON = (0.1, 1.0)  # the least and the most, as shares of a response's r
 FARTHEST = 50.0  # from the runs' logarithms, before exp could overflow
 FOLLOWED = 0.01  # of a response's standard deviation: a smaller held-out error leaves no room for a jump
 CLEARLY = np.log(20)
-# A search ends where noise has flattered it most, so its doubt is wider. Calibrated on a made-up problem.
+# A search ends where noise has flattered it most, so its doubt is wider. Tuned on a made-up problem.
 CHOSEN = 1.45
 
 

@@ -29,7 +29,7 @@ from tundish.optimise.measured import described, measurements
 from tundish.optimise.pareto import evolve, spread_along_front
 from tundish.optimise.verdicts import DOUBT
 
-CAUTION = 2.5  # half-widths by which objectives are marked down. Calibrated on a shipped study
+CAUTION = 2.5  # half-widths by which objectives are marked down. Tuned on a shipped study
 CAUTIONS = (1.0, 0.3, 0.0)  # shares of its interval by which a table's limit is met, in the order of trying
 ANCHORINGS = 3  # times that a search is repeated, for a limit's `probability` to be taken at its own answer
 
