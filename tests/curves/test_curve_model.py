@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 
-from exported import in_octave, in_python, in_the_page
+from exported import OUTSIDE, in_python
 from families import FAMILIES, HEATING, RINGING, Family, on_fresh_curves
 from functions import plain_study
 from tundish.data.traces import Trace
@@ -146,7 +146,7 @@ def test_the_stored_model_and_the_python_export_agree(tmp_path, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("export", [in_octave, in_the_page])
-def test_octave_and_the_panel_agree(export):
+@pytest.mark.parametrize("export", OUTSIDE)
+def test_the_other_exports_and_the_panel_agree(export):
     for name, rows in zip(CASES, export([(model_of(name), queries(name)) for name in CASES]), strict=True):
         assert_agrees(name, rows)

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import cached_property
 from html import escape
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from tundish.api.keys import plain_keys, study_of
 from tundish.api.stages import DATASET, HELD_OUT, MODEL, SETTLED, VALIDATION, Stages
-from tundish.common.files import PathLike, csv_text, read_csv, read_runs_csv, write_text
+from tundish.common.files import PathLike, csv_text, read_csv, read_runs_csv, write_text, writing
 from tundish.common.wording import counted, number, series
 from tundish.data.ingest.levels import every_run
 from tundish.doe.plan import plan_design
@@ -82,16 +80,6 @@ def fit(
     objects: dict[str, Any] = {}
     keys = plain_keys({key: value for key, value in (given | keys).items() if value is not None}, objects)
     return Fitted(keys, Stages(study_of(keys, objects, name, seed), objects))
-
-
-@contextmanager
-def _writing(path: PathLike) -> Iterator[None]:
-    if Path(path).is_dir():
-        raise TundishError(f"{path} is a folder. Give the name of a file.")
-    try:
-        yield
-    except OSError as error:
-        raise TundishError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 class Fitted:
@@ -279,8 +267,18 @@ class Fitted:
         path : str or Path
             The arrays of any fields go beside it, in `<name>.arrays.npz`.
         """
-        with _writing(path):
+        with writing(path):
             save(path, self.model)
+
+    def export(self, path: PathLike) -> None:
+        """Write the model so that it runs without Tundish, as `tundish export` does.
+
+        Parameters
+        ----------
+        path : str or Path
+            Its ending says what to write: .xlsx, .c, .fmu, .py or .m.
+        """
+        self.model.export(path)
 
     def report(self, path: PathLike = "report.html") -> None:
         """Write the report, as one page that works offline.
@@ -297,7 +295,7 @@ class Fitted:
             "model": checksum(as_plain(self.model)),
         }
         page = render(self._study, exhibits.entries, self.model, digests, read=exhibits.content)
-        with _writing(path):
+        with writing(path):
             write_text(path, page)
 
     def _heading(self) -> str:

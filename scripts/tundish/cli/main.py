@@ -21,6 +21,7 @@ COMMANDS = {
     "init": "write a commented ./config.yaml for a table",
     "run": "run the studies of ./config.yaml into ./results",
     "predict": "print a table's rows with predictions and 90%% intervals, as CSV",
+    "export": "write a model as a workbook, a C file, an FMU, or a Python or MATLAB function",
     "next": "add a laboratory campaign's next runs to its sheet",
     "inspect": "list the responses that a solver's output file offers",
     "runs": "list an outside solver's runs as done, failed or waiting",

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tundish.common.in_memory import loaded
+from tundish.errors import TundishError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,6 +49,17 @@ def replacing(path: PathLike) -> Iterator[Path]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[None]:
+    """Around the writing of a file that the user has named."""
+    if Path(path).is_dir():
+        raise TundishError(f"{path} is a folder. Give the name of a file.")
+    try:
+        yield
+    except OSError as error:
+        raise TundishError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def write_bytes(path: PathLike, content: bytes) -> None:

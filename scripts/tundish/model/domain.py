@@ -92,6 +92,20 @@ class Domain:
         shifted[:, column[moving]] += shift[:, moving] / self.encoding.slope[moving]
         return np.where(movable, shifted.clip(self.low, self.high), x)
 
+    def middle(self) -> np.ndarray:
+        """A setting to start from: the run that is nearest the middle of the runs."""
+        features = self.anchors[
+            ((self.anchors - self.anchors.mean(axis=0)) ** 2).sum(axis=1).round(9).argmin()
+        ]
+        x, encoding = self.low.copy(), self.encoding
+        column, level, slope, offset = encoding.column, encoding.level, encoding.slope, encoding.offset
+        for k, own in enumerate(features):
+            if level[k] < 0 and slope[k]:
+                x[int(column[k])] = float(f"{(own - offset[k]) / slope[k]:.12g}")
+            elif level[k] >= 0 and own >= 0.5:
+                x[int(column[k])] = level[k]
+        return x
+
     def typical_points(self) -> np.ndarray:
         """A fixed, even sample of the region."""
         unit = np.random.default_rng(0).random((512, len(self.low)))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tundish.common.files import PathLike, writing
 from tundish.common.messages import say
 from tundish.data.dataset import Horizons, Variable, horizons_of
 from tundish.errors import TundishError, nearest_hint
@@ -186,6 +187,13 @@ class Surrogate:
             raise TundishError(f"A field is predicted for one setting at a time, and this has {len(x)}.")
         mesh, columns = models[name].columns(self.complete(x)[0], self.domain)
         return pd.DataFrame(dict(zip(mesh.axes, mesh.sites.T, strict=True)) | columns)
+
+    def export(self, path: PathLike) -> None:
+        """Write it to run without Tundish. The ending says as what: .xlsx, .c, .fmu, .py or .m."""
+        from tundish.model.export.files import export
+
+        with writing(path):
+            export(self, path)
 
     def complete(self, x: np.ndarray) -> np.ndarray:
         for variable in (v for v, column in zip(self.inputs, x.T, strict=True) if np.isnan(column).any()):

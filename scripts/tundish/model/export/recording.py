@@ -116,7 +116,9 @@ def _joined(values: Sequence[Any]) -> Symbol:
     return tape.add("join", operands, sum(step.width or 1 for step in operands))
 
 
-def _interpolated(place: Symbol, stations: np.ndarray, values: np.ndarray) -> Symbol:
+def _interpolated(place: Symbol, stations: np.ndarray, values: np.ndarray) -> Any:
+    if len(stations) == 1:
+        return values.astype(float)
     return place.tape.add("interpolate", [place.step, *map(place.tape.constant, (stations, values))])
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tundish.model.export.outline import described
 from tundish.model.export.printing import USUAL, Language, Printer
 from tundish.model.export.routines import STATION, fields_of, for_the_panel, locating, responses_of
 from tundish.model.storage import as_plain
@@ -48,25 +49,22 @@ JAVASCRIPT = Language(
 )
 
 
-def _template(name: str, model: Surrogate, comment: str) -> str:
-    # JSON's escapes keep a line break in a name from ending the comment.
-    lines = [f"Inputs:    {json.dumps([[v.name, v.unit] for v in model.inputs])}"]
-    responses = [[each.variable.name, each.variable.measure] for each in model.responses]
-    lines.append(f"Responses: {json.dumps(responses)}")
-    if model.curves:
-        lines.append(f"Along:     {json.dumps([[v.name, v.unit] for v in model.alongs])}")
-        lines.append(f"Curves:    {json.dumps([[c.variable.name, c.variable.unit] for c in model.curves])}")
-    if model.fields:
-        lines.append(f"Left out:  the fields {json.dumps([each.variable.name for each in model.fields])}")
-    names = "".join(f"{comment} {line}\n" for line in lines)
-    return (HERE / name).read_text(encoding="utf-8").replace("<names>\n", names)
+def template_text(file: str) -> str:
+    return (HERE / file).read_text(encoding="utf-8")
+
+
+def _template(file: str, model: Surrogate, comment: str, name: str) -> str:
+    # With escapes, no name can end the comment, and the file is the same in every encoding.
+    lines = (f"{comment} {line.encode('unicode_escape').decode()}\n" for line in described(model))
+    text = template_text(file).replace("<name>", name).replace("<NAME>", name.upper())
+    return text.replace("<description>\n", "".join(lines))
 
 
 def _rows(table: np.ndarray) -> str:
     return json.dumps(table.tolist()).replace("], [", "],\n[")
 
 
-def python_source(model: Surrogate) -> str:
+def python_source(model: Surrogate, name: str = "surrogate") -> str:
     printer, responses = Printer(PYTHON), responses_of(model)
     code = "".join(map(printer.routine, [locating(model.domain), *(each.routine for each in responses)]))
     listed = "".join(
@@ -74,7 +72,7 @@ def python_source(model: Surrogate) -> str:
         for variable, along, routine in responses
     )
     return (
-        f"{_template('surrogate.py.txt', model, '#')}{code}\n\n"
+        f"{_template('surrogate.py.txt', model, '#', name)}{code}\n\n"
         f"INPUTS = {[(v.name, list(v.levels)) for v in model.inputs]!a}\nRESPONSES = [\n{listed}]\n"
         + printer.tables(lambda name, table: f"{name} = {_rows(table)}")
     )
@@ -94,14 +92,14 @@ def _matlab_table(name: str, table: np.ndarray) -> str:
     return f"c.{name} = [" + "\n".join(rows) + "];"
 
 
-def matlab_source(model: Surrogate) -> str:
+def matlab_source(model: Surrogate, name: str = "surrogate") -> str:
     printer, responses = Printer(MATLAB), responses_of(model)
     code = "".join(map(printer.routine, [locating(model.domain), *(each.routine for each in responses)]))
     variables = [*model.inputs, *model.alongs]
     names = [variable.name for variable in variables]
     columns = [names.index(each.along.name) + 1 if each.along else 0 for each in responses]
     return (
-        f"{_template('surrogate.m.txt', model, '%')}{code}\nfunction c = stored_model()\n"
+        f"{_template('surrogate.m.txt', model, '%', name)}{code}\nfunction c = stored_model()\n"
         f"c.input_count = {len(model.inputs)};\nc.names = {_matlab_text(names)};\n"
         f"c.levels = {_matlab_text(v.levels for v in variables)};\nc.station_columns = {columns};\n"
         f"c.responses = {{{', '.join(f'@{each.routine.name}' for each in responses)}}};\n"
@@ -123,15 +121,15 @@ def javascript_source(model: Surrogate) -> str:
             for each in model.curves
         ],
     }
-    described = json.dumps(outline).replace("<", "\\u003c")  # a name may hold </script>
+    outlined = json.dumps(outline).replace("<", "\\u003c")  # a name may hold </script>
 
     def table_line(name: str, table: np.ndarray) -> str:
         is_described = np.array_equal(table, domain.anchors)  # they can be most of a model
         return f"const {name} = {'model.domain.anchors' if is_described else _rows(table)};"
 
-    template = (HERE / "surrogate.js.txt").read_text(encoding="utf-8")
+    template = template_text("surrogate.js.txt")
     return (
-        f"const model = {described};\nconst arithmetic = (() => {{\n{template}"
+        f"const model = {outlined};\nconst arithmetic = (() => {{\n{template}"
         f"{printer.tables(table_line)}{code}return {{ {', '.join(routine.name for routine in routines)}, "
         f"sweeps: {SWEEPS}, fields: [{', '.join(each.name for each in fields)}], "
         f"responses: [{', '.join(each.routine.name for each in responses)}] }};\n}})();"
