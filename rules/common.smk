@@ -28,7 +28,7 @@ ROUND = r"round\d+"
 
 wildcard_constraints:
     study="|".join(map(re.escape, STUDIES)),
-    batch=f"design|check|confirm|{ROUND}",
+    batch=f"design|check|confirm|window|{ROUND}",
 
 
 def study_of(wildcards):

@@ -143,6 +143,30 @@ rule propose_runs:
         "../scripts/steps/propose_runs.py"
 
 
+rule train_network:
+    """Train the config's `network` on all rows, and list its weights."""
+    input:
+        dataset=modelled_dataset,
+        folds=modelled_folds,
+        model=MODEL,
+        held_out="results/{study}/validation_predictions.csv",
+    output:
+        network="results/{study}/network.json",
+        weights="results/{study}/network_weights.csv",
+    log:
+        "results/{study}/logs/train_network.log",
+    wildcard_constraints:
+        study=studies_with("trains_network"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(600, 20, per_input_mb=100),
+    params:
+        **step("train_network", "seed", "network", reaches=own_trainer),
+    script:
+        "../scripts/steps/train_network.py"
+
+
 rule export_model:
     """The model as a Python function and as a MATLAB or Octave function, neither needing Tundish."""
     input:
@@ -159,3 +183,15 @@ rule export_model:
         **step("export_model", reaches=lambda wildcards: ["model/export"]),
     script:
         "../scripts/steps/export_model.py"
+
+
+use rule export_model as export_network with:
+    input:
+        model="results/{study}/network.json",
+    output:
+        python="results/{study}/export/network.py",
+        matlab="results/{study}/export/network.m",
+    log:
+        "results/{study}/logs/export_network.log",
+    wildcard_constraints:
+        study=studies_with("trains_network"),

@@ -47,3 +47,7 @@ def scatter_inputs(wildcards):
     files = {"dataset": MADE} if study.searches else {"dataset": DATASET, "model": MODEL}
     files |= {"optimum": "results/{study}/optimum.csv"} if study.optimise else {}
     return files | {"validation": VALIDATION}
+
+
+def window_checks(wildcards):
+    return files_of(wildcards.study, "window")

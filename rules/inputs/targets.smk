@@ -16,7 +16,7 @@ from tundish.runs.solver.store import Store
 def study_files(study, rounds=()):
     """The outputs of every rule that serves the study, but for those of single jobs among many."""
     batches = [] if study.table else ["design", "check"] if study.checks_proposals else ["design"]
-    batches += ["confirm"] * study.confirms_calibration
+    batches += ["confirm"] * study.confirms_calibration + ["window"] * bool(study.window_runs)
     values = {"study": [study.name], "experiment": study.experiments, "batch": [*batches, *rounds]}
     files = set()
     for stage in workflow.rules:

@@ -19,6 +19,7 @@ questions   Sobol indices against exact ones, and proposed runs against random o
 search      the best design that a budget finds, against egobox's Egor
 reliability probabilities of breaking a limit, against Monte Carlo on the true function
 decisions   optima and their probabilities under failed runs, jumps, noise and scatter past the runs
+window      operating windows against the true function's: whether they hold, and how wide they are
 fidelity    cheap and costly runs against SMT's MFK and the costly runs alone; a search over both
 curves      curves against principal components with stock Gaussian processes; their reported errors
 calibration the intervals of calibrated unknowns, against the truth and the true function's
@@ -54,6 +55,7 @@ NAMES = (
     "search",
     "reliability",
     "decisions",
+    "window",
     "fidelity",
     "curves",
     "calibration",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from tundish.api.keys import plain_keys, study_of
-from tundish.api.stages import DATASET, HELD_OUT, MODEL, SETTLED, VALIDATION, Stages
+from tundish.api.stages import DATASET, HELD_OUT, MODEL, NETWORK, SETTLED, VALIDATION, Stages
 from tundish.common.files import PathLike, csv_text, read_csv, read_runs_csv, write_text, writing
 from tundish.common.wording import counted, number, series
 from tundish.data.ingest.levels import every_run
@@ -27,12 +27,14 @@ if TYPE_CHECKING:
     from tundish.report.exhibits import HeldExhibits
     from tundish.report.results import Results
 
-_QUESTIONS = {"optimise", "scatter", "scatter_at", "calibrate", "propose", "title"}
-_OF_RUNS = ("design.csv", "search.csv", "optimum.csv", "next_runs.csv")
+_QUESTIONS = {"optimise", "scatter", "scatter_at", "window", "calibrate", "propose", "title"}
+_OF_RUNS = ("design.csv", "search.csv", "optimum.csv", "next_runs.csv", "window_runs.csv")
 _NEEDS = {
     "optimum.csv": "`optimise`",
     "search.csv": "a `simulator`, and a `budget` under `optimise`",
     "reliability.csv": "`scatter`",
+    "window.csv": "a limit on a result, under `optimise`",
+    "network_weights.csv": "`network`",
     "calibration.csv": "`calibrate` or `physics`",
 }
 
@@ -198,6 +200,18 @@ class Fitted:
     def optimum(self) -> pd.DataFrame:
         """The best settings under `optimise`, each with its verdict. If there is none, `summary` says why."""
         return self.table("optimum.csv")
+
+    @property
+    def window(self) -> pd.DataFrame:
+        """The operating window: for each input, the range within which all limits hold."""
+        return self.table("window.csv")
+
+    @property
+    def network(self) -> Surrogate:
+        """The study's `network`, trained on all rows. It has `predict` and `export`, as `model` has."""
+        if not self._study.trains_network:
+            raise TundishError("This study has no `network` for a response that is a single number.")
+        return self._stages[NETWORK]
 
     @property
     def next_runs(self) -> pd.DataFrame:

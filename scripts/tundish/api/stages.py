@@ -19,7 +19,7 @@ from tundish.api.model import final_model
 from tundish.api.scores import scored
 from tundish.api.simulation import simulated
 from tundish.calibration.physics import Physical
-from tundish.common.files import read_csv
+from tundish.common.files import read_csv, read_runs_csv
 from tundish.common.in_memory import holding
 from tundish.common.messages import say
 from tundish.config.keys import Study
@@ -45,6 +45,7 @@ Made = Mapping[str, Any]
 PATIENCE = 2  # seconds, before work shows its progress
 DATASET, FOLDS, MODEL, VALIDATION = "work/dataset.npz", "work/folds.json", "model.json", "validation.csv"
 MADE, CONSTANTS, HELD_OUT = "work/search.npz", "work/calibration.json", "work/folds"
+NETWORK = "network.json"
 SEARCHED_DATASET, SEARCHED_FOLDS = "work/searched_dataset.npz", "work/searched_folds.json"
 # What no question that is asked of the model can change.
 SETTLED = (DATASET, FOLDS, MODEL, CONSTANTS, HELD_OUT, "design.csv")
@@ -111,6 +112,11 @@ class Stages:
             )
         if study.optimise:
             yield {"optimum": "optimum.csv", "notes": "work/optimum_notes.json"}, self._optimise
+        if study.has_window:
+            found = {"window": "window.csv", "notes": "work/window_notes.json"}
+            yield found | ({"runs": "window_runs.csv"} if study.window_runs else {}), self._window
+        if study.trains_network:
+            yield {"network": NETWORK, "weights": "network_weights.csv"}, self._network
         if study.scatter:
             spread = {"limits": "reliability.csv", "spreads": "scatter.csv", "causes": "scatter_causes.csv"}
             yield spread | {"curves": "work/scatter_curves.csv"}, self._scatter
@@ -248,10 +254,28 @@ class Stages:
             "optimum": advice.checked_optima(study, data, self[MODEL], found["proposals"], checks)
         }
 
+    @property
+    def _evidence(self) -> tuple[Dataset, Any]:
+        """A search goes by its own runs, and has no use for the recommended model."""
+        return (self[MADE], None) if self.study.searches else (self[DATASET], self[MODEL])
+
+    def _window(self) -> Made:
+        optimum = read_runs_csv(self.path("optimum.csv"), self.data.categorical)
+        validation = None if self.study.searches else self._validation
+        windows = _api("window").Windows(self.study, *self._evidence, validation, optimum)
+        found = windows.found()
+        if not self.study.window_runs:
+            return found
+        return windows.checked(found["window"], found["notes"], self._batch("window", found["runs"]).table)
+
+    def _network(self) -> Made:
+        held_out = read_csv(self.path("validation_predictions.csv"))
+        return _api("network").configured_network(self.study, self.data, self._units, self[MODEL], held_out)
+
     def _scatter(self) -> Made:
         from tundish.api import advice
 
-        data, model = (self[MADE], None) if self.study.searches else (self[DATASET], self[MODEL])
+        data, model = self._evidence
         optimum = self.path("optimum.csv") if self.study.optimise else None
         return advice.under_scatter(self.study, data, model, self._validation, optimum)
 

@@ -38,6 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         else:  # the decks are written afresh, so that the list follows the config and not the last run
             batches = {name: outcomes_of(solver, planned_runs(study, solver))}
         later = {"check": "checks of the optimum"} if study.checks_proposals else {}
+        later |= {"window": "checks of the window"} if study.window_runs else {}
         for batch, title in (later | {b: b.replace("round", "round ") for b in rounds_made(study)}).items():
             if (plan := Path("results", name, "work", f"{batch}_plan.json")).exists():
                 batches[f"{name}, {title}"] = outcomes_of(solver, read_plan(plan))

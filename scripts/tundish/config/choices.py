@@ -28,6 +28,7 @@ _IDLE = {
     "optimise",
     "scatter",
     "scatter_at",
+    "window",
     "calibrate",
     "propose",
     "anova",

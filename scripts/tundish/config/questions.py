@@ -1,6 +1,6 @@
 """Checks on what a study asks of its model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 
 from tundish.common.expressions import Levels
@@ -18,6 +18,12 @@ from tundish.readers.table_cells import as_label
 SEARCH_COLUMNS = {"round", "purpose", "meets_limits", "allowed"}
 
 
+def _setting_faults(study: Study, setting: Mapping[str, object], path: str) -> Iterator[ConfigError]:
+    yield from unknown_names(setting, study.inputs, path, "an input")
+    if absent := [name for name in study.inputs if name not in setting]:
+        yield ConfigError(path, f"a setting has no value for {series(absent)}.")
+
+
 def _scatter_faults(study: Study, path: str) -> Iterator[ConfigError]:
     yield from unknown_names(study.scatter, study.inputs, f"{path}.scatter", "an input")
     for name in study.scatter.keys() & {*study.categorical, *categorical_factors(study)}:
@@ -27,9 +33,16 @@ def _scatter_faults(study: Study, path: str) -> Iterator[ConfigError]:
     if study.scatter_at and not study.scatter:
         yield ConfigError(f"{path}.scatter_at", "this needs the study's `scatter`.")
     for setting in study.scatter_at:
-        yield from unknown_names(setting, study.inputs, f"{path}.scatter_at", "an input")
-        if absent := [name for name in study.inputs if name not in setting]:
-            yield ConfigError(f"{path}.scatter_at", f"a setting has no value for {series(absent)}.")
+        yield from _setting_faults(study, setting, f"{path}.scatter_at")
+
+
+def _window_faults(study: Study, path: str) -> Iterator[ConfigError]:
+    if study.window.model_dump(exclude_defaults=True) and not study.has_window:
+        yield ConfigError(path, "this needs a limit on a result, under `optimise.limits`.")
+    if isinstance(study.window.about, dict):
+        yield from _setting_faults(study, study.window.about, f"{path}.about")
+    if study.window.runs and not (study.simulator or study.has_decks):
+        yield ConfigError(f"{path}.runs", "the study has no `simulator` or `solver` that can make new runs.")
 
 
 def _calibrate_faults(study: Study, wanted: Calibrate, path: str) -> Iterator[ConfigError]:
@@ -140,5 +153,5 @@ def with_questions(study: Study, path: str) -> Study:
                 _check_search(study, at)
         study = study.replacing(whole=study.whole | dict.fromkeys(_fractional(wanted), False))
         study = _with_input_limits(study, wanted)
-    raise_all(faults)
+    raise_all([*faults, *_window_faults(study, f"{path}.window")])
     return study

@@ -137,7 +137,7 @@ class Allowed:
             unit[walking[kept]] = there[kept]
         return unit
 
-    def _repaired(self, x: np.ndarray, axes: Sequence[Axis], free: np.ndarray) -> np.ndarray:
+    def repaired(self, x: np.ndarray, axes: Sequence[Axis], free: np.ndarray) -> np.ndarray:
         unit, width = positions_on(axes, x), len(axes)
 
         def at(both: np.ndarray) -> np.ndarray:  # the held values ride along, so that they stay exact
@@ -151,7 +151,7 @@ class Allowed:
 
     def nearest(self, x: np.ndarray, axes: Sequence[Axis]) -> np.ndarray:
         """`moved` for settings. Those that it moves are made tidy, and may yet break a limit."""
-        found = self._repaired(x, axes, self._free(axes))
+        found = self.repaired(x, axes, self._free(axes))
         return self.tidy(found, axes, np.where(found == x, x, tidied_on(axes, found)))
 
     def tidy(self, x: np.ndarray, axes: Sequence[Axis], rounded: np.ndarray | None = None) -> np.ndarray:
@@ -171,7 +171,7 @@ class Allowed:
                 tried, decimals = found[left], axes[k].decimals + more
                 tried[:, k] = (tried[:, k] + shift * 10.0**-decimals).round(decimals) + 0.0
                 tried[:, k] = tried[:, k].clip(axes[k].low, axes[k].high)
-                tried = self._repaired(tried, axes, free)
+                tried = self.repaired(tried, axes, free)
                 kept = self.keeps(tried)
                 found[left[kept]], left = tried[kept], left[~kept]
         return found

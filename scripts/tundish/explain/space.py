@@ -32,7 +32,7 @@ class Space:
     def block_of(self) -> np.ndarray:
         """By input, the number of its block. Inputs that are tied to one another share one."""
         labels = places = np.arange(len(self.axes))
-        for tied in self._tied():
+        for tied in self.tied():
             labels = joined(labels, np.where(np.isin(places, tied), -1, places))
         return np.unique(labels, return_inverse=True)[1]
 
@@ -40,7 +40,7 @@ class Space:
     def blocks(self) -> list[list[int]]:
         return [np.flatnonzero(self.block_of == block).tolist() for block in np.unique(self.block_of)]
 
-    def _tied(self) -> list[list[int]]:
+    def tied(self) -> list[list[int]]:
         return [tie.inputs(self.domain.encoding) for tie in self.domain.ties] if self.domain else []
 
     def settle(self, x: np.ndarray, held: Sequence[int] = ()) -> np.ndarray:
@@ -56,7 +56,7 @@ class Space:
 
         Tied inputs are rounded one at a time, counts first, and those still to come make up the difference.
         """
-        x, tied = x.copy(), {k for inputs in self._tied() for k in inputs}
+        x, tied = x.copy(), {k for inputs in self.tied() for k in inputs}
         order = sorted(range(len(self.axes)), key=lambda k: not self.axes[k].whole)
         for place, k in enumerate(order):
             x[:, k] = self.axes[k].tidy(x[:, k])
@@ -111,7 +111,7 @@ class Space:
                     elsewhere[:, walking] = random.random((count, len(walking)))
                     ends.append(self.at(elsewhere))
                 x += self._stride(x, ends[0] - ends[1], random)
-        return self.tidy(x) if self._tied() else x
+        return self.tidy(x) if self.tied() else x
 
     def _stride(self, x: np.ndarray, direction: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """To an even draw from the chord of the region that runs through `x` along `direction`."""

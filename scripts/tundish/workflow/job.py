@@ -67,6 +67,11 @@ class Job:
         return load(self.input.model)
 
     @property
+    def any_model(self) -> "Surrogate | None":
+        """None after a search, which goes by its own runs."""
+        return self.model if self.input.get("model") else None
+
+    @property
     def validation(self) -> "pd.DataFrame":
         return read_csv(self.input.validation)
 

@@ -35,6 +35,7 @@ from tundish.config.keys.questions import Calibrate, InputLimits, Optimise, Prop
 from tundish.config.keys.simulators import Physics, Simulator
 from tundish.config.keys.solver import Solver
 from tundish.config.keys.training import Comparison, Experiment, NetworkSettings, RowChoice, Sweep, Validation
+from tundish.config.keys.window import CHECK_RUNS, WindowSettings
 from tundish.data.features import Feature, feature_advice
 from tundish.data.field_features import field_advice
 
@@ -215,6 +216,7 @@ class StudySettings(Settings):
     scatter_at: Annotated[list[dict[Text, Value]], Field(max_length=100)] = key(
         [], "Settings to put under `scatter` besides the optimum, each with a value for every input."
     )
+    window: WindowSettings = part("The operating window, which a study gets if `optimise` limits a result.")
     calibrate: Calibrate | None = key(None, "Find the values of some inputs from a measurement.")
     propose: Propose = part("Which runs to make next.")
 
@@ -324,6 +326,24 @@ class Study(StudySettings):
             or self.source == "simulator"
             or (self.source == "solver" and self.optimise.run_solver)
         )
+
+    @property
+    def trains_network(self) -> bool:
+        """A network takes single numbers only."""
+        return bool(self.network and self.responses)
+
+    @property
+    def has_window(self) -> bool:
+        """Some limit rests on a result."""
+        return bool(self.optimise and self.optimise.limits.keys() - self.input_limits.limits.keys())
+
+    @property
+    def window_runs(self) -> int:
+        """How many check each window. No run is made unasked beyond a budget, or by an outside solver."""
+        if not self.has_window or self.source == "table":
+            return 0
+        is_free = self.source == "simulator" and not self.searches
+        return CHECK_RUNS * is_free if self.window.runs is None else self.window.runs
 
     @property
     def confirms_calibration(self) -> bool:

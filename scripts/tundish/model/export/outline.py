@@ -74,5 +74,5 @@ def described(model: Surrogate) -> Iterator[str]:
     yield "Inputs, with the ranges that the runs cover:"
     yield from (f"  {_named(each.variable, each.allowed)}" for each in arguments_of(model))
     yield "Responses:"
-    for each in (*model.responses, *model.curves):
-        yield f"  {_named(each.variable, remark_on(each.variable, getattr(each, 'along', None)))}"
+    yield from (f"  {_named(each.variable, remark_on(each.variable, None))}" for each in model.responses)
+    yield from (f"  {_named(each.variable, remark_on(each.variable, each.along))}" for each in model.curves)

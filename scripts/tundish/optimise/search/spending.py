@@ -64,9 +64,11 @@ def solves_of_dry_run(study: Study) -> str:
             total, text = total + searched, text + sentence
     except TundishError as error:
         return f"{study.name}: the number of solves cannot be known yet. {error}"
+    cases = math.prod(map(len, study.optimise.for_each.values())) if study.optimise else 0
     if study.checks_proposals and (wanted := study.optimise):
-        cases = math.prod(map(len, wanted.for_each.values()))
         total += (checks := cases * (wanted.proposals if len(wanted.objectives) > 1 else 1))
         text += f" Up to {counted(checks, 'run')} then check the optimum."
+    if checks := study.window_runs * (1 if study.window.about else cases):
+        total, text = total + checks, f"{text} Up to {counted(checks, 'run')} check the operating window."
     text += f" That is at most {counted(total, 'solve')} in all." * (total > design)
     return text + " A run for each measured experiment confirms the calibration." * study.confirms_calibration

@@ -32,6 +32,7 @@ def _recorded(study: Study) -> Iterator[Path]:
     """Of work/: what a solver or a search gave, which nothing else could make again."""
     batches = ["design"] * (not study.table) + [*rounds_made(study)]
     batches += ["check"] * study.checks_proposals + ["confirm"] * study.confirms_calibration
+    batches += ["window"] * bool(study.window_runs)
     names = [f"{batch}_{part}" for batch in batches for part in ("runs.csv", "results.csv", "curves.npz")]
     names += ["dataset.npz", *["calibration_notes.json"] * bool(study.calibrate)]
     yield from filter(Path.is_file, (Path("results", study.name, "work", name) for name in names))
