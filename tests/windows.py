@@ -45,7 +45,9 @@ class Process(NamedTuple):
             x, random = self.sample(runs, seed), np.random.default_rng(seed)
             noise = {name: random.normal(0, size, runs) for name, size in self.noise(share).items()}
             frame = pd.DataFrame(x.round(4), columns=[*self.ranges])
-            frame = frame.assign(**{name: own + noise[name] for name, own in self.results(frame.to_numpy()).items()})
+            frame = frame.assign(
+                **{name: own + noise[name] for name, own in self.results(frame.to_numpy()).items()}
+            )
             return tundish.fit(frame, names, seed=seed, optimise=aims, **keys)
         return tundish.fit(
             factors={name: {"range": list(own)} for name, own in self.ranges.items()},
@@ -68,13 +70,17 @@ class Process(NamedTuple):
         low, high = np.transpose([*self.ranges.values()])
 
         def ends(own):
-            return np.array([about - own[: len(low)] * (about - low), about + own[len(low) :] * (high - about)])
+            return np.array(
+                [about - own[: len(low)] * (about - low), about + own[len(low) :] * (high - about)]
+            )
 
         def cost(own):
             boxes = [ends(each) for each in own.T]
             chances = self.chance(np.vstack([*map(self.lattice, boxes)]), share).reshape(len(boxes), -1)
             volumes = np.prod(np.ptp(boxes, axis=1) / (high - low), axis=1)
-            return np.where(chances.min(axis=1) >= chance, -volumes, (chances < chance).mean(axis=1) + volumes)
+            return np.where(
+                chances.min(axis=1) >= chance, -volumes, (chances < chance).mean(axis=1) + volumes
+            )
 
         options = {"vectorized": True, "updating": "deferred", "polish": False, "popsize": 10, "maxiter": 500}
         return ends(differential_evolution(cost, [(0, 1)] * 2 * len(low), rng=0, tol=1e-3, **options).x)
@@ -140,9 +146,18 @@ PROCESSES = {
     ),
     "mould": Process(
         mould,
-        {"melt": (200, 260), "wall": (30, 70), "pressure": (40, 100), "hold": (2, 10), "rate": (20, 80), "cool": (10, 30)},
+        {
+            "melt": (200, 260),
+            "wall": (30, 70),
+            "pressure": (40, 100),
+            "hold": (2, 10),
+            "rate": (20, 80),
+            "cool": (10, 30),
+        },
         {"shrink": {"target": 0.85}},
         {"shrink": {"min": 0.5, "max": 1.2}, "flash": {"max": 2.0}},
     ),
-    "bowl": Process(bowl, {"a": (0, 1), "b": (0, 1)}, {"y": "minimise"}, {"y": {"max": 0.15}, "z": {"min": 0.9}}),
+    "bowl": Process(
+        bowl, {"a": (0, 1), "b": (0, 1)}, {"y": "minimise"}, {"y": {"max": 0.15}, "z": {"min": 0.9}}
+    ),
 }

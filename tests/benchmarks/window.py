@@ -24,8 +24,12 @@ def figures(arguments):
     for source in SOURCES:
         for name in (name for name in PROCESSES if arguments.only.search(f"{name}, {source}")):
             with ProcessPoolExecutor(arguments.cores) as pool:
-                worst, overall, sides, holds_design = np.array([*pool.map(partial(trial, name, source), range(arguments.seeds))]).T
+                worst, overall, sides, holds_design = np.array(
+                    [*pool.map(partial(trial, name, source), range(arguments.seeds))]
+                ).T
             detail = f"at its worst setting {np.mean(worst >= 0.9):.2f}; least over all of it {np.nanmin(overall):.4f}"
-            yield Figure(f"{name}, {source}: seeds in which it holds", np.mean(overall >= 0.9), 0.9, detail=detail)
+            yield Figure(
+                f"{name}, {source}: seeds in which it holds", np.mean(overall >= 0.9), 0.9, detail=detail
+            )
             detail = f"least {sides.min():.2f}; the design is inside in {holds_design.mean():.2f}"
             yield Figure(f"{name}, {source}: sides over the true ones", sides.mean(), 0.8, detail=detail)

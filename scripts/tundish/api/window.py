@@ -98,16 +98,10 @@ class Windows:
             known.deciding_deviations(known.under_scatter(design.x), True) if known.aims.risks else {}
         )
         risk = Risk(known, margin_for(self.study.window.chance), deviations)
-        if was_run and not self.model and not self._state.belief.noisy.any():
-            at_design = known.hazards(design.x[None]).columns(slice(FAILURE))
-            own = self._overshoots(design.x[None], design.results[None]) - at_design.mean
-            risk = replace(
-                risk,
-                explained=at_design.worse[0],
-                missed=np.where(np.abs(own) < at_design.worse, own, 0)[0] - 1e-12,
-            )
-        elif was_run and not self.model:  # a noisy search has already weighed its reading
+        if was_run and not self.model:  # a search has already weighed its own run
             is_solved[-1] = False
+            if design.is_confirmed and not self._state.belief.noisy.any():
+                risk = risk.proven_at(design.x)
         if is_solved.any():
             found = self._overshoots(x[is_solved], results[is_solved])
             missed = found - known.hazards(x[is_solved]).mean[:, :FAILURE]

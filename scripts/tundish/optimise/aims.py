@@ -10,6 +10,7 @@ import pandas as pd
 
 from tundish.common.expressions import evaluate, try_out
 from tundish.common.spans import Span, as_text
+from tundish.common.wording import number
 from tundish.config.keys import Study
 from tundish.config.keys.questions import Optimise, Target
 from tundish.data.dataset import Dataset, Horizons, Variable
@@ -208,12 +209,18 @@ def stated(variables: Sequence[Variable], name: str, verb: str, value: object) -
     return f"{found.display_name} {verb} {value} {found.unit}".rstrip()
 
 
+def apart_from(value: float, other: float) -> str:
+    """To four figures, or to as many as it takes to tell it from the other."""
+    digits = next((count for count in range(4, 16) if f"{value:.{count}g}" != f"{other:.{count}g}"), 4)
+    return number(value, digits)
+
+
 def against(
     limit: tuple[str, str, float], values: Values, row: int, variables: Sequence[Variable], when: str = ""
 ) -> str:
     name, side, bound = limit
-    found = stated(variables, name, "is", values.text(name, row, "{:.4g}".format))
-    return f"{found}{when}, against a {'maximum' if side == 'max' else 'minimum'} of {bound:g}"
+    found = stated(variables, name, "is", values.text(name, row, partial(apart_from, other=bound)))
+    return f"{found}{when}, against a {'maximum' if side == 'max' else 'minimum'} of {bound:.15g}"
 
 
 def case_name(wanted: Optimise, values: Sequence[object], inputs: Sequence[Variable]) -> str:

@@ -1,6 +1,7 @@
 """What the check runs say of the proposals."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -30,8 +31,11 @@ def _broken_promises(table: pd.DataFrame, data: Dataset, wanted: Optimise) -> It
     cost, *bars = (aims.costs(values, wanted.objectives) for values in (found, allowed, predicted))
     for row, k in np.argwhere((cost > np.maximum(*bars)) | np.isposinf(cost)):
         name = objectives[k]
-        result = aims.stated(data.responses, name, "is", found.text(name, row, "{:.4g}".format))
-        yield row, f"{result}, where {predicted.text(name, row, '{:.4g}'.format)} was predicted"
+        result, expected = (
+            own.text(name, row, partial(aims.apart_from, other=other[name][row]))
+            for own, other in ((found, predicted), (predicted, found))
+        )
+        yield row, f"{aims.stated(data.responses, name, 'is', result)}, where {expected} was predicted"
 
 
 def with_verdicts(table: pd.DataFrame, data: Dataset, wanted: Optimise, exact: bool) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from tundish.errors import TundishError, nearest_hint
 from tundish.explain.space import coded
 from tundish.optimise.aims import Aims
 from tundish.optimise.reliability import checks_in
-from tundish.optimise.verdicts import REFUTED
+from tundish.optimise.verdicts import CONFIRMED, REFUTED
 
 CHOSEN = "chosen"  # the name of a setting that the config gives
 
@@ -22,6 +22,7 @@ class Chosen(NamedTuple):
     run: str
     x: np.ndarray
     results: np.ndarray  # by response, of its run; NaN if there was none
+    is_confirmed: bool = False
 
 
 def _compromise(aims: Aims, designs: list[Chosen], optimum: pd.DataFrame) -> Chosen:
@@ -38,7 +39,12 @@ def chosen_designs(study: Study, data: Dataset, aims: Aims, optimum: pd.DataFram
     """What `window.about` names, or else the optimum of each case."""
     results, about = checks_in(optimum, data.response_names), study.window.about
     designs = [
-        Chosen(row["run"], np.array([coded(v, row[v.name]) for v in data.inputs]), results[row["run"]])
+        Chosen(
+            row["run"],
+            np.array([coded(v, row[v.name]) for v in data.inputs]),
+            results[row["run"]],
+            row["verdict"] == CONFIRMED,
+        )
         for row in optimum.to_dict("records")
     ]
     if isinstance(about, dict):

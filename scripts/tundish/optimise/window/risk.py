@@ -5,7 +5,7 @@ the 90% interval is 5%, and it falls tenfold with each further half-width.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -58,6 +58,11 @@ class Risk:
         failure = outlook.mean[:, FAILURE] + outlook.worse[:, FAILURE]
         found = np.column_stack([mean + self.margin * half, failure, self._past_region(x)])
         return np.fmin(found, 1e30)
+
+    def proven_at(self, x: np.ndarray) -> "Risk":
+        """An exact run has shown that this setting meets the limits, whatever trace of doubt the model keeps."""
+        mean, _, worse = self.outlook(x[None]).columns(slice(FAILURE))
+        return replace(self, explained=worse[0], missed=np.where(worse[0] > 0, -mean[0].clip(0) - 1e-12, 0))
 
     def of_breaking(self, x: np.ndarray) -> np.ndarray:
         """Setting by side of a limit: the chance, for those that meet it as predicted."""
