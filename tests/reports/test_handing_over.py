@@ -36,7 +36,7 @@ def with_a_curve():
         return {"t": at, "T": 20 + 500 * np.exp(-at * h / size / 50), "mass": size**3}
 
     factors = {"size": {"range": [1, 2]}, "h": {"range": [1, 3]}}
-    design = {"method": "latin_hypercube", "runs": 8}
+    design = {"method": "latin_hypercube", "runs": 12}
     simulator = {"function": cooling, "along": "t"}
     return tundish.fit(factors=factors, design=design, simulator=simulator, responses=["mass", "T"]).model
 
@@ -167,7 +167,8 @@ def test_the_table_of_weights_gives_the_network_by_hand(tmp_path):
             Ra=np.sqrt(frame["bias"]) + (frame["tool"] == "y") + random.normal(0, 0.05, count)
         )
 
-    fitted = tundish.fit(runs(30, 0), ["Ra"], network={"hidden": 2, "trainer": "trainbr"})
+    keys = {"network": {"hidden": 2, "trainer": "trainbr"}, "validation": {"folds": 4}}
+    fitted = tundish.fit(runs(40, 0), ["Ra"], **keys)
     table, new = fitted.table("network_weights.csv").set_index("row"), runs(400, 1)
     weights, nodes = table.filter(like="weight_"), ["hidden node 1", "hidden node 2"]
     assert [*weights] == ["weight_bias", "weight_tool[x]", "weight_tool[y]"]

@@ -10,7 +10,7 @@ from tundish.errors import TundishError
 from tundish.optimise.window.boxes import PULL, BoxSearch
 from windows import PROCESSES
 
-QUICK = {"validation": {"folds": 3}}
+QUICK = {"validation": {"leave_one_out_up_to": 0, "folds": 3}}
 SQUARE = {"a": {"range": [0, 1]}, "b": {"range": [0, 1]}}
 
 
@@ -52,7 +52,7 @@ def test_a_step_a_hole_and_listed_levels_are_kept_out_of():
     assert largest(lambda a, b: [1 + a], [0.5, 0.5]) is None
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_windows_from_noisy_tables_hold_and_give_most_of_the_true_room():
     found = [
         PROCESSES[name].judged(PROCESSES[name].fitted("table", seed, 0.05, **QUICK).window, 0.05)
@@ -154,6 +154,7 @@ def test_an_equality_and_a_limit_on_the_inputs_hold():
     assert window.table("window_runs.csv")["total"].to_numpy() == pytest.approx(1.5)
 
 
+@pytest.mark.slow
 def test_a_higher_chance_gives_a_narrower_window_and_at_last_none():
     fitted = PROCESSES["bowl"].fitted("table", 0, 0.15, **QUICK)
     volumes = [

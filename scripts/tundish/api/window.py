@@ -1,7 +1,7 @@
 """The operating window of each chosen design, and its check by runs."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,20 +11,20 @@ from tundish.common.wording import percent, series
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset, as_frame
 from tundish.explain.space import Space, space_of
+from tundish.model.distances import nearest
 from tundish.model.frames import input_matrix
+from tundish.model.scaling import fit_encoding
 from tundish.model.surrogate import Surrogate
 from tundish.optimise import aims
-from tundish.optimise.boundary import fit_boundary
 from tundish.optimise.knowledge import FAILURE, Knowledge, knowledge_of
 from tundish.optimise.search.state import State
-from tundish.optimise.verdicts import CONFIRMED, UNCHECKED
+from tundish.optimise.verdicts import CONFIRMED, NARROWED, UNCHECKED
 from tundish.optimise.window.designs import Chosen, chosen_designs
 from tundish.optimise.window.finding import Window, find_window
 from tundish.optimise.window.risk import Risk, margin_for
 from tundish.optimise.window.sides import Sides
 from tundish.validation.skill import unskilled
 
-NARROWED = "narrowed"
 RANGES = ["design", "low", "high", "low_set_by", "high_set_by", "alone_low", "alone_high"]
 COLUMNS = ["run", "input", *RANGES, "chance", "verdict", "verdict_reason"]
 
@@ -81,13 +81,15 @@ class Windows:
             raise _NoWindow(f"{inputs[k].display_name} lies outside the range of the runs")
         return sides
 
+    def _nearer(self, failed: np.ndarray, solved: np.ndarray, x: np.ndarray) -> np.ndarray:
+        solved = np.vstack([solved, self.data.x[np.isfinite(self.data.y).all(axis=1)]])
+        encoding = fit_encoding(solved, self.data.level_counts)
+        return np.subtract(*(nearest(encoding(x), encoding(runs)) for runs in (solved, failed)))
+
     def _risk(self, design: Chosen, x: np.ndarray, results: np.ndarray) -> Risk:
         """Where one of these runs broke a limit, the model is moved by what it missed."""
         known, is_solved = self._known, ~np.isnan(results).any(axis=1)
-        if not is_solved.all():
-            tried, failed = self.data.tried if self.model else (self.data.x, ~self._state.solved)
-            failures = fit_boundary(np.vstack([tried, x]), np.r_[failed, ~is_solved], self.data.level_counts)
-            known = replace(known, failures=failures)
+        by_failed_check = None if is_solved.all() else partial(self._nearer, x[~is_solved], x[is_solved])
         if was_run := not np.isnan(design.results).all():
             x, results, is_solved = (
                 np.vstack([x, design.x]),
@@ -97,7 +99,7 @@ class Windows:
         deviations = (
             known.deciding_deviations(known.under_scatter(design.x), True) if known.aims.risks else {}
         )
-        risk = Risk(known, margin_for(self.study.window.chance), deviations)
+        risk = Risk(known, margin_for(self.study.window.chance), deviations, by_failed_check=by_failed_check)
         if was_run and not self.model:  # a search has already weighed its own run
             is_solved[-1] = False
             if design.is_confirmed and not self._state.belief.noisy.any():

@@ -11,7 +11,7 @@ from tundish.data.dataset import Dataset
 from tundish.optimise import aims
 
 CONFIRMED, UNCERTAIN, UNCHECKED = "confirmed", "uncertain", "unchecked"
-REFUTED, DISPUTED = "refuted", "disputed"
+REFUTED, DISPUTED, NARROWED = "refuted", "disputed", "narrowed"
 DOUBT = "verdict_reason"  # before the check, it holds what no single run can settle
 # Of a response's standard deviation: a near-exact model's interval is narrower than matters.
 NEGLIGIBLE = 0.01

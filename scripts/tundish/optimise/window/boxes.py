@@ -103,7 +103,7 @@ class BoxSearch:
         apart = np.maximum(low - self.centre, self.centre - high).clip(0)
         return (np.log((high - low).clip(0) + np.maximum(self.steps, FINEST)) - PULL * apart).sum(axis=-1)
 
-    def _shaped(self, start: Box) -> Box | None:
+    def _shaped(self, start: Box, is_fixed: np.ndarray) -> Box | None:
         """The best box by the probes alone. Its variables are its corners, and how far it steps back."""
         size, room = len(self.centre), np.maximum(self.steps, FINEST)
         one, none = np.eye(size), np.zeros((size, size))
@@ -134,7 +134,8 @@ class BoxSearch:
             np.r_[start.ravel(), np.maximum(start[0] - self.centre, self.centre - start[1]).clip(0)],
             jac=True,
             method="SLSQP",
-            bounds=[*zip(*self.within, strict=True)] * 2 + [(0, 0 if step else 1) for step in self.steps],
+            bounds=[*zip(*(np.where(is_fixed, start, end).ravel() for end in self.within), strict=True)]
+            + [(0, 0 if step else 1) for step in self.steps],
             constraints=[
                 {"type": "ineq", "fun": lambda own: linear @ own + offsets, "jac": lambda own: linear},
                 {
@@ -155,16 +156,15 @@ class BoxSearch:
         low = self.on_steps(low, lambda own: np.ceil(own - 1e-6))
         return np.stack([low, self.on_steps(high, lambda own: np.floor(own + 1e-6))], axis=-2)
 
-    def _shape(self) -> Box:
-        box = (self.centre + [[-0.05], [0.05]]).clip(*self.within)
+    def _shape(self, box: Box, is_fixed: np.ndarray) -> Box:
         self.is_safe(box)
         for _ in range(ROUNDS):
             known = len(self.probes)
-            if (found := self._shaped(box)) is None:
+            if (found := self._shaped(box, is_fixed)) is None:
                 break
             if self.is_safe(box := found) or len(self.probes) == known:
                 break
-        return self._inward(box)
+        return box
 
     def _holds(self, boxes: np.ndarray) -> np.ndarray:
         return np.asarray((self.at_probes(boxes) <= 0).all(axis=(1, 2)))
@@ -204,12 +204,11 @@ class BoxSearch:
             )
         return box
 
-    def largest(self) -> Box | None:
-        """None if no safe point was found."""
-        shape = self._shape()
-        # What the shape misses the design by is often only the slack.
-        near = np.abs(shape - self.centre) < FINEST
-        box: Box | None = np.where(near, self.centre, shape)
+    def _made_safe(self, shape: Box) -> Box | None:
+        # What a shape misses the design or the cube's faces by is often only its slack.
+        for exact in (*self.within, self.centre):
+            shape = np.where(np.abs(shape - exact) < FINEST, exact, shape)
+        box: Box | None = self._inward(shape)
         for attempt in range(3 * ROUNDS):
             assert box is not None
             if not self._holds(box[None])[0] and (box := self._shrunk(box)) is None:
@@ -217,3 +216,11 @@ class BoxSearch:
             if self.is_safe(box := self._grown(box) if attempt < ROUNDS else box):
                 return box
         return None
+
+    def largest(self) -> Box | None:
+        """None if no safe point was found."""
+        shapes = [self._shape((self.centre + [[-0.05], [0.05]]).clip(*self.within), self.steps < 0)]
+        if self.steps.any():  # the nearest allowed value may lie outward, if the other sides give way
+            shapes.append(self._shape(self.on_steps(shapes[0]), self.steps > 0))
+        boxes = np.array([box for box in map(self._made_safe, shapes) if box is not None])
+        return boxes[self.merit(boxes).round(9).argmax()] if len(boxes) else None

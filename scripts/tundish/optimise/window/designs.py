@@ -14,8 +14,7 @@ from tundish.explain.space import coded
 from tundish.optimise.aims import Aims
 from tundish.optimise.reliability import checks_in
 from tundish.optimise.verdicts import CONFIRMED, REFUTED
-
-CHOSEN = "chosen"  # the name of a setting that the config gives
+from tundish.optimise.window.words import CHOSEN
 
 
 class Chosen(NamedTuple):

@@ -8,9 +8,9 @@ import numpy as np
 
 from tundish.optimise.window.boxes import FINEST, Box, BoxSearch
 from tundish.optimise.window.risk import Risk
-from tundish.optimise.window.sides import FOLLOWS, HELD, Sides
+from tundish.optimise.window.sides import Sides
+from tundish.optimise.window.words import END_OF_RANGE, FOLLOWS, HELD
 
-END_OF_RANGE = "end of range"
 TIGHTENINGS = 4
 SCAN = np.linspace(0, 1, 33)
 

@@ -4,7 +4,7 @@ A model's held-out errors follow Laplace's law, as its intervals assume. So the 
 the 90% interval is 5%, and it falls tenfold with each further half-width.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,8 +12,7 @@ import numpy as np
 from tundish.doe.allowed import limits_of, names_behind
 from tundish.optimise.aims import Outlook
 from tundish.optimise.knowledge import FAILURE, Knowledge
-
-FAILED_RUNS, EDGE_OF_DATA = "failed runs", "edge of the data"
+from tundish.optimise.window.words import EDGE_OF_DATA, FAILED_RUNS
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,9 @@ class Risk:
     deviations: Mapping[int, np.ndarray] = field(default_factory=dict)  # for limits with a `probability`
     missed: np.ndarray | float = 0.0  # by side of a limit: how much worse than predicted a check run was
     explained: np.ndarray | float = 0.0  # by side: the half-width at a design whose results are known exactly
+
+    # Above 0 where a setting is nearer to a check run that failed than to any run that did not.
+    by_failed_check: Callable[[np.ndarray], np.ndarray] | None = None
 
     @property
     def causes(self) -> list[str]:
@@ -56,6 +58,7 @@ class Risk:
         """Setting by cause. Above 0, the setting is not in the window."""
         mean, half = self._sides(outlook := self.outlook(x))
         failure = outlook.mean[:, FAILURE] + outlook.worse[:, FAILURE]
+        failure = np.maximum(failure, self.by_failed_check(x)) if self.by_failed_check else failure
         found = np.column_stack([mean + self.margin * half, failure, self._past_region(x)])
         return np.fmin(found, 1e30)
 

@@ -12,7 +12,6 @@ from tundish.doe.allowed import Allowed
 from tundish.doe.axis import Axis
 from tundish.explain.space import Space
 
-HELD, FOLLOWS = "held", "follows the others"
 PARTS = 100  # a side's ends are rounded inward, to so many parts of it or up to ten times more
 
 
