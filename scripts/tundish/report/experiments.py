@@ -8,8 +8,10 @@ from tundish.common.wording import series
 from tundish.config.keys.training import Experiment, RowChoice
 from tundish.doe.guideline import FITTED_PF
 from tundish.fitting.trainers.recipe import TRAINERS
+from tundish.model.export.weights import WEIGHTS_MEAN
 from tundish.plots.experiments import error_by_setting
 from tundish.report.exhibits import Exhibits
+from tundish.report.formats import labelled
 from tundish.report.results import HEADINGS, RELATIVE, Results
 from tundish.validation.folds import LATER
 
@@ -129,6 +131,19 @@ def _add_guideline(results: Results, exhibits: Exhibits) -> None:
         exhibits.table("guideline", table, caption, HEADINGS | names)
 
 
+def _add_weights(results: Results, exhibits: Exhibits) -> None:
+    table = results.table("network_weights.csv")
+    features = {
+        name: labelled(name.removeprefix("weight_"), results.variables) for name in table.columns[2:-2]
+    }
+    headings = HEADINGS | features | {"row": "Row", "bias": "Bias", "output_weight": "Output weight"}
+    for name, own in table.groupby("response", sort=False):
+        caption = f"The weights of the study's network for {results.label(name)}, trained on all rows. {WEIGHTS_MEAN}"
+        own = own.drop(columns="response")
+        file = results.file_name("network_weights", results.variable(name))
+        exhibits.table(file, own, caption, headings, digits=dict.fromkeys(own, 6))
+
+
 def add_experiments(results: Results, exhibits: Exhibits) -> None:
     typed = [scalar.variable.display_name for scalar in results.data.scalars if scalar.is_typed]
     if typed and results.study.experiments:
@@ -153,5 +168,7 @@ def add_experiments(results: Results, exhibits: Exhibits) -> None:
             )
             table = results.table("sweep/summary.csv", ["qualifying"]).dropna(axis="columns", how="all")
             exhibits.table("sweep_sizes", table, caption, NAMES, RELATIVE)
+    if results.study.trains_network:
+        _add_weights(results, exhibits)
     if results.study.network and results.study.factors:
         _add_guideline(results, exhibits)

@@ -20,6 +20,7 @@ from tundish.report.meanings import kind_in_words, meaning_of
 from tundish.report.results import Results
 from tundish.report.scatter import risks
 from tundish.report.taguchi import best_sentences
+from tundish.report.window import window_sentences
 from tundish.report.wrongness import stated
 from tundish.validation.skill import headline_scores
 
@@ -133,6 +134,8 @@ def add_overview(results: Results, exhibits: Exhibits) -> None:
     if results.study.optimise or not results.study.calibrate:
         detail = "what-is-best" if results.study.optimise else "main-effects-and-anova"
         answers.append(("What is best", detail, _best(results)))
+    if window := window_sentences(results):
+        answers.append(("How far it may move", "operating-window", window))
     if others := [risk.sentence for risk in risks(results) if not risk.is_alarm]:
         answers.append(("Under scatter", "under-scatter", others))
     for question, detail, sentences in answers:

@@ -14,8 +14,9 @@ _SCATTER = ("reliability.csv", "scatter.csv", "scatter_causes.csv", "work/scatte
 _FIELDS = ("validation_fields.csv", "work/field_views.npz")
 _VALIDATION = ("validation.csv", "validation_predictions.csv", "validation_curves.csv", *_FIELDS)
 _OPTIMUM = ("optimum.csv", "work/optimum_notes.json", "search.csv", "reliability.csv")
+_WINDOW = ("window*.csv", "work/window_notes.json", "optimum.csv")
 _DRIVERS = ("sensitivity*.csv", "importance.csv", "anova.csv", "work/*effects.csv", "work/contours.csv")
-_EXPERIMENTS = ("*/scores.csv", "*/summary.csv", "guideline.csv")
+_EXPERIMENTS = ("*/scores.csv", "*/summary.csv", "guideline.csv", "network_weights.csv")
 _SETTINGS = ("next_runs.csv", "optimum.csv", "work/confirm_runs.csv")
 
 
@@ -33,6 +34,7 @@ SECTIONS = (
     Section(OVERVIEW, "overview.add_overview"),  # it reads what the others do
     Section(PANEL, "settings.add_settings", _SETTINGS, shown=True),
     Section("What is best", "decisions.add_optimum", _OPTIMUM, lambda study: study.optimise),
+    Section("Operating window", "window.add_window", _WINDOW, lambda study: study.has_window),
     Section("Under scatter", "scatter.add_scatter", _SCATTER, lambda study: study.scatter),
     Section(
         "Calibration",

@@ -11,6 +11,7 @@ from tundish.report.meanings import response_meanings
 from tundish.report.monotone import kept_sentences
 from tundish.report.results import Results
 from tundish.report.scatter import risks
+from tundish.report.window import window_sentences
 
 
 def summary_text(results: Results) -> str:
@@ -27,6 +28,6 @@ def summary_text(results: Results) -> str:
     if results.study.calibrate or results.study.physics:
         sentences += calibration_sentences(results)
     if results.study.optimise:
-        sentences += [*optimum_sentences(results), *cautions(results)]
+        sentences += [*optimum_sentences(results), *cautions(results), *window_sentences(results)]
     sentences += [risk.sentence for risk in risks(results)]
     return "".join(f"{sentence}\n" for sentence in dict.fromkeys(sentences))

@@ -11,7 +11,18 @@ from tundish.common.locations import LIBRARY, STEPS, WORKFLOW
 # The only names that a command may hold: what releases depend on, and the compiler behind numba.
 PACKAGES = (
     *("charset-normalizer", "filelock", "jinja2", "llvmlite", "matplotlib", "meshlane", "moocore", "numba"),
-    *("numpy", "openpyxl", "orjson", "pandas", "pydantic", "pydoe", "pyyaml", "scikit-learn", "scipy"),
+    *(
+        "numpy",
+        "openpyxl",
+        "orjson",
+        "pandas",
+        "pydantic",
+        "pydoe",
+        "python-docx",
+        "pyyaml",
+        "scikit-learn",
+        "scipy",
+    ),
     *("snakemake", "snakemake-executor-plugin-slurm", "statsmodels", "threadpoolctl", "tqdm"),
 )
 COMMITS = {"0.2.0.dev0": "8e2f5aa"}  # releases that have no tag

@@ -1,6 +1,7 @@
 """Two folders of one study's results, file by file. docs/results.md states the rule."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,7 +41,9 @@ def _differences(name: str, sides: Sides) -> Iterable[str] | None:
         return None
     if name == DATASET:
         return arrays.differences(*sides.paths(name))
-    if name in ("model.json", "model.arrays.npz"):
+    if name.removeprefix("export/").partition(".")[0] == "network":
+        sides = replace(sides, model_file="network.json")
+    if name in (sides.model_file, "model.arrays.npz"):
         return models.differences(sides)
     if name in models.EXPORTS:
         return models.export_differences(name, sides)

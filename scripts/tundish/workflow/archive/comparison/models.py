@@ -1,6 +1,7 @@
 """Models by what they predict, since other weights may do the same. Exports by the model that they print."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -16,7 +17,11 @@ from tundish.workflow.archive.comparison.sides import Sides
 from tundish.workflow.archive.comparison.yardsticks import NOTHING, OF_ERROR, varying_share
 from tundish.workflow.archive.probes import probe_settings, probe_stations
 
-EXPORTS = {"export/surrogate.py": python_source, "export/surrogate.m": matlab_source}
+EXPORTS = {
+    f"export/{name}.{ending}": partial(source, name=name)
+    for name in ("surrogate", "network")
+    for ending, source in (("py", python_source), ("m", matlab_source))
+}
 FIELD_SETTINGS = 16  # each costs a whole mesh
 OF_EXTENT = 1e-4  # by which a predicted shape may move
 PRINTED = 1e-12  # an export's tables are the model's numbers, or a product of two

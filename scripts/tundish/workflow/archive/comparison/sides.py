@@ -14,6 +14,7 @@ class Sides:
     claimed: Path
     trusted: Path
     moves: dict[str, list[Move]] = field(default_factory=dict)  # by CSV file, once it has been compared
+    model_file: str = "model.json"
 
     def paths(self, name: str) -> tuple[Path, Path]:
         return self.claimed / name, self.trusted / name
@@ -23,11 +24,11 @@ class Sides:
 
     @cached_property
     def claimed_model(self) -> Surrogate:
-        return load(self.claimed / "model.json")
+        return load(self.claimed / self.model_file)
 
     @cached_property
     def trusted_model(self) -> Surrogate:
-        return load(self.trusted / "model.json")
+        return load(self.trusted / self.model_file)
 
     @cached_property
     def yardsticks(self) -> Yardsticks:

@@ -133,6 +133,8 @@ class Yardsticks:
     def room(self, file: str, column: str, row: Mapping[str, str]) -> float:
         """For the number in this `column` of a trusted `row`. What is not known to be looser is strict."""
         value, response = float(row[column]), row.get("response")
+        if Path(file).name == "window.csv" and column != "chance":
+            return OF_SCALE * self.ranges.get(row["input"], 0.0)
         if Path(file).name == "optimum.csv":
             if self.searched:
                 return self._strict(column, row)
