@@ -19,7 +19,9 @@ def shares_of(wildcards):
     study, jobs = study_of(wildcards), 1
     if study.simulator.function:
         layout, copies = choose_layout(factors_of(study), study.design)
-        runs = {"design": layout.runs * copies, "confirm": 1, "window": study.window_runs}.get(wildcards.batch)
+        runs = {"design": layout.runs * copies, "confirm": 1, "window": study.window_runs}.get(
+            wildcards.batch
+        )
         runs = runs or study.optimise.proposals
         is_round = re.fullmatch(ROUND, wildcards.batch)
         jobs = study.optimise.runs_per_round if is_round else min(math.ceil(runs / RUNS_PER_JOB), MOST_JOBS)
