@@ -113,7 +113,10 @@ def test_a_table_is_put_under_scatter_with_and_without_an_aim(tmp_path):
         propose={"runs": 3},
         **scatter,
     )
-    assert "run at1 breaks the limit on y 50% of the time" in run_tundish(tmp_path, "run").stdout
+    assert (
+        "setting 1 of `scatter_at` breaks the limit on y 50% of the time"
+        in run_tundish(tmp_path, "run").stdout
+    )
     risks = read_csv(tmp_path / "results/mine/reliability.csv")["probability"]
     assert list(risks) == pytest.approx([0.1, 0.1, 0.1, 0.5], abs=0.02)
     proposed = read_csv(tmp_path / "results/mine/next_runs.csv")

@@ -28,7 +28,7 @@ def run_study(folder, runs=None, **study):
     [
         ("gridded_curves", "group", "a new condition", "6 curves along time, each at its own temp"),
         ("plant_log", "later", "a later row", "a log in time order"),
-        ("rare_level", "row", "a new run", "grade C is rare"),
+        ("rare_level", "row", "a new run", "level C of grade is rare"),
     ],
 )
 def test_the_summary_leads_with_a_new_setting_and_says_what_was_found(
