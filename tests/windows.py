@@ -66,7 +66,7 @@ class Process(NamedTuple):
         return ends[0] + (ends[1] - ends[0]) * places
 
     def true_window(self, about, share, chance):
-        """The box of largest volume that holds this setting, by differential evolution on the true function."""
+        """The largest box that holds this setting, by differential evolution on the true function."""
         low, high = np.transpose([*self.ranges.values()])
 
         def ends(own):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tundish.errors import TundishError
     from tundish.model.storage import load
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.2.0"
 __all__ = ["Fitted", "NetworkRegressor", "Regressor", "Round", "TundishError", "fit", "load", "next_round"]
 
 # Imported on first use, since every job imports this package and few need these.

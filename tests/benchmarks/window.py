@@ -27,7 +27,9 @@ def figures(arguments):
                 worst, overall, sides, holds_design = np.array(
                     [*pool.map(partial(trial, name, source), range(arguments.seeds))]
                 ).T
-            detail = f"at its worst setting {np.mean(worst >= 0.9):.2f}; least over all of it {np.nanmin(overall):.4f}"
+            detail = (
+                f"at its worst setting {np.mean(worst >= 0.9):.2f}; least in all {np.nanmin(overall):.4f}"
+            )
             yield Figure(
                 f"{name}, {source}: seeds in which it holds", np.mean(overall >= 0.9), 0.9, detail=detail
             )

@@ -125,9 +125,14 @@ def test_an_fmu_follows_a_signal(tmp_path, kind):
     with_a_curve().export(path := str(tmp_path / "cooling.fmu"))
     signal = np.array([(0, 0), (100, 100)], [("time", float), ("t", float)])
     found = simulate_fmu(
-        path, fmi_type=kind, stop_time=100, output_interval=10, input=signal, start_values={"size": 1.5, "h": 2},
+        path,
+        fmi_type=kind,
+        stop_time=100,
+        output_interval=10,
+        input=signal,
+        start_values={"size": 1.5, "h": 2},
         output=["t", "T_pred"],
-    )  # fmt: skip
+    )
     expected = with_a_curve().predict(pd.DataFrame({"size": 1.5, "h": 2, "t": found["t"]}))
     assert np.ptp(found["t"]) >= 90 and found["T_pred"] == pytest.approx(expected["T_pred"].to_numpy())
     size = read_model_description(path).modelVariables[0]

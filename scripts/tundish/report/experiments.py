@@ -138,10 +138,10 @@ def _add_weights(results: Results, exhibits: Exhibits) -> None:
     }
     headings = HEADINGS | features | {"row": "Row", "bias": "Bias", "output_weight": "Output weight"}
     for name, own in table.groupby("response", sort=False):
-        caption = f"The weights of the study's network for {results.label(name)}, trained on all rows. {WEIGHTS_MEAN}"
+        caption = f"The weights of the study's network for {results.label(name)}, trained on all rows."
         own = own.drop(columns="response")
         file = results.file_name("network_weights", results.variable(name))
-        exhibits.table(file, own, caption, headings, digits=dict.fromkeys(own, 6))
+        exhibits.table(file, own, f"{caption} {WEIGHTS_MEAN}", headings, digits=dict.fromkeys(own, 6))
 
 
 def add_experiments(results: Results, exhibits: Exhibits) -> None:

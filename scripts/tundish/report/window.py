@@ -39,7 +39,8 @@ def _ranges(results: Results, run: str, window: pd.DataFrame) -> str:
     ranges = [_range(results, row.input, row.low, row.high) for row in _free(window).itertuples()]
     held = window[window["low_set_by"] == HELD]
     values = [
-        f"{results.label(name)} at {value if results.variable(name).levels else results.as_typed(name, float(value))}"
+        f"{results.label(name)} at "
+        + (value if results.variable(name).levels else results.as_typed(name, float(value)))
         for name, value in zip(held["input"], held["design"], strict=True)
     ]
     followers = [results.label(name) for name in window["input"][window["low_set_by"] == FOLLOWS]]
@@ -55,7 +56,7 @@ def _standing(results: Results, run: str, window: pd.DataFrame) -> Iterator[str]
     free, (verdict, reason) = _free(window), window[["verdict", "verdict_reason"]].iloc[0]
     if len(outside := free[~free["design"].between(free["low"], free["high"])]):
         names = series([results.label(name) for name in outside["input"]], MOST_INPUTS)
-        yield f"It stops short of that setting in {names}, since the setting is too close to a limit to leave room."
+        yield f"It stops short of that setting in {names}, since a limit leaves no room there."
     if verdict == CONFIRMED:
         count = int((results.runs("window_runs.csv")["about"].astype(str) == run).sum())
         yield f"{counted(count, 'check run')} at its riskiest settings met the limits."
@@ -129,13 +130,13 @@ def add_window(results: Results, exhibits: Exhibits) -> None:
         "alone_high": "Alone, to",
     }
     caption = (
-        "The operating window. All inputs may lie anywhere in their ranges at once. An input that moves alone "
-        "may go farther, while the others stay at the design or at the nearest end of their ranges."
+        "The operating window. All inputs may lie anywhere in their ranges at once. An input that moves "
+        "alone may go farther, while the others stay at the design or at the nearest end of their ranges."
     )
     caption += run_legend(results, table["run"]) * (table["run"].nunique() > 1)
     exhibits.table("window", table, caption, headings, for_readers=_for_readers(results, table))
     if results.study.window_runs and len(runs := results.runs("window_runs.csv")):
-        caption = "The runs that checked the operating window, at the settings where a limit was likeliest to break."
+        caption = "The runs that checked the operating window, where a limit was likeliest to break."
         headings = (
             HEADINGS
             | results.titles(results.wanted.expressions)

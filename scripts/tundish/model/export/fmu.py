@@ -123,7 +123,8 @@ def _compiled(sources: dict[str, bytes], name: str) -> dict[str, bytes]:
     compiler = next(filter(None, map(shutil.which, ("cc", "gcc", "clang"))), None)
     if not compiler or platform.system() not in PLATFORMS or sys.maxsize < 2**32:
         say(
-            "No C compiler was found, so the FMU holds its sources alone. The program that imports it must compile them."
+            "No C compiler was found, so the FMU holds its sources alone. The program that imports it must "
+            "compile them."
         )
         return {}
     with TemporaryDirectory() as folder:

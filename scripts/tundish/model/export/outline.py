@@ -7,6 +7,7 @@ from tundish import __version__
 from tundish.common.wording import series
 from tundish.data.dataset import Variable
 from tundish.data.features import FAR
+from tundish.model.export.weights import is_network
 from tundish.model.surrogate import Surrogate
 
 ENDS = {"pred": "the prediction", "low": "the low end of its 90% interval", "high": "the high end of it"}
@@ -55,7 +56,8 @@ def remark_on(variable: Variable, along: Variable | None) -> str:
 
 
 def notes_on(model: Surrogate) -> Iterator[str]:
-    yield f'The model of the study "{model.study}", exported by Tundish {__version__}.'
+    what = "network" if is_network(model) else "model"
+    yield f'The {what} of the study "{model.study}", exported by Tundish {__version__}.'
     if model.best_level:
         yield "Every prediction is for {} at {}.".format(*model.best_level)
     if model.fields:

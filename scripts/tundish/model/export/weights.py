@@ -1,4 +1,4 @@
-"""The table of a network's weights that papers print, with all that it takes to work the network out by hand."""
+"""The table of a network's weights that papers print, with all that it takes to work it out by hand."""
 
 from collections.abc import Iterator
 from math import nan
@@ -9,9 +9,9 @@ from tundish.model.terms import Network
 
 WEIGHTS_MEAN = (
     "Multiply each input by its scale, and add its offset. A level counts as 1 if it is the one chosen, and "
-    "as 0 if not. A hidden node is the tanh of its bias plus its weights times those scaled inputs. The output "
-    "is its bias plus each node times its output weight. The response is the output times the scale in the "
-    "last column, plus the offset there."
+    "as 0 if not. A hidden node is the tanh of its bias plus its weights times those scaled inputs. The "
+    "output is its bias plus each node times its output weight. The response is the output times the "
+    "scale in the last column, plus the offset there."
 )
 
 

@@ -16,10 +16,12 @@ from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.worksheet import Worksheet
 
 from tundish.errors import TundishError
+from tundish.model.curves import CurveModel
 from tundish.model.export.formulas import CONSTANTS, ROW, Block, RowPrinter, as_literal
 from tundish.model.export.outline import ENDS, FLAG, FLAG_MEANS, Argument, arguments_of, notes_on, remark_on
 from tundish.model.export.routines import Printable, locating, responses_of
 from tundish.model.export.weights import WEIGHTS_MEAN, is_network, weight_table
+from tundish.model.response import Link, ResponseModel
 from tundish.model.surrogate import Surrogate
 
 MOST_COLUMNS = 16_384  # of a sheet
@@ -27,13 +29,14 @@ FIRST_ROW = 3
 # Rows are got ready until the sheet has about so many cells, which it still works out in a moment.
 CELLS, FEWEST_ROWS, MOST_ROWS = 20_000, 25, 100
 STATIONS = 21  # rows that draw a curve
-BOLD, GREY = Font(bold=True), Font(color="595959", size=9)
+BOLD, GREY = Font("Calibri", 11, bold=True), Font("Calibri", 9, color="595959")
 TYPED, WARNED = (PatternFill("solid", start_color=own, end_color=own) for own in ("FFF9E5", "F8CBAD"))
 HOW = (
-    "Type or paste a setting in each row of the yellow columns on the sheet Predict. Its results follow at once.",
+    "On the sheet Predict, type or paste a setting into each row of the yellow columns.",
     "For more rows, select the whole last row by its number, and drag it down or copy it.",
-    f"If {FLAG} is TRUE: {FLAG_MEANS} An input outside its own range turns orange.",
-    "The working is in the hidden columns to the right of the results, and on the sheet Constants. Leave both as they are.",
+    f"If {FLAG} is TRUE: {FLAG_MEANS}",
+    "An input outside its own range turns orange.",
+    "The working is in hidden columns to the right, and on the sheet Constants. Leave both as they are.",
     "If the results are empty in Excel's Protected View, choose Enable Editing. There are no macros.",
 )
 
@@ -42,6 +45,7 @@ class _Column(NamedTuple):
     name: str
     hint: str
     formula: str = ""
+    style: str = "General"
 
 
 def _put(sheet: Worksheet, row: int, column: int, value: Any, font: Font | None = None) -> Cell:
@@ -77,6 +81,17 @@ def _as_number(printer: RowPrinter, k: int, argument: Argument) -> str:
     return f'IFERROR(MATCH(TRUE,{matches},0)-1,"")'
 
 
+def _style(model: ResponseModel | CurveModel) -> str:
+    """Enough decimals to show a thousandth of how much the response varies."""
+    spread, link = (
+        (model.spread, None) if isinstance(model, CurveModel) else (model.interval.spread, model.link)
+    )
+    if link == Link.LOG or not 1e-4 < spread < 1e9:
+        return "0.000E+00"
+    decimals = 3 if link else max(3 - int(np.floor(np.log10(spread))), 0)
+    return "0" + "." * bool(decimals) + "0" * decimals
+
+
 def _results(
     model: Surrogate, arguments: list[Argument], responses: list[Printable], printer: RowPrinter
 ) -> list[_Column]:
@@ -95,14 +110,18 @@ def _results(
     x = taken[0]._replace(width=count)
     position = printer.cells_of(locating(model.domain), [x])
     columns, flags = [], [position[-1].cells]
-    for variable, along, routine in responses:
+    for (variable, along, routine), own_model in zip(
+        responses, [*model.responses, *model.curves], strict=True
+    ):
         k = names.index(along.name) if along else 0
         *numbers, unreached = printer.cells_of(routine, [x, *position, taken[k]])
         is_asked = f"AND({is_whole},ISNUMBER({given[k].cells}))" if along else is_whole
         flags.append(f"{is_asked}*{unreached.cells}")
         for end, own in zip(ENDS, numbers, strict=True):
             hint = {"pred": variable.measure}.get(end, "90% interval")
-            columns.append(_Column(f"{variable.name}_{end}", hint, f'IF({is_asked},{own.cells},"")'))
+            columns.append(
+                _Column(f"{variable.name}_{end}", hint, f'IF({is_asked},{own.cells},"")', _style(own_model))
+            )
     flagged = printer.add("is flagged", "+".join(flags) + ">0").cells
     typed, numbers_given = (
         f"{_typed(0)}:{_typed(len(arguments) - 1)}",
@@ -112,14 +131,19 @@ def _results(
     at_fault = printer.add(
         "first input at fault", f"IF(SUM(LEN({typed}))=0,0,IFERROR(MATCH(TRUE,{faults}>0,0),0))"
     ).cells
-    note = f'IF({at_fault},"Fill in or correct "&INDEX($1:$1,{at_fault}),IF(AND({is_whole},{flagged}),"Outside the region of the runs",""))'
-    return [*columns, _Column(FLAG, "", f'IF({is_whole},{flagged},"")'), _Column("note", "", note)]
+    warning = f'IF(AND({is_whole},{flagged}),"Outside the region of the runs","")'
+    note = f'IF({at_fault},"Fill in or correct "&INDEX($1:$1,{at_fault}),{warning})'
+    return [
+        *columns,
+        _Column(FLAG, "", f'IF({is_whole},{flagged},"")', '"TRUE";;"FALSE"'),
+        _Column("note", "", note),
+    ]
 
 
 def _fill_row(sheet: Worksheet, row: int, shown: list[_Column], blocks: list[Block]) -> None:
     for k, column in enumerate(shown, 1):
         if column.formula:
-            sheet.cell(row, k, "=" + column.formula.replace(ROW, str(row)))
+            sheet.cell(row, k, "=" + column.formula.replace(ROW, str(row))).number_format = column.style
     for block in blocks:
         cells, formula = (text.replace(ROW, str(row)) for text in (block.cells, "=" + block.formula))
         sheet.cell(row, block.first, ArrayFormula(cells, formula) if block.is_array else formula)
@@ -131,6 +155,7 @@ def _guide_inputs(sheet: Worksheet, arguments: list[Argument], printer: RowPrint
         top, cells = f"{letter}{FIRST_ROW}", f"{letter}{FIRST_ROW}:{letter}{last}"
         for (cell,) in sheet[cells]:
             cell.fill, cell.number_format = TYPED, "@" if variable.levels else "General"
+            cell.alignment = Alignment("right")
         if variable.levels:
             choice = DataValidation("list", printer.constant("levels", [variable.levels]), allow_blank=True)
             choice.add(cells)
@@ -191,7 +216,7 @@ def _about(sheet: Worksheet, model: Surrogate, arguments: list[Argument], respon
 
 
 def _lay_out(sheet: Worksheet, shown: list[_Column], printer: RowPrinter, last: int) -> None:
-    for k, (name, hint, _) in enumerate(shown, 1):
+    for k, (name, hint, *_) in enumerate(shown, 1):
         for row, text, font in ((1, name, BOLD), (2, hint, GREY)):
             _put(sheet, row, k, text, font).alignment = Alignment(
                 "right" if k < len(shown) else "left", "top", wrap_text=True
@@ -227,8 +252,8 @@ def workbook(model: Surrogate) -> bytes:
         fits = False
     if not fits:
         raise TundishError(
-            f"This model needs more than the {MOST_COLUMNS:,} columns that a spreadsheet has. Export it as .c, "
-            ".py or .m, or fit fewer responses in one study."
+            f"This model needs more than the {MOST_COLUMNS:,} columns that a spreadsheet has. Export it as "
+            ".c, .py or .m, or fit fewer responses in one study."
         )
     book, last = (
         Workbook(),
@@ -246,6 +271,8 @@ def workbook(model: Surrogate) -> bytes:
     if is_network(model):
         weights, (heading, *rows) = book.create_sheet("Weights"), weight_table(model)
         _append(weights, _append(weights, _append(weights, 1, [[WEIGHTS_MEAN], []]), [heading], BOLD), rows)
+        for k, name in enumerate(heading, 1):
+            weights.column_dimensions[get_column_letter(k)].width = max(len(str(name)) + 3, 15)
     _append(book.create_sheet(CONSTANTS), 1, printer.constants)
     book.save(content := io.BytesIO())
     return content.getvalue()

@@ -63,7 +63,7 @@ class Risk:
         return np.fmin(found, 1e30)
 
     def proven_at(self, x: np.ndarray) -> "Risk":
-        """An exact run has shown that this setting meets the limits, whatever trace of doubt the model keeps."""
+        """An exact run has shown that this setting meets the limits, whatever doubt the model keeps."""
         mean, _, worse = self.outlook(x[None]).columns(slice(FAILURE))
         return replace(self, explained=worse[0], missed=np.where(worse[0] > 0, -mean[0].clip(0) - 1e-12, 0))
 

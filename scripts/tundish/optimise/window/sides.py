@@ -17,7 +17,7 @@ PARTS = 100  # a side's ends are rounded inward, to so many parts of it or up to
 
 @dataclass(frozen=True)
 class Sides:
-    """A category is held. Of inputs that are tied, or that an equality joins, the widest follows the others."""
+    """A category is held. Of inputs that a tie or an equality joins, the widest follows the others."""
 
     space: Space
     design: np.ndarray
@@ -103,7 +103,7 @@ class Sides:
         return self._equalities.repaired(x, self.space.axes, follows) if self._equalities else x
 
     def rounded(self, k: int, low: float, high: float) -> tuple[float, float]:
-        """Inward, to digits that an operator can set. The design and the ends of the range are not rounded off."""
+        """Inward, to digits that an operator can set. The design and the range's ends stay as they are."""
         axis, design = self.space.axes[k], self.design[k]
         if not axis.is_continuous or not low < high:
             return (low, high) if low < high or low == design else (float(f"{low:.12g}"),) * 2
