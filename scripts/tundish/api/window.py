@@ -132,9 +132,7 @@ class Windows:
             within = np.array([*map(sides.position, ends)])
         chance = self.study.window.chance
         if not (window := find_window(sides, self._risk(design, x, results), chance, within)):
-            raise _NoWindow(
-                f"the runs cannot show that any setting near it meets the limits with a chance of {percent(chance, 4)}"
-            )
+            raise _NoWindow(f"no setting nearby meets the limits with a chance of {percent(chance, 4)}")
         return window
 
     def _rows(self, design: Chosen, window: Window, verdict: str, reason: str = "") -> list[dict[str, Any]]:
@@ -177,7 +175,7 @@ class Windows:
     def checked(
         self, found: pd.DataFrame, notes: dict[str, list[str]], checks: pd.DataFrame
     ) -> dict[str, Any]:
-        """`checks` has the results of the `runs`. A window in which one breaks a limit, or fails, is narrowed."""
+        """`checks` has the results of the `runs`. If one breaks a limit or fails, its window is narrowed."""
         wanted, data, missing, parts = self.study.optimise, self.data, [*notes["missing"]], [found[:0]]
         assert wanted
         values = aims.quantities_in(checks, "", data, wanted)

@@ -38,8 +38,8 @@ def refuse_unexportable(model: Surrogate, path: Path) -> None:
         raise TundishError(f"{path}: a program calls this file by its name, so give it one such as {better}.")
     if not model.responses and not model.curves:
         raise TundishError(
-            "This model has only fields, and an export holds numbers, outcomes and curves. Add a response such "
-            f"as max({model.fields[0].variable.name}), or use `tundish predict --fields`."
+            "This model has only fields, and an export holds numbers, outcomes and curves. Add a response "
+            f"such as max({model.fields[0].variable.name}), or use `tundish predict --fields`."
         )
 
 
