@@ -225,7 +225,9 @@ def test_the_map_shades_the_slice_through_the_setting_and_moves_it(tab, opened):
     tab.fill("#input2", "0.9")
     map_over(tab, "x2", "x1")
     assert_shaded(tab, PLACES @ [0.5, 1] + 0.63 - 1.2)
+    tab.click("#keep")
     click_map(tab, 0.2, 0.1)
+    assert tab.count("#map circle.kept") == 1
     assert typed(tab) == ["0.1", "0.2", "0.9"] and "meets" in tab.of("#overall")
     tab.of("#map-area", "focus()")
     for key in ("ArrowUp", "ArrowRight", "ArrowRight"):
@@ -233,7 +235,7 @@ def test_the_map_shades_the_slice_through_the_setting_and_moves_it(tab, opened):
     settle(tab)
     assert typed(tab) == ["0.12", "0.24", "0.9"]
     frame, here = (
-        tab.of(f"#map-area > g {e}", "getBoundingClientRect().toJSON()") for e in ("rect", ".here")
+        tab.of(f"#map-area > g {e}", "getBoundingClientRect().toJSON()") for e in ("rect", ".here:not(.kept)")
     )
     assert (here["left"] + here["width"] / 2 - frame["left"]) / frame["width"] == pytest.approx(
         0.24, abs=0.01
@@ -242,6 +244,7 @@ def test_the_map_shades_the_slice_through_the_setting_and_moves_it(tab, opened):
     assert typed(tab) == ["0.5", "0.5", "0.9"]
     tab.fill("#input2", "2")
     settle(tab)
+    assert not tab.count("#map circle.kept")
     assert set(shades(tab, PLACES)) == {"outside"} and "outside the data" in tab.of("#map .legend")
 
 

@@ -58,9 +58,11 @@ function mapIn(parent, ranked) {
     const [titleA, titleB] = axes.map((k) => cut(titleOf(inputs[k]), isLog[k] ? 36 : 46) + (isLog[k] ? ", log scale" : ""));
     addText(marks, across(0.5), HEIGHT - 5, "middle", titleA);
     addText(marks, -up(0.5), 11, "middle", titleB, { transform: "rotate(-90)" });
-    if (kept) mark(kept, "here kept");
+    // The shades say nothing of a kept setting that lies in another slice.
+    const showsKept = kept?.every((value, k) => axes.includes(k) || value === setting[k]);
+    if (showsKept) mark(kept, "here kept");
     mark(setting, "here");
-    fillKey(legend, [...shadeKey, ["here", "this setting"], kept && ["here kept", "kept setting"], hasWindow && windowKey]);
+    fillKey(legend, [...shadeKey, ["here", "this setting"], showsKept && ["here kept", "kept setting"], hasWindow && windowKey]);
   }
 
   function describe(layer, others) {

@@ -67,7 +67,7 @@ function statedChange(r, from, to) {
 }
 
 function titleAt({ variable, along, formula }, setting) {
-  if (!along) return titleOf(variable) + (formula && !variable.label ? ` = ${cut(formula, 50)}` : "");
+  if (!along) return titleOf(variable) + (formula && !variable.label ? ` = ${cut(formula.replaceAll("`", ""), 50)}` : "");
   const at = setting[inputs.findIndex(({ name }) => name === along.name)];
   return `${titleOf(variable)}, at ${Number.isFinite(at) ? `${labelOf(along)} = ${at} ${along.unit}`.trim() : `this ${labelOf(along)}`}`;
 }
