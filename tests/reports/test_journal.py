@@ -76,7 +76,7 @@ def folder(tmp_path_factory, composite):
     array = {
         "replicates": {"Depth": readings},
         "signal_to_noise": {"Depth": "larger"},
-        "units": {"Depth": "mm"},
+        "units": {"Depth": "mm", "Current": "A"},
     }
     plate = {"factors": {name: {"range": [*ends]} for name, ends in PLATE.items()}}
     plate |= {"design": {"method": "latin_hypercube", "runs": 8}}
@@ -145,6 +145,7 @@ def test_a_narrow_table_takes_one_column_with_its_points_in_line(folder, tmp_pat
 def test_levels_go_by_their_values_for_readers_and_by_number_in_the_csv(folder):
     table = stated(path := folder / "l9/response_means_1_depth.csv")
     assert table.header == ["Factor", "Level", "Mean (mm)", "Delta (mm)", "Rank"]
+    assert table.rows[0][0] == "Current (A)"
     assert table.column(1)[:3] == ["90", "110", "130"] and "helium" in table.column(1)
     assert pd.read_csv(path)["Level"].tolist() == ["1", "2", "3", "Delta", "Rank"]
     assert "<0.001" in stated(folder / "l9/anova.csv").rows[0]

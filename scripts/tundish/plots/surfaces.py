@@ -107,11 +107,11 @@ def _side(values: np.ndarray, variable: Variable, is_log: bool) -> tuple[np.ndar
 
 
 def surfaces(maps: Sequence[Map]) -> Figure:
-    figure, axes = panels(len(maps), size=(4.0, 3.2), projection="3d")
+    figure, axes = panels(len(maps), size=(4.0, 3.3), projection="3d")
     figure.set_layout_engine(None)  # it would not count the labels of a third axis
     lines = max(wrapped(own.others, 52, most=6).count("\n") for own in maps) + 1
     figure.subplots_adjust(
-        0, 0.1 / figure.get_figheight(), 1, 1 - (0.1 + 0.13 * lines) / figure.get_figheight(), 0, 0.2
+        0, 0.25 / figure.get_figheight(), 1, 1 - (0.1 + 0.13 * lines) / figure.get_figheight(), 0, 0.2
     )
     ax: Any
     for ax, own in zip(axes, maps, strict=True):

@@ -53,8 +53,8 @@ class Exhibits:
         for text in texts:
             self.text(text)
 
-    def _labelled(self, cell: Any) -> Any:
-        if cell in self.variables and self.variables[cell].label:
+    def _labelled(self, cell: Any, with_unit: bool) -> Any:
+        if cell in self.variables and (with_unit or self.variables[cell].label):
             return self.variables[cell].title
         return labelled(cell, self.variables) if isinstance(cell, str) else cell
 
@@ -81,7 +81,11 @@ class Exhibits:
             **{column: [own.get(cell, cell) for cell in read[column]] for column, own in worded.items()}
         )
         read = read.assign(
-            **{column: read[column].map(self._labelled) for column in NAMING if column in read}
+            **{
+                column: [self._labelled(cell, "unit" not in read) for cell in read[column]]
+                for column in NAMING
+                if column in read
+            }
         )
         titles = {name: variable.title for name, variable in self.variables.items()}
         table = shown(read, {**titles, **(headings or {})}, as_percent, digits, p_values, self.spans)
