@@ -7,22 +7,34 @@ from tundish.config.schema import json_schema
 
 PAGE = WORKFLOW / "docs" / "config.md"
 INTRODUCTION = """\
-# Config reference
+# Config
 
-Written from `scripts/tundish/config/keys/` by `tests/docs/config_reference.py`. Wrong keys and values
-stop a run at once, all in one message, each with its path and the cause. The names that one key borrows
-from another are checked once the rest is right. `<name>` stands for a name of yours. `config.yaml` is a
-worked example.
-`tundish schema --help` tells how to have an editor complete and check these keys.
+This page lists every key of `config.yaml`. The smallest config is:
 
-| to say | write |
+```yaml
+studies:
+  mine:
+    table: runs.csv
+    inputs: [speed, feed, depth]
+    responses: [roughness]
+```
+
+`design.runs` means the key `runs` under `design`, and `<name>` stands for a name of yours. Tundish checks the
+config before it runs anything, and lists wrong keys and values together. Once those are right, it checks the
+names that keys refer to. `tundish schema --help` says how to have your editor check them as you type.
+
+This page is written by `tests/docs/config_reference.py`, from `scripts/tundish/config/keys/`.
+
+These keys are easily confused:
+
+| To say | Write |
 | --- | --- |
-| where an input is varied | `factors: {speed: {range: [100, 300]}}` |
-| what a response can ever be | `physically_possible: {purity: [0, 100]}` |
-| what the optimum must meet | `optimise: {limits: {purity: {min: 95}}}` |
-| which values the optimum may take | `optimise: {choose_from: {speed: [100, 150, 300]}}` |
-| which columns are readings of one run | `replicates: {Ra: [Ra1, Ra2, Ra3]}` |
-| how many times each run is made | `design: {runs_per_setting: 2}` |
+| Where an input is varied | `factors: {speed: {range: [100, 300]}}` |
+| What a response can ever be | `physically_possible: {purity: [0, 100]}` |
+| What the optimum must meet | `optimise: {limits: {purity: {min: 95}}}` |
+| Which values the optimum may take | `optimise: {choose_from: {speed: [100, 150, 300]}}` |
+| Which columns are readings of one run | `replicates: {Ra: [Ra1, Ra2, Ra3]}` |
+| How many times each run is made | `design: {runs_per_setting: 2}` |
 """
 OWN_SECTIONS = ("factors", "design", "solver", "physics", "network", "sweep", "comparisons", "optimise")
 SCHEMA = json_schema()
@@ -70,7 +82,7 @@ def page_text():
         sections.setdefault(f"`{key}`" if key in OWN_SECTIONS else "A study", []).extend(
             _rows(key, child, required)
         )
-    head = "| key | default | meaning |\n| --- | --- | --- |\n"
+    head = "| Key | Default | Meaning |\n| --- | --- | --- |\n"
     return INTRODUCTION + "".join(
         f"\n## {title}\n\n{head}" + "\n".join(rows) + "\n" for title, rows in sections.items()
     )

@@ -107,8 +107,11 @@ def current_pages():
     for page, own in sentences.items():
         text = page.read_text()
         for sentence in own:
-            pattern = "[^|\n]*?".join(map(re.escape, re.split("«.*?»", sentence)))
-            text, count = re.subn(pattern, re.sub("[«»]", "", sentence), text)
+            parts = re.split("«(.*?)»", sentence)
+            # The words are kept as they stand, wherever the page breaks its lines.
+            words = ["(" + r"\s+".join(map(re.escape, part.split(" "))) + ")" for part in parts[::2]]
+            filled = "".join(rf"\g<{k}>{value}" for k, value in enumerate([*parts[1::2], ""], 1))
+            text, count = re.subn("[^|\n]*?".join(words), filled, text)
             assert count == 1, f"{page.name} has {count} places for: {sentence}"
         yield page, text
 

@@ -21,6 +21,8 @@ FIGURES = {
     "parity": ("tutorial-table", "runs/figures/parity.png"),
     "surface": ("tutorial-paper", "leach/figures/surface_1_recovery.png"),
     "main-effects": ("analysis", "weld/figures/main_effects_1_depth.png"),
+    "curves": ("curves", "wall/figures/held_out_2_t.png"),
+    "field": ("fields", "plate/figures/held_out_3_s.png"),
 }
 # The same, with the report's element that is shown.
 SCREENS = {
@@ -51,9 +53,11 @@ def make_pictures(scratch, default_run):
     reports = {name: results_of(page, scratch) / report for name, (page, report, _) in SCREENS.items()}
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": WIDEST, "height": 640})
         for name, (*_, element) in SCREENS.items():
+            # An element must fit without scrolling, or the panel's readings would cover part of it.
+            tab = browser.new_page(viewport={"width": 1280, "height": 3000 if element else 620})
             tab.goto(reports[name].as_uri())
+            tab.wait_for_timeout(2000)  # the map is first drawn coarsely
             save(io.BytesIO((tab.locator(element) if element else tab).screenshot()), name)
     save(default_run / "pellet/paper/figure_schemes.png", "pellet-schemes")
 

@@ -67,16 +67,15 @@ class StudySettings(Settings):
     title: StrictStr | None = key(None, "The heading of the report.")
     paper: Text | None = key(
         None,
-        "Also rebuild a paper's tables and figures and check its claims: the name of one that ships with "
-        "Tundish, or the path of its folder.",
+        "A published paper whose tables, figures and claims are rebuilt. Give the name of one that ships "
+        "with Tundish, or the path of its folder.",
     )
     table: Annotated[Several[Listed[Text]] | One[Text], BY_FORM] | None = key(
         None,
-        "A table of results: CSV, TSV, aligned text or xlsx. The path is relative to the folder that you "
-        "run in. Curves may lie in a list of files, with tables of their conditions, and `*` in a path "
-        "stands for any text.",
+        "Your table of results: CSV, TSV, aligned text or xlsx. The path is relative to the folder that you "
+        "run in. For curves, it may be a list of files, and `*` in a path stands for any text.",
     )
-    sheet: StrictStr | None = key(None, "The workbook's sheet, where more than one could be meant.")
+    sheet: StrictStr | None = key(None, "The workbook's sheet, if more than one has the columns.")
     decimal: Literal[".", ","] | None = key(
         None, "The table's decimal mark, where the file does not show it."
     )
@@ -89,79 +88,90 @@ class StudySettings(Settings):
     )
     missing: Literal["stop", "drop"] = key(
         "stop",
-        "With `drop`, runs that lack a value are left out and listed in the report. That is the default in a "
-        "search. A table of numbers may lack results unless you write `stop`.",
+        "What to do if a run lacks a value or fails. `drop` leaves it out and lists it in the report, which "
+        "is the default in a search. An empty response in a table of numbers stops the study only if you "
+        "write `stop` yourself.",
     )
-    inputs: Listed[Text] = key([], "The input columns. A designed study uses its factors.")
+    inputs: Listed[Text] = key(
+        [], "The table's columns that are set before a run. A study with `factors` does not need this."
+    )
     responses: Listed[Text] = key(
-        [], "The response columns. A number that is read off a curve, such as `max(T)`, can be one too."
+        [],
+        "What to predict. A number that is read off a curve or a field, such as `max(T)`, can be a response "
+        "too.",
     )
     along: Text | None = key(
-        None, "For a table of curves, what they run along: a column, or the number in each station's header."
+        None,
+        "For a table of curves: what they run along, such as `time`. In a wide table, the headers hold its "
+        "values.",
     )
     over: Annotated[Several[Axes] | One[Text], BY_FORM] | None = key(
         None,
-        "For a table of fields: the columns of the coordinates, if it has a row for each point of each run; "
-        "or the one column that names each run's file.",
+        "For a table of fields: the columns of the coordinates, if each row is one point. Or the one column "
+        "that names each run's file.",
     )
     run_column: Text | None = key(
         None, "For a table of curves, the column that names or counts them, if it is not called `run`."
     )
     run_names: Text | None = key(
         None,
-        "How the names of curves hold their inputs, as in `Oven at {T} C`. A name is that of a file, a "
-        "sheet, a title or a column, or a cell of `run_column`. `{}` stands for any text.",
+        "A pattern that reads inputs from the curves' names, such as `Oven at {T} C`. The name may be that "
+        "of a file, a sheet, a title or a column, or a cell of `run_column`. `{}` stands for any text.",
     )
     replicates: dict[Text, Annotated[Distinct[Text], Field(min_length=2)]] = key(
-        {}, "By response, the columns that hold its repeated readings."
+        {}, "For each response, the columns that hold its repeated readings."
     )
     outer_array: dict[Text, list[Value]] = key(
         {},
-        "By noise factor, its level in each column of `replicates`, in the same order. The ANOVA then has "
-        "its effect, and its interactions with the inputs.",
+        "For each noise factor, its level in each column of `replicates`, in the same order. The ANOVA then "
+        "gives its effect, and its interactions with the inputs.",
     )
     runouts: dict[Text, Text] = key(
         {},
-        "By response, the column that says which tests were stopped early, so that their values are lower "
-        "bounds. A column with the word `runout` is found without it.",
+        "For each response, the column that says which tests were stopped early, so that their values are "
+        "lower bounds. A column with the word `runout` is found without it.",
     )
     chance_of: dict[Text, Value] = key(
-        {}, "By outcome, the word whose chance is predicted. Unset, it is `1`, `yes` or `fail`."
+        {},
+        "For each pass-or-fail response, the word whose chance is predicted. By default, it is `1`, `yes` "
+        "or `fail`.",
     )
     blocks: Text | None = key(
         None,
-        "The column that names an experiment's days or batches. It shifts the results and is no factor.",
+        "The column that names an experiment's days or batches. The ANOVA gives each its own shift.",
     )
     categorical: Distinct[Text] = key(
         [], "Inputs whose numbers are only codes. Text columns are categorical anyway."
     )
-    labels: dict[Text, StrictStr] = key({}, "Axis labels, by input, response or expression.")
+    labels: dict[Text, StrictStr] = key(
+        {}, "The names that readers see in tables and figures, for inputs, responses and expressions."
+    )
     units: dict[Text, StrictStr] = key(
-        {}, "Units, by input, response or expression. They override the table's."
+        {}, "The units of inputs, responses and expressions. They override those in the table's header."
     )
     bounds: dict[Text, Annotated[Interval, BeforeValidator(_open_ended)]] = key(
         {},
-        "By response, the [least, most] that it can ever be, with `null` for no end. Predictions and "
+        "For each response, the [least, most] that it can ever be, with `null` for no end. Predictions and "
         "intervals stay within them.",
         alias="physically_possible",
     )
     monotone: dict[Text, dict[Text, Literal["rising", "falling"]]] = key(
-        {}, "By response, the inputs along which it can only be `rising` or `falling`."
+        {}, "For each response, the inputs along which it can only be `rising` or `falling`."
     )
     whole: dict[Text, StrictBool] = key(
         {},
-        "By input, `true` for a count and `false` for a quantity, where the guess from its name, unit and "
-        "values is wrong.",
+        "For each input, `true` if it must be a whole number and `false` if not. Give it where Tundish "
+        "guesses wrongly.",
     )
     confirmed: dict[Text, Annotated[Several[list[Number]] | One[Literal["input"]], BY_FORM]] = key(
         {},
-        "By column, values that are right although they look like slips or failure codes; or `input` for an "
-        "input that looks like the response in another form.",
+        "For each column, values that are right although they look like typing errors or failure codes. "
+        "Write `input` for a true input that looks like a copy of the response.",
     )
     group: Text | None = key(
         None,
-        "A column whose equal values mark rows that are held out together. Curves and replicates are found "
-        "without it.",
+        "A column of batches. Each batch is held out whole, so the error is that for a new batch. Curves "
+        "and replicates are found without it.",
     )
     always_train: RowChoice | None = key(None, "Rows that are trained on in every fold and never tested.")
     factors: dict[Text, FactorSettings] = key(
@@ -169,12 +179,12 @@ class StudySettings(Settings):
         "The inputs to plan runs for, by name. Each has a `range`, or a list of `levels`.",
         max_length=MAX_INPUTS,
     )
-    design: Design = part("How the runs are planned. Unset, one copy of the smallest array that fits.")
+    design: Design = part("How the runs are planned. By default, one copy of the smallest array that fits.")
     anova: Anova = part("The classical analysis of a design.")
     signal_to_noise: dict[Text, Goal] = key(
         {},
-        "By response, whether `smaller`, `larger` or `nominal` is best, for Taguchi's S/N ratio. Unset, it "
-        "follows `optimise.objectives`. With neither there is no ratio.",
+        "For each response, whether `smaller`, `larger` or `nominal` is best, for Taguchi's S/N ratio. By "
+        "default, it follows `optimise.objectives`. With neither there is no ratio.",
     )
     extra_runs: Distinct[Text] = key(
         [],
@@ -182,39 +192,44 @@ class StudySettings(Settings):
         "design.",
     )
     fidelity: Fidelity | None = key(
-        None, "The runs are made at cheap and costly levels, such as a coarse and a fine mesh."
+        None, "Combines cheap and costly runs, such as those on a coarse and a fine mesh."
     )
-    simulator: Simulator | None = key(None, "Get the design's results from a model in Python.")
+    simulator: Simulator | None = key(None, "A Python model that gives the results of the design's runs.")
     solver: Solver | None = key(
         None,
-        "Get the design's results from your own solver. Paths are relative to the folder that you run in.",
+        "An outside solver that gives the results of the design's runs. Paths are relative to the folder "
+        "that you run in.",
     )
     physics: Physics | None = key(
-        None, "Calibrate a model in Python on the table, and build the recommended model on its runs."
+        None,
+        "A Python model whose constants are calibrated on the table. The recommended model is then built on "
+        "its runs.",
     )
     network: NetworkSettings | None = key(
         None,
-        "One network recipe. It is what sweeps and comparisons vary, and it is scored beside the recommended "
-        "model as `paper`.",
+        "A single neural network, as in MATLAB. Sweeps and comparisons vary it. validation.csv scores it as "
+        "the model `paper`.",
     )
     sweep: Sweep | None = key(None, "Train `network` at each size, leaving one row or group out at a time.")
     comparisons: dict[_ComparisonName, Comparison] = key(
-        {}, "Named experiments on `network`, each over many seeds."
+        {}, "Named experiments that vary one setting of `network`, each over many seeds."
     )
     open_choices: OpenChoices | None = key(
         None, "Choices that could have been made otherwise. What they affect is rerun under each alternative."
     )
-    validation: Validation = part("The nested validation behind validation.csv.")
+    validation: Validation = part("The cross-validation that measures the model's error.")
     optimise: Optimise | None = key(
         None,
-        "Find the best inputs on the recommended model. A gain counts only as far as the model is sure of "
-        "it.",
+        "Finds the best setting of the inputs, on the model or with a `budget` of real runs.",
     )
     scatter: dict[Text, Spread] = key(
-        {}, "By input, how it varies about its setting in use. It gives the chance of breaking each limit."
+        {},
+        "For each input, how it varies about its setting in use. It gives the chance of breaking each limit.",
     )
     scatter_at: Annotated[list[dict[Text, Value]], Field(max_length=100)] = key(
-        [], "Settings to put under `scatter` besides the optimum, each with a value for every input."
+        [],
+        "Further settings at which to apply `scatter`, besides the optimum. Each needs a value for every "
+        "input.",
     )
     window: WindowSettings = part("The operating window, which a study gets if `optimise` limits a result.")
     calibrate: Calibrate | None = key(None, "Find the values of some inputs from a measurement.")
@@ -222,19 +237,19 @@ class StudySettings(Settings):
 
 
 class ConfigSettings(Settings):
-    seed: Whole = key(1, "The root of every random stream.")
+    seed: Whole = key(1, "Fixes all random choices. The same seed gives the same results.")
     folds_per_job: Count | None = key(
         None,
-        "Folds in one training job; 1 gives a job per fold. Unset, each stage sizes its jobs by their "
-        "cost. It never changes a result.",
+        "How many validation folds one job fits. By default, jobs are sized by their cost. It never changes "
+        "a result.",
     )
     recorded: Text | None = key(
         None,
-        "An archive's folder of results, which then stand in for solvers and functions. `tundish verify` "
-        "sets it.",
+        "Set only by `tundish verify`: an archive's folder of results, which are used in place of solvers "
+        "and functions.",
     )
     studies: Annotated[dict[_StudyName, StudySettings], Field(min_length=1)] = key(
-        about="One entry per study. Its name is a target, and its folder under results/."
+        about="One entry for each study. Its name is also that of its folder under results/."
     )
 
 

@@ -15,15 +15,19 @@ class OpenChoices(Settings):
     choices: Annotated[
         dict[Text, Annotated[dict[Text, dict[Text, Any]], Field(min_length=1)]], Field(min_length=1)
     ] = key(
-        about="By choice and alternative, the keys of the study that change. `leak` marks one that lets "
-        f"held-out rows in: {', '.join(LEAKS)}."
+        about="For each choice and each of its alternatives, the keys of the study that change. `leak` marks "
+        f"an alternative that lets held-out rows into the fit: {', '.join(LEAKS)}."
     )
     rerun: Distinct[Text] = key(
-        [], "Any of `validation`, `sweep`, `subsets` and the comparisons' names. Unset, all that is affected."
+        [],
+        "What to rerun: any of `validation`, `sweep`, `subsets` and the comparisons' names. By default, all "
+        "that is affected.",
     )
-    hidden: dict[Text, Listed[Nodes]] = key({}, "By response, the only sizes that are rerun.")
-    repeats: Count | None = key(None, "At most so many seeds.")
-    folds: Count | None = key(None, "At most so many of each experiment's folds, evenly picked.")
+    hidden: dict[Text, Listed[Nodes]] = key({}, "For each response, the only network sizes that are rerun.")
+    repeats: Count | None = key(None, "The most seeds that are rerun.")
+    folds: Count | None = key(
+        None, "The most folds of each experiment that are rerun. They are picked evenly."
+    )
 
 
 class Alternative(NamedTuple):

@@ -34,19 +34,19 @@ class FactorSettings(Settings):
     )
     levels: _Levels | None = key(
         None,
-        "With `range`, the number of levels in each array (unset, the array decides). Without it, the only "
-        "values allowed; text makes the factor categorical. With `table`, the rows that may be run.",
+        "Alone, a list of the only values allowed; text makes the factor categorical. With `range`, the "
+        "number of levels in each array. With `table`, the rows that may be run.",
     )
     scale: Literal["linear", "log"] = key(
         "linear", "With `log`, a range's levels are evenly spaced in the logarithm."
     )
     table: Text | None = key(
         None,
-        "A catalogue with a level in each row, named in its first column. Its other columns serve decks, "
-        "functions, expressions and the model.",
+        "A table with a row for each level, named in its first column. Decks, functions, expressions and "
+        "the model can use its other columns.",
     )
     properties: Distinct[Text] | None = key(
-        None, "The columns of `table` that the model goes by. Unset, all that hold numbers."
+        None, "The columns of `table` that the model uses as inputs. By default, all that hold numbers."
     )
     sheet: StrictStr | None = key(None, "The sheet of `table`, where more than one could be meant.")
     decimal: Literal[".", ","] | None = key(None, "The decimal mark of `table`, where it does not show it.")
@@ -105,38 +105,43 @@ class Design(Settings):
         None, "The number of interleaved arrays or hypercubes. Raising it moves no earlier run."
     )
     runs: Annotated[Whole, Field(ge=2, le=MAX_ROWS)] | None = key(
-        None, "A budget, filled with as many whole arrays as fit; or the size of one Latin hypercube."
+        None,
+        "The number of runs in a Latin hypercube. With arrays, the most runs: Tundish takes as many whole "
+        "arrays as fit.",
     )
     inner: Annotated[Positive, Field(le=1)] = key(
-        1, "The share of each range, about its middle, that the copies after the first keep to."
+        1, "The copies after the first stay within this share of each range, about its middle."
     )
     axial: Literal["rotatable", "faces"] = key(
         "rotatable",
-        "A central composite design's axial runs are at the ends of the ranges. Its corners lie within them, "
-        "or with `faces` at the ends too.",
+        "Where a central composite design's corners lie. `rotatable` puts them inside the ranges, and "
+        "`faces` at their ends. The axial runs are always at the ends.",
     )
     centre_points: Annotated[Whole, Field(ge=0, le=100)] | None = key(
         None,
-        "Runs at the middle of every range. Unset, an array has none, and a response-surface design has 5, "
-        "or one for a simulator or solver.",
+        "Runs at the middle of every range. By default, an array has none, and a response-surface design "
+        "has 5, or one for a simulator or solver.",
     )
     replicates: Annotated[Count, Field(le=100)] = key(
         1, "How many times each run is made.", alias="runs_per_setting"
     )
     keep_limits: StrictBool = key(
-        True, "Move the planned runs that break a limit of `optimise` that rests on the factors alone."
+        True, "Whether planned runs must obey those limits of `optimise` that involve only factors."
     )
     seed: Whole | None = key(
         None,
-        "The design's own seed, so that the top-level `seed` can change without moving a run. Unset, it is "
-        "that seed.",
+        "A seed for the design alone, so that you can change the top-level `seed` without moving a run. By "
+        "default, it is that seed.",
     )
 
 
 class Anova(Settings):
     interactions: list[Annotated[Distinct[Text], Field(min_length=2)]] | None = key(
-        None, "The interactions to fit, such as `[[speed, feed]]`. Unset, all that the design can estimate."
+        None,
+        "The interactions to fit, such as `[[speed, feed]]`. By default, all that the design can estimate.",
     )
     contributions: Literal["plain", "logarithmic"] = key(
-        "plain", "With `logarithmic`, they are the main effects' shares of ln(response), array by array."
+        "plain",
+        "How contributions are worked out. `logarithmic` gives the main effects' shares of ln(response), "
+        "within each array.",
     )

@@ -20,11 +20,13 @@ class Fidelity(Settings):
         about="The level that the model predicts, and that errors and optima are for."
     )
     cost: dict[Value, Positive] = key(
-        {}, "By level, what a run costs, in any unit. Unset, each level costs ten times the one below."
+        {},
+        "For each level, what a run costs, in any unit. By default, each level costs ten times the one "
+        "below.",
     )
     runs: dict[Value, Count] = key(
         {},
-        "By level above the cheapest, how many of the design's runs are made again there. Unset, a quarter "
-        "of the level below; at least 6, two more than there are factors, and one for each of a category's "
-        "levels, up to 12.",
+        "For each costlier level, how many of the design's runs are repeated there. By default, a quarter "
+        "of the level below. That is raised to 6, to two more than the number of factors, and to one for "
+        "each level of a category, up to 12.",
     )

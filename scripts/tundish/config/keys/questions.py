@@ -71,7 +71,8 @@ class Spread(Settings):
     )
     triangular: Amount | None = key(None, "The half-width.")
     normal: Amount | None = key(
-        None, "The standard deviation. So it is for any shape of scipy.stats, as in `{gumbel_r: 10%}`."
+        None,
+        "The standard deviation. Any shape of scipy.stats is given in the same way, as in `{gumbel_r: 10%}`.",
     )
     lognormal: Amount | None = key(None, "The standard deviation, as a share. The setting is the mean.")
 
@@ -127,13 +128,13 @@ class InputLimits(Settings):
 
 class Optimise(Settings):
     objectives: Annotated[dict[Text, Objective], Field(min_length=1)] = key(
-        about="By response, input or expression: `minimise`, `maximise` or `{target: 5}`. Several give a "
-        "Pareto set."
+        about="For a response, an input or an expression: `minimise`, `maximise` or `{target: 5}`. Several "
+        "objectives give a set of trade-offs."
     )
     expressions: dict[Text, Text] = key(
         {},
-        "Named arithmetic on inputs and responses, such as a total thickness or a cost. It takes a curve as "
-        "`max(T)`, `T(600)` or `when(T >= 300)`, and so do objectives and limits.",
+        "Named formulas of inputs and responses, such as a cost. A curve enters as `max(T)`, `T(600)` or "
+        "`when(T >= 300)`, here and in objectives and limits.",
     )
     limits: dict[Text, Limit] = key(
         {},
@@ -141,16 +142,17 @@ class Optimise(Settings):
         "`probability: 0.99`, it must hold that often under the study's `scatter`.",
     )
     catalogue: dict[Text, Listed[Value]] = key(
-        {}, "By input, the only values that the optimum may take.", alias="choose_from"
+        {}, "For each input, the only values that the optimum may take.", alias="choose_from"
     )
     for_each: dict[Text, Listed[Value]] = key(
         {},
-        f"By input, values to hold fixed. The search is repeated for each combination, of {MAX_CASES} at "
-        f"most.",
+        f"For each input, values to hold it at. An optimum is found for each combination, up to {MAX_CASES}.",
     )
-    proposals: Count = key(30, "The most points kept of a Pareto set.", le=500)
+    proposals: Count = key(30, "With several objectives, the most trade-offs that are listed.", le=500)
     budget: Annotated[Count, Field(le=MAX_BUDGET)] | None = key(
-        None, "Search with the simulator or solver, in up to this many runs, the design's included."
+        None,
+        "Search with real runs of the simulator or solver. This is the most runs in all, including the "
+        "design's.",
     )
     runs_per_round: Count = key(4, "How many runs of a search are made side by side.", le=100)
     run_solver: StrictBool = key(
@@ -196,10 +198,11 @@ class Calibrate(Settings):
     known: dict[Text, Value] = key({}, "The values of inputs that the table has no column for.")
     noise: dict[Text, Noise] = key(
         {},
-        "By response, the standard deviation of a measurement, as a number, a share such as `2%`, or the "
-        "name of a column. Unset, it comes from a column such as `sd` or `T_sd`, or else from the residuals.",
+        "For each response, the standard deviation of a measurement, as a number, a share such as `2%`, or "
+        "the name of a column. By default, it comes from a column such as `sd` or `T_sd`, or else from the "
+        "residuals.",
     )
-    sheet: StrictStr | None = key(None, "The workbook's sheet, where more than one could be meant.")
+    sheet: StrictStr | None = key(None, "The workbook's sheet, if more than one has the columns.")
     decimal: Literal[".", ","] | None = key(
         None, "The table's decimal mark, where the file does not show it."
     )
@@ -211,7 +214,12 @@ class Calibrate(Settings):
 
 
 class Propose(Settings):
-    runs: Count = key(16, "How many to write to next_runs.csv. Unset, `tundish next` plans 4.", le=500)
+    runs: Count = key(
+        16,
+        "How many runs next_runs.csv lists. It is also the size of a round of `tundish next`, which "
+        "otherwise plans 4.",
+        le=500,
+    )
     same: Distinct[Text] = key(
         [], "Inputs that have one value in all runs of a round, as a furnace's temperature has."
     )

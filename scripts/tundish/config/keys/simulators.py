@@ -28,14 +28,16 @@ class Simulator(Settings):
     name: Text | None = key(None, "A paper's simulator, by the paper's name or the path of its folder.")
     function: Annotated[Text, matching(r".+\.py:[^\W\d]\w*", "Write it as model.py:simulate.")] | None = key(
         None,
-        "In place of `name`: your own, as `model.py:simulate`. It takes one run's inputs by name, and "
-        "returns {response: number}.",
+        "Your own function, such as `model.py:simulate`, in place of `name`. It takes one run's inputs by "
+        "name, and returns a dict of its responses.",
     )
-    properties: dict[Text, Any] = key({}, "Fixed values. A function takes them by name, beside the inputs.")
+    properties: dict[Text, Any] = key(
+        {}, "Fixed values. Your function gets them as arguments, beside the inputs."
+    )
     along: Text | None = key(
         None,
-        "What one simulation's curves run along. A function then returns sequences, this one among them. "
-        "Under `physics` it is the study's `along`, or one of the inputs.",
+        "What the function's curves run along, such as `time`. It then returns a sequence for that, and one "
+        "for each curve. Under `physics`, it is the study's `along` or one of the inputs.",
     )
     over: Annotated[Several[Axes] | One[Text], BY_FORM] | None = key(
         None,
@@ -43,7 +45,7 @@ class Simulator(Settings):
         "a name for each coordinate. It then returns n values of each field, and may add the mesh's `cells`.",
     )
     minutes: Positive = key(
-        1440, "The time limit of one call to the function. One that passes it has failed."
+        1440, "The time limit of one call to the function. A call that takes longer has failed."
     )
     reads: Distinct[Text] | None = key(
         None,
@@ -76,7 +78,9 @@ class Physics(Simulator):
     )
     ranges: dict[Text, Interval] = key(
         {},
-        "By input, [low, high] of the region in which the calibrated simulator is run. Unset, that of the "
-        "training rows and a tenth more on each side.",
+        "For each input, [low, high] of the region in which the calibrated simulator is run. By default, "
+        "that of the training rows and a tenth more on each side.",
     )
-    runs: Whole = key(96, "Simulations of the calibrated model that train the surrogate.", ge=16, le=10_000)
+    runs: Whole = key(
+        96, "How many runs of the calibrated model the surrogate is trained on.", ge=16, le=10_000
+    )

@@ -67,19 +67,21 @@ class Response(Settings):
     file: _Output = key(
         about="The output file, in the run's folder. A pattern such as `*.dat` must match just one."
     )
-    format: Format | None = key(None, "The file's layout. Unset, its content tells.")
+    format: Format | None = key(None, "The file's layout. By default, its content tells.")
     quantity: Text = key(
-        about="A column by its header, or a quantity that follows. `tundish inspect` lists them."
+        about="A column of the file, or a derived quantity such as `mises`. `tundish inspect` lists them."
     )
     place: Label | None = key(
         None,
-        "A set, a surface or a region, or as a number one node or element. Unset, every place in the file.",
+        "A set, a surface or a region, or as a number one node or element. By default, every place in the "
+        "file.",
     )
     part: Text | None = key(None, "An Abaqus part instance, where labels repeat across instances.")
     node: Whole | None = key(None, "One node, by its label.")
     element: Whole | None = key(None, "One element, by its label.")
     step: Label | None = key(
-        None, "A step, by its number or its name. Unset, the increments of all steps, and never a mode shape."
+        None,
+        "A step, by its number or its name. By default, the increments of all steps, and never a mode shape.",
     )
     mode: Count | None = key(None, "A mode of a frequency or buckling step.")
     nodal_diameter: Whole | None = key(
@@ -103,8 +105,8 @@ class Response(Settings):
     )
     reduction: Literal["max", "min", "last"] = key(
         "last",
-        "Over the place and all frames. `last` is the value in the last frame, where the place must have "
-        "only one.",
+        "How several values become one. `max` and `min` work over the place and all frames. `last` takes "
+        "the last frame, in which the place must have only one value.",
     )
     frames: Literal["all", "last"] = key("all", "With `last`, max and min look at the last frame only.")
     scale: Number = key(
@@ -179,7 +181,8 @@ class Solver(Settings):
     deck: Annotated[
         Text, matching(r"\w[\w.+-]*", "The deck's file name takes letters, digits and _ . + -.")
     ] = key(
-        "", "The deck's file name. Unset, it is `job` with the template's ending, or job.inp with a script."
+        "",
+        "The deck's file name. By default, it is `job` with the template's ending, or job.inp with a script.",
     )
     expressions: dict[
         Text, Annotated[Text, BeforeValidator(_spelled_out, json_schema_input_type=str | float)]
@@ -197,8 +200,9 @@ class Solver(Settings):
     )
     reads: Distinct[Text] | None = key(
         None,
-        "The files, folders and patterns that `solve` reads where they lie. An edit to one solves every run "
-        "again. Unset, Tundish asks when a file changes that the command might have read.",
+        "Files, folders and patterns that `solve` reads from outside the run's folder. An edit to one "
+        "solves every run again. Without this key, Tundish asks when a file changes that the command might "
+        "have read.",
     )
     same_model_as: Distinct[Text] = key(
         [], "Earlier `solve` commands that solve the same model, so that their stored runs still count."
@@ -213,7 +217,7 @@ class Solver(Settings):
     )
     success: list[Check] = key(
         [],
-        "What must hold, besides exit code 0, before a run counts as finished. Unset, CalculiX's and "
+        "What must hold, besides exit code 0, before a run counts as finished. By default, CalculiX's and "
         "Abaqus's own signs of failure decide.",
     )
     responses: Annotated[dict[Text, Response], Field(min_length=1)] = key(

@@ -49,10 +49,10 @@ Scheme = Literal["new", "row", "group"]
 
 
 class RowChoice(Settings):
-    column: Text | None = key(None, "Pick rows by this column, ...")
-    equals: Cell | None = key(None, "... where it has this value.")
-    first: Count | None = key(None, "Or pick by position: the first row, ...", alias="from")
-    last: Count | None = key(None, "... and the last.", alias="to")
+    column: Text | None = key(None, "The column that picks the rows.")
+    equals: Cell | None = key(None, "The value that the picked rows have in `column`.")
+    first: Count | None = key(None, "The first row, if you pick rows by their position.", alias="from")
+    last: Count | None = key(None, "The last row, if you pick rows by their position.", alias="to")
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -83,12 +83,12 @@ _SIZES = "Hidden-layer sizes: a list, or `{from: 1, to: 20}`."
 class ErrorLimits(Settings):
     re_max: Positive | None = key(None, "Largest relative error allowed, as a fraction.")
     mre: Positive | None = key(None, "Mean relative error allowed, as a fraction.")
-    b: Annotated[Number, Field(le=1)] | None = key(None, "Least coefficient of determination.")
+    b: Annotated[Number, Field(le=1)] | None = key(None, "The least R² allowed.")
 
 
 class Genetic(Settings):
-    population: Whole = key(150, "Individuals.", ge=2, le=10_000)
-    generations: Count = key(100, "Generations.", le=100_000)
+    population: Whole = key(150, "The number of individuals in the genetic search.", ge=2, le=10_000)
+    generations: Count = key(100, "The number of generations.", le=100_000)
 
 
 class AnyNetwork(Settings):
@@ -108,12 +108,15 @@ class AnyNetwork(Settings):
     )
     early_stopping: Number = key(
         0,
-        "The share of a fold's training rows set aside to stop on, after `max_fail` worse epochs.",
+        "The share of the training rows that is set aside to stop the training. It stops once their error "
+        "has been worse for `max_fail` epochs.",
         ge=0,
         le=0.5,
     )
     start: Positive | None = key(
-        None, "Start from even random weights within ± this. Unset, Nguyen and Widrow's."
+        None,
+        "Start from uniform random weights within plus or minus this value. By default, Nguyen and Widrow's "
+        "method sets them.",
     )
     genetic: Genetic | None = key(None, "Start from the winner of a genetic search. `{}` takes the defaults.")
 
@@ -163,15 +166,15 @@ class Sweep(Settings):
     hidden: Sizes = key(about=_SIZES)
     test: Scheme = key(
         NEW_SETTING,
-        "What is left out at a time. `new` is what validation finds a new setting to be: a row, a group, or "
-        "the next stretch of a log.",
+        "What is left out at a time. `new` follows the study's validation: a row, a group, or the next "
+        "stretch of a log.",
     )
-    repeats: Repeats = key(1, "Fits from different random starts.")
-    criteria: dict[Text, ErrorLimits] = key({}, "By response, the errors that a size must meet.")
-    subsets: dict[Text, Subsets] = key({}, "By response, sets of inputs to train on.")
+    repeats: Repeats = key(1, "How many times each network is trained, from different random starts.")
+    criteria: dict[Text, ErrorLimits] = key({}, "For each response, the errors that a size must meet.")
+    subsets: dict[Text, Subsets] = key({}, "For each response, sets of inputs to train on.")
     sufficient: ErrorLimits = key(
         {"re_max": 0.15, "mre": 0.03, "b": 0.9},
-        "The errors at which a set of inputs suffices.",
+        "A set of inputs is enough if its errors are within these.",
         validate_default=True,
     )
 
@@ -186,7 +189,8 @@ class Comparison(Settings):
     trainer: TrainerName | None = key(None, "Use this trainer in place of the network's.")
     test: Annotated[One[Scheme] | Keyed[RowChoice], BY_FORM] = key(
         NEW_SETTING,
-        "As for `sweep`. `{column: C, equals: V}` or `{from: 101, to: 123}` holds out those rows.",
+        "What is left out, as for `sweep`. `{column: C, equals: V}` or `{from: 101, to: 123}` holds out "
+        "just those rows.",
     )
     repeats: Repeats = key(10, "Seeds for each value.")
 
@@ -198,8 +202,8 @@ class Comparison(Settings):
 
 
 class Validation(Settings):
-    leave_one_out_up_to: Whole = key(30, "Up to this many rows or groups, each is a fold.", ge=0)
-    folds: Whole = key(10, "The number of folds beyond that.", ge=2)
+    leave_one_out_up_to: Whole = key(30, "Up to this many rows or groups, one is held out at a time.", ge=0)
+    folds: Whole = key(10, "The number of folds in a larger table.", ge=2)
 
     def fold_count(self, units: int) -> int:
         return units if units <= self.leave_one_out_up_to else min(units, self.folds)
