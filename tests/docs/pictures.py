@@ -33,7 +33,7 @@ SCREENS = {
 
 def save(source, name):
     picture = Image.open(source).convert("RGB")
-    picture.thumbnail((WIDEST, 2 * WIDEST), Image.Resampling.LANCZOS)
+    picture.thumbnail((WIDEST, 800), Image.Resampling.LANCZOS)
     picture.quantize(COLOURS, Image.Quantize.FASTOCTREE).save(DOCS / f"{name}.png", optimize=True)
 
 

@@ -15,11 +15,11 @@ class WindowSettings(Settings):
     )
     about: Annotated[One[Text] | Keyed[dict[Text, Value]], BY_FORM] | None = key(
         None,
-        "The design: a `run` of optimum.csv, or a value for every input. Unset, it is the optimum of each "
+        "The design: a `run` of optimum.csv, or a value for every input. By default, it is the optimum of each "
         "case, or the best compromise of a Pareto set.",
     )
     runs: Annotated[Whole, Field(ge=0, le=100)] | None = key(
         None,
-        f"How many runs of the simulator or solver check each window, beyond any `budget`. Unset, it is "
+        f"How many runs of the simulator or solver check each window, beyond any `budget`. By default, it is "
         f"{CHECK_RUNS} for a `simulator` without a `budget`, and else none.",
     )
