@@ -15,8 +15,8 @@ class WindowSettings(Settings):
     )
     about: Annotated[One[Text] | Keyed[dict[Text, Value]], BY_FORM] | None = key(
         None,
-        "The design: a `run` of optimum.csv, or a value for every input. By default, it is the optimum of each "
-        "case, or the best compromise of a Pareto set.",
+        "The design: a `run` of optimum.csv, or a value for every input. By default, it is the optimum of "
+        "each case, or the best compromise of a Pareto set.",
     )
     runs: Annotated[Whole, Field(ge=0, le=100)] | None = key(
         None,
