@@ -145,7 +145,7 @@ def test_the_constants_of_a_line_get_the_intervals_of_its_regression(rows):
         "predicted": {"y": line.intercept + line.slope * x[:, 0]},
         "jacobian": 5 * np.column_stack([np.ones(rows), x])[..., None],
     }
-    study = plain_study(1).replacing(physics=Physics(name="any"))
+    study = plain_study(1).replacing(physics=Physics(name="pellet"))
     found = constant_findings(study, data, scattered(x), calibration, refit=None).values
     halves = stats.t.ppf(0.95, rows - 2) * np.array([line.intercept_stderr, line.stderr])
     assert list(found["high"] - found["value"]) == pytest.approx(halves, rel=0.2)

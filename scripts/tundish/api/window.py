@@ -21,8 +21,8 @@ from tundish.optimise.search.state import State
 from tundish.optimise.verdicts import CONFIRMED, NARROWED, UNCHECKED
 from tundish.optimise.window.designs import Chosen, chosen_designs
 from tundish.optimise.window.finding import Window, find_window
-from tundish.optimise.window.risk import Risk, margin_for
-from tundish.optimise.window.sides import Sides
+from tundish.optimise.window.risk import Margins, margin_for
+from tundish.optimise.window.sides import FreeInputs
 from tundish.validation.skill import unskilled
 
 RANGES = ["design", "low", "high", "low_set_by", "high_set_by", "alone_low", "alone_high"]
@@ -64,10 +64,10 @@ class Windows:
             each.run: each for each in chosen_designs(self.study, self.data, self._known.aims, self.optimum)
         }
 
-    def _sides(self, design: Chosen) -> Sides:
+    def _sides(self, design: Chosen) -> FreeInputs:
         inputs, known = self.data.inputs, self._known
         held = [k for k, each in enumerate(inputs) if each.levels or each.name in known.aims.wanted.for_each]
-        sides = Sides(self._space, design.x, held, known.aims.allowed)
+        sides = FreeInputs(self._space, design.x, held, known.aims.allowed)
         numbers = {each.name for each in self.data.responses if not each.outcome}
         if guessed := sorted(
             known.aims.responses_behind(known.aims.wanted.limits) & numbers & {*known.unskilled}
@@ -86,7 +86,7 @@ class Windows:
         encoding = fit_encoding(solved, self.data.level_counts)
         return np.subtract(*(nearest(encoding(x), encoding(runs)) for runs in (solved, failed)))
 
-    def _risk(self, design: Chosen, x: np.ndarray, results: np.ndarray) -> Risk:
+    def _risk(self, design: Chosen, x: np.ndarray, results: np.ndarray) -> Margins:
         """Where one of these runs broke a limit, the model is moved by what it missed."""
         known, is_solved = self._known, ~np.isnan(results).any(axis=1)
         by_failed_check = None if is_solved.all() else partial(self._nearer, x[~is_solved], x[is_solved])
@@ -99,7 +99,9 @@ class Windows:
         deviations = (
             known.deciding_deviations(known.under_scatter(design.x), True) if known.aims.risks else {}
         )
-        risk = Risk(known, margin_for(self.study.window.chance), deviations, by_failed_check=by_failed_check)
+        risk = Margins(
+            known, margin_for(self.study.window.chance), deviations, by_failed_check=by_failed_check
+        )
         if was_run and not self.model:  # a search has already weighed its own run
             is_solved[-1] = False
             if design.is_confirmed and not self._state.belief.noisy.any():

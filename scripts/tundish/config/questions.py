@@ -37,7 +37,7 @@ def _scatter_faults(study: Study, path: str) -> Iterator[ConfigError]:
 
 
 def _window_faults(study: Study, path: str) -> Iterator[ConfigError]:
-    if study.window.model_dump(exclude_defaults=True) and not study.has_window:
+    if any(study.window.model_dump(exclude_defaults=True).values()) and not study.has_window:
         yield ConfigError(path, "this needs a limit on a result, under `optimise.limits`.")
     if isinstance(study.window.about, dict):
         yield from _setting_faults(study, study.window.about, f"{path}.about")

@@ -38,10 +38,6 @@ def recorded_round(study: Study, batch: str, empty: pd.DataFrame) -> pd.DataFram
 def recorded_batch(study: Study, batch: str, runs: Path) -> tuple[pd.DataFrame, Traces]:
     """A check or a confirming run whose setting came out otherwise this time has no result."""
     name, now = runs.relative_to(Path("results", study.name)).as_posix(), read_runs(runs, study)
-    if (
-        batch == "window" and not Path(study.recorded or "", study.name, name).exists()
-    ):  # an earlier release's
-        return now[["run"]][:0].assign(**dict.fromkeys(study.responses, np.nan)), {}
     # Earlier releases left out the design of an open choice. Its results are compared all the same.
     is_left_out = "/" in study.name and not Path(study.recorded or "", study.name, name).exists()
     then = now if is_left_out else read_runs(recorded_file(study, name), study)

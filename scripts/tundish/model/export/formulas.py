@@ -39,7 +39,7 @@ _OF_VECTORS = {"minimum": "IF({0}<{1},{0},{1})", "maximum": "IF({0}>{1},{0},{1})
 _OF_VECTORS["hypot"] = "SQRT(({0})^2+({1})^2)"
 
 
-class Block(NamedTuple):
+class CellRange(NamedTuple):
     """Neighbouring cells of the row, and their one formula."""
 
     first: int  # column, counted from 1
@@ -68,16 +68,16 @@ class RowPrinter(Printer):
 
     def __init__(self, first_column: int) -> None:
         super().__init__(SPREADSHEET)
-        self.blocks: list[Block] = []
+        self.blocks: list[CellRange] = []
         self.constants: list[list[str | float]] = []
         self.next_column = first_column
         self._ranges: dict[object, str] = {}
-        self._stored: dict[Operation, Block] = {}
+        self._stored: dict[Operation, CellRange] = {}
         self._intervals: dict[tuple[str, str], tuple[str, str]] = {}
         self._used: Counter[str] = Counter()
 
-    def add(self, heading: str, formula: str, width: int = 1) -> Block:
-        self.blocks.append(block := Block(self.next_column, width, heading, formula))
+    def add(self, heading: str, formula: str, width: int = 1) -> CellRange:
+        self.blocks.append(block := CellRange(self.next_column, width, heading, formula))
         self.next_column += width
         return block
 
@@ -149,7 +149,7 @@ class RowPrinter(Printer):
         first, *_ = [self.add(heading, formula, width) for formula, width in formulas]
         self.bind(step, first._replace(width=step.width or 1))
 
-    def bind(self, step: Operation, block: Block) -> None:
+    def bind(self, step: Operation, block: CellRange) -> None:
         self._stored[step], self.names[step] = block, block.cells
 
     def _kept(self, routine: Routine) -> Iterator[Operation]:
@@ -167,7 +167,7 @@ class RowPrinter(Printer):
             if is_needed or (len(self.formula(step)[0]) > LONGEST if step in long else step in own):
                 yield step
 
-    def cells_of(self, routine: Routine, arguments: Sequence[Block]) -> list[Block]:
+    def cells_of(self, routine: Routine, arguments: Sequence[CellRange]) -> list[CellRange]:
         """Adds its cells, and gives those of its results."""
         for step, block in zip(routine.inputs, arguments, strict=True):
             self.bind(step, block)

@@ -17,7 +17,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from tundish.errors import TundishError
 from tundish.model.curves import CurveModel
-from tundish.model.export.formulas import CONSTANTS, ROW, Block, RowPrinter, as_literal
+from tundish.model.export.formulas import CONSTANTS, ROW, CellRange, RowPrinter, as_literal
 from tundish.model.export.outline import ENDS, FLAG, FLAG_MEANS, Argument, arguments_of, notes_on, remark_on
 from tundish.model.export.routines import Printable, locating, responses_of
 from tundish.model.export.weights import WEIGHTS_MEAN, is_network, weight_table
@@ -140,7 +140,7 @@ def _results(
     ]
 
 
-def _fill_row(sheet: Worksheet, row: int, shown: list[_Column], blocks: list[Block]) -> None:
+def _fill_row(sheet: Worksheet, row: int, shown: list[_Column], blocks: list[CellRange]) -> None:
     for k, column in enumerate(shown, 1):
         if column.formula:
             sheet.cell(row, k, "=" + column.formula.replace(ROW, str(row))).number_format = column.style

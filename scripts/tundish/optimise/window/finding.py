@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from tundish.optimise.window.boxes import FINEST, Box, BoxSearch
-from tundish.optimise.window.risk import Risk
-from tundish.optimise.window.sides import Sides
+from tundish.optimise.window.risk import Margins
+from tundish.optimise.window.sides import FreeInputs
 from tundish.optimise.window.words import END_OF_RANGE, FOLLOWS, HELD
 
 TIGHTENINGS = 4
@@ -17,8 +17,8 @@ SCAN = np.linspace(0, 1, 33)
 
 @dataclass(frozen=True)
 class Window:
-    sides: Sides
-    risk: Risk
+    sides: FreeInputs
+    risk: Margins
     search: BoxSearch
     box: Box
 
@@ -115,11 +115,11 @@ class Window:
         return self.sides.followed(x[(x != self.sides.design)[:, free].any(axis=1)][:count])
 
 
-def _hazards(sides: Sides, risk: Risk, points: np.ndarray) -> np.ndarray:
+def _hazards(sides: FreeInputs, risk: Margins, points: np.ndarray) -> np.ndarray:
     return risk.hazards(sides.settings(points))
 
 
-def find_window(sides: Sides, risk: Risk, chance: float, within: Box | None = None) -> Window | None:
+def find_window(sides: FreeInputs, risk: Margins, chance: float, within: Box | None = None) -> Window | None:
     """Where several limits are near at one setting, their risks add up, so each is met by a wider margin."""
     within = np.outer([0.0, 1], np.ones(len(sides.free))) if within is None else within
     probes: list[np.ndarray] = []

@@ -16,7 +16,7 @@ from tundish.optimise.window.words import EDGE_OF_DATA, FAILED_RUNS
 
 
 @dataclass(frozen=True)
-class Risk:
+class Margins:
     known: Knowledge
     margin: float  # half-widths by which each limit is met
     deviations: Mapping[int, np.ndarray] = field(default_factory=dict)  # for limits with a `probability`
@@ -62,7 +62,7 @@ class Risk:
         found = np.column_stack([mean + self.margin * half, failure, self._past_region(x)])
         return np.fmin(found, 1e30)
 
-    def proven_at(self, x: np.ndarray) -> "Risk":
+    def proven_at(self, x: np.ndarray) -> "Margins":
         """An exact run has shown that this setting meets the limits, whatever doubt the model keeps."""
         mean, _, worse = self.outlook(x[None]).columns(slice(FAILURE))
         return replace(self, explained=worse[0], missed=np.where(worse[0] > 0, -mean[0].clip(0) - 1e-12, 0))

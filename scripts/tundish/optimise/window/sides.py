@@ -16,7 +16,7 @@ PARTS = 100  # a side's ends are rounded inward, to so many parts of it or up to
 
 
 @dataclass(frozen=True)
-class Sides:
+class FreeInputs:
     """A category is held. Of inputs that a tie or an equality joins, the widest follows the others."""
 
     space: Space

@@ -26,7 +26,7 @@ function fillKey(key, entries) {
 
 const operatingWindow = JSON.parse(byId("operating-window").textContent)[0];
 const windowOf = (k) => (isNumber[k] && operatingWindow?.ranges[inputs[k].name]) || null;
-const windowKey = operatingWindow && ["window", `operating window (all limits hold in it with a chance of ${percentOf(operatingWindow.chance)})`];
+const windowKey = operatingWindow && ["window", `operating window (in it, the chance that all limits hold is at least ${percentOf(operatingWindow.chance)})`];
 
 // Where a value lies along an input's axis, from 0 to 1. Each level has a stretch of its own.
 const placeOn = (k, value) => (isNumber[k] ? shareOf(k, value) : (value + 0.5) / inputs[k].levels.length);

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from tundish.common.files import file_digest
+from tundish.common.files import file_digest, read_json
 from tundish.common.plugins import shipped_papers
 from tundish.config.file import read_config
 from tundish.config.keys.paths import Kind, with_paths
@@ -77,6 +77,8 @@ def prepare(folder: Path, study: str, allow_code: bool) -> list[str]:
         solver.pop("environment", None)  # no solver runs, and earlier releases left the file out
     if settings.get("factors") and isinstance(design := settings.get("design") or {}, dict):
         settings["design"] = {"keep_limits": False} | design  # as earlier releases planned. Later ones say so
+    if read_json(folder / MANIFEST).get("tundish") == "0.2.0.dev0":
+        settings["window"] = {"runs": 0}  # it recorded none
     with_paths(settings, _refuse_outside)
     skipped = []
     if not allow_code and settings.get("paper") not in (None, *shipped_papers()):
