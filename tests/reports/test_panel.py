@@ -425,3 +425,15 @@ def test_the_map_fits_a_phone_and_is_printed_with_its_key(opened, tab, tmp_path)
     for words in ("x1, log scale", "a limit is broken", "with x3 = 0.5", "meets the limit", "at most 1.2"):
         assert words in text
     assert "Click the map" not in text
+
+
+def test_a_studys_own_window_is_marked_on_a_page_whose_ids_are_unique(tab, tmp_path):
+    runs = pd.DataFrame(np.random.default_rng(0).random((16, 2)).round(2), columns=["a", "b"])
+    aims = {"objectives": {"y": "minimise"}, "limits": {"y": {"max": 1.2}}}
+    fitted = tundish.fit(runs.assign(y=runs["a"] + runs["b"]), ["y"], optimise=aims, **QUICK)
+    fitted.report(tmp_path / "report.html")
+    tab.open((tmp_path / "report.html").as_uri())
+    settle(tab)
+    ids = tab.js("[...document.querySelectorAll('[id]')].map((e) => e.id)")
+    assert len(ids) == len(set(ids)) and "operating-window" in ids
+    assert tab.of("#note0").endswith("window {:g} to {:g}".format(*fitted.window.loc[0, ["low", "high"]]))

@@ -110,18 +110,15 @@ def _results(
     x = taken[0]._replace(width=count)
     position = printer.cells_of(locating(model.domain), [x])
     columns, flags = [], [position[-1].cells]
-    for (variable, along, routine), own_model in zip(
-        responses, [*model.responses, *model.curves], strict=True
-    ):
+    styles = [*map(_style, model.responses), *map(_style, model.curves)]
+    for (variable, along, routine), style in zip(responses, styles, strict=True):
         k = names.index(along.name) if along else 0
         *numbers, unreached = printer.cells_of(routine, [x, *position, taken[k]])
         is_asked = f"AND({is_whole},ISNUMBER({given[k].cells}))" if along else is_whole
         flags.append(f"{is_asked}*{unreached.cells}")
         for end, own in zip(ENDS, numbers, strict=True):
             hint = {"pred": variable.measure}.get(end, "90% interval")
-            columns.append(
-                _Column(f"{variable.name}_{end}", hint, f'IF({is_asked},{own.cells},"")', _style(own_model))
-            )
+            columns.append(_Column(f"{variable.name}_{end}", hint, f'IF({is_asked},{own.cells},"")', style))
     flagged = printer.add("is flagged", "+".join(flags) + ">0").cells
     typed, numbers_given = (
         f"{_typed(0)}:{_typed(len(arguments) - 1)}",

@@ -24,7 +24,7 @@ function fillKey(key, entries) {
   }
 }
 
-const operatingWindow = JSON.parse(byId("operating-window").textContent)[0];
+const operatingWindow = JSON.parse(byId("window-data").textContent)[0];
 const windowOf = (k) => (isNumber[k] && operatingWindow?.ranges[inputs[k].name]) || null;
 const windowKey = operatingWindow && ["window", `operating window (in it, the chance that all limits hold is at least ${percentOf(operatingWindow.chance)})`];
 
