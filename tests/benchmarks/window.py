@@ -9,12 +9,13 @@ from benchmarks.verdicts import Figure
 from windows import PROCESSES
 
 # How the runs are had, and the noise as a share of each response's standard deviation.
-SOURCES = {"simulator": 0.0, "search": 0.0, "table": 0.0, "noisy table": 0.05}
+SOURCES = {"simulator": 0.0, "search": 0.0, "table": 0.0, "noisy table": 0.05, "very noisy table": 0.15}
+FEW_FOLDS = {"leave_one_out_up_to": 0, "folds": 3}  # they only decide whether a model is of any use
 
 
 def trial(name, source, seed):
     process, share = PROCESSES[name], SOURCES[source]
-    window = process.fitted(source.split()[-1], seed, share).window
+    window = process.fitted(source.split()[-1], seed, share, validation=FEW_FOLDS).window
     if window.empty:
         return np.nan, np.nan, 0.0, False
     return *process.judged(window, share), window["design"].between(window["low"], window["high"]).all()

@@ -13,9 +13,10 @@ from openpyxl import load_workbook
 
 import tundish
 from awkward import awkward_model, awkward_queries
-from exported import call_c, compiled, in_c, in_fmpy, in_libreoffice, recalculated, type_into
+from exported import call_c, compiled, in_c, in_fmpy, in_libreoffice, in_python, recalculated, type_into
 from tundish.cli.main import main
 from tundish.model.storage import save
+from tundish.model.terms import leashed_mean
 
 NAMES = ["=SUM(A1:A9)", "a */ b ??/", "time", "温度\\"]
 LEVELS = ("*", "@x\"y'", "01")
@@ -50,6 +51,27 @@ def test_awkward_names_and_levels_change_no_number(export):
     expected = model.predict(asked).iloc[:, 4:].to_numpy(float)
     assert len(asked) > 100 and 0 < expected[:, -1].mean() < 1
     assert export([(model, asked)])[0] == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("export", [in_python, pytest.param(in_libreoffice, marks=pytest.mark.slow)])
+def test_levels_are_told_apart_by_case_and_found_by_value(export):
+    inputs, cases = list(awkward_model().inputs), []
+    for levels, typed in ((("m", "M", "l"), ["M", "m", "l"]), (("10", "FALSE", "2.5"), [2.5, 10.0, "false"])):
+        model = replace(awkward_model(), inputs=[*inputs[:2], replace(inputs[2], levels=levels), inputs[3]])
+        cases.append((model, awkward_queries()[:3].assign(grade=typed)))
+    for found, (model, asked), order in zip(export(cases), cases, ([1, 0, 2], [2, 0, 1]), strict=True):
+        expected = model.predict(asked.assign(grade=np.array(model.inputs[2].levels)[order]))
+        assert found == pytest.approx(expected.iloc[:, 4:].to_numpy(float))
+
+
+def test_rounding_does_not_choose_between_two_members_of_equal_weight():
+    members = np.array([[1.0, 5.0]])
+    assert (
+        len(
+            {leashed_mean(members, np.array([0.5 + e, 0.5 - e]), 0.1).round(9)[0] for e in (-1e-16, 0, 1e-16)}
+        )
+        == 1
+    )
 
 
 def test_a_workbook_holds_names_as_text_and_no_macro(tmp_path):
@@ -123,7 +145,7 @@ def test_an_fmu_follows_a_signal(tmp_path, kind):
     from fmpy import read_model_description, simulate_fmu
 
     with_a_curve().export(path := str(tmp_path / "cooling.fmu"))
-    signal = np.array([(0, 0), (100, 100)], [("time", float), ("t", float)])
+    signal = np.array([(0, 0), (100, 200)], [("time", float), ("t", float)])
     found = simulate_fmu(
         path,
         fmi_type=kind,
@@ -131,10 +153,11 @@ def test_an_fmu_follows_a_signal(tmp_path, kind):
         output_interval=10,
         input=signal,
         start_values={"size": 1.5, "h": 2},
-        output=["t", "T_pred"],
+        output=["t", "T_pred", "extrapolating"],
     )
     expected = with_a_curve().predict(pd.DataFrame({"size": 1.5, "h": 2, "t": found["t"]}))
     assert np.ptp(found["t"]) >= 90 and found["T_pred"] == pytest.approx(expected["T_pred"].to_numpy())
+    assert not found["extrapolating"][0] and found["extrapolating"][-1]
     size = read_model_description(path).modelVariables[0]
     assert [float(size.min), float(size.max)] == [with_a_curve().domain.low[0], with_a_curve().domain.high[0]]
 
@@ -156,7 +179,14 @@ def test_the_command_writes_over_no_file_unasked_and_names_its_faults(tmp_path, 
     monkeypatch.chdir(tmp_path)
     save("model.json", awkward_model())
     (mine := tmp_path / "model.py").write_text("mine")
-    for file, cause in (("model.py", "--force"), ("m.xls", ".xlsx, .c"), ("my model.m", "my_model.m")):
+    for file, cause in (
+        ("model.py", "--force"),
+        ("m.xls", ".xlsx, .c"),
+        ("my model.m", "my_model.m"),
+        ("locate.m", "locate_model.m"),
+        ("end.m", "end_model"),
+        ("math.py", "math_model"),
+    ):
         assert main(["export", "model.json", "first.c", file]) == 1 and cause in capsys.readouterr().err
     assert mine.read_text() == "mine" and not (tmp_path / "first.c").exists()
     assert main(["export", "model.json", "model.py", "out/wear.m", "--force"]) == 0

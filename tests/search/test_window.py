@@ -154,6 +154,40 @@ def test_an_equality_and_a_limit_on_the_inputs_hold():
     assert window.table("window_runs.csv")["total"].to_numpy() == pytest.approx(1.5)
 
 
+@pytest.mark.parametrize(
+    ("band", "expected"),
+    [("0.4 < a < 0.4002", [[0.4002, 0], [1, 1]]), ("0.3 < a < 0.4 and b > 0.2", [[0.4, 0], [1, 1]])],
+)
+def test_a_forbidden_band_stays_outside_and_costs_other_inputs_nothing(band, expected):
+    limits, about = {"y": {"max": 9}, "band": {"max": 0}}, {"about": {"a": 0.7, "b": 0.5}}
+    fitted = simulated(
+        lambda a, b: {"y": a + b}, limits, 24, aims={"expressions": {"band": band}}, window=about
+    )
+    assert ends(fitted.window).to_numpy() == pytest.approx(np.array(expected), abs=0.05)
+    assert fitted.window["low"][0] >= expected[0][0] and fitted.window["low_set_by"][0] == "band"
+
+
+def test_a_window_holds_between_listed_values_too():
+    aims = {"objectives": {"a": "minimise"}, "choose_from": {"a": [0.1, 0.2, 0.9]}}
+    window = simulated(lambda a, b: {"y": np.sin(np.pi * a) + b / 10}, {"y": {"max": 0.8}}, aims=aims).window
+    assert window.loc[0, ["low", "high"]].tolist() == [0.1, 0.2]
+
+
+def test_a_window_holds_in_every_block():
+    frame = pd.DataFrame({"a": np.tile(np.linspace(0, 1, 8), 3), "day": np.repeat(["mon", "tue", "wed"], 8)})
+    frame["y"] = frame["a"] + 0.3 * (frame["day"] == "wed")
+    aims = {"objectives": {"a": "maximise"}, "limits": {"y": {"max": 0.8}}}
+    fitted = tundish.fit(frame, ["y"], inputs=["a"], blocks="day", optimise=aims, **QUICK)
+    assert 0.4 < float(fitted.window["high"][0]) <= 0.5 and "with any day" in fitted.summary
+
+
+def test_a_comparison_is_checked_and_a_setting_that_breaks_a_limit_is_called_so():
+    aims, about = {"expressions": {"bad": "y > 1"}}, {"about": {"a": 0.6, "b": 0.6}}
+    fitted = simulated(lambda a, b: {"y": a + b}, {"bad": {"max": 0}}, aims=aims, window=about)
+    assert 0.9 < fitted.window["high"].sum() <= 1 and {*fitted.window["verdict"]} == {"confirmed"}
+    assert "is predicted to break a limit: bad is 1" in fitted.summary
+
+
 @pytest.mark.slow
 def test_a_higher_chance_gives_a_narrower_window_and_at_last_none():
     fitted = PROCESSES["bowl"].fitted("table", 0, 0.15, **QUICK)

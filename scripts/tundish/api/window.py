@@ -1,7 +1,8 @@
 """The operating window of each chosen design, and its check by runs."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from tundish.common.wording import percent, series
 from tundish.config.keys import Study
 from tundish.data.dataset import Dataset, as_frame
 from tundish.explain.space import Space, space_of
-from tundish.model.distances import nearest
 from tundish.model.frames import input_matrix
 from tundish.model.scaling import fit_encoding
 from tundish.model.surrogate import Surrogate
@@ -19,10 +19,12 @@ from tundish.optimise import aims
 from tundish.optimise.knowledge import FAILURE, Knowledge, knowledge_of
 from tundish.optimise.search.state import State
 from tundish.optimise.verdicts import CONFIRMED, NARROWED, UNCHECKED
+from tundish.optimise.window.checks import Surprises
 from tundish.optimise.window.designs import Chosen, chosen_designs
 from tundish.optimise.window.finding import Window, find_window
 from tundish.optimise.window.risk import Margins, margin_for
 from tundish.optimise.window.sides import FreeInputs
+from tundish.optimise.window.words import CHOSEN
 from tundish.validation.skill import unskilled
 
 RANGES = ["design", "low", "high", "low_set_by", "high_set_by", "alone_low", "alone_high"]
@@ -81,39 +83,40 @@ class Windows:
             raise _NoWindow(f"{inputs[k].display_name} lies outside the range of the runs")
         return sides
 
-    def _nearer(self, failed: np.ndarray, solved: np.ndarray, x: np.ndarray) -> np.ndarray:
-        solved = np.vstack([solved, self.data.x[np.isfinite(self.data.y).all(axis=1)]])
-        encoding = fit_encoding(solved, self.data.level_counts)
-        return np.subtract(*(nearest(encoding(x), encoding(runs)) for runs in (solved, failed)))
+    def _surprises(self, x: np.ndarray, results: np.ndarray, has_failed: np.ndarray) -> Surprises | None:
+        found = self._overshoots(x, results)
+        is_broken = (found > 0).any(axis=1) & ~has_failed
+        if not (is_odd := is_broken | has_failed).any():
+            return None
+        missed = np.where((found > 0) & (found < 1e29), found - self._known.hazards(x).mean[:, :FAILURE], 0)
+        others = np.vstack([self.data.x[np.isfinite(self.data.y).all(axis=1)], x[~is_odd]])
+        encoding = fit_encoding(others, self.data.level_counts)
+        return Surprises(encoding, others, x[has_failed], x[is_broken], missed[is_broken].clip(0))
 
     def _risk(self, design: Chosen, x: np.ndarray, results: np.ndarray) -> Margins:
-        """Where one of these runs broke a limit, the model is moved by what it missed."""
-        known, is_solved = self._known, ~np.isnan(results).any(axis=1)
-        by_failed_check = None if is_solved.all() else partial(self._nearer, x[~is_solved], x[is_solved])
-        if was_run := not np.isnan(design.results).all():
-            x, results, is_solved = (
-                np.vstack([x, design.x]),
-                np.vstack([results, design.results]),
-                np.r_[is_solved, True],
-            )
+        """With what these runs gave, and the design's own check. A search has already weighed its run."""
+        known, has_failed = self._known, np.isnan(results).any(axis=1)
+        if self.model and not np.isnan(design.results).all():
+            x, results = np.vstack([x, design.x]), np.vstack([results, design.results])
+            has_failed = np.r_[has_failed, False]
         deviations = (
             known.deciding_deviations(known.under_scatter(design.x), True) if known.aims.risks else {}
         )
-        risk = Margins(
-            known, margin_for(self.study.window.chance), deviations, by_failed_check=by_failed_check
-        )
-        if was_run and not self.model:  # a search has already weighed its own run
-            is_solved[-1] = False
-            if design.is_confirmed and not self._state.belief.noisy.any():
-                risk = risk.proven_at(design.x)
-        if is_solved.any():
-            found = self._overshoots(x[is_solved], results[is_solved])
-            missed = found - known.hazards(x[is_solved]).mean[:, :FAILURE]
-            risk = replace(
-                risk,
-                missed=risk.missed + np.where((found > 0) & (found < 1e29), missed, 0).max(axis=0).clip(0),
-            )
-        return risk
+        margin = margin_for(self.study.window.chance, known.parts_vary)
+        risk = Margins(known, margin, deviations, self._surprises(x, results, has_failed) if len(x) else None)
+        is_proven = design.is_confirmed and not self.model and not self._state.belief.noisy.any()
+        return risk.proven_at(design.x) if is_proven else risk
+
+    def _remarks(self, design: Chosen) -> Iterator[str]:
+        """An optimum's verdict is told elsewhere."""
+        own, x = self._known.aims, design.x[None]
+        values = own.quantities(x, self._known.forecast(x).value)
+        for limit, over in zip(
+            aims.limits_of(own.wanted), aims.overshoots(values, own.wanted)[0], strict=True
+        ):
+            if design.run == CHOSEN and over > 0:
+                broken = aims.against(limit, values, 0, [*self.data.inputs, *self.data.responses])
+                yield f"The setting of `window.about` is predicted to break a limit: {broken}."
 
     def _overshoots(self, x: np.ndarray, results: np.ndarray) -> np.ndarray:
         """A result that is only a bound stands as it is predicted."""
@@ -141,7 +144,9 @@ class Windows:
         rows = []
         for variable, row in zip(self.data.inputs, window.rows(), strict=True):
             if variable.levels:
-                row |= dict.fromkeys(RANGES[:3], variable.levels[int(row["design"])])
+                row |= dict.fromkeys(
+                    RANGES[: 1 if variable.block else 3], variable.levels[int(row["design"])]
+                )
             said = {"chance": self.study.window.chance, "verdict": verdict, "verdict_reason": reason}
             rows.append({"run": design.run, "input": variable.name} | row | said)
         return rows
@@ -169,7 +174,9 @@ class Windows:
             if self.study.window_runs:
                 settings.append(window.check_settings(self.study.window_runs))
                 owners += [design.run] * len(settings[-1])
-        found = {"window": pd.DataFrame(rows, columns=COLUMNS), "notes": {"missing": notes, "owners": owners}}
+        remarks = [remark for design in self._designs.values() for remark in self._remarks(design)]
+        said = {"missing": notes, "remarks": remarks, "owners": owners}
+        found = {"window": pd.DataFrame(rows, columns=COLUMNS), "notes": said}
         runs = as_frame(self.data.inputs, np.vstack(settings))
         runs.insert(0, "run", [f"w{number}" for number in range(1, len(runs) + 1)])
         return found | ({"runs": runs} if self.study.window_runs else {})
@@ -203,6 +210,6 @@ class Windows:
                 missing.append(self._note(design, f"its check left none: {reason}"))
         runs = data.written(checks[["run", *data.input_names, *data.response_names]])
         runs = runs.assign(
-            **{name: values.cells(name) for name in wanted.expressions}, about=owners, meets_limits=meets
+            **{name: values.cells(name) for name in wanted.expressions}, window_of=owners, meets_limits=meets
         )
-        return {"window": pd.concat(parts[1:] or parts), "runs": runs, "notes": {"missing": missing}}
+        return {"window": pd.concat(parts[1:] or parts), "runs": runs, "notes": notes | {"missing": missing}}

@@ -61,6 +61,13 @@ class Allowed:
     def of(cls, wanted: Optimise | None, inputs: Sequence[Variable]) -> "Allowed":
         return cls(inputs, wanted.on_inputs([each.name for each in inputs]) if wanted else InputLimits())
 
+    def only(self, names: Iterable[str]) -> "Allowed":
+        """With these of its limits."""
+        limits = {name: self.wanted.limits[name] for name in names}
+        needed = names_under(self.wanted.expressions, limits)
+        expressions = {name: text for name, text in self.wanted.expressions.items() if name in needed}
+        return Allowed(self.inputs, self.wanted.replacing(limits=limits, expressions=expressions))
+
     def __bool__(self) -> bool:
         return bool(self.wanted.limits)
 

@@ -104,7 +104,7 @@ class Domain:
                 x[int(column[k])] = float(f"{(own - offset[k]) / slope[k]:.12g}")
             elif level[k] >= 0 and own >= 0.5:
                 x[int(column[k])] = level[k]
-        return x
+        return x.clip(self.low, self.high)
 
     def typical_points(self) -> np.ndarray:
         """A fixed, even sample of the region."""

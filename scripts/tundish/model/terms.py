@@ -116,7 +116,8 @@ def leashed_mean(members: np.ndarray, weights: np.ndarray, leash: float) -> np.n
     median = members.max(axis=1)
     for k in range(len(weights)):
         own = members[:, k]
-        median = np.where((members <= own[:, None]) @ weights >= 0.5, np.minimum(own, median), median)
+        # Weights often make exactly a half, and rounding must not decide which side has it.
+        median = np.where((members <= own[:, None]) @ weights >= 0.5 - 1e-9, np.minimum(own, median), median)
     return median + (members - median[:, None]).clip(-leash, leash) @ weights
 
 

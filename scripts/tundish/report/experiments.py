@@ -136,7 +136,7 @@ def _add_weights(results: Results, exhibits: Exhibits) -> None:
     features = {
         name: labelled(name.removeprefix("weight_"), results.variables) for name in table.columns[2:-2]
     }
-    headings = HEADINGS | features | {"row": "Row", "bias": "Bias", "output_weight": "Output weight"}
+    headings = features | {"row": "Row", "bias": "Bias", "output_weight": "Output weight"}
     for name, own in table.groupby("response", sort=False):
         caption = f"The weights of the study's network for {results.label(name)}, trained on all rows."
         own = own.drop(columns="response")

@@ -8,7 +8,7 @@ import pandas as pd
 from tundish.common.files import read_json
 from tundish.common.wording import counted, percent, series
 from tundish.optimise.verdicts import CONFIRMED, NARROWED
-from tundish.optimise.window.words import CHOSEN, FOLLOWS, HELD
+from tundish.optimise.window.words import ANY_LEVEL, CHOSEN, FOLLOWS, HELD
 from tundish.report.exhibits import Exhibits
 from tundish.report.results import HEADINGS, Results
 from tundish.report.run_names import run_legend, setting_name
@@ -22,7 +22,7 @@ def _table(results: Results) -> pd.DataFrame:
 
 
 def _free(window: pd.DataFrame) -> pd.DataFrame:
-    free = window[~window["low_set_by"].isin([HELD, FOLLOWS])]
+    free = window[~window["low_set_by"].isin([HELD, FOLLOWS, ANY_LEVEL])]
     return free.astype(dict.fromkeys(NUMBERS, float))
 
 
@@ -43,6 +43,7 @@ def _ranges(results: Results, run: str, window: pd.DataFrame) -> str:
         + (value if results.variable(name).levels else results.as_typed(name, float(value)))
         for name, value in zip(held["input"], held["design"], strict=True)
     ]
+    values += [f"any {results.label(name)}" for name in window["input"][window["low_set_by"] == ANY_LEVEL]]
     followers = [results.label(name) for name in window["input"][window["low_set_by"] == FOLLOWS]]
     return (
         f"The operating window about {_about(results, run)}: {series(ranges, MOST_INPUTS)}"
@@ -56,10 +57,10 @@ def _standing(results: Results, run: str, window: pd.DataFrame) -> Iterator[str]
     free, (verdict, reason) = _free(window), window[["verdict", "verdict_reason"]].iloc[0]
     if len(outside := free[~free["design"].between(free["low"], free["high"])]):
         names = series([results.label(name) for name in outside["input"]], MOST_INPUTS)
-        yield f"It stops short of that setting in {names}, since a limit leaves no room there."
+        yield f"It stops short of that setting in {names}, since a limit is too near to leave room."
     if verdict == CONFIRMED:
-        count = int((results.runs("window_runs.csv")["about"].astype(str) == run).sum())
-        yield f"{counted(count, 'check run')} at its riskiest settings met the limits."
+        count = int((results.runs("window_runs.csv")["window_of"].astype(str) == run).sum())
+        yield f"It held in {counted(count, 'check run')}, made where a limit was likeliest to break."
     elif verdict == NARROWED:
         yield f"It was narrowed after its check runs, in which {reason}. The narrower window was not run."
     elif (
@@ -75,15 +76,15 @@ def _claim(results: Results, where: str) -> str:
     return f"Anywhere in {where}, the chance that all limits hold is at least {chance}."
 
 
-def _missing(results: Results) -> list[str]:
-    return list(read_json(results.file("work/window_notes.json"))["missing"])
+def _notes(results: Results, kind: str = "missing") -> list[str]:
+    return list(read_json(results.file("work/window_notes.json"))[kind])
 
 
 def window_sentences(results: Results, brief: bool = True) -> list[str]:
     """If `brief`, several windows are only counted."""
     if not results.study.has_window:
         return []
-    windows, missing = dict(list(_table(results).groupby("run", sort=False))), _missing(results)
+    windows, missing = dict(list(_table(results).groupby("run", sort=False))), _notes(results)
     if brief and len(missing) > 1:
         missing = [f"In {len(missing)} cases there is no operating window."]
     if brief and len(windows) > 1:
@@ -95,7 +96,12 @@ def window_sentences(results: Results, brief: bool = True) -> list[str]:
         " ".join([_ranges(results, run, own), *claim, *_standing(results, run, own)])
         for run, own in windows.items()
     )
-    return [*[_claim(results, "a window")] * (len(windows) > 1), *said_of, *missing]
+    return [
+        *_notes(results, "remarks"),
+        *[_claim(results, "a window")] * (len(windows) > 1),
+        *said_of,
+        *missing,
+    ]
 
 
 def _for_readers(results: Results, table: pd.DataFrame) -> pd.DataFrame:
@@ -114,7 +120,7 @@ def _for_readers(results: Results, table: pd.DataFrame) -> pd.DataFrame:
 def add_window(results: Results, exhibits: Exhibits) -> None:
     exhibits.paragraphs(window_sentences(results, brief=False))
     if (table := _table(results)).empty:
-        exhibits.paragraphs(["There is no optimum to put a window about."] * (not _missing(results)))
+        exhibits.paragraphs(["There is no optimum to put a window about."] * (not _notes(results)))
         return
     first = _free(table[table["run"] == table["run"].iloc[0]])
     ranges = {row.input: [row.low, row.high] for row in first.itertuples() if np.less(row.low, row.high)}
@@ -138,14 +144,14 @@ def add_window(results: Results, exhibits: Exhibits) -> None:
     if results.study.window_runs and len(runs := results.runs("window_runs.csv")):
         caption = "The runs that checked the operating window, where a limit was likeliest to break."
         headings = (
-            HEADINGS
+            {"run": "Run"}
             | results.titles(results.wanted.expressions)
-            | {"about": "Window of", "meets_limits": "Meets the limits"}
+            | {"window_of": "Window of", "meets_limits": "Meets the limits"}
         )
         runs = results.data.written(runs)
         exhibits.table(
             "window_runs",
-            runs if runs["about"].nunique() > 1 else runs.drop(columns="about"),
+            runs if runs["window_of"].nunique() > 1 else runs.drop(columns="window_of"),
             caption,
             headings,
         )

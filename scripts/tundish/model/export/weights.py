@@ -9,7 +9,8 @@ from tundish.model.terms import Network
 
 WEIGHTS_MEAN = (
     "Multiply each input by its scale, and add its offset. A level counts as 1 if it is the one chosen, and "
-    "as 0 if not. A hidden node is the tanh of its bias plus its weights times those scaled inputs. The "
+    "as 0 if not, and a property from a catalogue as its value. "
+    "A hidden node is the tanh of its bias plus its weights times those scaled inputs. The "
     "output is its bias plus each node times its output weight. The response is the output times the "
     "scale in the last column, plus the offset there."
 )

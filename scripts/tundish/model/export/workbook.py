@@ -76,9 +76,10 @@ def _as_number(printer: RowPrinter, k: int, argument: Argument) -> str:
     """What is typed for an input, as the routines take it; or empty text."""
     if not (levels := argument.variable.levels):
         return f'IF(ISNUMBER({_typed(k)}),{_typed(k)},"")'
-    # MATCH alone would take * and ? for wildcards.
-    matches = f'EXACT(LOWER(TRIM({printer.constant("levels", [levels])})),LOWER(TRIM({_typed(k)}&"")))'
-    return f'IFERROR(MATCH(TRUE,{matches},0)-1,"")'
+    listed, typed = printer.constant("levels", [levels]), f'TRIM({_typed(k)}&"")'
+    # MATCH alone would take * and ? for wildcards. Letter case counts only where it tells levels apart.
+    fold = "LOWER" * (len({level.lower() for level in levels}) == len(levels))
+    return f'IFERROR(MATCH(TRUE,EXACT({fold}(TRIM({listed})),{fold}({typed})),0)-1,"")'
 
 
 def _style(model: ResponseModel | CurveModel) -> str:

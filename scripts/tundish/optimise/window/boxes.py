@@ -18,7 +18,7 @@ from scipy.stats import qmc
 PULL = 20.0
 FINEST = 2.0**-11  # of a range
 NUDGE, SLACK = 1e-4, 1e-6  # of a range, for slopes; of a hazard's spread, by which the shape keeps clear
-ROUNDS, SAMPLE, ALL_CORNERS = 10, 256, 8
+ROUNDS, SAMPLE, MANY, ALL_CORNERS = 10, 256, 2**14, 8
 ALONG_A_SIDE = np.linspace(0, 1, 9)
 
 Box = np.ndarray  # its low and its high corner
@@ -30,9 +30,14 @@ class BoxSearch:
     centre: np.ndarray  # the design
     steps: np.ndarray  # by axis, from one allowed value to the next; 0 if all are allowed
     within: Box
-    probes: list[np.ndarray] = field(
-        default_factory=list
-    )  # places in a box at which some box was at its worst
+    is_whole: np.ndarray | bool = (
+        False  # by axis: there is nothing between its steps. Else only the ends keep to them
+    )
+    allows: Callable[[np.ndarray], np.ndarray] | None = (
+        None  # by point. It is quick, so many points are tried
+    )
+    probes: list[np.ndarray] = field(default_factory=list)  # places in a box, at which some box was worst
+    unsafe: list[np.ndarray] = field(default_factory=list)  # points
 
     @cached_property
     def sample(self) -> np.ndarray:
@@ -57,7 +62,7 @@ class BoxSearch:
         """Box after box, a point for each place."""
         low, high = np.reshape(boxes, (-1, 2, 1, len(self.centre))).swapaxes(0, 1)
         found = (low * (1 - places) + high * places).reshape(-1, len(self.centre))
-        return self.on_steps(found) if stepped else found
+        return np.where(stepped & np.array(self.is_whole), self.on_steps(found), found)
 
     def at_probes(self, boxes: np.ndarray, stepped: bool = True) -> np.ndarray:
         """Box by probe by hazard."""
@@ -96,7 +101,12 @@ class BoxSearch:
         for place in places[(values > 0) | (not self.probes)]:
             if not any(np.array_equal(place, own) for own in self.probes):
                 self.probes.append(place)
-        return bool((values <= 0).all())
+        unsafe = self.points(box, places[values > 0])
+        if self.allows and not len(unsafe):
+            points = self.points(box, np.random.default_rng(0).random((MANY, len(self.centre))))
+            unsafe = points[~self.allows(points)][:SAMPLE]
+        self.unsafe.extend(unsafe)
+        return not len(unsafe)
 
     def merit(self, boxes: np.ndarray) -> np.ndarray:
         low, high = np.moveaxis(boxes, -2, 0)
@@ -150,7 +160,7 @@ class BoxSearch:
         is_kept = clearance(corners)[0, counts].min(initial=0) > -1e-3
         return np.sort(corners.reshape(2, size), axis=0).clip(*self.within) if is_kept else None
 
-    def _inward(self, boxes: np.ndarray) -> np.ndarray:
+    def inward(self, boxes: np.ndarray) -> np.ndarray:
         """Onto the allowed values."""
         low, high = np.moveaxis(boxes, -2, 0)
         low = self.on_steps(low, lambda own: np.ceil(own - 1e-6))
@@ -167,31 +177,33 @@ class BoxSearch:
         return box
 
     def _holds(self, boxes: np.ndarray) -> np.ndarray:
-        return np.asarray((self.at_probes(boxes) <= 0).all(axis=(1, 2)))
+        unsafe = np.reshape(self.unsafe, (-1, 1, len(self.centre)))
+        encloses = ((boxes[:, 0] <= unsafe) & (unsafe <= boxes[:, 1])).all(axis=2).any(axis=0)
+        return np.asarray((self.at_probes(boxes) <= 0).all(axis=(1, 2)) & ~encloses)
 
     def _shrunk(self, box: Box) -> Box | None:
-        """Toward its point nearest the design, or else toward its safest point."""
-        points = np.vstack([self.centre.clip(*box), self.points(box, self.sample)])
+        """One side or all of them, toward its point nearest the design, or else toward its safest point."""
+        size, points = len(self.centre), np.vstack([self.centre.clip(*box), self.points(box, self.sample)])
+        points = self.on_steps(points).clip(*box)
         danger = (self.hazards(points) / self.spreads).max(axis=1)
-        if danger.min() > 0:
-            return None
-        shares = np.r_[1 - np.geomspace(1e-4, 0.5, 12), np.geomspace(0.4, 1e-3, 12), 0][:, None, None]
-        anchors = points[[0, danger.argmin()]]
-        boxes = self._inward(np.vstack([own + shares * (box - own) for own in anchors]))
-        boxes = boxes[self._holds(boxes)]
-        return boxes[self.merit(boxes).argmax()]
+        shares = np.r_[1 - np.geomspace(1e-4, 0.5, 12), np.geomspace(0.4, 1e-3, 8), 0][:, None, None]
+        boxes = np.vstack([own + shares * (box - own) for own in points[[0, danger.argmin()]]])
+        alone = np.where(np.eye(2 * size, dtype=bool).reshape(-1, 1, 2, size), boxes[: len(shares)], box)
+        boxes = self.inward(np.vstack([boxes, *alone]))
+        boxes = boxes[self._holds(boxes) & (boxes[:, 0] <= boxes[:, 1]).all(axis=1)]
+        return boxes[self.merit(boxes).round(9).argmax()] if len(boxes) else None
 
     def moved(self, box: Box, step: float) -> np.ndarray:
         """The box with each side in turn moved out: the low sides, and then the high ones."""
         size = len(self.centre)
         outward = np.r_[-np.ones(size), np.ones(size)] * np.tile(np.where(self.steps, self.steps, step), 2)
-        return (box + np.diag(outward).reshape(-1, 2, size)).clip(*self.within)
+        return (box + np.diag(outward).reshape(-1, 2, size)).clip(0, 1)
 
     def _grown(self, box: Box) -> Box:
         step = 0.25
         while step >= FINEST:
             hull = np.array([np.minimum(box[0], self.centre), np.maximum(box[1], self.centre)])
-            boxes = np.array([hull, *self.moved(box, step)])
+            boxes = self.inward(np.array([hull, *self.moved(box, step)]).clip(*self.within))
             boxes = boxes[self._holds(boxes) & (self.merit(boxes) > self.merit(box) + 1e-9)]
             if not len(boxes):
                 step /= 2
@@ -208,7 +220,7 @@ class BoxSearch:
         # What a shape misses the design or the cube's faces by is often only its slack.
         for exact in (*self.within, self.centre):
             shape = np.where(np.abs(shape - exact) < FINEST, exact, shape)
-        box: Box | None = self._inward(shape)
+        box: Box | None = self.inward(shape)
         for attempt in range(3 * ROUNDS):
             assert box is not None
             if not self._holds(box[None])[0] and (box := self._shrunk(box)) is None:
@@ -223,4 +235,11 @@ class BoxSearch:
         if self.steps.any():  # the nearest allowed value may lie outward, if the other sides give way
             shapes.append(self._shape(self.on_steps(shapes[0]), self.steps > 0))
         boxes = np.array([box for box in map(self._made_safe, shapes) if box is not None])
+        if not len(boxes):  # no slope led out of the unsafe part, so it grows from the nearest safe point
+            points = self.on_steps(self.points(self.within, self.sample))
+            points = points[(self.hazards(points) <= 0).all(axis=1)]
+            nearest = points[np.argsort(np.abs(points - self.centre).sum(axis=1), kind="stable")[:1]]
+            boxes = np.array(
+                [box for own in nearest if (box := self._made_safe(np.array([own, own]))) is not None]
+            )
         return boxes[self.merit(boxes).round(9).argmax()] if len(boxes) else None

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from tundish.doe.allowed import limits_of
 from tundish.optimise.window.boxes import FINEST, Box, BoxSearch
 from tundish.optimise.window.risk import Margins
 from tundish.optimise.window.sides import FreeInputs
-from tundish.optimise.window.words import END_OF_RANGE, FOLLOWS, HELD
+from tundish.optimise.window.words import ANY_LEVEL, END_OF_RANGE, FOLLOWS, HELD
 
 TIGHTENINGS = 4
 SCAN = np.linspace(0, 1, 33)
@@ -46,43 +47,49 @@ class Window:
     def _alone(self) -> np.ndarray:
         """How far each input can go with the others at the design, or as near to it as the window comes."""
         size, nearest = len(self.sides.free), self.sides.centre.clip(*self.reported)
-        inside, outside = self.reported.copy(), np.array([np.zeros(size), np.ones(size)])
+        inside, outside = self.reported.copy(), self.sides.bounds
         for _ in range(3):
             values = inside[..., None] + SCAN * (outside - inside)[..., None]  # end, axis, step
             points = np.where(np.eye(size, dtype=bool)[:, None], values[..., None], nearest).reshape(-1, size)
-            points = self.search.on_steps(points)
+            points = np.where(self.sides.is_whole, self.search.on_steps(points), points)
             is_safe = (self.search.hazards(points) <= 0).all(axis=1).reshape(values.shape)
             last = (np.logical_and.accumulate(is_safe, axis=2).sum(axis=2, keepdims=True) - 1).clip(0)
             inside, outside = (
                 np.take_along_axis(values, own, 2)[..., 0]
                 for own in (last, (last + 1).clip(max=len(SCAN) - 1))
             )
-        return self.sides.settings(self.search.on_steps(inside))
+        return self.sides.settings(self.search.inward(inside))
 
-    def _stopped_by(self) -> np.ndarray:
-        """End by free input."""
-        widths = np.tile(self.box[1] - self.box[0], 2)
-        found = []
-        for side, width in enumerate(widths):
-            moved = self.search.moved(self.box, 0.02 * width + 2 * FINEST)[side]
-            hazards = self.search.hazards(self.search.points(moved, self._places)).max(axis=0)
-            is_stopped = hazards.max() > 0 and self.box.flat[side] not in (0, 1)
-            at_end = min(self.box.flat[side], 1 - self.box.flat[side]) < FINEST and not is_stopped
-            cause = self.risk.causes[(hazards / self.search.spreads).argmax()]
-            found.append(
-                END_OF_RANGE if at_end and round(self.box.flat[side]) == side // len(self.box[0]) else cause
-            )
-        return np.reshape(found, (2, -1))
+    def _stopped_by(self, end: int, place: int) -> str:
+        """Of the low or the high end of a free input."""
+        k, side = self.sides.free[place], end * len(self.sides.free) + place
+        width, axis = np.ptp(self.box[:, place]), self.sides.space.axes[k]
+        if abs(self.box[end, place] - end) < FINEST:  # a design that keeps a limit ends there too
+            name = self.sides.allowed.inputs[k].name
+            limit = self.sides.allowed.wanted.limits.get(name)
+            own = limit and (limit.min, limit.max)[end]
+            is_near = own is not None and abs(own - self.ends[end, k]) < 0.05 * (axis.high - axis.low)
+            return name if is_near else END_OF_RANGE
+        moved = np.array(
+            [self.search.moved(self.box, step)[side] for step in (1e-7, 0.02 * width + 2 * FINEST)]
+        )
+        hazards = self.search.hazards(self.search.points(moved, self._places)).max(axis=0)
+        return self.risk.causes[(hazards / self.search.spreads).argmax()]
 
     def rows(self) -> list[dict[str, Any]]:
         """By input."""
-        sides, alone, stopped, rows = self.sides, self._alone(), self._stopped_by(), []
+        sides, alone, rows = self.sides, self._alone(), []
         for k, design in enumerate(sides.design):
             ends, lone, causes = np.array([design] * 2), (np.nan, np.nan), np.array([HELD] * 2)
             if k in sides.free:
-                ends, causes = self.ends[:, k], stopped[:, sides.free.index(k)]
+                ends, causes = (
+                    self.ends[:, k],
+                    np.array([self._stopped_by(end, sides.free.index(k)) for end in (0, 1)]),
+                )
                 low, high = sides.rounded(k, *alone[:, k])
                 lone = min(low, ends[0]), max(high, ends[1])
+            elif sides.allowed.inputs[k].block:
+                ends, causes = np.full(2, np.nan), np.array([ANY_LEVEL] * 2)
             elif k in sides.followers:
                 taken = self.settings[:, k]
                 ends, causes = (
@@ -95,14 +102,14 @@ class Window:
 
     def check_settings(self, count: int) -> np.ndarray:
         """Those at which a limit is likeliest to break: one for each limit, and then the next corners."""
-        outlook = self.risk.outlook(self.settings)
-        mean, _, worse = outlook.columns(np.flatnonzero(outlook.worse.any(axis=0)))
-        if not mean.size:
-            return self.settings[:0]
+        settings = self.sides.settings(self.search.on_steps(self.search.points(self.reported, self._places)))
+        aims = self.risk.known.aims
+        modelled = [bool(aims.responses_behind([name])) for name, _, _ in limits_of(aims.wanted)]
+        mean, _, worse = self.risk.outlook(settings).columns(np.flatnonzero(modelled))
         nearness = (mean / worse.clip(1e-12)).round(6)
         own = nearness.argmax(axis=0)[np.argsort(-nearness.max(axis=0), kind="stable")]
         corners = np.flatnonzero(np.isin(self._places, (0, 1)).all(axis=1))
-        x = self.settings[[*own, *corners[np.argsort(-nearness[corners].max(axis=1), kind="stable")]]]
+        x = settings[[*own, *corners[np.argsort(-nearness[corners].max(axis=1), kind="stable")]]]
         free = np.isin(np.arange(x.shape[1]), self.sides.free)
         tidy = np.column_stack(
             [axis.tidy(column) for axis, column in zip(self.sides.space.axes, x.T, strict=True)]
@@ -121,14 +128,14 @@ def _hazards(sides: FreeInputs, risk: Margins, points: np.ndarray) -> np.ndarray
 
 def find_window(sides: FreeInputs, risk: Margins, chance: float, within: Box | None = None) -> Window | None:
     """Where several limits are near at one setting, their risks add up, so each is met by a wider margin."""
-    within = np.outer([0.0, 1], np.ones(len(sides.free))) if within is None else within
-    probes: list[np.ndarray] = []
+    within, probes = sides.bounds if within is None else within, list[np.ndarray]()
     for _ in range(TIGHTENINGS):
-        search = BoxSearch(partial(_hazards, sides, risk), sides.centre, sides.steps, within, probes)
+        hazards, allows = partial(_hazards, sides, risk), sides.allows if sides.allowed else None
+        search = BoxSearch(hazards, sides.centre, sides.steps, within, sides.is_whole, allows, probes)
         if (box := search.largest()) is None:
             return None
         window = Window(sides, risk, search, box)
-        if (excess := risk.of_breaking(window.settings).sum(axis=1).max() / (1 - chance)) <= 1 + 1e-6:
+        if (excess := risk.of_breaking(window.settings) / (1 - chance)) <= 1 + 1e-6:
             return window
         risk = replace(risk, margin=risk.margin + round(np.log10(excess), 2) + 0.02)
     return None

@@ -1,6 +1,7 @@
 """Which inputs of a design may move, as the sides of a unit cube."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from tundish.doe.allowed import Allowed
 from tundish.doe.axis import Axis
 from tundish.explain.space import Space
 
+_NUMBER = re.compile(r"(?<![\w.])(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 PARTS = 100  # a side's ends are rounded inward, to so many parts of it or up to ten times more
 
 
@@ -26,9 +28,8 @@ class FreeInputs:
 
     @cached_property
     def _equalities(self) -> Allowed:
-        wanted = self.allowed.wanted
-        limits = {name: limit for name, limit in wanted.limits.items() if limit.min == limit.max}
-        return replace(self.allowed, wanted=wanted.replacing(limits=limits))
+        limits = self.allowed.wanted.limits.items()
+        return self.allowed.only(name for name, limit in limits if limit.min == limit.max)
 
     @cached_property
     def followers(self) -> list[int]:
@@ -61,6 +62,44 @@ class FreeInputs:
     @property
     def steps(self) -> np.ndarray:
         return np.array([1 / (len(own) - 1) if (own := self._listed(k)) else 0 for k in self.free])
+
+    @property
+    def is_whole(self) -> np.ndarray:
+        return np.array([self.space.axes[k].whole and not self.space.axes[k].choices for k in self.free])
+
+    def allows(self, points: np.ndarray) -> np.ndarray:
+        return self.allowed.keeps(self.settings(points))
+
+    def _allowed_stretch(self, k: int) -> np.ndarray:
+        """By the limits that rest on no other moving input. A band may be thin, so its ends are tried."""
+        wanted, axis = self.allowed.wanted, self.space.axes[k]
+        moving = {self.allowed.inputs[j].name for j in (*self.free, *self.followers)}
+        alone = [self.allowed.inputs[k].name]
+        limits = {
+            name: limit
+            for name, limit in wanted.limits.items()
+            if [*names_under(wanted.expressions, [name]) & moving] == alone
+        }
+        written = [float(own) for text in wanted.expressions.values() for own in _NUMBER.findall(text)]
+        written += [own for limit in limits.values() for own in (limit.min, limit.max) if own is not None]
+        values = np.unique(
+            np.r_[axis.grid(2001), written, np.negative(written), self.design[k]].clip(axis.low, axis.high)
+        )
+        values = np.sort(np.r_[values, (values[1:] + values[:-1]) / 2]) if axis.is_continuous else values
+        (x := np.tile(self.design, (len(values), 1)))[:, k] = values
+        keeps = self.allowed.only(limits).keeps(x)
+        if not limits or not axis.is_continuous or not keeps.any():
+            return np.array([0.0, 1])
+        stretches = np.cumsum(~keeps)
+        own = values[
+            keeps & (stretches == stretches[np.where(keeps, abs(values - self.design[k]), np.inf).argmin()])
+        ]
+        return self._ends(k).position(own[[0, -1]])
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """The box that no window can leave."""
+        return np.column_stack([*map(self._allowed_stretch, self.free)])
 
     @cached_property
     def centre(self) -> np.ndarray:
