@@ -1,14 +1,21 @@
 """Made-up processes with limits, and what their true functions say of a window."""
 
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import differential_evolution
+from scipy.optimize import minimize
 from scipy.stats import norm, qmc
 
 import tundish
+
+
+@cache
+def _spreads(function, ranges):
+    x = qmc.scale(qmc.LatinHypercube(len(ranges), rng=0).random(2000), *np.transpose(ranges))
+    return {name: own.std() for name, own in function(*x.T).items()}
 
 
 class Process(NamedTuple):
@@ -26,7 +33,9 @@ class Process(NamedTuple):
 
     def noise(self, share):
         """By response, a standard deviation that is this share of its own."""
-        return {name: share * own.std() for name, own in self.results(self.sample(2000, 0)).items()}
+        return {
+            name: share * own for name, own in _spreads(self.function, tuple(self.ranges.values())).items()
+        }
 
     def chance(self, x, share):
         """That a run at each setting meets every limit."""
@@ -65,25 +74,39 @@ class Process(NamedTuple):
         places = np.array([*product(np.linspace(0, 1, 9 if size < 4 else 5 if size < 5 else 3), repeat=size)])
         return ends[0] + (ends[1] - ends[0]) * places
 
+    def slack(self, x, share, chance):
+        """Above 0 where the limits hold that often."""
+        if share:
+            return self.chance(x, share) - chance
+        found = self.results(x)
+        sides = (
+            (found[name] / own - 1, side)
+            for name, limit in self.limits.items()
+            for side, own in limit.items()
+        )
+        return np.concatenate([over if side == "min" else -over for over, side in sides])
+
     def true_window(self, about, share, chance):
-        """The largest box that holds this setting, by differential evolution on the true function."""
+        """The largest box that holds this setting: the best of several starts, with the whole lattice kept."""
         low, high = np.transpose([*self.ranges.values()])
 
         def ends(own):
-            return np.array(
-                [about - own[: len(low)] * (about - low), about + own[len(low) :] * (high - about)]
-            )
+            return about + np.reshape(own, (2, -1)) * (np.array([low, high]) - about)
 
         def cost(own):
-            boxes = [ends(each) for each in own.T]
-            chances = self.chance(np.vstack([*map(self.lattice, boxes)]), share).reshape(len(boxes), -1)
-            volumes = np.prod(np.ptp(boxes, axis=1) / (high - low), axis=1)
-            return np.where(
-                chances.min(axis=1) >= chance, -volumes, (chances < chance).mean(axis=1) + volumes
-            )
+            return -np.log(np.ptp(ends(own), axis=0) / (high - low) + 1e-9).sum()
 
-        options = {"vectorized": True, "updating": "deferred", "polish": False, "popsize": 10, "maxiter": 500}
-        return ends(differential_evolution(cost, [(0, 1)] * 2 * len(low), rng=0, tol=1e-3, **options).x)
+        kept = {"type": "ineq", "fun": lambda own: self.slack(self.lattice(ends(own)), share, chance)}
+        starts = np.random.default_rng(0).uniform(0.01, 0.2, (6, 2 * len(low)))
+        found = [
+            minimize(cost, own, method="SLSQP", bounds=[(0, 1)] * len(own), constraints=kept).x
+            for own in starts
+        ]
+        return ends(
+            min(
+                (own for own in found if kept["fun"](own).min() > -1e-5), key=cost, default=np.nan * starts[0]
+            )
+        )
 
     def judged(self, window, share):
         """Its true chance at the worst setting and over all of it, and its sides over the true window's."""

@@ -103,7 +103,8 @@ def _check_stored(arguments: argparse.Namespace, folder: Path, opened: Opened) -
 
 
 def _rebuild(arguments: argparse.Namespace, folder: Path, opened: Opened) -> int:
-    skipped = prepare(folder, study := opened.manifest["study"], arguments.allow_code)
+    study = opened.manifest["study"]
+    skipped = prepare(folder, study, arguments.allow_code, opened.manifest.get("tundish"))
     environment = os.environ | {NO_OUTSIDE_CODE: "" if arguments.allow_code else "1"}
     command = [sys.executable, "-m", "tundish", "run", "--cores", arguments.cores]
     if subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL).returncode:

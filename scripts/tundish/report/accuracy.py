@@ -20,6 +20,7 @@ from tundish.report.results import HEADINGS, RELATIVE, Results
 from tundish.report.structure import caveat_sentences, found_sentences, level_sentences
 from tundish.report.wrongness import stated
 from tundish.validation.scores import SCORES
+from tundish.validation.scores import scores as scores_of
 from tundish.validation.sweeps import meets
 
 WORST_ROWS = 5
@@ -31,8 +32,8 @@ MEASURED = {
     "called_right": "Predicted correctly",
 }
 LEGENDS = {
-    "held_out_rmse": "“As measured” is the error on the held-out runs, before it is adjusted for settings "
-    "between the runs.",
+    "held_out_rmse": "“As measured” is the error on the held-out runs themselves. The other errors and R² "
+    "are estimates for a new setting anywhere between the runs, and may be higher or lower.",
     "error_factor": (
         "An error factor of 2 means twice or half the true value, and the R² beside it is that of the "
         "logarithm."
@@ -141,6 +142,24 @@ def _criteria(scores: pd.DataFrame, results: Results, exhibits: Exhibits) -> Non
         exhibits.table("criteria", pd.concat(tables), caption, headings, RELATIVE, wording=wording)
 
 
+def _add_as_measured(results: Results, exhibits: Exhibits, headings: dict[str, str]) -> None:
+    """Where the errors to expect are estimates, a paper also needs those that were seen."""
+    rows = []
+    for scalar in (each for each in results.data.scalars if not each.is_typed):
+        held = results.held_out[results.held_out["response"] == scalar.variable.name]
+        for scheme, own in held.groupby("scheme", sort=False):
+            found = scores_of(own["actual"].to_numpy(float), own["predicted"].to_numpy(float))
+            rows.append(
+                {"response": scalar.variable.name, "question": results.questions[str(scheme)]} | found
+            )
+    if rows:
+        table = pd.DataFrame(rows)[["response", "question", "rmse", "mre", "re_max", "r2", "n"]]
+        caption = "The recommended model's errors as measured on the held-out rows, with no adjustment."
+        exhibits.table(
+            "errors_as_measured", table.dropna(axis=1, how="all"), caption, headings, RELATIVE, {"r2": 5}
+        )
+
+
 def add_errors(results: Results, exhibits: Exhibits) -> None:
     responses, questions = [scalar.variable for scalar in results.data.scalars], results.questions
     scores, held_out = results.table("validation.csv"), results.held_out
@@ -149,10 +168,12 @@ def add_errors(results: Results, exhibits: Exhibits) -> None:
     exhibits.paragraphs(error_lead(results))
     table = _described(scores[scores["model"] == "recommended"], results).drop(columns="model")
     caption = (
-        "The recommended model's errors on held-out rows. Each time that rows were held out, the model was "
-        "chosen and fitted again without them."
+        "The recommended model's errors, from held-out rows. Each time that rows were held out, the model "
+        "was chosen and fitted again without them."
     )
     exhibits.table("errors", table, caption + _legends(table), headings, RELATIVE, {"r2": 5})
+    if "held_out_rmse" in table:
+        _add_as_measured(results, exhibits, headings)
     _criteria(scores, results, exhibits)
     add_held_out_curves(results, exhibits)
     add_held_out_fields(results, exhibits)

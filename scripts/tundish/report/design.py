@@ -30,7 +30,7 @@ def _is_named(results: Results, analysis: Analysis) -> bool:
     return bool(analysis.experiment.pattern or not results.study.factors)
 
 
-def _naming(analysis: Analysis) -> Iterator[str]:
+def design_naming(analysis: Analysis) -> Iterator[str]:
     experiment = analysis.experiment
     pattern, count = experiment.pattern, max(experiment.readings.values(), default=1)
     if not pattern:
@@ -106,7 +106,7 @@ def design_sentences(results: Results, every_refusal: bool = False) -> Iterator[
             yield "The noise factors' effects are not given, since the table is no design and has no ANOVA."
         return
     is_named = partial(_is_named, results)
-    yield from results.said_of(results.candidate_analyses, lambda a: _naming(a) if is_named(a) else ())
+    yield from results.said_of(results.candidate_analyses, lambda a: design_naming(a) if is_named(a) else ())
     if every_refusal or results.study.outer_array or any(map(is_named, results.candidate_analyses)):
         yield from _refusals(results)
     for analysis in results.analyses:

@@ -13,6 +13,7 @@ from tundish.doe.plan import describe_design
 from tundish.fitting.grid import is_interpolant
 from tundish.fitting.surface import is_surface
 from tundish.model.kinds import kind_of
+from tundish.report.design import design_naming
 from tundish.report.exhibits import Exhibits
 from tundish.report.fidelity import basis_sentences, correction_sentences
 from tundish.report.incomplete import own_row_sentences
@@ -126,9 +127,15 @@ def _validation_sentences(results: Results) -> Iterator[str]:
         yield f"Nested {rows['method'].iloc[0]} cross-validation over {held} gave {errors}."
 
 
+def _classical_sentences(results: Results) -> list[str]:
+    analyses = [analysis for analysis in results.analyses if analysis.experiment.pattern]
+    anova = "Its effects were tested by an analysis of variance, with adjusted sums of squares."
+    return results.said_of(analyses, design_naming) + [anova] * bool(analyses)
+
+
 def methods_paragraph(results: Results) -> str:
     data, study = results.data, results.study
-    sentences = [describe_design(study)] if study.source != "table" else []
+    sentences = [describe_design(study)] if study.source != "table" else _classical_sentences(results)
     if study.source == "simulator" and study.simulator:
         assumed = ", with assumed properties" if study.simulator.name else ""
         sentences.append(f"The responses were computed by {study.simulator.title}{assumed}.")

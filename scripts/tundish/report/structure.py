@@ -122,7 +122,8 @@ def _scaling(results: Results) -> Iterator[str]:
         yield (
             "The design's runs lie at the edges of the region and use only a few levels, so held-out runs "
             "are only a rough guide to the settings between them. The error to expect is therefore the mean "
-            "of two estimates: the error on held-out runs, and how far the model lies from other smooth "
+            "of two estimates. One is the error on held-out runs, scaled down as far as a run at the edge is "
+            "harder to predict than a setting inside. The other is how far the model lies from other smooth "
             f"surfaces that also fit the runs. That gives {both(averaged)}. The final model's intervals "
             "allow for the second estimate, but those tested on held-out runs did not."
         )
@@ -153,7 +154,7 @@ def untested_sentences(results: Results) -> Iterator[str]:
     always = results.study.always_train
     if kept["row"]:
         rows = f"{kept['row']} rows were" if kept["row"] > 1 else "One row was"
-        why = "" if always else ", since the other rows cannot show the same effect"
+        why = "" if always else ", since an effect would be lost without them"
         yield f"{rows} used for fitting in every fold and never held out{why}."
     if searched := len(results.data.runs) - len(results.planned.runs):
         yield (

@@ -88,6 +88,10 @@ def best_sentences(results: Results, analysis: Analysis) -> Iterator[str]:
     name, mean = analysis.response.name, analysis.means.predicted(analysis.best)
     interval = f"{results.printed(name, mean['low'], 4)} to {results.amount(name, mean['high'], 4)}"
     confirming = f" A confirmation run should give {interval} ({CONFIDENCE:.0%} prediction interval)."
+    if analysis.is_unlike_the_runs([mean["low"], mean["high"]]) and not analysis.is_unlike_the_runs(
+        mean["predicted"]
+    ):
+        confirming += " That interval crosses zero and no run did, so the additive model is only rough here."
     yield (
         f"The best levels for {results.label(name)} ({analysis.goal} is better) are "
         f"{results.setting(analysis.best)}. The additive model predicts "

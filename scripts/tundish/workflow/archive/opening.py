@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from tundish.common.files import file_digest, read_json
+from tundish.common.files import file_digest
 from tundish.common.plugins import shipped_papers
 from tundish.config.file import read_config
 from tundish.config.keys.paths import Kind, with_paths
@@ -67,7 +67,7 @@ def _refuse_outside(kind: Kind, path: str) -> str:
     return path
 
 
-def prepare(folder: Path, study: str, allow_code: bool) -> list[str]:
+def prepare(folder: Path, study: str, allow_code: bool, release: object = None) -> list[str]:
     """Turn its config into one that takes the solver's results as recorded. Returns what that leaves out."""
     config = read_config(folder / CONFIG)
     settings = config.get("studies", {}).get(study) if isinstance(config.get("studies"), dict) else None
@@ -77,7 +77,7 @@ def prepare(folder: Path, study: str, allow_code: bool) -> list[str]:
         solver.pop("environment", None)  # no solver runs, and earlier releases left the file out
     if settings.get("factors") and isinstance(design := settings.get("design") or {}, dict):
         settings["design"] = {"keep_limits": False} | design  # as earlier releases planned. Later ones say so
-    if read_json(folder / MANIFEST).get("tundish") == "0.2.0.dev0":
+    if release == "0.2.0.dev0":
         settings["window"] = {"runs": 0}  # it recorded none
     with_paths(settings, _refuse_outside)
     skipped = []
