@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
+from scipy.special import logsumexp
 from scipy.stats import norm, qmc
 
 import tundish
@@ -76,18 +77,18 @@ class Process(NamedTuple):
 
     def slack(self, x, share, chance):
         """Above 0 where the limits hold that often."""
-        if share:
-            return self.chance(x, share) - chance
-        found = self.results(x)
-        sides = (
-            (found[name] / own - 1, side)
+        found, scales = self.results(x), self.noise(share or 1)
+        clear = [
+            (found[name] - own) / scales[name] * (1 if side == "min" else -1)
             for name, limit in self.limits.items()
             for side, own in limit.items()
-        )
-        return np.concatenate([over if side == "min" else -over for over, side in sides])
+        ]
+        if not share:
+            return np.concatenate(clear)
+        return np.arcsinh(np.log(1 - chance) - logsumexp(norm.logsf(clear), axis=0))
 
     def true_window(self, about, share, chance):
-        """The largest box that holds this setting: the best of several starts, with the whole lattice kept."""
+        """The largest box that holds this setting: the best of several starts, kept on a whole lattice."""
         low, high = np.transpose([*self.ranges.values()])
 
         def ends(own):

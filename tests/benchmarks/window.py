@@ -34,5 +34,5 @@ def figures(arguments):
             yield Figure(
                 f"{name}, {source}: seeds in which it holds", np.mean(overall >= 0.9), 0.9, detail=detail
             )
-            detail = f"least {np.nanmin(sides):.2f}; the design is inside in {holds_design.mean():.2f}"
-            yield Figure(f"{name}, {source}: sides over the true ones", np.nanmean(sides), 0.8, detail=detail)
+            detail = f"least {sides.min():.2f}; the design is inside in {holds_design.mean():.2f}"
+            yield Figure(f"{name}, {source}: sides over the true ones", sides.mean(), 0.8, detail=detail)

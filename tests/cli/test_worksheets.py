@@ -327,3 +327,15 @@ def test_the_goal_is_asked_for_at_a_terminal(tmp_path):
     command = [sys.executable, "-m", "tundish", "init", WORKSHEETS / "sn_column.csv", "-r", "Depth"]
     subprocess.run(command, cwd=tmp_path, stdin=theirs, stdout=theirs, check=True, timeout=60)
     assert "\n    signal_to_noise: {Depth: smaller}" in (tmp_path / "config.yaml").read_text()
+
+
+@pytest.mark.parametrize("written", ["2026-10-{:02}", "{:02}.10.2026"])
+def test_dates_are_neither_blocks_nor_an_input_where_the_settings_are_no_design(init, written):
+    random, rows = np.random.default_rng(0), np.arange(36)
+    frame = {
+        "Date": [written.format(1 + row // 3) for row in rows],
+        "melt": random.uniform(215, 275, 36).round(),
+    }
+    frame |= {"operator": np.array(["JM", "AK"])[rows // 18], "resin": np.array(["PA", "PP", "PC"])[rows % 3]}
+    keys = init(frame | {"y": frame["melt"] / 100 + random.normal(0, 0.01, 36)}, "y")
+    assert "blocks" not in keys and keys["inputs"] == ["melt", "operator", "resin"]

@@ -1,5 +1,7 @@
 """Operating windows, against exact boxes and made-up truths."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,7 +86,7 @@ def test_a_window_is_checked_at_its_riskiest_corner():
     assert window["alone_high"].tolist() == pytest.approx([1, 0.5], abs=0.01)
     assert {*window["low_set_by"]} == {"end of range"} and {*window["high_set_by"]} == {"y"}
     assert runs.loc[0, ["a", "b"]].tolist() == window["high"].tolist() and runs["meets_limits"].all()
-    assert "operating window" in fitted.summary
+    assert re.search(r"operating window.* allows y from \S+ to (1|0\.99\d)\.", fitted.summary)
 
 
 @pytest.mark.parametrize("fails", [False, True])

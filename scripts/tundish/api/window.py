@@ -165,25 +165,25 @@ class Windows:
     def found(self) -> dict[str, Any]:
         """With the `runs` that would check them, and a sentence for each design that has none."""
         rows, notes, settings, owners = [], [], [self.data.x[:0]], list[str]()
+        spans = {}
         for design in self._designs.values():
             try:
                 rows += self._rows(design, window := self._window(design), UNCHECKED)
             except _NoWindow as cause:
                 notes.append(self._note(design, cause))
                 continue
+            spans[design.run] = window.objective_spans()
             if self.study.window_runs:
                 settings.append(window.check_settings(self.study.window_runs))
                 owners += [design.run] * len(settings[-1])
         remarks = [remark for design in self._designs.values() for remark in self._remarks(design)]
-        said = {"missing": notes, "remarks": remarks, "owners": owners}
+        said = {"missing": notes, "remarks": remarks, "owners": owners, "spans": spans}
         found = {"window": pd.DataFrame(rows, columns=COLUMNS), "notes": said}
         runs = as_frame(self.data.inputs, np.vstack(settings))
         runs.insert(0, "run", [f"w{number}" for number in range(1, len(runs) + 1)])
         return found | ({"runs": runs} if self.study.window_runs else {})
 
-    def checked(
-        self, found: pd.DataFrame, notes: dict[str, list[str]], checks: pd.DataFrame
-    ) -> dict[str, Any]:
+    def checked(self, found: pd.DataFrame, notes: dict[str, Any], checks: pd.DataFrame) -> dict[str, Any]:
         """`checks` has the results of the `runs`. If one breaks a limit or fails, its window is narrowed."""
         wanted, data, missing, parts = self.study.optimise, self.data, [*notes["missing"]], [found[:0]]
         assert wanted
@@ -206,6 +206,7 @@ class Windows:
             try:
                 window = self._window(design, checks[own], before)
                 parts.append(pd.DataFrame(self._rows(design, window, NARROWED, reason)))
+                notes = notes | {"spans": notes["spans"] | {run: window.objective_spans()}}
             except _NoWindow:
                 missing.append(self._note(design, f"its check left none: {reason}"))
         runs = data.written(checks[["run", *data.input_names, *data.response_names]])

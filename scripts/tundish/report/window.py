@@ -57,7 +57,13 @@ def _standing(results: Results, run: str, window: pd.DataFrame) -> Iterator[str]
     free, (verdict, reason) = _free(window), window[["verdict", "verdict_reason"]].iloc[0]
     if len(outside := free[~free["design"].between(free["low"], free["high"])]):
         names = series([results.label(name) for name in outside["input"]], MOST_INPUTS)
-        yield f"It stops short of that setting in {names}, since a limit is too near to leave room."
+        yield f"That setting itself lies outside the window in {names}, since it is too near a limit."
+    spans = read_json(results.file("work/window_notes.json"))["spans"][run]
+    if ranges := [
+        f"{results.quantity(name)} from {results.printed(name, low)} to {results.amount(name, high)}"
+        for name, (low, high) in spans.items()
+    ]:
+        yield f"It goes by the limits alone, and allows {series(ranges)}."
     if verdict == CONFIRMED:
         count = int((results.runs("window_runs.csv")["window_of"].astype(str) == run).sum())
         yield f"It held in {counted(count, 'check run')}, made where a limit was likeliest to break."
@@ -127,7 +133,7 @@ def add_window(results: Results, exhibits: Exhibits) -> None:
     if table["run"].nunique() == 1:  # the panel has no way to tell one case's from another's
         exhibits.add("window", ranges=ranges, chance=results.study.window.chance)
     headings = HEADINGS | {
-        "design": "Design",
+        "design": "Chosen setting",
         "low": "From",
         "high": "To",
         "low_set_by": "Low end set by",
@@ -137,7 +143,8 @@ def add_window(results: Results, exhibits: Exhibits) -> None:
     }
     caption = (
         "The operating window. All inputs may lie anywhere in their ranges at once. An input that moves "
-        "alone may go farther, while the others stay at the design or at the nearest end of their ranges."
+        "alone may go farther, while the others stay at the chosen setting or at the nearest end of "
+        "their ranges."
     )
     caption += run_legend(results, table["run"]) * (table["run"].nunique() > 1)
     exhibits.table("window", table, caption, headings, for_readers=_for_readers(results, table))

@@ -1,5 +1,6 @@
 """Columns that are no inputs, whatever the response and the design: remarks, counters and copies."""
 
+import re
 from string import ascii_uppercase
 
 import numpy as np
@@ -11,11 +12,18 @@ from tundish.errors import TundishError
 from tundish.readers.table import Table
 from tundish.readers.table_cells import is_number, is_quantity
 
+_DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})([ T][\d:]+)?")
+
 
 def _holds_codes(table: Table, name: str) -> bool:
     """As 304, 316 and 316L are. A slip such as 1O stands alone, and `5 mm` is a number."""
     words = [cell for cell in table.cells(name) if cell and not is_number(cell)]
     return table.kind(name) == "mixed" and all(words.count(w) > 1 and not is_quantity(w) for w in set(words))
+
+
+def holds_dates(table: Table, name: str) -> bool:
+    """No new run can be made on a past day, so they are no levels of an input."""
+    return all(_DATE.fullmatch(cell) for cell in table.cells(name) if cell)
 
 
 def categorical_among(table: Table, inputs: list[str], insisted: list[str]) -> list[str]:

@@ -18,7 +18,13 @@ from tundish.data.ingest.restated import (
     was_not_set,
 )
 from tundish.data.worksheet.balance import find_balance, odd_row, splits_a_surface
-from tundish.data.worksheet.bookkeeping import are_copies, refuse_unfilled, why_bookkeeping, why_unusable
+from tundish.data.worksheet.bookkeeping import (
+    are_copies,
+    holds_dates,
+    refuse_unfilled,
+    why_bookkeeping,
+    why_unusable,
+)
 from tundish.data.worksheet.columns import (
     BLOCK,
     FACTOR_HEADING,
@@ -32,6 +38,7 @@ from tundish.readers.table import Table
 
 _MOST_ROWS = 2_000  # that are compared
 ASKED = "as you asked"
+_DATES = "it holds dates. If the runs of one day may be alike, name it with --group"
 _VARIES = "it varies, and nothing marks it as a result"
 
 
@@ -111,13 +118,18 @@ class _Reader:
                 why = why or "its name is that of a statistic of the results"
             self._leave_out({column: why})
 
+    @property
+    def _means(self) -> list[np.ndarray]:
+        means = (Column("", readings.mean(axis=1), False) for readings in self.readings.values())
+        return [mean.filled(self.rows).values for mean in means]
+
     def blocks(self) -> Column | None:
         """By name, or as the one text that splits a response-surface design."""
         for column in self.open:
             named = BLOCK.fullmatch(column.name) and not column.unit and (column.counts_up or column.is_coded)
             recurs = 3 * len(column.levels) <= self.rows
             if (named or column.text) and recurs and column.name not in self.insisted:
-                rest = find_balance(self._others(column), [])
+                rest = find_balance(self._others(column), self._means)
                 if rest and (BLOCK.fullmatch(column.name) or splits_a_surface(column, rest)):
                     return column
         return None
@@ -125,8 +137,8 @@ class _Reader:
     def balance(self) -> bool:
         if block := self.blocks():
             self.roles.block, self.open = block.name, self._others(block)
-        means = (Column("", readings.mean(axis=1), False) for readings in self.readings.values())
-        found = find_balance(self.open, [mean.filled(self.rows).values for mean in means])
+        self._leave_out({c: _DATES for c in self.open if c.text and holds_dates(self.table, c.name)})
+        found = find_balance(self.open, self._means)
         if not found:
             return False
         for column in self.open:

@@ -72,7 +72,7 @@ def decisions(
         elif name in roles.left_out:
             yield f"Left out {shown}: {roles.left_out[name]}."
         elif name == roles.block:
-            yield f"Blocks {shown}: it splits the design into parts, which may differ in level alone."
+            yield f"Blocks {shown}: it splits the design into groups of runs, whose results may be offset."
         elif owner and responses[owner] == [name]:
             yield f"Response {name!r}: as you asked."
         elif owner and responses[owner][0] == name:

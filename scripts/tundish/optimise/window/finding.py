@@ -100,6 +100,18 @@ class Window:
             rows.append(dict(zip(names, (design, *ends, *causes, *lone), strict=True)))
         return rows
 
+    def objective_spans(self) -> dict[str, list[float]]:
+        """The least and the most of each, as predicted. Nothing but the limits holds them back."""
+        known = self.risk.known
+        values = known.aims.quantities(self.settings, known.forecast(self.settings).value)
+        inputs = [each.name for each in known.aims.inputs]
+        found = {name: values.known(name) for name in known.aims.wanted.objectives if name not in inputs}
+        return {
+            name: [float(own.min()), float(own.max())]
+            for name, own in found.items()
+            if np.isfinite(own).all()
+        }
+
     def check_settings(self, count: int) -> np.ndarray:
         """Those at which a limit is likeliest to break: one for each limit, and then the next corners."""
         settings = self.sides.settings(self.search.on_steps(self.search.points(self.reported, self._places)))
