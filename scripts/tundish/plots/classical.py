@@ -1,13 +1,14 @@
 """The figures of a designed experiment."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogFormatter
+from matplotlib.ticker import LogFormatter, NullLocator
+from scipy.interpolate import make_interp_spline
 
 from tundish.data.dataset import Variable
 from tundish.plots.style import (
@@ -18,10 +19,14 @@ from tundish.plots.style import (
     MARKERS,
     VERMILION,
     panels,
+    row_height,
     shared_legend,
     told_apart,
     wrapped,
 )
+
+MOST_TICKED = 7  # levels of a number
+LETTERS = 18  # that fit side by side under a panel
 
 
 def set_scale(ax: Axes, which: str, scale: str) -> None:
@@ -33,12 +38,37 @@ def set_scale(ax: Axes, which: str, scale: str) -> None:
         axis.set_minor_formatter(LogFormatter(minor_thresholds=(1, 0.4)))
 
 
+def _gaps(places: np.ndarray) -> np.ndarray:
+    """As shares of the whole."""
+    return np.diff(places) / np.ptp(places)
+
+
+def _spread_out(ax: Axes, levels: np.ndarray) -> np.ndarray:
+    """Levels that would crowd get a log axis, or else even places. Returns the gaps between them."""
+    crowded = 0.4 / (len(levels) - 1)
+    if ax.get_xscale() == "linear" and _gaps(levels).min() >= crowded:
+        return _gaps(levels)
+    if levels[0] > 0 and _gaps(np.log(levels)).min() >= crowded:
+        ax.set_xscale("log")
+        return _gaps(np.log(levels))
+    places = np.arange(len(levels))
+    there, back = make_interp_spline(levels, places, k=1), make_interp_spline(places, levels, k=1)
+    ax.set_xscale("function", functions=(there, back))
+    ax.set_xlim(*back([-0.2, len(levels) - 0.8]))
+    return _gaps(places)
+
+
 def _level_axis(ax: Axes, factor: Variable, values: np.ndarray) -> None:
     if factor.levels:
         ax.set_xticks(values, [wrapped(level, 12) for level in factor.values(values)], rotation=30)
         ax.margins(x=0.15)
-    elif len(" ".join(labels := told_apart([*values], 6))) <= 16:  # longer ones would overlap
-        ax.set_xticks(values, labels)
+    elif 1 < len(levels := np.unique(values).astype(float)) <= MOST_TICKED:
+        gaps, labels = _spread_out(ax, levels), told_apart([*levels], 6)
+        lengths = np.array([*map(len, labels)])
+        fits = ((lengths[1:] + lengths[:-1]) / 2 + 1 <= LETTERS * gaps).all()
+        slanted: dict[str, Any] = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"}
+        ax.set_xticks(levels, labels, **({} if fits else slanted))
+        ax.xaxis.set_minor_locator(NullLocator())
     ax.set_xlabel(wrapped(factor.title, 22))
 
 
@@ -75,13 +105,14 @@ def interactions(pairs: Sequence[tuple[Variable, Variable, pd.DataFrame]], label
             ax.plot(means.index, values, color=COLOURS[j % 6], marker=MARKERS[(j + j // 6) % 6], label=name)
         _level_axis(ax, first, means.index.to_numpy())
         ax.set_ylabel("" if k % 3 else wrapped(label, 24))
-        ax.legend(title=wrapped(second.title, 14), loc="center left", bbox_to_anchor=(1, 0.5))
+        ax.legend(title=wrapped(second.title, 16, most=4), loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
 
 def ranked_effects(terms: pd.DataFrame, title: str, level: float) -> Figure:
     """`terms` are rows of an ANOVA table, largest first. `level` is that of significance."""
-    figure, (ax,) = panels(1, size=(5, max(1.8, 0.24 * len(terms) + 1)))
+    names = [wrapped(name, 36) for name in terms["source"]]
+    figure, (ax,) = panels(1, size=(5.4, max(1.8, row_height(names, 0.24) * len(terms) + 1)))
     kinds = (
         (terms["p"] < level, VERMILION, f"p < {level}"),
         (terms["p"] >= level, BLUE, f"p ≥ {level}"),
@@ -92,7 +123,7 @@ def ranked_effects(terms: pd.DataFrame, title: str, level: float) -> Figure:
             percents = 100 * terms["contribution"][chosen]
             bars = ax.barh(np.flatnonzero(chosen), percents, color=colour, label=label)
             ax.bar_label(bars, fmt="%.1f", padding=2)
-    ax.set_yticks(range(len(terms)), [wrapped(name, 30) for name in terms["source"]])
+    ax.set_yticks(range(len(terms)), names)
     ax.invert_yaxis()
     ax.margins(x=0.08)
     ax.set(xlabel="Contribution (%)", title=wrapped(title, 50))

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tundish.data.dataset import Variable
-from tundish.plots.style import BLUE, VERMILION, log_axis, panels, shared_legend, wrapped
+from tundish.plots.style import BLUE, VERMILION, log_axis, panels, row_height, shared_legend, wrapped
 
 MOST_NAMED = 8  # levels of a catalogue, along an axis
 
@@ -15,7 +15,8 @@ MOST_NAMED = 8  # levels of a catalogue, along an axis
 def sobol_bars(indices: pd.DataFrame, responses: Sequence[Variable]) -> Figure:
     """`indices` is sorted, with the inputs to show."""
     tallest = int(indices.groupby("response").size().max())
-    figure, axes = panels(len(responses), size=(3.5, max(2.2, 0.32 * tallest + 0.8)))
+    height = row_height((wrapped(name, 22) for name in indices["input"]), 0.32)
+    figure, axes = panels(len(responses), size=(3.5, max(2.2, height * tallest + 0.8)))
     for ax, response in zip(axes, responses, strict=True):
         rows = indices[indices["response"] == response.name]
         places = np.arange(len(rows))

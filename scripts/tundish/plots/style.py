@@ -4,8 +4,9 @@ import io
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 from unittest.mock import patch
 
@@ -17,7 +18,16 @@ from fontTools import subset
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import AutoLocator, LogLocator, MaxNLocator, NullFormatter, ScalarFormatter
+from matplotlib.ticker import (
+    AutoLocator,
+    FuncFormatter,
+    LogLocator,
+    MaxNLocator,
+    NullFormatter,
+    ScalarFormatter,
+)
+
+from tundish.common.wording import in_one_notation
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
@@ -61,14 +71,28 @@ def styled() -> Iterator[None]:
         yield
 
 
+class _Powers(FuncFormatter):
+    """Each label has its own power of ten."""
+
+
+def _with_power(value: float, _: object = None) -> str:
+    return re.sub(r"\.?0*e\+?(-?)0?", r"e\1", f"{value:.9e}").replace("-", "−") if value else "0"
+
+
 def _spell_out(axis: Axis) -> int:
-    """Far from zero, a common power of ten would shorten nothing. Returns the longest label's length."""
+    """No common power of ten, which would lie over the axis's title. Returns the longest label's length."""
     formatter, (low, high) = axis.get_major_formatter(), sorted(axis.get_view_interval())
-    if not isinstance(formatter, ScalarFormatter):
+    ticks = [*axis.get_majorticklocs()]
+    if isinstance(formatter, ScalarFormatter):
+        if FAR * (high - low) < abs(high) and abs(high) > 1:
+            formatter.set_scientific(False)
+        formatter.set_locs(ticks)
+        if formatter.get_offset():
+            zero = 1e-9 * (high - low)
+            axis.set_major_formatter(_Powers(lambda value, _: _with_power(value * (abs(value) > zero))))
+    elif not isinstance(formatter, _Powers):
         return 0
-    if FAR * (high - low) < abs(high) and abs(high) > 1:
-        formatter.set_scientific(False)
-    return max(map(len, formatter.format_ticks([*axis.get_majorticklocs()])), default=0)
+    return max(map(len, axis.get_major_formatter().format_ticks(ticks)), default=0)
 
 
 def _fit_ticks(ax: Axes) -> None:
@@ -171,11 +195,22 @@ def told_apart(values: Sequence[float], digits: int) -> list[str]:
     """As labels, with more than `digits` figures if they lie so far from zero that these are all alike."""
     times = max(map(abs, values)) / ((max(values) - min(values)) or math.inf)
     digits = max(digits, int(math.log10(times)) + 3) if times > 10 else digits
-    return [f"{value:.{min(digits, 15)}g}".replace("-", "−") for value in values]
+    labels = in_one_notation([f"{value:.{min(digits, 15)}g}" for value in values])
+    return [re.sub(r"e\+?(-?)0?", r"e\1", label).replace("-", "−") for label in labels]
 
 
 def wrapped(text: str, width: int = 34, most: int = 3) -> str:
-    return textwrap.fill(text, width, max_lines=most, placeholder="…")
+    """If it has to be cut, it keeps the unit at its end."""
+    fill = partial(textwrap.fill, width=width, placeholder="…")
+    titled = re.fullmatch(r"(.+?) (\((?:[^()]|\([^()]*\)){1,30}\))", text)
+    if titled and len(textwrap.wrap(text, width)) > most:
+        return f"{fill(titled[1], max_lines=most)}\n{titled[2]}"
+    return fill(text, max_lines=most)
+
+
+def row_height(labels: Iterable[str], least: float) -> float:
+    """In inches, at which these labels of a chart's bars stay apart."""
+    return max([least, *(0.145 * (label.count("\n") + 1) + 0.1 for label in labels if "\n" in label)])
 
 
 def shared_legend(figure: Figure, columns: int = 4) -> None:

@@ -1,6 +1,6 @@
 """The optimum as a reader wants it: with units, each limit's margin, and which limits bind."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -27,11 +27,13 @@ class Margin(NamedTuple):
     binds: bool
     is_bound: bool  # the margin is at least this
 
-    def text(self, results: Results) -> str:
+    def text(self, results: Results, printed: Callable[..., str] | None = None) -> str:
+        left = (printed or results.rounded)(self.name, self.left, 2)
+        amount = f"{left} {results.variable(self.name).unit}".strip()
         if self.is_bound:
-            return f"{results.amount(self.name, self.left, 2)} or more" if self.left >= 0 else "not met"
+            return f"{amount} or more" if self.left >= 0 else "not met"
         if not self.limit:
-            return results.amount(self.name, self.left, 2)
+            return amount
         share = self.left / abs(self.limit)
         return "under 0.01%" if 0 <= share < 1e-4 else percent(share)
 
@@ -85,7 +87,7 @@ def margins(results: Results) -> list[Margin]:
 
 
 def _amount(results: Results, values: Values, name: str, row: int, digits: int) -> str:
-    text = values.text(name, row, partial(results.printed, name, digits=digits))
+    text = values.text(name, row, partial(results.rounded, name, digits=digits))
     return text if isinstance(values[name][row], str) else f"{text} {results.variable(name).unit}".strip()
 
 
@@ -102,7 +104,7 @@ def objective_spans(results: Results) -> str:
     values = values_of_optimum(results)
     spans = [
         f"{results.quantity(name)} {'ranges ' * (not k)}from "
-        f"{values.text(name, int(values[name].argmin()), partial(results.printed, name))} "
+        f"{values.text(name, int(values[name].argmin()), partial(results.rounded, name))} "
         f"to {_amount(results, values, name, int(values[name].argmax()), 3)}"
         for k, name in enumerate(results.wanted.objectives)
     ]
@@ -161,14 +163,14 @@ def answer_sentences(results: Results) -> list[str]:
     return [best, f"Its margins to the limits: {'; '.join(parts)}. {binds}."]
 
 
-def _one_optimum(results: Results) -> pd.DataFrame:
+def _one_optimum(results: Results, as_text: Callable[..., str]) -> pd.DataFrame:
     optimum, values, found, rows = results.optimum, values_of_optimum(results), margins(results), []
     for name in values:
         variable, own = results.variable(name), [margin for margin in found if margin.name == name]
         closest = min(own, key=lambda margin: margin.left, default=None)
         has_interval = _is_estimate(results) and name in results.data.response_names
         has_interval = has_interval and bool(optimum[f"{name}_low"][0] < optimum[f"{name}_high"][0])
-        printed = partial(results.printed, name, digits=4 + (name in results.data.input_names))
+        printed = partial(as_text, name, digits=4 + (name in results.data.input_names))
         ends = [end.text(name, 0, printed) for end in _ends(results) if has_interval]
         limits = [f"{'≤' if margin.side == 'max' else '≥'} {margin.limit:.12g}" for margin in own]
         rows.append(
@@ -178,7 +180,9 @@ def _one_optimum(results: Results) -> pd.DataFrame:
                 "Value": values.text(name, 0, printed),
                 "90% interval": " to ".join(ends),
                 "Limit": ", ".join(limits),
-                "Margin": closest.text(results) + " (active)" * bool(closest.binds) if closest else "",
+                "Margin": closest.text(results, as_text) + " (active)" * bool(closest.binds)
+                if closest
+                else "",
             }
         )
     table = pd.DataFrame(rows)
@@ -189,10 +193,16 @@ def add_optimum_table(results: Results, exhibits: Exhibits) -> None:
     optimum, basis = results.optimum, "as simulated" if was_run(results) else "as predicted"
     basis = "as estimated from all runs, which the search found to be noisy" if is_noisy(results) else basis
     if len(optimum) == 1:
-        table, caption = _one_optimum(results), f"The best setting, {basis}."
+        table, caption = _one_optimum(results, results.printed), f"The best setting, {basis}."
         if "Margin" in table:
-            caption += " A margin is the distance to the limit. An active limit holds the optimum back."
-        exhibits.table("optimum", table, caption)
+            caption += " A margin is the distance from the value to the limit."
+            caption += (
+                " The limit is applied to the cautious end of the 90% interval, so it can be active "
+                "although the value has a margin."
+            ) * (_is_estimate(results) and any(_doubt(results, each.name) for each in margins(results)))
+            caption += " An active limit holds the optimum back."
+        read = _one_optimum(results, results.rounded)
+        exhibits.table("optimum", table, caption, for_readers=read)
         return
     values = values_of_optimum(results)
     table = pd.DataFrame({"run": optimum["run"], **{name: values.cells(name) for name in values}})

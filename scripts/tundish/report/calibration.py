@@ -93,7 +93,7 @@ def calibration_sentences(results: Results) -> list[str]:
     values, found = _values(results), []
     for row in values.head(MOST_LISTED).itertuples():
         digits = _digits(row.value, row.high - row.low)
-        ends = " to ".join(results.printed(row.constant, end, digits) for end in (row.low, row.high))
+        ends = " to ".join(results.rounded(row.constant, end, digits) for end in (row.low, row.high))
         amount = results.amount(row.constant, row.value, digits)
         found.append(f"{results.label(row.constant)} = {amount} ({ends})")
     more = f", and {len(values) - MOST_LISTED} more in calibration.csv" * (len(values) > MOST_LISTED)

@@ -8,9 +8,11 @@ from statistics import median_low
 
 import numpy as np
 
+from tundish.common.wording import MILLION, in_one_notation
+
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 LEAST_P = 0.001
-PLAIN = (1e-4, 1e9)  # beyond these a number has a power of ten
+LEAST_PLAIN, MOST_PLAIN = 1e-4, 1e9  # beyond these even an exact number has a power of ten
 TO_BE_TYPED = 6  # from so many figures on, a number is for use and not for comparison, and keeps them all
 SPARE = 2  # figures that a column's largest number may gain, and its smallest lose, for like decimals
 FAR = 100  # ranges from zero, at which a variable's first digits are those of every run
@@ -24,8 +26,21 @@ def typeset(text: str) -> str:
     """With true minus signs and powers of ten, if it holds nothing but numbers, as `-5 to 1e-05` does."""
     if not _ONLY_NUMBERS.fullmatch(text):
         return text
+    if ends := re.fullmatch(r"(-?[\d.]+(?:e[-+]\d+)?) to (-?[\d.]+(?:e[-+]\d+)?)", text):
+        text = " to ".join(in_one_notation(ends.groups()))
+        text = text if re.search(r"\.\d*[1-9]0*e", text) else re.sub(r"\.0+e", "e", text)
     text = re.sub(r"e([-+]\d+)", lambda power: "×10" + str(int(power[1])).translate(RAISED), text)
     return text.replace("-", "−")
+
+
+def with_raised_powers(unit: str) -> str:
+    """Such as m⁻² for m^-2 or m^(-2). A power that is no whole number stays as it is."""
+    power = r"\^(?:\(([-−+]?\d+)\)|\{([-−+]?\d+)\}|([-−+]?\d+)(?!\d|[.,/]\d))"
+
+    def raised(found: re.Match[str]) -> str:
+        return "".join(found.groups("")).replace("−", "-").lstrip("+").translate(RAISED)
+
+    return re.sub(power, raised, unit)
 
 
 def as_typed(text: str) -> str:
@@ -43,20 +58,28 @@ def p_value(p: float) -> str:
     return "" if math.isnan(p) else f"<{LEAST_P}" if p < LEAST_P else f"{p:.3f}"
 
 
-def _decimals(value: float, figures: int) -> int:
+def _power(value: float, figures: int) -> int:
     """After rounding, so that 9.9999999 and 10 agree."""
-    return max(figures - 1 - int(f"{value:.{figures - 1}e}".partition("e")[2]), 0)
+    return int(f"{value:.{figures - 1}e}".partition("e")[2])
 
 
-def _telling_decimals(value: float, spans: Sequence[Span]) -> int:
+def _decimals(value: float, figures: int) -> int:
+    return max(figures - 1 - _power(value, figures), 0)
+
+
+def _telling_figures(value: float, spans: Sequence[Span]) -> int:
     """Those that tell it from the other runs, if it is like the values of a variable far from zero."""
     wanted = (
-        _decimals(high - low, 3)
+        _power(value, 15) - _power(high - low, 3) + 3
         for low, high in spans
         if 2 * low - high <= value <= 2 * high - low
         and FAR * (high - low) <= abs(value) < 1e12 * (high - low)
     )
     return max(wanted, default=0)
+
+
+def _telling_decimals(value: float, spans: Sequence[Span]) -> int:
+    return max(figures - 1 - _power(value, 15), 0) if (figures := _telling_figures(value, spans)) else 0
 
 
 def _without_idle_zeros(values: Sequence[float], decimals: int) -> int:
@@ -67,9 +90,30 @@ def _without_idle_zeros(values: Sequence[float], decimals: int) -> int:
     return decimals
 
 
-def _is_plain(value: float, spans: Sequence[Span]) -> bool:
+def _needs_a_power(value: float, figures: int, spans: Sequence[Span]) -> bool:
     size = float(f"{abs(value):.9e}")
-    return value == 0 or PLAIN[0] <= size < PLAIN[1] or (size > 1 and _telling_decimals(value, spans) > 0)
+    most = max(MILLION, min(10**figures, MOST_PLAIN), 10 ** _telling_figures(value, spans))
+    return value != 0 and not LEAST_PLAIN <= size < most
+
+
+def _with_a_power(values: Sequence[float], figures: int, spans: Sequence[Span]) -> set[float]:
+    """All, unless few need one. Whole numbers were counted or typed, and are never rounded for it."""
+    given = [value for value in values if value]
+    are_whole = all(value.is_integer() and abs(value) < MOST_PLAIN for value in given)
+    if are_whole and any(float(f"{value:.{figures - 1}e}") != value for value in given):
+        return set()
+    needy = [value for value in given if _needs_a_power(value, figures, spans)]
+    if 3 * len(needy) >= len(given):
+        return {*given}
+    has_large = any(abs(value) > 1 for value in needy)
+    return {*needy, *(value for value in given if has_large and abs(value) >= 10**figures)}
+
+
+def _in_powers(values: set[float], figures: int, spans: Sequence[Span]) -> dict[float, str]:
+    figures = max([figures, *(_telling_figures(value, spans) for value in values)])
+    mantissas = [value / 10.0 ** max(_power(value, figures), -300) for value in values]
+    decimals = _without_idle_zeros(mantissas, figures - 1)
+    return {value: typeset(f"{value:.{decimals}e}") for value in values}
 
 
 def _least_figures(figures: int) -> int:
@@ -86,13 +130,9 @@ def _common_decimals(values: Sequence[float], figures: int, spans: Sequence[Span
     return _without_idle_zeros(values, max(least, *(own for own in small if own <= most), *telling))
 
 
-def _printed(value: float, common: int, figures: int, spans: Sequence[Span]) -> str:
+def _printed(value: float, common: int, figures: int) -> str:
     if not math.isfinite(value):
         return ""
-    if not _is_plain(value, spans):
-        mantissa, _, power = f"{value:.{figures - 1}e}".partition("e")
-        kept = _without_idle_zeros([value / 10.0 ** max(int(power), -300)], figures - 1)
-        return typeset(f"{float(mantissa):.{kept}f}e{power}")
     own = _without_idle_zeros([value], _decimals(value, _least_figures(figures)))
     return typeset(f"{value + 0.0:.{max(common, own)}f}")
 
@@ -104,13 +144,20 @@ def printed_column(values: np.ndarray, figures: int, groups: np.ndarray, spans: 
     """
     members: dict[object, list[float]] = {}
     for group, value in zip(groups, values.tolist(), strict=True):
-        if math.isfinite(value) and _is_plain(value, spans):
+        if math.isfinite(value):
             members.setdefault(group, []).append(value)
-    common = {group: _common_decimals(own, figures, spans) for group, own in members.items()}
+    powers = {
+        key: _in_powers(_with_a_power(own, figures, spans), figures, spans) for key, own in members.items()
+    }
+    plain = {group: [value for value in own if value not in powers[group]] for group, own in members.items()}
+    common = {group: _common_decimals(own, figures, spans) for group, own in plain.items() if own}
     if common and max(common.values()) - min(common.values()) <= 1:
         common = dict.fromkeys(common, max(common.values()))
     cells = zip(groups, values.tolist(), strict=True)
-    return [_printed(value, common.get(group, 0), figures, spans) for group, value in cells]
+    return [
+        powers.get(group, {}).get(value) or _printed(value, common.get(group, 0), figures)
+        for group, value in cells
+    ]
 
 
 def paddings(cells: Sequence[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ import pandas as pd
 
 from tundish.common.files import PathLike, csv_text, write_bytes, write_json
 from tundish.data.dataset import Variable
-from tundish.report.columns import Span
+from tundish.report.columns import Span, with_raised_powers
 from tundish.report.formats import labelled, markdown, shown
 from tundish.report.journal.latex import latex
 
@@ -42,8 +43,20 @@ class Exhibits:
         self.tables, self.figures, self.section = Path(tables), Path(figures), section
         self.spans: list[Span] = []  # of the variables' values, which tell how many digits a number needs
         self.entries: list[dict[str, Any]] = []
+        words = {word for variable in self.variables.values() for word in variable.unit.split()}
+        self._powers = sorted((word for word in words if "^" in word), key=lambda word: (-len(word), word))
+
+    def _typeset(self, text: Any) -> Any:
+        """With the powers in its units raised. It may be a list of texts."""
+        if not self._powers or not isinstance(text, str | list):
+            return text
+        if isinstance(text, list):
+            return [*map(self._typeset, text)]
+        units = rf"(?<![^\W\d])(?:{'|'.join(map(re.escape, self._powers))})(?!\.?\d)"
+        return re.sub(units, lambda unit: with_raised_powers(unit[0]), text)
 
     def add(self, kind: str, **content: Any) -> None:
+        content |= {key: self._typeset(content[key]) for key in {"text", "lines", "caption"} & {*content}}
         self.entries.append({"kind": kind, "section": self.section, **content})
 
     def text(self, *sentences: str) -> None:
@@ -87,8 +100,12 @@ class Exhibits:
                 if column in read
             }
         )
+        if {"name", "label"} <= {*read}:
+            read = read.assign(label=read["label"].where(read["label"] != "", read["name"]))
         titles = {name: variable.title for name, variable in self.variables.items()}
         table = shown(read, {**titles, **(headings or {})}, as_percent, digits, p_values, self.spans)
+        table = table._replace(header=self._typeset(table.header), rows=self._typeset(table.rows))
+        caption = self._typeset(caption)
         texts = {"csv": csv_text(frame), "md": markdown(table, caption), "tex": latex(table, caption)}
         for suffix, text in texts.items():
             self._keep(self.tables / f"{name}.{suffix}", text.encode())
@@ -104,6 +121,8 @@ class Exhibits:
             self._keep(self.figures / f"{name}.{suffix}", content)
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
+        for text in figure.findobj(lambda artist: hasattr(artist, "set_text")) if self._powers else ():
+            text.set(text=self._typeset(text.get_text()))  # type: ignore[attr-defined]
         self._keep_figure(name, figure)
         inches = round(figure.get_figwidth(), 2)
         self.add("figure", name=name, caption=caption, stem=str(self.figures / name), inches=inches)

@@ -8,10 +8,17 @@ import numpy as np
 import pandas as pd
 
 from tundish.data.dataset import Variable
-from tundish.report.columns import Span, is_number, p_value, paddings, printed_column, typeset
+from tundish.report.columns import (
+    Span,
+    is_number,
+    p_value,
+    paddings,
+    printed_column,
+    typeset,
+    with_raised_powers,
+)
 
 SHORT_CELL = 20  # letters
-_SIGNS = {":": " × ", "^2": "²", "^3": "³"}
 
 
 class Shown(NamedTuple):
@@ -33,13 +40,25 @@ class Shown(NamedTuple):
         ]
 
 
-def labelled(text: str, variables: Mapping[str, Variable]) -> str:
-    """With labels for names, also in a term such as A:B, A^2 or A[level], and in a list such as A, B."""
-    parts = [text] if text in variables else re.split(r"(:|, | \+ |\^\d+|\[[^]]*\])", text)
-    if not all(part in variables or not part for part in parts[::2]):
+def labelled(text: str, variables: Mapping[str, Variable], in_equation: bool = False) -> str:
+    """With labels for names, also in a term such as A:B, A^2 or A[level], and in a list such as A, B.
+
+    An equation keeps the names. There, and in a product or a power, one with an operator in it has brackets.
+    """
+    names = "|".join(map(re.escape, sorted((name for name in variables if name in text), key=len)[::-1]))
+    factor = rf"(ln\()?({names})(?(1)\))(\[.*?\])??(\^\d+)?(:|, | \+ |$)"
+    found = list(re.finditer(factor, text)) if names else []
+    if "".join(each[0] for each in found) != text:
         return text
-    parts[::2] = [part and (variables[part].display_name) for part in parts[::2]]
-    return text if "".join(parts) == text else "".join(_SIGNS.get(part, part) for part in parts)
+    written, before = "", ""
+    for log, name, level, power, after in (each.groups("") for each in found):
+        name = name if in_equation else variables[name].display_name
+        is_operand = in_equation or power or ":" in (before, after)
+        if log or (is_operand and re.search("[+−*/×·^:=]|" + ("-" if in_equation else " - "), name)):
+            name = f"{log or '('}{name})"
+        written += name + level + with_raised_powers(power) + after.replace(":", " × ")
+        before = after
+    return written
 
 
 def _one_line(text: object) -> str:
@@ -78,7 +97,6 @@ def shown(
     """
     header, columns, numeric = [], [], []
     kinds = [column for column in ("response", "constant", "unit") if column in frame]
-    groups = frame.groupby(kinds, dropna=False).ngroup().to_numpy() if kinds else np.zeros(len(frame))
     for name, values in frame.items():
         name, relative = str(name), name in as_percent
         header.append(_one_line(headings.get(name, name) + (" (%)" if relative else "")))
@@ -86,6 +104,8 @@ def shown(
             cells = [p_value(value) for value in values]
         else:
             figures = (digits or {}).get(name, 3 if relative else 4)
+            by = ["factor"] if name == "level" and "factor" in frame else kinds
+            groups = frame.groupby(by, dropna=False).ngroup().to_numpy() if by else np.zeros(len(frame))
             cells = _cells(100.0 * values if relative else values, figures, groups, () if relative else spans)
         columns.append(cells)
         numeric.append(values.dtype.kind in "fiu" or _is_mostly_numbers(cells))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from tundish.common.files import read_csv, read_runs_csv
 from tundish.common.in_memory import held, loaded
-from tundish.common.wording import number, series
+from tundish.common.wording import in_full, number, series
 from tundish.config.keys import Study
 from tundish.config.keys.questions import Optimise
 from tundish.data.dataset import Dataset, Variable
@@ -206,10 +206,15 @@ class Results:
         return int(np.log10(times)) - 1 if 100 <= times < 1e12 else 0
 
     def printed(self, name: str, value: float, digits: int = 3) -> str:
+        """With every digit before the point, for text that goes into a CSV file."""
+        return in_full(value, digits + self.shared_digits(name, value))
+
+    def rounded(self, name: str, value: float, digits: int = 3) -> str:
+        """For readers."""
         return number(value, digits + self.shared_digits(name, value))
 
     def amount(self, name: str, value: float, digits: int = 3) -> str:
-        return f"{self.printed(name, value, digits)} {self.variable(name).unit}".strip()
+        return f"{self.rounded(name, value, digits)} {self.variable(name).unit}".strip()
 
     def as_typed(self, name: str, value: float) -> str:
         """A number from the config, such as a limit, with all of its digits."""

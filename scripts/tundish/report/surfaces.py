@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from tundish.common.wording import percent, series
+from tundish.common.wording import in_one_notation, number, percent, series
 from tundish.doe.classical.analysis import Analysis, joined
 from tundish.doe.classical.equation import curved_numbers
 from tundish.doe.classical.experiment import FactorAxis
 from tundish.doe.classical.fit import CONFIDENCE, LeastSquares
 from tundish.doe.classical.levels import GRID
-from tundish.doe.classical.pictures import map_grid, map_pairs
+from tundish.doe.classical.pictures import MOST_SWING, map_grid, map_pairs, middle_of, uneven_inputs
 from tundish.doe.classical.terms import CURVATURE, is_beyond_second_order
 from tundish.model.frames import input_matrix
 from tundish.optimise.aims import limits_of, overshoots, spans_in, with_expressions
 from tundish.plots.surfaces import Map, contour_maps, maps_in, surfaces
 from tundish.report.exhibits import Exhibits
+from tundish.report.formats import labelled
 from tundish.report.results import HEADINGS, Results
 
 _MOST_TERMS = 40  # of an equation that is written out
@@ -33,12 +35,18 @@ def _stationary_sentence(results: Results, analysis: Analysis) -> str:
             "curvatures differ."
         )
     if not point:
-        higher = [term.name(fit.axes) for term in fit.terms if is_beyond_second_order(term)]
+        terms = filter(is_beyond_second_order, fit.terms)
+        higher = [labelled(term.name(fit.axes), results.variables) for term in terms]
         return (
             f"The equation of {results.label(name)} has {series(higher, 3)}, so it is not of second order, "
             "and no stationary point is given."
             if higher and curved_numbers(fit)
             else ""
+        )
+    if uneven := [results.label(fit.axes[k].name) for k in uneven_inputs(fit)]:
+        return (
+            f"The stationary point of the equation of {results.label(name)} is not to be trusted: the levels "
+            f"of {series(uneven)} are too uneven for a parabola to hold between them."
         )
     nature = "stationary point" if point.may_be_a_ridge and not point.inside else point.nature
     start = f"The second-order equation of {results.label(name)} has a {nature}"
@@ -71,7 +79,9 @@ def _written(analysis: Analysis, table: pd.DataFrame, column: str) -> str:
     digits = _actual_digits(numbers) if column == "actual" else 5
     text = f"{analysis.response.name} = {table[column].iloc[0]:.{digits}g}"
     terms = table["actual_term" if column == "actual" else "term"]
-    for term, value in zip(terms[1:], table[column][1:], strict=True):
+    variables = {axis.name: axis.variable for axis in analysis.experiment.axes}
+    for name, value in zip(terms[1:], table[column][1:], strict=True):
+        term = labelled(name, variables, in_equation=True)
         text += f" {'−' if value < 0 else '+'} {abs(value):.{digits}g} {term}" * bool(value)
     return text
 
@@ -92,6 +102,35 @@ def _stationary_table(analysis: Analysis) -> pd.DataFrame | None:
             "eigenvalue_margin": point.margins,
         }
     )
+
+
+def _stationary_rows(results: Results, analysis: Analysis) -> pd.DataFrame | None:
+    """For readers: each eigenvalue has a row of its own."""
+    if not (point := analysis.stationary) or (table := _stationary_table(analysis)) is None:
+        return None
+    rows = [(row.factor, results.rounded(row.factor, row.value, 5), row.coded) for row in table.itertuples()]
+    facts = {"Kind": table["nature"][0], "Among the runs": "yes" if point.inside else "no"}
+    if uneven_inputs(analysis.equation):
+        facts["Kind"] = "not to be trusted: the levels are too uneven"
+    elif point.inside:
+        facts["Predicted response"] = results.rounded(analysis.response.name, point.value, 4)
+    for k, (value, margin) in enumerate(zip(point.eigenvalues, point.margins, strict=True)):
+        sizes = in_one_notation([*filter(None, [number(value, 4), number(margin, 2)])])
+        facts[f"Eigenvalue {k + 1}"] = " ± ".join(sizes)
+    rows += [(what, text, np.nan) for what, text in facts.items()]
+    return pd.DataFrame(rows, columns=["factor", "value", "coded"])
+
+
+def _uneven_sentences(results: Results, analysis: Analysis) -> Iterator[str]:
+    if axes := [analysis.equation.axes[k] for k in uneven_inputs(analysis.equation)]:
+        levels = (series(in_one_notation([*map(axis.text, axis.levels)]), 7) for axis in axes)
+        names = [f"{results.label(axis.name)} ({own})" for axis, own in zip(axes, levels, strict=True)]
+        yield (
+            f"No surface of the equation is drawn along {series(names)}. A parabola through such uneven "
+            f"levels can overshoot: between them, its standard error is over {MOST_SWING} times as large as "
+            "at them. Use the equation only at those levels. Between them, go by the recommended model's "
+            "contours and effects, under “What matters”."
+        )
 
 
 def _overshoots(results: Results, axes: Sequence[FactorAxis], x: np.ndarray) -> dict[str, np.ndarray | None]:
@@ -139,11 +178,12 @@ def _add_contours(results: Results, exhibits: Exhibits, analysis: Analysis) -> N
     if not (pairs := map_pairs(analysis)):
         return
     optima = input_matrix(results.optimum, inputs) if results.study.optimise else np.empty((0, len(inputs)))
-    flat = point.x[None] if point and point.inside else optima[:0]
+    is_even = not uneven_inputs(fit)
+    flat = point.x[None] if point and point.inside and is_even else optima[:0]
     held, where = np.full(len(fit.axes), np.nan), "their middle"
-    if len(optima) == 1 or len(flat):
+    if is_even and (len(optima) == 1 or len(flat)):
         held, where = (optima[0], "the optimum") if len(optima) == 1 else (flat[0], "the stationary point")
-    middle = [axis.actual(0) if axis.numeric and len(axis.levels) > 1 else np.nan for axis in fit.axes]
+    middle = [*map(middle_of, fit.axes)]
     held, response = np.where(np.isnan(held), middle, held), analysis.response
     maps, limits = [], {}
     for pair in pairs:
@@ -251,20 +291,16 @@ def add_equations(results: Results, exhibits: Exhibits, designs: Sequence[Analys
     )
     exhibits.table("regression_fit", table, caption, HEADINGS | names)
     if len(table := joined(analyses, _stationary_table)):
-        names = {
-            "value": "Value",
-            "coded": "Coded value",
-            "predicted": "Predicted response",
-            "nature": "Kind",
-        }
-        names |= {"inside": "Among the runs", "eigenvalue": "Eigenvalues, in order"}
-        names |= {"eigenvalue_margin": f"± ({CONFIDENCE:.0%})"}
+        names = {"factor": "Quantity", "value": "Value", "coded": "Coded value"}
         caption = (
             "The stationary point, at which the equation is flat. Outside the region of the runs it has no "
             "prediction. The eigenvalues are the curvatures along the surface's own axes, and belong to no "
-            "one factor: all negative at a maximum, all positive at a minimum, and mixed at a saddle."
+            "one factor: all negative at a maximum, all positive at a minimum, and mixed at a saddle. "
+            f"Each has its {CONFIDENCE:.0%} confidence interval, if the runs leave an error to judge by."
         )
-        exhibits.table("stationary_point", table, caption, HEADINGS | names, digits={"value": 5})
+        read = joined(analyses, partial(_stationary_rows, results))
+        exhibits.table("stationary_point", table, caption, HEADINGS | names, for_readers=read)
+    exhibits.paragraphs(results.said_of(analyses, partial(_uneven_sentences, results)))
     for analysis in analyses:
         if not analysis.lacks_centre:
             _add_contours(results, exhibits, analysis)

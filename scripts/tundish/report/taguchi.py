@@ -1,12 +1,11 @@
 """The report's Taguchi tables: the runs, response tables, the ANOVA of S/N, and the best levels."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
-from tundish.common.wording import percent, series
+from tundish.common.wording import in_one_notation, percent, series
 from tundish.data.dataset import as_frame
 from tundish.doe.classical.analysis import Analysis, joined
 from tundish.doe.classical.fit import CONFIDENCE, PURE_ERROR, STRATA, WITHIN_RUNS, accounted_for, anova_table
@@ -42,9 +41,19 @@ def overlap_sentences(
             )
 
 
-def _labelled_aliases(results: Results, cell: str) -> str:
-    parts = re.split(r"(, | \(partly\))", cell)
-    return "".join(part if k % 2 else labelled(part, results.variables) for k, part in enumerate(parts))
+def _with_full_aliases(results: Results, table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """For readers, with a sentence for the partial ones, of which an array has dozens."""
+    if "aliases" not in table:
+        return table, ""
+    aliases = {analysis.response.name: analysis.aliases for analysis in results.analyses}
+    own = [aliases[row.response].get(row.source) if row.aliases else None for row in table.itertuples()]
+    full = [[labelled(name, results.variables) for name in each.wholly] if each else [] for each in own]
+    cells = [series(names, 4) if names else "" for names in full]
+    partial = (
+        " Some terms are partly aliased with interactions that are not in the model, so part of their "
+        "effects may be due to those. The CSV file names the closest."
+    ) * any(each.partly for each in own if each)
+    return table.assign(aliases=cells) if any(cells) else table.drop(columns="aliases"), partial
 
 
 def anova_exhibit(results: Results, exhibits: Exhibits, name: str, table: pd.DataFrame, caption: str) -> None:
@@ -67,18 +76,16 @@ def anova_exhibit(results: Results, exhibits: Exhibits, name: str, table: pd.Dat
     idle = [column for column in ("pooled", "aliases") if column in table and not table[column].any()]
     kept = [column for column in _ANOVA if column in table and column not in idle]
     table = table.assign(pooled=np.where(table["pooled"], "yes", ""))[["response", *kept]]
-    aliases = {
-        cell: _labelled_aliases(results, cell) for cell in table.get("aliases", ()) if isinstance(cell, str)
-    }
+    read, partial = _with_full_aliases(results, table)
     exhibits.table(
         name,
         table,
-        caption,
+        caption + partial,
         HEADINGS | _ANOVA,
         ["contribution"],
         _DIGITS,
         p_values=["p"],
-        wording={"aliases": aliases},
+        for_readers=read,
     )
 
 
@@ -86,7 +93,7 @@ def best_sentences(results: Results, analysis: Analysis) -> Iterator[str]:
     if analysis.best is None or not analysis.means or not analysis.experiment.pattern:
         return
     name, mean = analysis.response.name, analysis.means.predicted(analysis.best)
-    interval = f"{results.printed(name, mean['low'], 4)} to {results.amount(name, mean['high'], 4)}"
+    interval = f"{results.rounded(name, mean['low'], 4)} to {results.amount(name, mean['high'], 4)}"
     confirming = f" A confirmation run should give {interval} ({CONFIDENCE:.0%} prediction interval)."
     if analysis.is_unlike_the_runs([mean["low"], mean["high"]]) and not analysis.is_unlike_the_runs(
         mean["predicted"]
@@ -122,13 +129,23 @@ def _level_text(level: float | str) -> str:
     return level if isinstance(level, str) else f"{level:.10g}"
 
 
+def _level_texts(table: pd.DataFrame) -> pd.Series:
+    """For readers, with one notation for each factor."""
+
+    def texts(levels: pd.Series) -> list[str]:
+        own = [*map(_level_text, levels)]
+        return own if isinstance(levels.iloc[0], str) else in_one_notation(own)
+
+    return table["level"].astype(object).groupby(table["factor"].to_numpy()).transform(texts)
+
+
 def _by_level_value(analysis: Analysis, column: str) -> pd.DataFrame:
     """The response table for readers. A factor's delta and rank stand in its first row."""
     levels, deltas = analysis.levels, ranked_deltas(analysis.levels, column)
     table = levels[["factor", "level", column]].merge(deltas, "left", "factor")
     later = table["factor"].duplicated()
     return table.assign(
-        level=table["level"].map(_level_text),
+        level=_level_texts(table),
         **{name: table[name].astype(float).mask(later) for name in ("delta", "rank")},
     ).assign(factor=table["factor"].mask(later, ""))
 
@@ -189,6 +206,7 @@ def _interval(of: str, prefix: str = "") -> dict[str, str]:
 def add_taguchi(results: Results, exhibits: Exhibits) -> None:
     analyses = results.analyses
     levels = joined(analyses, lambda analysis: analysis.shown_levels).dropna(axis=1, how="all")
+    for_readers = _level_texts(levels.reset_index(drop=True)).to_numpy()
     levels["level"] = [*map(_level_text, levels["level"])]
     names = HEADINGS | _FIGURES | {"level": "Level", "n": "Rows", "over": "S/N taken over"}
     names |= _interval("Mean", "mean_")
@@ -198,7 +216,7 @@ def add_taguchi(results: Results, exhibits: Exhibits) -> None:
         caption = f"{series(figures).capitalize()} by level."
         caption += " The means and their confidence limits are in the response's unit." * ("mean" in levels)
         order = [column for column in shown if column not in ("sn", "n", "over")]
-        read = shown[[*order, *shown.columns.difference(order, sort=False)]]
+        read = shown[[*order, *shown.columns.difference(order, sort=False)]].assign(level=for_readers)
         exhibits.table("level_means", shown, caption, names, digits=_DIGITS, for_readers=read)
     if "sn" in levels:
         names = HEADINGS | {"goal": "Better is", "delta": "Delta (dB)", "rank": "Rank"}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from tundish.common.wording import counted, number, series
+from tundish.common.wording import counted, in_full, series
 
 VERDICTS = ("reproduced", "within seed spread", "differs", "not checkable")
 REPRODUCED, WITHIN_SPREAD, DIFFERS, NOT_CHECKABLE = VERDICTS
@@ -67,7 +67,7 @@ def half_unit(printed: str) -> float:
 
 def _beside(value: float, printed: str) -> str:
     """With one significant figure more than the printed number, so that a near miss shows."""
-    return number(value, max(3, len(Decimal(printed).as_tuple().digits) + 1))
+    return in_full(value, max(3, len(Decimal(printed).as_tuple().digits) + 1))
 
 
 def _spread(seeds: Sequence[float], printed: str) -> str:

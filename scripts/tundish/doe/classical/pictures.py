@@ -10,11 +10,33 @@ from scipy.special import ndtri
 from tundish.common.rounding import largest_first
 from tundish.data.dataset import Variable
 from tundish.doe.classical.analysis import Analysis
+from tundish.doe.classical.experiment import FactorAxis
 from tundish.doe.classical.fit import LeastSquares
 from tundish.doe.classical.levels import GRID, pair_means
 from tundish.plots.classical import MainEffect
 
 MOST_PAIRS, MOST_MAPS = 6, 3
+MOST_SWING = 2  # see `swing`. It is 1 for even levels, 1.4 for 1, 2 and 5, and 3.4 for 0.5, 5 and 45
+
+
+def swing(axis: FactorAxis) -> float:
+    """A parabola's largest standard error between the levels, over its largest at them."""
+    at, between = (np.vander(axis.coded(values), 3) for values in (axis.levels, axis.grid(GRID)))
+    weights = np.linalg.pinv(at)
+    return float(np.linalg.norm(between @ weights, axis=1).max() / np.linalg.norm(at @ weights, axis=1).max())
+
+
+def uneven_inputs(fit: LeastSquares) -> list[int]:
+    """Those along which the equation bends, through levels too uneven to hold it in between."""
+    bent = {k for term in fit.terms for k, basis in term.parts if basis in ("square", "quadratic", "cubic")}
+    return [k for k in sorted(bent) if swing(fit.axes[k]) > MOST_SWING]
+
+
+def middle_of(axis: FactorAxis) -> float:
+    """Its middle level. Two levels have none, but the line between them holds."""
+    if not axis.numeric or len(axis.levels) < 2:
+        return np.nan
+    return axis.actual(0) if len(axis.levels) == 2 else float(axis.levels[(len(axis.levels) - 1) // 2])
 
 
 def effects_of(analysis: Analysis, column: str) -> Iterator[MainEffect]:
@@ -23,7 +45,7 @@ def effects_of(analysis: Analysis, column: str) -> Iterator[MainEffect]:
         axis = fit.axes[k]
         rows = analysis.levels[analysis.levels["factor"] == axis.name]
         places = [level if axis.numeric else axis.variable.levels.index(level) for level in rows["level"]]
-        curve = analysis.curves.get(k) if column == "mean" else None
+        curve = analysis.curves.get(k) if column == "mean" and k not in uneven_inputs(fit) else None
         margins = (rows["mean_high"] - rows["mean"]).to_numpy() if column == "mean" else None
         values = rows[column].to_numpy()
         yield MainEffect(axis.variable, np.array(places, float), values, curve, axis.scale, margins)
@@ -44,9 +66,9 @@ def normal_scores(count: int) -> np.ndarray:
 
 
 def map_pairs(analysis: Analysis) -> Sequence[tuple[int, int]]:
-    """Of the numbers that matter most."""
+    """Of the numbers that matter most, and along which the equation holds."""
     fit = analysis.equation
-    numbers = [k for k in analysis.experiment.factors if fit.axes[k].numeric]
+    numbers = [k for k in analysis.experiment.factors if fit.axes[k].numeric and k not in uneven_inputs(fit)]
     weight = {k: sum(fit.squares(term) for term in fit.terms if k in term.inputs) for k in numbers}
     return list(combinations(sorted(largest_first(numbers, weight.__getitem__)[:MOST_MAPS]), 2))
 

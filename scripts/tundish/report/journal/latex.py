@@ -1,12 +1,11 @@
 """A table as LaTeX floats, which fit a page of one column or of two."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Iterator
 
 from tundish.report.formats import Shown
-from tundish.report.journal.layout import GAP, SIZE, TableLine, TablePart, lines_in, parts_of, pieces
+from tundish.report.journal.latex_text import latex_text
+from tundish.report.journal.layout import GAP, SIZE, TableLine, TablePart, lines_in, parts_of
 
 # In points. The first three are those of the class `article`, than which journals' are hardly ever smaller.
 COLUMN, PAGE, HEIGHT = 229, 345, 540
@@ -16,58 +15,6 @@ AROUND = 45  # the rules, and the space at the caption
 # LaTeX stops with an error if too many floats wait, or follow one another with no page between.
 _MAKE_ROOM = r"\ifnum\deadcycles>70 \clearpage\fi"
 _MAKE_ROOM += r"\expandafter\ifx\csname @freelist\endcsname\empty\clearpage\fi"
-
-_LATEX = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},  # after \\ these would be read as its options
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "−": "$-$",
-    "≤": r"$\leq$",
-    "≥": r"$\geq$",
-    "≈": r"$\approx$",
-    "√": r"$\surd$",
-    "→": r"$\rightarrow$",
-    "∞": r"$\infty$",
-    "≠": r"$\neq$",
-    "±": r"$\pm$",
-    "×": r"$\times$",
-    "·": r"$\cdot$",
-    "⋅": r"$\cdot$",
-    "°": r"$^\circ$",
-    "℃": r"$^\circ$C",
-    "′": "$'$",
-    "″": "$''$",
-    "\N{MICRO SIGN}": r"$\mu$",
-    "\N{OHM SIGN}": r"$\Omega$",
-    "\N{INCREMENT}": r"$\Delta$",
-    "\N{GREEK SMALL LETTER OMICRON}": "o",
-    "⁺": "$^{+}$",
-    "⁻": "$^{-}$",
-    "ς": r"$\varsigma$",
-    **{raised: f"$^{digit}$" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
-    **{lowered: f"$_{digit}$" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")},
-    **{
-        letter: "$\\" + unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda") + "$"
-        for letter in "αβγδεζηθικλμνξπρστυφχψω"
-    },
-    **{
-        letter: "$\\" + unicodedata.name(letter).split()[-1].title().replace("Lamda", "Lambda") + "$"
-        for letter in "ΓΔΘΛΞΠΣΦΨΩ"
-    },
-}
-
-
-def latex_text(text: str) -> str:
-    def word(letters: str) -> str:
-        escaped = ("".join(_LATEX.get(letter, letter) for letter in piece) for piece in pieces(letters))
-        return r"\allowbreak{}".join(escaped)
-
-    return " ".join(map(word, unicodedata.normalize("NFC", re.sub(r"[\0-\x1f\x7f]", " ", text)).split()))
 
 
 def _row(line: TableLine, part: TablePart) -> str:

@@ -17,6 +17,7 @@ LONGEST_WORD = 18  # letters. A longer one may be broken
 PROSE = 120  # letters. A column with a longer cell is set under its rows
 MOST_LINES = 4  # that a heading or a cell should take
 NARROWEST_TEXT, WIDEST_NEED = 55, 110  # of a column of words that wrap
+MARKS = "\u0300-\u036f\u20d0-\u20ff"  # those that combine with the letter before them
 
 # In ems of Computer Modern, rounded up. Times is narrower throughout.
 _EMS = {
@@ -37,6 +38,7 @@ _ALLOWANCE = 1.12  # its small sizes are 6% wider, and so are some journals' fon
 
 @lru_cache(4096)
 def width_of(text: str) -> float:
+    text = re.sub(f"[{MARKS}]", "", text)
     ems = (
         _EMS.get(letter) or (1 if unicodedata.east_asian_width(letter) in "WF" else 0.79) for letter in text
     )
@@ -47,7 +49,8 @@ def pieces(word: str) -> list[str]:
     """Between which a line may break. A number is never broken."""
     if len(word) <= LONGEST_WORD:
         return [word]
-    return re.findall(r"[−<>]?\d[\d.]{0,24}(?:e[-+]?\d+|×10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?[_/]?|[^\d_/]{1,10}[_/]?|.", word)
+    number = r"[−<>]?\d[\d.]{0,24}(?:e[-+]?\d+|×10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?[_/]?"
+    return re.findall(rf"(?:{number}|[^\d_/]{{1,10}}[_/]?|.)[{MARKS}]*", word)
 
 
 def lines_in(text: str, width: float) -> int:

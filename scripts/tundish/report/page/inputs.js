@@ -1,12 +1,19 @@
 // The panel's inputs: their ranges, steps and ties. Stations along curves count among them.
 const alongs = alongsOf(model), inputs = [...model.inputs, ...alongs], shown = [...model.responses, ...model.curves];
+const raised = (_, power) => [...power].map((sign) => "⁻⁻⁰¹²³⁴⁵⁶⁷⁸⁹"["-−0123456789".indexOf(sign)] ?? "").join("");
+for (const variable of [...inputs, ...shown.map((each) => each.variable)]) variable.unit = variable.unit.replace(/\^(\([-−+]?\d+\)|\{[-−+]?\d+\}|[-−+]?\d+(?!\d|[.,/]\d))/g, raised);
 const endsOf = (along, end) => model.curves.filter((curve) => curve.along.name === along.name).map(({ ends }) => ends[end]);
 const lows = [...model.domain.low, ...alongs.map((along) => Math.min(...endsOf(along, 0)))];
 const highs = [...model.domain.high, ...alongs.map((along) => Math.max(...endsOf(along, 1)))];
 const labelOf = (variable) => variable.label || variable.name;
 const measureOf = ({ outcome, unit }) => (outcome.length ? `chance of ${outcome[1]}` : unit);
 const titleOf = (variable) => labelOf(variable) + (measureOf(variable) ? ` (${measureOf(variable)})` : "");
-const short = (value, digits = 4) => String(Number(value.toPrecision(digits)));
+// From a million on, the zeros that fill a rounded number up would pass for digits.
+const short = (value, digits = 4) => {
+  const kept = Number(value.toPrecision(digits)), size = Math.abs(kept);
+  const isWhole = Number.isInteger(value) && size < 1e9 && kept === value;
+  return size >= Math.max(1e6, 10 ** digits) && !isWhole ? kept.toExponential().replace("+", "") : String(kept);
+};
 const percentOf = (share, digits = 6) => `${short(100 * share, digits)}%`;
 const inputsOf = (setting) => setting.slice(0, model.inputs.length);
 const written = (value, k) => (isNumber[k] ? String(value) : inputs[k].levels[value]);
