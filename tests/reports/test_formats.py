@@ -17,7 +17,7 @@ from tundish.report.journal.latex import latex
         (12345.6, "12346"),
         (99.96, "100"),
         (-0.0, "0"),
-        (1.5e-7, "1.50e-07"),
+        (1.5e-7, "1.5e-07"),
         (np.nan, ""),
     ],
 )
@@ -63,7 +63,7 @@ def column_of(values, name="x", **how):
         ([18.0001], ["18.00"]),
         ([10 - 1e-12, 10.123456], ["10.00", "10.12"]),
         ([512345.6, 412345.6, 0.0123], ["512346", "412346", "0.012"]),
-        ([-1.23456e-7, 1e-5, 2.5e11], ["−1.235×10⁻⁷", "1×10⁻⁵", "2.5×10¹¹"]),
+        ([-1.23456e-7, 1e-5, 2.5e11], ["−1.235×10⁻⁷", "1.000×10⁻⁵", "2.500×10¹¹"]),
         (
             ["-5 to -3", "AISI-304", "2024-01-05", "1e3", "- 5"],
             ["−5 to −3", "AISI-304", "2024-01-05", "1e3", "- 5"],
@@ -98,7 +98,7 @@ def test_a_number_among_runs_far_from_zero_tells_them_apart_and_no_other_grows()
     spans = [(2e6, 2e6 + 0.5), (5e9, 5e9 + 30)]
     assert column_of([2e6 + 0.12345], spans=spans) == ["2000000.123"]
     assert column_of([5e9 + 12.345], spans=spans) == ["5000000012.3"]
-    assert column_of([1e6 + 0.12345], spans=spans) == ["1000000"]
+    assert column_of([1e6 + 0.12345], spans=spans) == ["1.000×10⁶"]
 
 
 def test_markdown_reads_back_as_the_table_it_was_made_from():

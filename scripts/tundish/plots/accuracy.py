@@ -9,7 +9,17 @@ from matplotlib.ticker import LogLocator
 
 from tundish.data.dataset import Variable
 from tundish.plots.held_out import draw_diagonal, draw_points, draw_reliability, sides_of
-from tundish.plots.style import COLOURS, DENSE, GREY, MARKERS, log_axis, panels, shared_legend, wrapped
+from tundish.plots.style import (
+    COLOURS,
+    DENSE,
+    GREY,
+    MARKERS,
+    log_axis,
+    panels,
+    shared_legend,
+    short_number,
+    wrapped,
+)
 
 
 def _with_legend(figure: Figure, questions: Mapping[str, str]) -> Figure:
@@ -81,7 +91,7 @@ def model_errors(
             ax.set_xscale("log")
             if np.ptp(np.log10(rows[column])) < 2.5:
                 ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
-            ax.xaxis.set_major_formatter("{x:g}")
+            ax.xaxis.set_major_formatter(short_number)
             ax.tick_params(axis="x", which="minor", labelbottom=False)
         ax.invert_yaxis()
         ax.set(title=wrapped(response.display_name), xlabel=label)

@@ -165,5 +165,13 @@ def paddings(cells: Sequence[str]) -> list[str]:
     alike = str.maketrans("123456789¹²³⁴⁵⁶⁷⁸⁹", "0" * 9 + "⁰" * 9)
     found = [_NUMBER.fullmatch(cell) for cell in cells]
     tails = [Counter(each[2].translate(alike)) if each else None for each in found]
-    widest = Counter({sign: max((own[sign] for own in tails if own), default=0) for sign in ".0×⁻⁰"})
-    return ["" if own is None else "".join((widest - own).elements()) for own in tails]
+    # Where powers of ten are common they line up among themselves, or the column would be half as wide again.
+    powers = sum("×" in own for own in tails if own)
+    kinds = [3 * powers >= sum(map(bool, found)) and own is not None and "×" in own for own in tails]
+    widest: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
+    for kind, own in zip(kinds, tails, strict=True):
+        widest[kind] |= own or Counter()
+    return [
+        "" if own is None else "".join(sign * (widest[kind] - own)[sign] for sign in ".0×⁻⁰")
+        for kind, own in zip(kinds, tails, strict=True)
+    ]

@@ -151,12 +151,12 @@ def _keys(columns: list[_Column], groups: Sequence[str], room: float) -> list[_C
 
 
 def _side_by_side(columns: list[_Column], keys: list[_Column], room: float) -> list[list[_Column]]:
-    """A heading such as `to` or `High` continues the one before it, and stays beside it."""
+    """A heading such as `to`, `High` or `P` continues the one before it, and stays beside it."""
     runs: list[list[_Column]] = []
     for column in (column for column in columns if column not in keys):
         if (
             runs
-            and re.fullmatch("[a-z ]+|Low|High", column.heading)
+            and re.fullmatch("[a-z ]+|Low|High|F|P", column.heading)
             and _need([*keys, *runs[-1], column]) <= room
         ):
             runs[-1].append(column)
