@@ -197,7 +197,7 @@ def test_any_stationary_point_is_that_of_the_printed_equation(seed):
 def test_an_equation_of_third_order_says_why_it_has_no_stationary_point(reported):
     y = np.sum(CUBE**2, axis=1) + CUBE.prod(axis=1) + 0.1 * noise(CUBE)
     text, exhibits = reported(results_of(CUBE, {Variable("y"): y}))
-    assert "has a:b:c, so it is not of second order" in text and "stationary_point" not in exhibits
+    assert "has a × b × c, so it is not of second order" in text and "stationary_point" not in exhibits
 
 
 def test_a_point_outside_the_runs_has_no_prediction(reported, tmp_path):
@@ -274,7 +274,7 @@ HALF = np.column_stack([2 * grid(2, 2, 2) - 1, (2 * grid(2, 2, 2) - 1).prod(axis
 def test_a_large_contribution_names_its_aliases(x):
     results = results_of(x, {Variable("y"): x[:, 0] + 2 * x[:, 2] * x[:, 3] + 0.1 * noise(x)})
     text = " ".join(design.design_sentences(results))
-    assert re.search(r"to y: a:b [\d.]+% \(aliased with c:d\), a [\d.]+%,", text)
+    assert re.search(r"to y: a × b [\d.]+% \(aliased with c × d\), a [\d.]+%,", text)
 
 
 def test_a_block_names_the_interaction_that_it_hides():
@@ -282,7 +282,7 @@ def test_a_block_names_the_interaction_that_it_hides():
     x = np.column_stack([x, x[:, 0] == x[:, 1]])
     inputs = [*map(Variable, "abc"), Variable("day", levels=("1", "2"), block=True)]
     results = results_of(x, {Variable("y"): 3 * x[:, 0] * x[:, 1] + 0.1 * noise(x)}, inputs)
-    assert re.search(r"day [\d.]+% \(aliased with a:b\)", " ".join(design.design_sentences(results)))
+    assert re.search(r"day [\d.]+% \(aliased with a × b\)", " ".join(design.design_sentences(results)))
 
 
 def test_the_term_for_curvature_is_defined(reported):

@@ -66,7 +66,7 @@ def _letter(letter: str) -> str:
         return _TEXT.get(letter) or f"${_MATHS[letter]}$"
     if len(letter) == 1 and letter <= "ÿ" and letter not in "¹²³":
         return letter
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if marks and all(mark in _ACCENTS for mark in marks):
         if base.isascii() and base.isalpha() and len(marks) == 1 and (accent := _ACCENTS[marks[0]][0]):
             return rf"\{accent}{{{base}}}"

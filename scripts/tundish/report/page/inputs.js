@@ -1,7 +1,8 @@
 // The panel's inputs: their ranges, steps and ties. Stations along curves count among them.
 const alongs = alongsOf(model), inputs = [...model.inputs, ...alongs], shown = [...model.responses, ...model.curves];
 const raised = (_, power) => [...power].map((sign) => "⁻⁻⁰¹²³⁴⁵⁶⁷⁸⁹"["-−0123456789".indexOf(sign)] ?? "").join("");
-for (const variable of [...inputs, ...shown.map((each) => each.variable)]) variable.unit = variable.unit.replace(/\^(\([-−+]?\d+\)|\{[-−+]?\d+\}|[-−+]?\d+(?!\d|[.,/]\d))/g, raised);
+const unitOf = ({ unit }) => unit.replace(/\^(\([-−+]?\d+\)|\{[-−+]?\d+\}|[-−+]?\d+(?!\d|[.,/]\d))/g, raised);
+for (const variable of [...inputs, ...shown.map((each) => each.variable)]) variable.unit = unitOf(variable);
 const endsOf = (along, end) => model.curves.filter((curve) => curve.along.name === along.name).map(({ ends }) => ends[end]);
 const lows = [...model.domain.low, ...alongs.map((along) => Math.min(...endsOf(along, 0)))];
 const highs = [...model.domain.high, ...alongs.map((along) => Math.max(...endsOf(along, 1)))];
@@ -14,6 +15,7 @@ const short = (value, digits = 4) => {
   const isWhole = Number.isInteger(value) && size < 1e9 && kept === value;
   return size >= Math.max(1e6, 10 ** digits) && !isWhole ? kept.toExponential().replace("+", "") : String(kept);
 };
+const asTyped = (value) => (Math.abs(value) < 1e9 ? String(value) : value.toExponential().replace("+", ""));
 const percentOf = (share, digits = 6) => `${short(100 * share, digits)}%`;
 const inputsOf = (setting) => setting.slice(0, model.inputs.length);
 const written = (value, k) => (isNumber[k] ? String(value) : inputs[k].levels[value]);

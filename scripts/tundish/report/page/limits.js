@@ -1,6 +1,7 @@
 // Whether a setting keeps the limits. Their arithmetic comes as steps, which tundish.report.traced lists.
 const stipulated = JSON.parse(byId("panel-data").textContent);
 const aims = stipulated.find(({ kind }) => kind === "limits") ?? { steps: [], quantities: [], crossings: [] };
+for (const { variable } of aims.quantities) variable.unit = unitOf(variable);
 const limited = aims.quantities.filter(({ limit }) => limit);
 const neededResponses = [...new Set(aims.quantities.flatMap(({ responses }) => responses))];
 const [HOLDS, UNCERTAIN, BROKEN] = [0, 1, 2];

@@ -14,7 +14,7 @@ function sidesOf(limit) {
 
 function limitText({ variable, limit }) {
   const words = { min: "at least", max: "at most", exactly: "exactly" }, sides = sidesOf(limit);
-  const range = sides.length > 1 ? `${limit.min} to ${limit.max}` : `${words[sides[0][0]]} ${sides[0][1]}`;
+  const range = sides.length > 1 ? `${asTyped(limit.min)} to ${asTyped(limit.max)}` : `${words[sides[0][0]]} ${asTyped(sides[0][1])}`;
   return `${range} ${variable.unit}`.trim() + (limit.probability ? `, ${percentOf(limit.probability)} of the time` : "");
 }
 
