@@ -74,7 +74,8 @@ def brackets(runs, seed=0):
 
 def test_a_small_hypercube_has_no_anova_and_says_why(reported):
     text, exhibits = reported(results := brackets(16))
-    assert "16 such runs are too few: even a straight line in each factor needs 30" in text and not exhibits
+    assert "5 settings for each coefficient" in text and not exhibits
+    assert "A straight line in each factor then takes 30, and there are 16." in text
     assert all(table.empty for table in tables_of(results.analyses).values())
 
 

@@ -43,7 +43,11 @@ def test_the_scaled_error_and_that_between_levels_are_told_apart():
 
 
 @pytest.mark.parametrize(
-    ("measured", "said"), [(5.54, "(2%; 5.5 as measured on held-out runs)"), (3.57, "(2%)")]
+    ("measured", "said"),
+    [
+        (5.54, "(mean relative error 2%; 5.5 as measured on held-out runs)"),
+        (3.57, "(mean relative error 2%)"),
+    ],
 )
 def test_the_first_screen_has_the_measured_error_beside_a_scaled_one(measured, said):
     (sentence,) = overview._errors(results_of(scores={"rmse": 3.57, "held_out_rmse": measured}))

@@ -1,5 +1,6 @@
 """Reading a config file, with the checks that cannot be made once it is a dictionary."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,19 @@ class _Loader(yaml.SafeLoader):
         return node
 
 
+def _quoting_hint(error: yaml.YAMLError) -> str:
+    """If the line at fault has a character that a column's name may have, but that YAML acts on."""
+    marks = (getattr(error, name, None) for name in ("problem_mark", "context_mark"))
+    lines = [mark.buffer.split("\n")[mark.line] for mark in marks if mark and mark.buffer]
+    unquoted = re.sub(r""""[^"]*"|'[^']*'""", "", "\n".join(lines))
+    if not re.search(r"[?%@`*&!|>]|\w ?\[|[{\[].*#", unquoted):
+        return ""
+    return (
+        "\nPut a name in quotes if it has a character such as ? % # [ or a comma, as in "
+        '`{"Flash?": {max: 0.1}}`. Do the same with an expression that starts with a backtick.'
+    )
+
+
 def read_config(path: PathLike) -> dict[str, Any]:
     try:
         config = yaml.load(Path(path).read_text(encoding="utf-8"), _Loader)
@@ -28,7 +42,8 @@ def read_config(path: PathLike) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise TundishError(f"{path} is not UTF-8 text. Save it again with that encoding.") from None
     except yaml.YAMLError as error:
-        raise TundishError(f"{path} is not valid YAML: {error}".replace('"<unicode string>", ', "")) from None
+        cause = str(error).replace('"<unicode string>", ', "")
+        raise TundishError(f"{path} is not valid YAML: {cause}{_quoting_hint(error)}") from None
     except TundishError as error:
         raise TundishError(f"{path}, {error}") from None
     if not isinstance(config, dict):

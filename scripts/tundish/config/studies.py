@@ -74,8 +74,8 @@ def _completed(name: str, settings: StudySettings, seed: int) -> Study:
     study = Study.model_construct(None, **(dict(settings) | derived), experiments={})
     first, *further = _tables(settings, name, path) or [""]
     study = study.replacing(table=first or None, further_tables=further)
-    if study.searches and "missing" not in settings.model_fields_set:  # it learns from the runs that fail
-        study = study.replacing(missing="drop")
+    # A search learns from the runs that fail.
+    study = study.replacing(missing=settings.missing or ("drop" if study.searches else "stop"))
     study = with_fidelity(study, path)
     if study.factors:
         if study.inputs and set(study.inputs) != set(study.factors):
@@ -88,7 +88,7 @@ def _completed(name: str, settings: StudySettings, seed: int) -> Study:
             study = study.replacing(design=usual_design(factors_of(study), design))
     study = _with_worksheet(with_level(study), path)
     study = with_solver(with_curves(with_fields(study, path), path), path)
-    study = _with_typed_results(study, "missing" in settings.model_fields_set and settings.missing == "stop")
+    study = _with_typed_results(study, settings.missing == "stop")
     raise_all(
         ConfigError(path, f"`{key}` is missing: list the study's {key} by name.")
         for key, listed in (("inputs", study.inputs), ("responses", study.outputs))

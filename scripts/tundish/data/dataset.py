@@ -198,6 +198,8 @@ class Dataset:
     # By input, the levels that no result has. In those two, they are numbered on from the input's own.
     untried: dict[str, list[str]] = field(default_factory=dict)
     cheaper: Dataset | None = None  # with `fidelity` these runs are the best level's, and this the next one's
+    # By run, its row in the user's table, if that does not name its runs.
+    table_rows: dict[str, int] = field(default_factory=dict)
 
     @cached_property
     def responses(self) -> list[Variable]:
@@ -332,6 +334,7 @@ class Dataset:
             "failed": self.failed.tolist(),
             "waiting": self.waiting.tolist(),
             "untried": self.untried,
+            "table_rows": self.table_rows,
             "sides": {s.variable.name: s.sides.tolist() for s in self.scalars if s.sides is not None},
         }
         points, counts = packed([trace for curve in self.curves for trace in curve.traces])
@@ -368,5 +371,5 @@ class Dataset:
             )
         failed, waiting = (np.array(described.get(key, [])) for key in ("failed", "waiting"))
         runs, marks, notes = (described[key] for key in ("runs", "marks", "notes"))
-        untried = described.get("untried", {})
-        return cls(runs, inputs, x, outputs + fields, marks, notes, failed, waiting, untried, cheaper)
+        untried, rows = described.get("untried", {}), described.get("table_rows", {})
+        return cls(runs, inputs, x, outputs + fields, marks, notes, failed, waiting, untried, cheaper, rows)

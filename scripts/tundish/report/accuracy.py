@@ -16,6 +16,7 @@ from tundish.report.catalogues import catalogue_sentences
 from tundish.report.curves import add_held_out_curves
 from tundish.report.exhibits import Exhibits
 from tundish.report.fields import add_held_out_fields
+from tundish.report.model_names import in_words
 from tundish.report.results import HEADINGS, RELATIVE, Results
 from tundish.report.structure import caveat_sentences, found_sentences, level_sentences
 from tundish.report.wrongness import stated
@@ -208,7 +209,13 @@ def add_errors(results: Results, exhibits: Exhibits) -> None:
         example := re.fullmatch(r"(.+)_(\d+)", "".join(worst["run"][:1].astype(str)))
     ):
         caption += f" Under Run, {example[0]} is reading {example[2]} of run {example[1]}."
-    exhibits.table("worst_rows", worst, caption, HEADINGS | names)
+    read = worst.copy()
+    if places := results.planned.table_rows:
+        read.insert(
+            list(read).index("run") + 1, "row", [str(places.get(str(run), "")) for run in read["run"]]
+        )
+        caption += " Run counts the rows of data from 1. Row is where to find it in your table."
+    exhibits.table("worst_rows", worst, caption, HEADINGS | names | {"row": "Row"}, for_readers=read)
 
 
 def _seed_sentences(results: Results) -> Iterator[str]:
@@ -253,10 +260,7 @@ def add_models(results: Results, exhibits: Exhibits) -> None:
         for term in kind_of(model).describe(model, len(results.data.inputs))
     ]
     table = pd.DataFrame(terms, columns=["response", "term", "weight"])
-    caption = (
-        "The recommended model, as fitted to all rows, is the weighted sum of these models. “Log” and “root” "
-        "mean that a model works on the logarithm or the square root."
-    )
-    exhibits.table(
-        "blend", table, caption, HEADINGS | {"term": "Model", "weight": "Weight"}, digits={"weight": 2}
-    )
+    caption = "The recommended model, as fitted to all rows, is the weighted sum of these models."
+    headings = HEADINGS | {"term": "Model", "weight": "Weight"}
+    words = {term: in_words(term) for term in table["term"]}
+    exhibits.table("blend", table, caption, headings, digits={"weight": 2}, wording={"term": words})

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from tundish.common.wording import percent, series
-from tundish.optimise.aims import Values, limits_of, overshoots
+from tundish.model.frames import input_matrix
+from tundish.optimise.aims import Aims, Bands, Values, limits_of, overshoots
 from tundish.optimise.verdicts import CONFIRMED, UNCHECKED
 from tundish.report.exhibits import Exhibits
 from tundish.report.results import Results
@@ -63,10 +64,17 @@ def _ends(results: Results) -> list[Values]:
     return [results.quantities(results.optimum, end) for end in ("_low", "_high")]
 
 
-def _doubt(results: Results, name: str) -> float:
-    """Half of a quantity's interval. An optimum keeps that far from its limit."""
-    low, high = _ends(results)
-    return float(np.nan_to_num(abs(high.known(name)[0] - low.known(name)[0]) / 2))
+def _doubt(results: Results, name: str, side: str = "") -> float:
+    """How far a quantity's cautious end lies towards its limit, as the optimiser works that out."""
+    data, optimum = results.data, results.optimum[:1]
+    aims = Aims(data.inputs, data.response_names, results.wanted, data.horizons)
+    ends = ([name + end for name in data.response_names] for end in ("_pred", "_low", "_high"))
+    bands = Bands(*(optimum[columns].to_numpy(float) for columns in ends))
+    worse = aims.outlook(input_matrix(optimum, data.inputs), bands).worse[0, aims.limit_columns]
+    limits = zip(limits_of(results.wanted), worse, strict=True)
+    return max(
+        share * (abs(limit) or 1) for (own, at, limit), share in limits if own == name and side in (at, "")
+    )
 
 
 def margins(results: Results) -> list[Margin]:
@@ -76,7 +84,7 @@ def margins(results: Results) -> list[Margin]:
         span = values.span(name)
         left = limit - span.high[0] if side == "max" else span.low[0] - limit
         typical = abs(limit) or np.nanmedian(np.abs(runs[name])) / 4
-        doubt = _doubt(results, name) if _is_estimate(results) else 0.0
+        doubt = _doubt(results, name, side) if _is_estimate(results) else 0.0
         found.append(Margin(name, side, limit, left, left - doubt <= BINDING * typical, span.is_open[0]))
     if results.study.scatter:
         risks = results.table("reliability.csv", ["limit"]).query("high >= allowed / 2")

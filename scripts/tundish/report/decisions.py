@@ -66,8 +66,9 @@ def optimum_sentences(results: Results) -> list[str]:
             search_sentence(results),
         ]
     if len(optimum) > 1:
-        tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-        return [f"There are {len(optimum)} proposed settings in optimum.csv: {tally}."]
+        tally = series([f"{n} {'is' if n == 1 else 'are'} {verdict}" for verdict, n in counts.items()])
+        checks = "No run has confirmed them" if set(counts.index) == {UNCHECKED} else f"Of these, {tally}"
+        return [f"There are {len(optimum)} proposed settings in optimum.csv. {checks}."]
     if optimum.empty or REFUTED in counts:
         return []
     values, inputs = answer.values_of_optimum(results), results.data.input_names

@@ -12,6 +12,7 @@ from tundish.common.rounding import tied
 from tundish.common.wording import counted, listed, percent, series
 from tundish.doe.classical.analysis import Analysis, joined
 from tundish.doe.classical.fit import CONFIDENCE, LACK_OF_FIT, SIGNIFICANT
+from tundish.doe.classical.model import RUNS_A_COEFFICIENT
 from tundish.doe.classical.pictures import effects_of, interactions_of, normal_scores
 from tundish.plots import classical
 from tundish.report.exhibits import Exhibits
@@ -73,8 +74,10 @@ def _too_few(analysis: Analysis) -> Iterator[str]:
     if analysis.runs_lacking:
         count = len(analysis.experiment.settings)
         yield (
-            f"There is no ANOVA. The runs are scattered, with no levels in common, and {count} such runs are "
-            f"too few: even a straight line in each factor needs {count + analysis.runs_lacking}. "
+            f"There is no ANOVA. The runs are scattered, with no levels in common. For such runs, Tundish "
+            f"asks for {RUNS_A_COEFFICIENT} settings for each coefficient of the ANOVA's equation. A "
+            f"straight line in each factor then takes {count + analysis.runs_lacking}, "
+            f"and there are {count}. "
             "“What matters” has the effects by the recommended model."
         )
 

@@ -12,7 +12,7 @@ from tundish.report.curves import add_curve_drivers
 from tundish.report.exhibits import Exhibits
 from tundish.report.fields import add_field_drivers
 from tundish.report.results import HEADINGS, Results
-from tundish.report.shares import why_shares_differ
+from tundish.report.shares import block_label, ranked_shares, why_shares_differ
 from tundish.report.surfaces import add_model_surfaces
 from tundish.report.wrongness import stated
 
@@ -24,11 +24,6 @@ MEASURES = {
     "garson": "Garson",
     "connection": "Connection weights",
 }
-
-
-def _named(results: Results, inputs: str) -> str:
-    """One input, or several that count as one."""
-    return " + ".join(map(results.label, [inputs] if inputs in results.variables else inputs.split(" + ")))
 
 
 def _share(fraction: float) -> str:
@@ -63,12 +58,12 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
         return
     by_total = sensitivity.sort_values("total", ascending=False, kind="stable", key=tied)
     by_input = pd.concat(by_total[by_total["response"] == response.name] for response in responses)
-    blocks = by_input["together"].astype(object).fillna(by_input["input"])
-    ranked = by_input.assign(input=blocks).drop_duplicates(["response", "input"])
+    blocks = ranked_shares(sensitivity)
+    ranked = pd.concat(blocks[blocks["response"] == response.name] for response in responses)
     leading = ranked.groupby("response").head(MOST_INPUTS)
     for response in responses:
         top = leading[leading["response"] == response.name].head(3)
-        parts = [f"{_named(results, row.input)} ({_share(row.total)})" for row in top.itertuples()]
+        parts = [f"{block_label(results, row.input)} ({_share(row.total)})" for row in top.itertuples()]
         exhibits.text(f"{response.display_name} depends most on {series(parts)}.")
     exhibits.text(
         "Each percentage is the input's total Sobol index: the share of the response's variance that it "
@@ -76,8 +71,8 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
     )
     for names in by_input["together"].dropna().unique():
         exhibits.text(
-            f"{_named(results, names)} move together in the table, so they count as one. Any of them may be "
-            "the one that acts, so the low end of each one's share is 0."
+            f"{block_label(results, names)} move together in the table, so they count as one. Any of them "
+            "may be the one that acts, so the low end of each one's share is 0."
         )
     exhibits.paragraphs(confounding_notes(results.data))
 
@@ -87,7 +82,7 @@ def add_drivers(results: Results, exhibits: Exhibits) -> None:
     )
     if logs := [v.display_name for v in responses if v.name in results.decades]:
         caption += f" For {series(logs)} they are shares of the logarithm's variance."
-    bars = leading.assign(input=[_named(results, name) for name in leading["input"]])
+    bars = leading.assign(input=[block_label(results, name) for name in leading["input"]])
     exhibits.figure("sobol", sobol_bars(bars, responses), caption)
     headings = (
         HEADINGS | MEASURES | {name + end: end[1:].title() for name in MEASURES for end in ("_low", "_high")}

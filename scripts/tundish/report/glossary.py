@@ -39,6 +39,28 @@ TERMS = (
         "RE_MAX for the largest.",
     ),
     (
+        "Outcome",
+        r"\boutcomes?\b",
+        "a result with two values, such as pass and fail. The model predicts the chance of one of them.",
+    ),
+    (
+        "Log loss",
+        "log loss",
+        "the error of predicted chances. 0 is perfect, and always saying a half gives 0.69. A confident "
+        "prediction that proves wrong costs the most.",
+    ),
+    (
+        "Bound",
+        r"\b(a|as|are|only) (lower |upper )?bounds?\b",
+        "a result that is known only to lie beyond a value, such as <0.01 or a test that was stopped early.",
+    ),
+    (
+        "Variance",
+        "variance",
+        "how much a response varies, as the square of its standard deviation. An input with a large share of "
+        "it moves the response a lot.",
+    ),
+    (
         "R²",
         "R²",
         "the share of a response's variance that the predictions explain. 1 is perfect, and 0 is no better "
@@ -74,10 +96,15 @@ TERMS = (
         "the random variation of inputs about their set values, as the study's `scatter` states it.",
     ),
     (
+        "Operating window",
+        "operating window",
+        "a range for each input, within which all limits hold with a stated chance.",
+    ),
+    (
         "Gaussian process",
         "Gaussian process",
-        "a smooth surface through or near the runs, also known as kriging. Matérn 5/2 and squared "
-        "exponential are its kernels, and the second is the smoother.",
+        "a surface through or near the runs, also known as kriging. Its kernel sets how smooth it is: "
+        "squared exponential is the smoothest, Matérn 5/2 is less so, and exponential allows kinks.",
     ),
     ("Network ensemble", "network ensemble", "the average of several small neural networks."),
     (

@@ -18,6 +18,7 @@ from tundish.report.exhibits import Exhibits
 from tundish.report.fidelity import basis_sentences, correction_sentences
 from tundish.report.incomplete import own_row_sentences
 from tundish.report.meanings import add_responses, response_meanings
+from tundish.report.model_names import in_words
 from tundish.report.monotone import kept_sentences, method_sentences
 from tundish.report.results import Results
 from tundish.report.structure import caveat_sentences, found_sentences, region_sentences, untested_sentences
@@ -89,10 +90,10 @@ def _model_sentences(results: Results) -> Iterator[str]:
         elif is_interpolant(response.terms):
             yield (
                 f"For {name}, a tensor-product polynomial through all runs was expected to have a smaller "
-                f"error than any blend, and was kept ({response.terms[0].description})."
+                f"error than any blend, and was kept ({in_words(response.terms[0].description)})."
             )
         else:
-            parts = "; ".join(f"{weight:.2f} × {text}" for text, weight in terms)
+            parts = "; ".join(f"{weight:.2f} × {in_words(text)}" for text, weight in terms)
             yield f"The blend for {name} was: {parts}."
     if any(field.samples for field in results.data.fields):
         yield (

@@ -1,11 +1,9 @@
 """The report's first screen: what the study predicts, how wrong that is, what matters and what is best."""
 
-import re
 from collections.abc import Iterator
 
 import pandas as pd
 
-from tundish.common.rounding import tied
 from tundish.common.wording import counted, percent, series
 from tundish.plots.held_out import sides_of
 from tundish.plots.overview import overview
@@ -19,13 +17,14 @@ from tundish.report.incomplete import bound_sentences, gap_sentences
 from tundish.report.meanings import kind_in_words, meaning_of
 from tundish.report.results import Results
 from tundish.report.scatter import risks
+from tundish.report.shares import block_label, ranked_shares
 from tundish.report.taguchi import best_sentences
 from tundish.report.window import window_sentences
 from tundish.report.wrongness import stated
 from tundish.validation.skill import headline_scores
 
 MOST_RESPONSES, MOST_INPUTS, NAMED_INPUTS = 4, 5, 4
-NOTABLE = 0.1  # a share of the variance
+NOTABLE, VAGUE = 0.1, 0.5  # a share of the variance, and the width of a share's interval
 SOURCES = {"table": "in a table", "simulator": "of a simulator", "solver": "of a solver"}
 
 
@@ -51,32 +50,40 @@ def _errors(results: Results) -> Iterator[str]:
     briefs = {v: stated(results, v.name).in_brief(scores.loc[v.name]) for v in results.outputs}
     if parts := [text for v, text in briefs.items() if not v.outcome]:
         question, errors = next(iter(results.questions.values())), series(parts, MOST_RESPONSES + 1)
-        shares = len(re.findall(r"\([\d.e+-]+%[;)]", errors))
-        brackets = (
-            "",
-            " That percentage is the mean relative error.",
-            " Percentages are mean relative errors.",
-        )
-        yield (
-            f"For {question[0].lower()}{question[1:]}, expect to be off by about {errors}."
-            + brackets[min(shares, 2)]
-        )
+        yield f"For {question[0].lower()}{question[1:]}, expect to be off by about {errors}."
     yield from [text for v, text in briefs.items() if v.outcome][:MOST_RESPONSES]
+
+
+def _caveat(results: Results, ranked: pd.DataFrame, count: int) -> str:
+    """On the first `count` shares. A set's interval starts at 0 however sure its share is."""
+    is_wide = ranked["total_high"] - ranked["total_low"] > VAGUE
+    if not len(vague := ranked[:count][(is_wide & (ranked["together"].isna() | is_wide.all()))[:count]]):
+        return ""
+    low, high = (percent(round(end, 2)) for end in (vague["total_low"].min(), vague["total_high"].max()))
+    whose = "each share" if count > 1 else "the share"
+    if len(vague) < count:
+        whose = f"the share of {series([block_label(results, name) for name in vague['input']])}"
+    return f" That is uncertain: {whose} could lie anywhere from {low} to {high}."
 
 
 def _matters(results: Results, shares: pd.DataFrame) -> Iterator[str]:
     of_what = " of its variance"  # said of the first share only
-    for name in shares.columns[:MOST_RESPONSES]:
-        ranked = shares[name].dropna().sort_values(ascending=False, kind="stable", key=tied)
-        if ranked.empty or name in results.unskilled:
-            yield f"The data cannot say what drives {results.label(name)}."
+    most, names_a_set = 3 if len(results.outputs) < 3 else 2, False
+    for response in results.outputs[:MOST_RESPONSES]:
+        ranked = shares[shares["response"] == response.name]
+        if ranked.empty:
+            yield f"The data cannot say what drives {response.display_name}."
             continue
-        leading = ranked[: max(min(int((ranked >= NOTABLE).sum()), 3 if shares.shape[1] < 3 else 2), 1)]
+        leading = ranked[: max(min(int((ranked["total"] >= NOTABLE).sum()), most), 1)]
+        names_a_set |= leading["together"].notna().any()
         parts = []
-        for own, share in leading.items():
-            parts.append(f"{results.label(own)} ({percent(round(share, 2))}{of_what})")
+        for row in leading.itertuples():
+            parts.append(f"{block_label(results, row.input)} ({percent(round(row.total, 2))}{of_what})")
             of_what = ""
-        yield f"{results.label(name)} depends most on {series(parts)}."
+        caveat = _caveat(results, ranked, len(leading))
+        yield f"{response.display_name} depends most on {series(parts)}.{caveat}"
+    if names_a_set:
+        yield "Inputs joined by + move together in the table, so they count as one."
 
 
 def _best(results: Results) -> list[str]:
@@ -103,9 +110,13 @@ def _picture(results: Results, shares: pd.DataFrame, exhibits: Exhibits) -> None
     points = pd.concat([points, results.table("validation_curves.csv")]) if results.data.curves else points
     points = pd.concat([points, results.table("validation_fields.csv")]) if results.data.fields else points
     held_out = {v: points[points["response"] == v.name] for v in results.outputs[:MOST_RESPONSES]}
-    leading = shares[[v.name for v in held_out]].drop(columns=results.unskilled, errors="ignore").max(axis=1)
-    ranked = leading.dropna().sort_values(ascending=False, kind="stable", key=tied)
-    inputs = [results.variables[name] for name in ranked.index]
+    leading = shares.loc[shares["response"].isin([v.name for v in held_out]), "input"].unique()
+    inputs = {
+        name: results.variables[name].title if name in results.variables else block_label(results, name)
+        for name in leading[:MOST_INPUTS]
+    }
+    totals = shares.pivot(index="input", columns="response", values="total")
+    totals = totals.reindex(index=list(inputs), columns=[v.name for v in held_out]).rename(index=inputs)
     caption = "Predicted against actual values, for held-out runs: those that the model had not seen."
     if any(sides_of(own, v).any() for v, own in held_out.items()):
         caption += " At a ×, the actual value is only a bound."
@@ -116,12 +127,12 @@ def _picture(results: Results, shares: pd.DataFrame, exhibits: Exhibits) -> None
             " Below, each leading input's share of the variance. An interaction counts for each of its "
             "inputs, so the shares can add up to more than 100%."
         )
-    exhibits.figure("overview", overview(held_out, shares, inputs[:MOST_INPUTS], results.decades), caption)
+    exhibits.figure("overview", overview(held_out, totals, results.decades), caption)
 
 
 def add_overview(results: Results, exhibits: Exhibits) -> None:
-    shares = results.table("sensitivity.csv").pivot(index="input", columns="response", values="total")
-    shares = shares.reindex(columns=[v.name for v in results.outputs])
+    shares = ranked_shares(results.table("sensitivity.csv", ["together"])).dropna(subset="total")
+    shares = shares[~shares["response"].isin(results.unskilled)]
     for sentence in alarms(results):
         exhibits.add("alarm", text=sentence)
     answers = [

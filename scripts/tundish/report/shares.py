@@ -1,12 +1,25 @@
-"""Why one input has different shares in different sections. It is said once, and pointed to elsewhere."""
+"""The inputs' shares of the variance: their ranking, and why they differ from one section to another."""
 
 import pandas as pd
 
+from tundish.common.rounding import tied
 from tundish.report.design import add_design
 from tundish.report.exhibits import Exhibits
 from tundish.report.results import Results
 
 POINTER = "“What matters” says why an input's share differs from one section to another."
+
+
+def ranked_shares(sensitivity: pd.DataFrame) -> pd.DataFrame:
+    """Largest first. Inputs that move together share one index, so they get one row."""
+    blocks = sensitivity["together"].astype(object).fillna(sensitivity["input"])
+    table = sensitivity.assign(input=blocks).drop_duplicates(["response", "input"])
+    return table.sort_values("total", ascending=False, kind="stable", key=tied)
+
+
+def block_label(results: Results, inputs: str) -> str:
+    """Of one input, or several that count as one."""
+    return " + ".join(map(results.label, [inputs] if inputs in results.variables else inputs.split(" + ")))
 
 
 def why_shares_differ(results: Results, measures: pd.DataFrame) -> str:

@@ -22,6 +22,7 @@ from tundish.report.exhibits import Exhibits
 from tundish.report.formats import labelled
 from tundish.report.results import HEADINGS, Results
 
+_NOTABLE_INTERACTION = 0.01  # a share of the variance
 _MOST_TERMS = 40  # of an equation that is written out
 
 
@@ -216,14 +217,15 @@ def add_model_surfaces(results: Results, exhibits: Exhibits) -> None:
     if not len(grids := results.table("work/contours.csv", ["x_input", "y_input"])):
         return
     shares = "; ".join(
-        f"{results.label(p.x_input)} with {results.label(p.y_input)}, "
-        f"{percent(round(p.interaction, 3))} of {results.label(p.response)}"
+        f"for {results.label(p.response)}, {results.label(p.x_input)} and {results.label(p.y_input)} "
+        + (
+            f"(their interaction causes {percent(round(p.interaction, 3))} of its variance)"
+            if p.interaction >= _NOTABLE_INTERACTION
+            else "(they hardly interact)"
+        )
         for p in grids.drop_duplicates("response").itertuples()
     )
-    caption = (
-        "Each response by the recommended model, over the two inputs that interact most. "
-        f"The share of the variance that their interaction carries: {shares}."
-    )
+    caption = f"Each response by the recommended model, over two inputs: {shares}."
     has_others = len(results.data.inputs) > 2
     caption += " The other inputs are not held: the model is averaged over their ranges." * has_others
     maps = maps_in(grids, results.variables, results.decades, "Averaged over the other inputs" * has_others)

@@ -52,7 +52,8 @@ class AsAmount:
 
     def _sizes(self, row: Any) -> tuple[str, str, str]:
         """To expect, as measured, and as a share."""
-        return self.size(row.rmse, 2), self.size(row.held_out_rmse, 2), percent(row.mre) * bool(row.mre < 1)
+        share = f"mean relative error {percent(row.mre)}" * bool(row.mre < 1)
+        return self.size(row.rmse, 2), self.size(row.held_out_rmse, 2), share
 
     def in_brief(self, row: Any) -> str:
         """What follows `off by about`."""

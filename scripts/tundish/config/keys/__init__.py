@@ -86,11 +86,11 @@ class StudySettings(Settings):
         [],
         "Numbers, such as -1, that stand for a failed run in the table. Those runs are left out and listed.",
     )
-    missing: Literal["stop", "drop"] = key(
-        "stop",
-        "What to do if a run lacks a value or fails. `drop` leaves it out and lists it in the report, which "
-        "is the default in a search. An empty response in a table of numbers stops the study only if you "
-        "write `stop` yourself.",
+    missing: Literal["stop", "drop"] | None = key(
+        None,
+        "What to do if a run lacks a value or fails. `stop` ends the study, and `drop` leaves the run out "
+        "and lists it in the report. By default, a search drops it, and a table of numbers may have empty "
+        "responses, unless the study has `physics` or a `network`. Anything else stops the study.",
     )
     inputs: Listed[Text] = key(
         [], "The table's columns that are set before a run. A study with `factors` does not need this."
@@ -259,6 +259,7 @@ class Study(StudySettings):
     name: str
     seed: int
     table: str | None = None  # the first, where curves lie in several
+    missing: Literal["stop", "drop"] = "stop"
     further_tables: list[str] = []
     source: Literal["table", "simulator", "solver"]  # a table wins, so that it can replace the simulations
     marks: list[str]  # the columns, other than inputs and responses, by which rows are picked

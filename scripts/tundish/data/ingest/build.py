@@ -119,6 +119,7 @@ def build_dataset(
     return replace(
         data,
         notes=[*notes, *(data_notes(max(levels_of(data), key=lambda own: len(own.runs))) if len(x) else ())],
+        table_rows=dict(zip(rows.runs, map(int, rows.numbers), strict=True)) if rows.is_counted else {},
     )
 
 

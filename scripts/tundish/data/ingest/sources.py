@@ -38,6 +38,7 @@ class RawRows:
     )  # a curve's or a field's `values` are positions here
     sides: dict[str, np.ndarray] = field(default_factory=dict)  # see `Typed`
     outcomes: dict[str, tuple[str, str]] = field(default_factory=dict)
+    is_counted: bool = False  # the table does not name its runs
 
 
 def _options(study: Study) -> dict[str, Any]:
@@ -137,7 +138,10 @@ def rows_from_table(study: Study, table: Table) -> RawRows:
     notes.insert(0, f"The {read} were read from the {files}.")
     if isinstance(table, Gathered) and table.is_scattered:
         return RawRows(table.source, runs, values, marks, table.units, "run", runs, notes)
-    return RawRows(table.source, runs, values, marks, table.units, "row", table.rows, notes)
+    is_counted = "run" not in table or runs != table.text("run", gaps=True)
+    return RawRows(
+        table.source, runs, values, marks, table.units, "row", table.rows, notes, is_counted=is_counted
+    )
 
 
 def _design_labels(column: pd.Series) -> list[str]:

@@ -15,7 +15,7 @@ from tundish.errors import TundishError
 _MOST_TRIED = 800  # interactions
 _HIGHEST_ORDER = 4
 # Scattered runs balance nothing. With fewer for each coefficient, a polynomial follows its own misfit.
-_RUNS_A_COEFFICIENT = 5
+RUNS_A_COEFFICIENT = 5
 _MOST_INFLATION = 5  # beyond it, a design with no name is no better than scattered runs
 _LEAST_OWN = 0.1  # of the squares' variation, apart from the mean: less inflates a variance a hundredfold
 
@@ -145,13 +145,13 @@ def _width(experiment: DesignedRuns, terms: Iterable[Effect]) -> int:
 
 def runs_for_slopes(experiment: DesignedRuns) -> int:
     """The fewest scattered runs that support any analysis."""
-    return _RUNS_A_COEFFICIENT * _width(experiment, _main_terms(experiment, "linear"))
+    return RUNS_A_COEFFICIENT * _width(experiment, _main_terms(experiment, "linear"))
 
 
 def _scattered_model(experiment: DesignedRuns, chosen: Chosen) -> LinearModel:
     """The richest model that the runs can afford, or else slopes. Squares go first, and then products."""
     slopes = main_parts(experiment, "linear")
-    most = min(len(experiment.settings) / _RUNS_A_COEFFICIENT, MOST_COLUMNS)
+    most = min(len(experiment.settings) / RUNS_A_COEFFICIENT, MOST_COLUMNS)
     products = (
         [*crossed_terms(slopes, 2)] if chosen is None else _chosen_terms(experiment.axes, slopes, chosen)
     )

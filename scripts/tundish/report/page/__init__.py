@@ -80,6 +80,12 @@ def _config_text(study: Study) -> str:
     stated = with_paths({key: value for key, value in given.items() if value}, _portable)
     if not study.factors:
         del stated["design"]
+    # These act otherwise when they are written out than when they are left unset.
+    if study.keeps_gaps and study.missing == "stop":
+        del stated["missing"]
+    for part, key in (("propose", "runs"), ("simulator", "minutes")):
+        if part in stated and key not in getattr(study, part).model_fields_set:
+            stated[part] = {name: value for name, value in stated[part].items() if name != key}
     config = {"seed": study.seed, "studies": {study.name: stated}}
     return yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
 
