@@ -160,11 +160,15 @@ def heights(tab, selector):
     return 1 - (y + own / 2 - top) / height
 
 
+def window(held=(), following=(), case=(), **ranges):
+    parts = {"ranges": ranges, "held": dict(held), "following": following, "case": case}
+    return {"kind": "window", "chance": 0.9} | parts
+
+
 def test_charts_draw_the_limit_and_the_window_and_have_a_key(tab, opened):
-    window = {"kind": "window", "ranges": {"x1": [0.25, 0.75], "x2": [0.4, 0.5]}, "chance": 0.9}
-    opened({"y": {"max": 1.3}}, more=[window])
+    opened({"y": {"max": 1.3}}, more=[window(x1=[0.25, 0.75], x2=[0.4, 0.5], x3=[0.3, 0.6])])
     assert heights(tab, "path.limit") == pytest.approx((1.3 - 0.4) / 1.2, abs=1e-3)
-    assert texts(tab, "text.limit") == ["max 1.3"] * 3 and tab.count("#controls .window") == 2
+    assert texts(tab, "text.limit") == ["max 1.3"] * 3 and tab.count("#controls .window.filling") == 3
     for area, sides in (("#controls svg", [0.5, 1]), ("#map-area > g", [0.5, 0.1])):
         sizes = [
             tab.of(f"{area} .window", f"getBBox().{key}") / tab.of(f"{area} rect", f"getBBox().{key}")
@@ -354,12 +358,12 @@ def test_a_laboratorys_chances_and_decades_are_judged_and_its_runs_described(tab
     assert [float(text) for text in typed(tab)] == lab.optimum.loc[0, ["temp", "cool"]].tolist()
     assert tab.count("#controls text.log") == 2 * 2 * 2 and tab.count("#controls .ticks") == 2 * 2
     best, *others = texts(tab, "#load optgroup option")
-    assert best.startswith(f"Highest UTS: UTS = {lab.optimum['UTS_pred'][0]:.0f}")
+    assert best.startswith(f"Prediction, highest UTS: UTS = {lab.optimum['UTS_pred'][0]:.0f}")
     rows = sheet().iloc[:-2].drop(index=5)
     carbide, cycles = rows["carbide"].str.lstrip("<").astype(float), rows["cycles"].astype(float)
     met = rows[(rows["cracked"] == "pass") & (carbide <= 0.05) & (cycles >= 5e5)]
     said = [int(re.search(r"\[(\d+)\]$", text)[1]) for text in others if "met the limits" in text.lower()]
-    (highest,) = (text for text in others if text.startswith("Highest UTS; met"))
+    (highest,) = (text for text in others if text.startswith("Actual run, highest UTS; met"))
     assert said == list(met.index + 1) and highest.endswith(f"[{pd.to_numeric(met['UTS']).idxmax() + 1}]")
     x = settings(80, 5).to_numpy()
     x = x[~lab.model.responses[0].lacks(x)]  # only UTS has gaps, and it has no limit
@@ -437,3 +441,132 @@ def test_a_studys_own_window_is_marked_on_a_page_whose_ids_are_unique(tab, tmp_p
     ids = tab.js("[...document.querySelectorAll('[id]')].map((e) => e.id)")
     assert len(ids) == len(set(ids)) and "operating-window" in ids
     assert tab.of("#note0").endswith("window {:g} to {:g}".format(*fitted.window.loc[0, ["low", "high"]]))
+
+
+def windows_drawn(tab):
+    """By input's first chart, and then for the map: left, right, foot and top, as shares of the frame."""
+    settle(tab)
+    found = tab.js(
+        "[...charts.map(([svg]) => svg), byId('map-area')].map((svg) => {"
+        " const [f, w] = ['rect', '.window.outline'].map((e) => svg.querySelector(e)?.getBBox());"
+        " return w ? [...[w.x, w.x + w.width].map((x) => (x - f.x) / f.width),"
+        " ...[w.y + w.height, w.y].map((y) => 1 - (y - f.y) / f.height)] : null; })"
+    )
+    return [own and [round(share, 2) + 0 for share in own] for own in found]
+
+
+def test_the_window_is_drawn_only_where_every_other_input_is_in_it(tab, opened):
+    own = window({"x3": "S355"}, x1=[0.2, 0.4], x2=[0.1, 0.3])  # x4 stands for a block
+    opened({"y": {"max": 1.2}}, graded_model(), more=[own], query="x1=0.9&x2=0.2&x3=S355")
+    map_over(tab, "x2", "x3")
+    assert windows_drawn(tab) == [[0.2, 0.4, 0, 1], None, None, None, None]
+    assert all("outside the operating window in x1." in tab.of(e) for e in ("#window-note", "#map-caption"))
+    assert "operating window" not in tab.of("#map .legend")
+    tab.click("#to-window")
+    assert typed(tab)[:3] == ["0.3", "0.2", "1"] and "is inside" in tab.of("#window-note")
+    assert tab.of("#load", "selectedOptions[0].text") == "Middle of the operating window"
+    tab.choose("#input3", GRADES[2])
+    level, box = [0.33, 0.67, 0, 1], [0.1, 0.3, 0.33, 0.67]
+    assert windows_drawn(tab) == [[0.2, 0.4, 0, 1], [0.1, 0.3, 0, 1], level, [0, 1, 0, 1], box]
+    tab.choose("#input2", "S235")
+    assert windows_drawn(tab) == [None, None, level, None, box] and tab.of("#note2") == "window only at S355"
+    map_over(tab, "x1", "x2")
+    assert windows_drawn(tab)[-1] is None and "window in x3." in tab.of("#map-caption")
+
+
+def test_a_window_with_an_input_that_follows_is_drawn_as_the_others_allow(tab, opened):
+    x = np.array([(a, b, 10 - a - b) for a in range(11) for b in range(11 - a)]) / 10
+    own = window(following=["x3"], x1=[0.1, 0.3], x2=[0.2, 0.4], x3=[0.3, 0.7])
+    opened({"y": {"min": 0.1}}, exact_model(lambda a, b, c: c, x)[0], more=[own])
+    tab.choose("#load", "Middle of the operating window")
+    assert typed(tab) == ["0.2", "0.3", "0.5"]
+    map_over(tab, "x1", "x2")
+    assert windows_drawn(tab)[-1] == [0.1, 0.3, 0.2, 0.4]
+    corners = np.reshape(tab.js("windowIn(onScreen(), [2, 0]).cells"), (-1, 2, 2))
+    second = 1 - corners.sum(axis=2)  # x2 makes up the sum, so the window is a parallelogram
+    assert second.min() > 0.2 - 1e-9 and second.max() < 0.4 + 1e-9
+    assert 0.85 * 0.04 < np.diff(corners, axis=1).prod(axis=2).sum() <= 0.04
+    tab.fill("#input2", "0.6")
+    assert typed(tab) == ["0.2", "0.3", "0.6"] and "add up to 1" in tab.of("#flag")
+    assert "x3 must follow the others" in tab.of("#window-note")
+    own = window(following=["x1"], x1=[0.3, 0.7], x2=[0.3, 0.7], x3=[0.2, 0.4])
+    opened({"area": {"min": 0.21, "max": 0.21}}, expressions={"area": "x1 * x2"}, more=[own])
+    tab.click("#to-window")
+    assert typed(tab) == ["0.42", "0.5", "0.3"] and windows_drawn(tab)[:3] == [None, None, [0.2, 0.4, 0, 1]]
+
+
+def test_each_case_has_its_own_window_and_a_log_factor_its_scale(tab, tmp_path):
+    random = np.random.default_rng(0)
+    runs = pd.DataFrame({"a": np.geomspace(1, 16, 20).round(2), "load": random.random(20).round(2)})
+    fitted = tundish.fit(
+        runs.assign(y=runs["a"] / 16 + runs["load"]),
+        ["y"],
+        factors={"a": {"range": [1, 16], "scale": "log"}, "load": {"range": [0, 1]}},
+        design={"method": "latin_hypercube", "runs": 20},
+        optimise={
+            "objectives": {"a": "maximise"},
+            "limits": {"y": {"max": 1}},
+            "for_each": {"load": [0.3, 0.6]},
+        },
+        **QUICK,
+    )
+    library_and_page(fitted, tab, tmp_path)
+    ranges = fitted.window.query("input == 'a'")[["low", "high"]].to_numpy(float)
+    for load, ends in zip((0.3, 0.6), ranges, strict=True):
+        tab.choose("#load", f"Middle of the operating window for load = {load}")
+        assert windows_drawn(tab)[0][:2] == pytest.approx(np.log(ends) / np.log(16), abs=0.006)
+        assert "is inside" in tab.of("#window-note")
+    tab.fill("#input1", "0.45")
+    assert not any(windows_drawn(tab)) and "no operating window for this load" in tab.of("#window-note")
+    tab.fill("#input0", "4")
+    assert float(tab.of("#slider0", "value")) == pytest.approx(0.5) and "a, log scale" in tab.of("#map-area")
+
+
+def test_a_loaded_run_and_the_maps_choices_outlast_reload_undo_and_swap(tab, opened):
+    repeated = RUNS | {
+        "runs": ["r1", "r2", "r3"],
+        "x": GRID[[3, 99, 3]].tolist(),
+        "actual": [[1.3], [2], [1.4]],
+    }
+    opened({"y": {"max": 1.2}}, more=[repeated])
+    tab.choose("#load", "r3")
+    tab.choose("#map-layer", "y")
+    map_over(tab, "x3", "x1")
+    tab.click("#keep")
+    for away, back in (("#keep", None), ("#reset", "#undo"), ("#reset", "#swap")):
+        tab.click(away)
+        tab.reload()
+        if back:
+            tab.click(back)
+        assert tab.of("#load", "selectedOptions[0].text") == "r3" and "a run here gave 1.4" in tab.of(
+            ".beside"
+        )
+    tab.open(tab.js("location.href"))
+    assert texts(tab, "#map option:checked") == ["y", "x3", "x1"] and "a run here gave" in tab.of(".beside")
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [("PA6 ‹dry› WWWW", "PA66 & GF30 MMMM", "聚丙烯聚丙烯聚丙烯"), [f"Polyamide grade {k}" for k in "ABC"]],
+)
+def test_long_levels_do_not_collide_and_a_phone_keeps_every_reading_in_sight(tab, opened, levels):
+    model = graded_model()
+    inputs = [*model.inputs[:2], *(replace(each, levels=tuple(levels)) for each in model.inputs[2:])]
+    opened({"y": {"max": 1.2}, "z": {"max": 0.1}, "life": {"min": 0.5}}, replace(model, inputs=inputs))
+    map_over(tab, "x3", "x4")
+    for boxes in tab.js(
+        "[charts[2][0], byId('map-area')].map((svg) => [...svg.querySelectorAll('.label, [transform]')]"
+        ".map((e) => e.getBoundingClientRect()).map((b) => [[b.left, b.top], [b.right, b.bottom]]))"
+    ):
+        starts, ends = np.transpose(boxes, (1, 0, 2))
+        assert ((starts[:, None] < ends) & (starts < ends[:, None])).all(axis=2).sum() == len(boxes)
+    named = texts(tab, "#controls > :nth-child(3) svg:first-of-type .label")
+    assert named and len(set(named)) == len(named)
+    with tab.resized((375, 667)):
+        tab.click("#keep")
+        tab.fill("#input0", "0.9")
+        tab.of("#input3", "scrollIntoView()")
+        assert 0 < tab.of("#flags", "getBoundingClientRect().bottom") < 667 / 3
+        assert tab.of("#brief", "scrollHeight") <= tab.of("#brief", "clientHeight") + 1
+        assert texts(tab, "#brief > *")[:4] == ["y", "1.4 (1.3 to 1.5)", "✗", "+0.4"]
+        assert tab.count("#brief > *") == 3 * 4

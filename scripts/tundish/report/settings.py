@@ -22,6 +22,7 @@ from tundish.report.panel_measurements import panel_measurements
 from tundish.report.results import Results
 
 MOST_RUNS, MOST_QUOTED = 10_000, 4
+PREDICTED, ACTUAL = "Prediction", "Actual run"  # what an entry's figures are
 DOUBTS = {
     REFUTED: "a check run did not bear it out",
     DISPUTED: "the simulator disagrees",
@@ -73,11 +74,6 @@ def _leanings(results: Results, values: Values) -> list[str]:
     return [f"a trade-off that favours {results.label(names[k])}" for k in ranks.argmin(axis=1)]
 
 
-def _label(*parts: str) -> str:
-    text = "; ".join(filter(None, parts))
-    return text[:1].upper() + text[1:]
-
-
 def _best(results: Results) -> Loadable:
     wanted, optimum, values = results.wanted, results.optimum, answer.values_of_optimum(results)
     table = pd.DataFrame({name: values.cells(name) for name in values})
@@ -89,8 +85,10 @@ def _best(results: Results) -> Loadable:
     rows = zip(
         merits, cases, _quoted(results, table, list(wanted.objectives)), optimum["verdict"], strict=True
     )
+    kind = PREDICTED if answer._is_estimate(results) else ACTUAL
     labels = [
-        _label(f"{merit}{f' for {case}' * bool(case)}: {figures}", DOUBTS.get(verdict, ""))
+        f"{kind}, {merit}{f' for {case}' * bool(case)}: {figures}"
+        + (f"; {DOUBTS[verdict]}" if verdict in DOUBTS else "")
         for merit, case, figures, verdict in rows
     ]
     return Loadable("Best settings", optimum, labels, "" if results.study.physics else "_simulated", True)
@@ -143,7 +141,9 @@ def _runs(results: Results) -> Loadable:
         figures = [f"{gave} at {at}" if gave else at for gave, at in zip(figures, settings, strict=True)]
     standing = _standing(results, plain) if wanted else [""] * len(runs)
     title = "Runs that were made" if len(data.runs) <= MOST_RUNS else f"The first {MOST_RUNS:,} runs"
-    labels = [f"{_label(own)}: {text}" if own else text for own, text in zip(standing, figures, strict=True)]
+    labels = [
+        f"{ACTUAL}{f', {own}' * bool(own)}: {text}" for own, text in zip(standing, figures, strict=True)
+    ]
     return Loadable(title, runs, labels)
 
 
@@ -168,6 +168,8 @@ def add_settings(results: Results, exhibits: Exhibits) -> None:
         ]
         runs = list(table["run"])
         exhibits.add("settings", title=title, runs=runs, labels=labels, x=x, actual=known, opens=opens)
+    if logs := [name for name, factor in study.factors.items() if factor.scale == "log"]:
+        exhibits.add("scales", log=logs)
     if study.optimise:
         solved = replace(data, failed=np.empty(0))  # the panel does not draw where runs fail
         knowledge = knowledge_of(results.model, solved, study, results.unskilled)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from tundish.common.files import read_json
@@ -123,15 +122,28 @@ def _for_readers(results: Results, table: pd.DataFrame) -> pd.DataFrame:
     return read if table["run"].nunique() > 1 else read.drop(columns="run")
 
 
+def _for_the_panel(results: Results, window: pd.DataFrame) -> dict[str, object]:
+    """A block is left out, since any level will do."""
+    rows = [row for row in window.itertuples() if row.low_set_by != ANY_LEVEL]
+    return {
+        "ranges": {row.input: [float(row.low), float(row.high)] for row in rows if row.low_set_by != HELD},
+        "held": {
+            row.input: row.design if results.variable(row.input).levels else float(row.design)
+            for row in rows
+            if row.low_set_by == HELD
+        },
+        "following": [row.input for row in rows if row.low_set_by == FOLLOWS],
+        "case": list(results.wanted.for_each),
+    }
+
+
 def add_window(results: Results, exhibits: Exhibits) -> None:
     exhibits.paragraphs(window_sentences(results, brief=False))
     if (table := _table(results)).empty:
         exhibits.paragraphs(["There is no optimum to put a window about."] * (not _notes(results)))
         return
-    first = _free(table[table["run"] == table["run"].iloc[0]])
-    ranges = {row.input: [row.low, row.high] for row in first.itertuples() if np.less(row.low, row.high)}
-    if table["run"].nunique() == 1:  # the panel has no way to tell one case's from another's
-        exhibits.add("window", ranges=ranges, chance=results.study.window.chance)
+    for _, own in table.groupby("run", sort=False):
+        exhibits.add("window", **_for_the_panel(results, own), chance=results.study.window.chance)
     headings = HEADINGS | {
         "design": "Chosen setting",
         "low": "From",

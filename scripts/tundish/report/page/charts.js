@@ -24,10 +24,6 @@ function fillKey(key, entries) {
   }
 }
 
-const operatingWindow = JSON.parse(byId("window-data").textContent)[0];
-const windowOf = (k) => (isNumber[k] && operatingWindow?.ranges[inputs[k].name]) || null;
-const windowKey = operatingWindow && ["window", `operating window (in it, the chance that all limits hold is at least ${percentOf(operatingWindow.chance)})`];
-
 // Where a value lies along an input's axis, from 0 to 1. Each level has a stretch of its own.
 const placeOn = (k, value) => (isNumber[k] ? shareOf(k, value) : (value + 0.5) / inputs[k].levels.length);
 
@@ -41,21 +37,44 @@ function logTicks(least, most) {
 const digitsFor = (least, most) => clamp(Math.ceil(Math.log10(Math.max(Math.abs(most), Math.abs(least)) / (most - least))) + 2 || 3, 3, 6);
 const tickText = (value, digits) => (value && Math.abs(Math.log10(Math.abs(value)) - 1) >= 4 && digits < 5 ? Number(value.toPrecision(3)).toExponential().replace("+", "") : short(value, digits));
 
-// Places along an input's axis, each with its text. Of many levels, only the `current` one is named.
-function labelsAlong(k, current, letters) {
-  const { levels, count } = inputs[k];
-  if (isNumber[k]) {
-    const digits = digitsFor(lows[k], highs[k]), half = count ? Math.round(valueAt(k, 0.5)) : valueAt(k, 0.5);
-    const middle = [1, 2, 3, 4, 5, 6].map((own) => Number(half.toPrecision(own))).find((value) => Math.abs(shareOf(k, value) - 0.5) < 0.06);
-    return [...new Set([lows[k], middle ?? lows[k], highs[k]])].map((value) => [shareOf(k, value), tickText(value, digits + 1)]);
-  }
-  const each = Math.floor(letters / levels.length);
-  return each < 4 ? [[placeOn(k, current), cut(levels[current], letters / 2)]] : levels.map((level, i) => [placeOn(k, i), cut(level, each)]);
+// Text is measured off the page, since a closed section has no layout.
+const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font: `11px ${getComputedStyle(document.body).fontFamily}` });
+const widthOf = (text) => ruler.measureText(text).width;
+function fitted(text, room) {
+  const letters = [...text];
+  let shortened = text;
+  while (letters.length > 1 && widthOf(shortened) > room) shortened = `${letters.slice(0, --letters.length).join("").trimEnd()}…`;
+  return shortened;
 }
-const anchorAt = (k, place) => (isNumber[k] || inputs[k].levels.length > 6 ? ["start", "middle", "end"][Math.round(2 * place)] : "middle");
+
+// Places along a number's axis, each with its text.
+function numbersAlong(k) {
+  const digits = digitsFor(lows[k], highs[k]), half = inputs[k].count ? Math.round(valueAt(k, 0.5)) : valueAt(k, 0.5);
+  const middle = roundest(half, (value) => Math.abs(shareOf(k, value) - 0.5) < 0.06);
+  return [...new Set([lows[k], middle, highs[k]])].map((value) => [shareOf(k, value), tickText(value, digits + 1)]);
+}
+
+// Every level, if each can be told from the others in the room that it has. Otherwise only the `current` one is named.
+function levelsAlong(k, current, each, whole) {
+  const { levels } = inputs[k], texts = levels.map((level) => fitted(level, each));
+  const areClear = new Set(texts).size === levels.length && texts.every((text, i) => widthOf(text) <= each && (text === levels[i] || text.length > 3));
+  return areClear ? texts.map((text, i) => [placeOn(k, i), text]) : [[placeOn(k, current), fitted(levels[current], whole)]];
+}
+
+// `across` turns a place into a position. A label stays between the ends of its axis.
+function labelBelow(svg, k, current, across, y, isWanted = () => true) {
+  const length = across(1) - across(0), labels = isNumber[k] ? numbersAlong(k) : levelsAlong(k, current, length / inputs[k].levels.length - 6, length);
+  for (const [place, text] of labels.filter(([own]) => isWanted(own))) {
+    addText(svg, clamp(across(place), across(0) + widthOf(text) / 2, across(1) - widthOf(text) / 2), y, "middle", text, { class: "label" });
+  }
+}
+
+function addOutline(svg, { edges }, across, up) {
+  add(svg, "path", { d: edges.map(([a, b, c, d]) => `M${across(a)},${up(b)}L${across(c)},${up(d)}`).join(""), class: "window outline" });
+}
 
 // `lines` are lists of {place, value, low, high}, and `marks` are {place, value}: the setting's, and perhaps the kept one's.
-function draw(svg, { k, variable, link, limit, lines, marks, current, measured, scale: [least, most] }) {
+function draw(svg, { k, variable, link, limit, lines, marks, current, measured, inWindow, scale: [least, most] }) {
   const [width, height] = svg.getAttribute("viewBox").split(" ").slice(2).map(Number), isStation = k >= model.inputs.length;
   const left = 48, right = width - 6, top = 15, bottom = height - (isStation ? 28 : 15);
   const across = (place) => left + (right - left) * clamp(place, 0, 1);
@@ -64,9 +83,10 @@ function draw(svg, { k, variable, link, limit, lines, marks, current, measured, 
   const path = (line, key) => line.map((point) => `${across(point.place)},${up(point[key])}`);
   svg.replaceChildren();
   svg.setAttribute("aria-label", `${titleOf(variable)} against ${titleOf(inputs[k])}`);
-  if (windowOf(k)) {
-    const [from, to] = windowOf(k).map((value) => across(shareOf(k, value)));
-    add(svg, "path", { d: `M${from},${top}H${to}V${bottom}H${from}z`, class: "window" });
+  if (inWindow.cells.length) {
+    const d = inWindow.cells.map(([from, , to]) => `M${across(from)},${top}H${across(to)}V${bottom}H${across(from)}z`).join("");
+    add(svg, "path", { d, class: "window filling" });
+    addOutline(svg, inWindow, across, (place) => bottom - (bottom - top) * place);
   }
   add(svg, "rect", { x: left, y: top, width: right - left, height: bottom - top });
   // Nothing lies between two levels, so each gets a piece of its own. A curve also breaks where it has no value.
@@ -107,11 +127,10 @@ function draw(svg, { k, variable, link, limit, lines, marks, current, measured, 
     ...(isLog[k] ? logTicks(lows[k], highs[k]).map((value) => `M${across(shareOf(k, value))},${bottom}v-3`) : []),
   ];
   if (ticks.length) add(svg, "path", { d: ticks.join(""), class: "ticks" });
-  add(addText(svg, 0, top - 4, "start", cut(titleOf(variable), Math.floor(width / 5.6))), "title", {}, titleOf(variable));
+  add(addText(svg, 0, top - 4, "start", fitted(titleOf(variable), width)), "title", {}, titleOf(variable));
   if (link === "log") ["log", "scale"].forEach((word, i) => addText(svg, left - 3, (top + bottom) / 2 + 11 * i - 1, "end", word, { class: "log" }));
   if (isStation) addText(svg, across(0.5), height - 3, "middle", titleOf(inputs[k]));
   if (isLog[k]) addText(svg, across(0.5), bottom + 12, "middle", "log scale", { class: "log" });
   if (Number.isFinite(most - least)) [[top + 8, most], [bottom, least]].forEach(([y, value]) => addText(svg, left - 3, y, "end", tickText(value, digitsFor(least, most))));
-  const labels = labelsAlong(k, current, 26).filter(([place]) => !isLog[k] || Math.abs(place - 0.5) > 0.4);
-  for (const [place, text] of labels) addText(svg, across(place), bottom + 12, anchorAt(k, place), text);
+  labelBelow(svg, k, current, across, bottom + 12, (place) => !isLog[k] || Math.abs(place - 0.5) > 0.4);
 }

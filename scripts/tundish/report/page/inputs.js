@@ -31,14 +31,17 @@ const isNumber = inputs.map((variable) => !variable.levels.length);
 const tiedTo = (tie) => [...new Set(model.domain.encoding.column.filter((_, f) => tie.weights[f]))];
 const tied = new Set(model.domain.ties.flatMap(tiedTo));
 
-// An input that spans decades moves by ratios.
-const isLog = inputs.map((variable, k) => k < model.inputs.length && !variable.count && lows[k] > 0 && highs[k] > 100 * lows[k]);
+// An input moves by ratios if it has `scale: log`, or spans decades.
+const stipulated = JSON.parse(byId("panel-data").textContent), declaredLog = stipulated.find(({ kind }) => kind === "scales")?.log ?? [];
+const isLog = inputs.map(({ name, count }, k) => k < model.inputs.length && lows[k] > 0 &&
+  (declaredLog.includes(name) ? highs[k] > lows[k] : !count && highs[k] > 100 * lows[k]));
 const valueAt = (k, share) => (share >= 1 ? highs[k] : isLog[k] ? lows[k] * (highs[k] / lows[k]) ** share : lows[k] + share * (highs[k] - lows[k]));
 const shareOf = (k, value) => (isLog[k] ? Math.log(Math.max(value, 1e-300) / lows[k]) / Math.log(highs[k] / lows[k]) : (value - lows[k]) / (highs[k] - lows[k] || 1));
 
 // 1, 2 or 5 times a power of ten, which makes 40 to 100 steps of the range.
 function stepOf(k, value) {
-  const most = isLog[k] ? Math.max(value, lows[k]) / 10 : (highs[k] - lows[k]) / 40, decade = 10 ** Math.floor(Math.log10(most));
+  const most = isLog[k] ? Math.max(value, lows[k]) * Math.min(Math.log(highs[k] / lows[k]) / 40, 0.1) : (highs[k] - lows[k]) / 40;
+  const decade = 10 ** Math.floor(Math.log10(most));
   const step = decade * [5, 2, 1].find((size) => size * decade <= most * (1 + 1e-9));
   return inputs[k].count ? Math.max(Math.round(step), 1) : step;
 }
@@ -49,6 +52,9 @@ const rounded = (value, k) => {
   if (value <= lows[k] || value >= highs[k]) return clamp(value, lows[k], highs[k]);
   return clamp(Number((Math.round(value / unit) * unit).toPrecision(12)), lows[k], highs[k]);
 };
+
+// With the fewest digits that leave it near enough.
+const roundest = (value, isNear) => Array.from({ length: 12 }, (_, i) => Number(value.toPrecision(i + 1))).find(isNear) ?? value;
 
 // The next round value, so many steps on.
 function stepped(value, k, steps) {
@@ -79,7 +85,7 @@ function movedTo(setting, changes) {
 function start() {
   const { encoding, anchors, rarity } = model.domain;
   const common = (k) => encoding.level[encoding.column.findIndex((column, f) => column === k && !rarity[f])];
-  const middle = following(isNumber.map((number, k) => (number ? rounded((lows[k] + highs[k]) / 2, k) : common(k))), []);
+  const middle = following(isNumber.map((number, k) => (number ? rounded(valueAt(k, 0.5), k) : common(k))), []);
   const { point, extrapolating } = locate(model.domain, middle.slice(0, model.inputs.length));
   if (!extrapolating) return middle;
   const run = anchors.reduce((best, anchor) => (gap(anchor, point) < gap(best, point) ? anchor : best));

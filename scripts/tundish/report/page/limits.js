@@ -1,5 +1,4 @@
 // Whether a setting keeps the limits. Their arithmetic comes as steps, which tundish.report.traced lists.
-const stipulated = JSON.parse(byId("panel-data").textContent);
 const aims = stipulated.find(({ kind }) => kind === "limits") ?? { steps: [], quantities: [], crossings: [] };
 for (const { variable } of aims.quantities) variable.unit = unitOf(variable);
 const limited = aims.quantities.filter(({ limit }) => limit);

@@ -1,7 +1,8 @@
 // The map over two inputs, through the setting on the screen.
 function mapIn(parent, ranked) {
-  const WIDTH = 360, HEIGHT = 310, LEFT = 62, RIGHT = WIDTH - 8, TOP = 8, BOTTOM = HEIGHT - 36, SHADES = 7;
+  const WIDTH = 360, HEIGHT = 310, RIGHT = WIDTH - 8, TOP = 8, BOTTOM = HEIGHT - 36, TITLE = 20, SHADES = 7;
   const SIZES = chancy.length ? [12, 36] : [14, 70]; // cells a side: a first sight, and then the map
+  const AXIS_KEYS = ["map.across", "map.up"];
   const figure = add(parent, "figure", { id: "map" }), choices = add(figure, "div", { class: "choices" });
   function chooser(id, text, options, value) {
     const select = add(add(choices, "label", {}, `${text} `), "select", { id, autocomplete: "off" });
@@ -15,9 +16,20 @@ function mapIn(parent, ranked) {
   const svg = add(figure, "svg", { id: "map-area", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, tabindex: 0, role: "application", "aria-describedby": "map-caption" });
   const [cells, marks] = [add(svg, "g", { class: "cells" }), add(svg, "g")];
   const legend = add(figure, "div", { class: "legend" }), caption = add(figure, "figcaption", { id: "map-caption" });
-  const across = (place) => LEFT + (RIGHT - LEFT) * clamp(place, 0, 1), up = (place) => BOTTOM - (BOTTOM - TOP) * clamp(place, 0, 1);
+  const across = (place) => left + (RIGHT - left) * clamp(place, 0, 1), up = (place) => BOTTOM - (BOTTOM - TOP) * clamp(place, 0, 1);
   const box = (from, to, low, high) => `M${across(from)},${up(low)}H${across(to)}V${up(high)}H${across(from)}z`;
-  let axes = ranked.slice(0, 2), setting = null, drawnFor = "", shadeKey = [];
+  let axes = ranked.slice(0, 2), setting = null, drawnFor = "", shadeKey = [], left = 0, inWindow = null;
+
+  // The margin holds the title of Up, and then its labels.
+  function useAxes(chosen) {
+    axes = chosen;
+    axisChoices.forEach((select, i) => { select.value = axes[i]; });
+    const texts = isNumber[axes[1]] ? numbersAlong(axes[1]).map(([, text]) => text) : inputs[axes[1]].levels;
+    left = TITLE + clamp(Math.ceil(Math.max(...texts.map(widthOf))), 30, 110) + 4;
+    cells.replaceChildren();
+    drawnFor = "";
+  }
+  useAxes(axes);
 
   // Patterns tell the shades apart without colour.
   for (const [name, d] of [["uncertain", dot(3.5, 3.5)], ["broken", "M-1,8l9,-9M-1,1l2,-2M6,8l2,-2"], [OUTSIDE, "M0,3.5h7M3.5,0v7"]]) {
@@ -46,17 +58,20 @@ function mapIn(parent, ranked) {
   }
 
   function drawMarks() {
-    const [a, b] = axes, hasWindow = axes.some(windowOf);
+    const [a, b] = axes, hasWindow = inWindow.cells.length;
     const mark = (x, name) => add(marks, "circle", { cx: across(placeOn(a, x[a])), cy: up(placeOn(b, x[b])), r: 5, class: name });
     marks.replaceChildren();
-    add(marks, "rect", { x: LEFT, y: TOP, width: RIGHT - LEFT, height: BOTTOM - TOP });
-    if (hasWindow) add(marks, "path", { d: box(...axes.flatMap((k) => windowOf(k)?.map((end) => shareOf(k, end)) ?? [0, 1])), class: "window" });
-    for (const [place, text] of labelsAlong(a, setting[a], 48)) addText(marks, across(place), BOTTOM + 14, anchorAt(a, place), text);
-    for (const [place, text] of labelsAlong(b, setting[b], 90)) addText(marks, LEFT - 4, clamp(up(place) + 4, TOP + 8, BOTTOM), "end", cut(text, 8));
+    add(marks, "rect", { x: left, y: TOP, width: RIGHT - left, height: BOTTOM - TOP });
+    if (hasWindow) addOutline(marks, inWindow, across, up);
+    labelBelow(marks, a, setting[a], across, BOTTOM + 14);
+    const room = left - TITLE - 4, hasLines = (BOTTOM - TOP) / inputs[b].levels.length >= 14;
+    for (const [place, text] of isNumber[b] ? numbersAlong(b) : levelsAlong(b, setting[b], hasLines ? room : 0, room)) {
+      addText(marks, left - 4, clamp(up(place) + 4, TOP + 8, BOTTOM), "end", text, { class: "label" });
+    }
     const [alongA, alongB] = axes.map((k) => (isLog[k] ? logTicks(lows[k], highs[k]).map((value) => shareOf(k, value)) : []));
-    add(marks, "path", { d: [...alongA.map((at) => `M${across(at)},${BOTTOM}v3`), ...alongB.map((at) => `M${LEFT},${up(at)}h-3`)].join(""), class: "ticks" });
-    const [titleA, titleB] = axes.map((k) => cut(titleOf(inputs[k]), isLog[k] ? 36 : 46) + (isLog[k] ? ", log scale" : ""));
-    addText(marks, across(0.5), HEIGHT - 5, "middle", titleA);
+    add(marks, "path", { d: [...alongA.map((at) => `M${across(at)},${BOTTOM}v3`), ...alongB.map((at) => `M${left},${up(at)}h-3`)].join(""), class: "ticks" });
+    const [titleA, titleB] = axes.map((k) => fitted(titleOf(inputs[k]), isLog[k] ? 205 : 260) + (isLog[k] ? ", log scale" : ""));
+    addText(marks, Math.min(across(0.5), WIDTH - widthOf(titleA) / 2), HEIGHT - 5, "middle", titleA);
     addText(marks, -up(0.5), 11, "middle", titleB, { transform: "rotate(-90)" });
     // The shades say nothing of a kept setting that lies in another slice.
     const showsKept = kept?.every((value, k) => axes.includes(k) || value === setting[k]);
@@ -67,13 +82,12 @@ function mapIn(parent, ranked) {
 
   function describe(layer, others) {
     const moving = axes.some((k) => tied.has(k)) ? others.filter((k) => tied.has(k)) : [], held = others.filter((k) => !moving.includes(k));
-    const strays = (k) => windowOf(k) && (setting[k] < windowOf(k)[0] || setting[k] > windowOf(k)[1]);
     const names = (chosen) => inWords(chosen.map((k) => labelOf(inputs[k])));
     const subject = layer < 0 ? "Where all limits hold" : `Predicted ${titleOf(charted[layer].variable)}`;
     caption.textContent = [
       `${subject}${held.length ? `, with ${inWords(held.map((k) => withValue(k, setting[k])), Infinity)}` : ""}.`,
       moving.length && `${names(moving)} ${moving.length > 1 ? "follow" : "follows"} the two inputs, as in the data.`,
-      held.some(strays) && axes.some(windowOf) && `The window does not apply here, since this setting is outside it in ${names(held.filter(strays))}.`,
+      windows.length && !inWindow.cells.length && `No window is drawn. ${whyOutside(setting, axes) || "This slice misses it."}`,
       layer < 0 && chancy.length && "The map only estimates what scatter does. Near an edge, go by the verdict beside the reading.",
     ].filter(Boolean).join(" ");
     add(caption, "span", { class: "hint" }, " Click the map to move there, or use the arrow keys on it.");
@@ -85,9 +99,10 @@ function mapIn(parent, ranked) {
     if (!setting) return;
     const layer = Number(layerChoice.value), along = charted[layer]?.along?.name, asked = [setting, axes, layer];
     const others = inputs.flatMap(({ name }, k) => (!axes.includes(k) && (k < model.inputs.length || name === along) ? [k] : []));
+    const wanted = String([layer, axes, others.map((k) => setting[k]), windows.indexOf(windowAt(setting))]);
+    if (wanted !== drawnFor) inWindow = windowIn(setting, axes);
     describe(layer, others);
     drawMarks();
-    const wanted = String([layer, axes, others.map((k) => setting[k])]);
     if (wanted === drawnFor) return;
     drawnFor = wanted;
     figure.setAttribute("aria-busy", true);
@@ -103,7 +118,7 @@ function mapIn(parent, ranked) {
   const settingAt = (values) => movedTo(onScreen(), { [axes[0]]: values[0], [axes[1]]: values[1] });
   svg.addEventListener("click", ({ clientX, clientY }) => {
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
-    const places = [(x - LEFT) / (RIGHT - LEFT), (BOTTOM - y) / (BOTTOM - TOP)];
+    const places = [(x - left) / (RIGHT - left), (BOTTOM - y) / (BOTTOM - TOP)];
     if (!setting || places.some((place) => Math.abs(place - 0.5) > 0.52)) return;
     const values = axes.map((k, i) => {
       const count = inputs[k].levels.length;
@@ -123,11 +138,22 @@ function mapIn(parent, ranked) {
   });
   choices.addEventListener("change", () => {
     const chosen = axisChoices.map(({ value }) => Number(value));
-    axes = chosen[0] === chosen[1] ? [axes[1], axes[0]] : chosen;
-    axisChoices.forEach((select, i) => { select.value = axes[i]; });
-    cells.replaceChildren();
-    drawnFor = "";
+    useAxes(chosen[0] === chosen[1] ? [axes[1], axes[0]] : chosen);
     redraw();
+    record();
+  });
+  // The address names only what differs from the map that opens.
+  viewsInAddress.push({
+    written: () => [
+      ...(layerChoice.selectedIndex ? [["map.of", charted[layerChoice.value].variable.name]] : []),
+      ...(axes.some((k, i) => k !== ranked[i]) ? AXIS_KEYS.map((name, i) => [name, inputs[axes[i]].name]) : []),
+    ],
+    show(query) {
+      const layer = charted.findIndex(({ variable }) => variable.name === query.get("map.of"));
+      const named = AXIS_KEYS.map((name) => ranked.find((k) => inputs[k].name === query.get(name)));
+      layerChoice.value = layer < 0 ? layers[0][0] : layer;
+      useAxes(named.includes(undefined) || named[0] === named[1] ? ranked.slice(0, 2) : named);
+    },
   });
   // Beside a long list of inputs it stays in sight: under the readings, or else with its foot on the screen's.
   const sizes = new ResizeObserver(() => { figure.style.top = `min(${byId("readings").offsetHeight}px, 100vh - ${figure.offsetHeight}px)`; });

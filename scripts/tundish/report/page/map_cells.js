@@ -37,12 +37,12 @@ function shadeEqualities(rows, [across, up]) {
 }
 const isSmooth = (k) => isNumber[k] && !inputs[k].count;
 
-// The setting moved a short way along one of the `axes`, if that puts it on an equality's line.
-function onEquality(setting, axes) {
+// The setting moved along one of the `axes` by up to `reach` of its range, if that puts it on an equality's line.
+function onEquality(setting, axes, reach = 0.05) {
   for (const [e, k] of equalities.flatMap((_, e) => axes.filter(isSmooth).map((k) => [e, k]))) {
     const at = (value) => movedTo(setting, Object.fromEntries(axes.map((j) => [j, j === k ? value : setting[j]])));
     const miss = (value) => missesOf(outlookAt(inputsOf(at(value))))[e];
-    let [low, high] = [-0.05, 0.05].map((by) => valueAt(k, clamp(shareOf(k, setting[k]) + by, 0, 1)));
+    let [low, high] = [-reach, reach].map((by) => valueAt(k, clamp(shareOf(k, setting[k]) + by, 0, 1)));
     if (isMet(e, miss(setting[k])) || !(miss(low) * miss(high) <= 0)) continue;
     for (let halving = 0; halving < 60; halving++) {
       const middle = (low + high) / 2;

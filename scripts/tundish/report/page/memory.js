@@ -1,11 +1,12 @@
 // Nothing typed is lost. The address holds the setting, Back leaves it alone, and Undo takes back whatever replaced it.
 const MOST_UNDONE = 50;
 let earlier = history.state?.earlier ?? [], lastJump = "";
+lately = history.state?.lately ?? [];
 
-// A mark on the browser's entry tells Back and Forward from a pasted address, and keeps what Undo needs.
+// A mark on the browser's entry tells Back and Forward from a pasted address, and keeps what Undo and Load need.
 function markEntry() {
   try {
-    history.replaceState({ earlier }, "");
+    history.replaceState({ earlier, lately }, "");
   } catch {
     // As for the address.
   }
@@ -15,7 +16,7 @@ function markEntry() {
 function record(place = { section: "what-if" }) {
   const typed = fields.map(({ value }, k) => [inputs[k].name, isNumber[k] ? value : inputs[k].levels[value] ?? ""]);
   const others = (kept ?? []).map((value, k) => [`~${inputs[k].name}`, written(value, k)]);
-  address.write({ ...place, query: String(new URLSearchParams([...typed, ...others])) });
+  address.write({ ...place, query: String(new URLSearchParams([...typed, ...others, ...viewsInAddress.flatMap((view) => view.written())])) });
   markEntry();
 }
 
@@ -26,7 +27,7 @@ function edited() {
 
 // `act` replaces what was typed or kept. Several jumps of one kind in a row are undone together.
 function jump(kind, act, place) {
-  if (!kind || kind !== lastJump) earlier = [...earlier, { typed: fields.map(({ value }) => value), kept }].slice(-MOST_UNDONE);
+  if (!kind || kind !== lastJump) earlier = [...earlier, { typed: fields.map(({ value }) => value), kept, entry: entryAt(onScreen()) }].slice(-MOST_UNDONE);
   lastJump = kind;
   act();
   update();
@@ -37,6 +38,7 @@ function undo() {
   const last = earlier.pop();
   show(last.typed);
   kept = last.kept;
+  prefer(last.entry);
   if (!earlier.length) byId("reset").focus();
   edited();
   record();
@@ -44,6 +46,7 @@ function undo() {
 
 function showAddress() {
   const query = new URLSearchParams(address.read().query), usual = start();
+  for (const view of viewsInAddress) view.show(query);
   if (!query.size) return showOpening();
   const settingOf = (mark) => inputs.map(({ name, levels }, k) => {
     const text = query.get(mark + name);

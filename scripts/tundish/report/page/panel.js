@@ -1,6 +1,9 @@
 // The what-if panel's controls. The fields and the kept setting are its only state: every reading is worked out afresh.
 const KEY_STEPS = { ArrowUp: 1, ArrowRight: 1, ArrowDown: -1, ArrowLeft: -1, PageUp: 10, PageDown: -10 };
 const loadable = JSON.parse(byId("settings").textContent);
+const middles = windowMiddles();
+if (middles.runs.length) loadable.splice(loadable.findLastIndex(({ opens }) => opens) + 1, 0, middles);
+let lately = []; // the entries of Load that were chosen, the last one first
 let kept = null; // its inputs alone: it is always read at the stations on the screen
 
 const tools = add(byId("panel"), "div", { id: "tools" });
@@ -20,8 +23,17 @@ button("undo", "Undo", () => undo());
 const sayReadings = readingsIn(byId("panel"));
 add(byId("panel"), "div", { id: "pictures" });
 const followers = []; // are told each new setting with its stations, or null
+const viewsInAddress = []; // each has its part of the address `written`, and can `show` one
 const views = add(byId("panel"), "div", { id: "views" }), sweepView = add(views, "div");
-const key = add(sweepView, "div", { id: "chart-key", class: "legend" }), controls = add(sweepView, "div", { id: "controls" });
+const key = add(sweepView, "div", { id: "chart-key", class: "legend" });
+const windowNote = windows.length && add(sweepView, "div", { id: "window-note" });
+if (windowNote) {
+  add(windowNote, "span");
+  add(windowNote, "button", { id: "to-window", type: "button" }, "Go to its middle")
+    .addEventListener("click", () => jump("load", () => show(middleFor(onScreen()))));
+}
+const middleFor = (setting) => middles.x.find((x) => windowAt(x) === windowAt(setting));
+const controls = add(sweepView, "div", { id: "controls" });
 const fields = [], sliders = [], notes = [];
 const charts = inputs.map((variable, k) => {
   const isStation = k >= model.inputs.length, card = add(controls, "div", { class: isStation ? "station" : "" });
@@ -61,18 +73,28 @@ function press(event, k) {
   move(k, stepped(value, k, steps));
 }
 
-function loaded() {
-  const [g, r] = loader.value.split(" ");
-  return loader.value && { x: loadable[g].x[r], actual: loadable[g].actual[r] };
+function entryOf(value) {
+  const [g, r] = value.split(" ");
+  return loadable[g]?.x[r] && { x: loadable[g].x[r], actual: loadable[g].actual[r] };
 }
-loader.addEventListener("change", () => { if (loader.value) jump("load", () => show(loaded().x)); });
+function prefer(value) {
+  if (value) lately = [...new Set([value, ...lately])].slice(0, 50);
+}
+function load(value) {
+  prefer(value);
+  show(entryOf(value).x);
+}
+loader.addEventListener("change", () => (loader.value ? jump("load", () => load(loader.value)) : update()));
+
+// Load names the entry that has the setting, however it was reached. Of repeated runs, that is the one chosen last.
+const entries = loadable.flatMap(({ x }, g) => x.map((_, r) => `${g} ${r}`));
+const entryAt = (setting) => [...lately, ...entries].find((value) => entryOf(value)?.x.every((own, k) => own === setting[k])) ?? "";
 
 // The best or the calibrated setting, if the study has one.
 function showOpening() {
   const g = loadable.findIndex(({ opens }) => opens);
   show(start());
-  loader.value = g < 0 ? "" : `${g} 0`;
-  if (loader.value) show(loaded().x);
+  if (g >= 0) load(`${g} 0`);
 }
 
 function noteOn(k, setting, isUsable) {
@@ -80,7 +102,7 @@ function noteOn(k, setting, isUsable) {
   const parts = [
     isNumber[k] && `runs cover ${range([lows[k], highs[k]])}`,
     limit && `limit ${limitText(limit)}`,
-    windowOf(k) && `window ${range(windowOf(k))}`,
+    sideText(setting, k),
     other !== setting[k] && `kept ${written(other, k)}`,
   ];
   return [parts.filter(Boolean).join("; "), isUsable && measurementNote(setting, k)].filter(Boolean).join(". ");
@@ -90,7 +112,7 @@ let drawing = 0, sampledBefore = new Map(); // by setting, so that a change of s
 function update() {
   const setting = onScreen(), stations = setting.slice(model.inputs.length);
   cancelAnimationFrame(drawing);
-  if (loader.value && loaded().x.some((value, k) => value !== setting[k])) loader.value = "";
+  loader.value = entryAt(setting);
   const now = assessed(setting), before = kept && isWhole(stations) ? assessed([...kept, ...stations]) : null;
   const usable = Boolean(now.responses), cases = [now, before].filter((own) => own?.responses);
   setting.forEach((value, k) => {
@@ -101,7 +123,7 @@ function update() {
   });
   [byId("keep").disabled, byId("swap").disabled, byId("forget").disabled] = [!usable, !usable || !kept, !kept];
   byId("undo").disabled = !earlier.length;
-  const say = () => sayReadings(setting, now, before, loaded()?.actual), nameOf = (own) => String(inputsOf(own.setting));
+  const say = () => sayReadings(setting, now, before, entryOf(loader.value)?.actual), nameOf = (own) => String(inputsOf(own.setting));
   for (const own of cases) own.sampled = sampledBefore.get(nameOf(own));
   say();
   if (chancy.length) inBackground("scatter", (function* sample() {
@@ -109,6 +131,10 @@ function update() {
     sampledBefore = new Map(cases.map((own) => [nameOf(own), own.sampled]));
     say();
   })());
+  if (windowNote) {
+    windowNote.firstChild.textContent = usable ? whyOutside(setting) || "This setting is inside the operating window." : "";
+    byId("to-window").disabled = !middleFor(setting);
+  }
   fillKey(key, chartKey(Boolean(before?.responses)));
   drawing = requestAnimationFrame(() => {
     if (usable) drawAll(charts, cases);

@@ -128,14 +128,25 @@ function readingsIn(panel) {
   // A long flag scrolls too, or it would leave the values no room.
   const values = add(readings, "div", { id: "values" }), flags = add(readings, "div", { id: "flags", role: "status" });
   const [overall, flag, keptOverall, keptFlag] = ["overall", "flag", "kept-overall", "kept-flag"].map((id) => add(flags, "div", { id }));
+  // A phone has room to keep only a line of each reading in sight.
+  const brief = add(flags, "div", { id: "brief", "aria-hidden": true });
+  function sayBriefly(r, now, other) {
+    const own = now.responses?.[r], quantity = limitOn(listed[r].variable), verdict = own && quantity ? judged(quantity, now).verdict : undefined;
+    add(brief, "span", {}, titleOf(listed[r].variable));
+    add(add(brief, "span"), "b", {}, own ? statedValue(r, own) : "–").after(own ? statedInterval(r, own) : "");
+    add(brief, "b", { class: VERDICTS[verdict] ?? "" }, SIGNS[verdict] ?? "");
+    add(brief, "span", {}, own && other ? statedChange(r, other, own) : "");
+  }
   const boxes = listed.map(({ variable }) => {
     const box = add(values, "div"), title = add(box, "small"), reading = add(box, "output");
     return { title, reading, limit: limitOn(variable) && add(box, "small", { class: "limit" }), beside: add(box, "small", { class: "beside" }) };
   });
   return (setting, now, before, actual) => {
     const run = actual && now.responses && resultsOfRun(actual, inputsOf(setting));
+    brief.replaceChildren();
     boxes.forEach(({ title, reading, limit, beside }, r) => {
       const own = now.responses?.[r], other = before?.responses?.[r], quantity = limitOn(listed[r].variable);
+      sayBriefly(r, now, other);
       title.textContent = titleAt(listed[r], setting);
       for (const key of Object.keys(reading.dataset)) delete reading.dataset[key];
       for (const part of [reading, beside]) part.replaceChildren();

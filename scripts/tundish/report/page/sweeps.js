@@ -65,6 +65,7 @@ const isCramped = ([least, most], limit) => least > 0 && most > 20 * least && si
 // `charts` are by input and reading. The setting on the screen is the first of the `cases`.
 function drawAll(charts, cases) {
   const sweeps = cases.map(({ setting }) => inputs.map((_, k) => sweep(setting, k))), [{ setting }] = cases;
+  const inWindow = inputs.map((_, k) => windowIn(setting, [k]));
   charted.forEach((each, r) => {
     const limit = limitOn(each.variable)?.limit, measured = inputs.map((_, k) => measuredOn(each, setting, k));
     const linesOf = (k) => sweeps.map((own) => own[k][r]), pointsOf = (k) => [...linesOf(k).flat(), ...measured[k].filter(({ leftOut }) => !leftOut)];
@@ -74,7 +75,7 @@ function drawAll(charts, cases) {
       const marks = cases.map((own) => ({ place: placeOn(k, own.setting[k]), value: own.responses[r].value }));
       const scale = k < model.inputs.length ? shared : scaleOf(pointsOf(k), each, limit);
       const link = each.link || (isCramped(scale, limit) ? "log" : "");
-      draw(charts[k][r], { k, variable: each.variable, link, limit, lines: linesOf(k), marks, current: setting[k], measured: measured[k], scale });
+      draw(charts[k][r], { k, variable: each.variable, link, limit, lines: linesOf(k), marks, current: setting[k], measured: measured[k], inWindow: inWindow[k], scale });
     });
   });
 }
