@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
-from scipy.special import logsumexp
+from scipy.special import logsumexp, ndtri_exp
 from scipy.stats import norm, qmc
 
 import tundish
@@ -85,7 +85,9 @@ class Process(NamedTuple):
         ]
         if not share:
             return np.concatenate(clear)
-        return np.arcsinh(np.log(1 - chance) - logsumexp(norm.logsf(clear), axis=0))
+        # As one limit's clearance would be that is broken as often as any of these.
+        together = -ndtri_exp(logsumexp(norm.logsf(clear), axis=0).clip(max=np.log(0.5)))
+        return np.minimum(together, np.min(clear, axis=0)) - norm.ppf(chance)
 
     def true_window(self, about, share, chance):
         """The largest box that holds this setting: the best of several starts, kept on a whole lattice."""
@@ -103,11 +105,8 @@ class Process(NamedTuple):
             minimize(cost, own, method="SLSQP", bounds=[(0, 1)] * len(own), constraints=kept).x
             for own in starts
         ]
-        return ends(
-            min(
-                (own for own in found if kept["fun"](own).min() > -1e-5), key=cost, default=np.nan * starts[0]
-            )
-        )
+        shrunk = (part * own for own in found for part in np.linspace(1, 0, 101))
+        return ends(next(own for own in sorted(shrunk, key=cost) if kept["fun"](own).min() > -1e-5))
 
     def judged(self, window, share):
         """Its true chance at the worst setting and over all of it, and its sides over the true window's."""
@@ -115,7 +114,11 @@ class Process(NamedTuple):
         ends, chance = np.array(ends), window["chance"].iloc[0]
         chances = self.chance(self.sample(20000, 0, ends), share)
         worst = min(chances.min(), self.chance(self.lattice(ends), share).min())
-        true = np.ptp(self.true_window(design.clip(*ends), share, chance), axis=0)
+        inward = design.clip(*ends) + np.linspace(0, 1, 101)[:, None] * (
+            ends.mean(axis=0) - design.clip(*ends)
+        )
+        about = inward[(self.chance(inward, share) > chance).argmax()]
+        true = np.ptp(self.true_window(about, share, chance), axis=0)
         with np.errstate(divide="ignore"):
             return worst, chances.mean(), np.exp(np.log(np.ptp(ends, axis=0) / true).mean())
 
