@@ -98,7 +98,7 @@ def test_a_workbook_shows_no_number_for_a_row_that_is_not_whole(tmp_path):
     type_into(paths[1], [(1.5, 2, None), (1.5, 2, "soon")])
     typed, curve, untouched = books = [[*book["Predict"].values][2:] for book in recalculated(paths)]
     expected = renamed().predict(dict(zip(NAMES, (2, 1, LEVELS[1], 7), strict=True))).iloc[0, 4:]
-    assert typed[0][4:11] == pytest.approx([*expected])
+    assert np.array(typed[0][4:11], float) == pytest.approx(expected.to_numpy(float))
     assert [row[11] for row in typed[1:4]] == [f"Fill in or correct {NAMES[k]}" for k in (1, 1, 2)]
     assert typed[4][10:12] == (True, "Outside the region of the runs")
     assert not any(cell for row in (*typed[1:4], typed[5]) for cell in row[4:11]) and not typed[5][11]

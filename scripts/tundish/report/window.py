@@ -59,7 +59,7 @@ def _standing(results: Results, run: str, window: pd.DataFrame) -> Iterator[str]
         yield f"That setting itself lies outside the window in {names}, since it is too near a limit."
     spans = read_json(results.file("work/window_notes.json"))["spans"][run]
     if ranges := [
-        f"{results.quantity(name)} from {results.printed(name, low)} to {results.amount(name, high)}"
+        f"{results.quantity(name)} from {results.rounded(name, low)} to {results.amount(name, high)}"
         for name, (low, high) in spans.items()
     ]:
         yield f"It goes by the limits alone, and allows {series(ranges)}."
