@@ -51,13 +51,13 @@ def is_noisy(results: Results) -> bool:
     return results.study.searches and any((optimum[f"{n}_low"] < optimum[f"{n}_high"]).any() for n in names)
 
 
-def _is_estimate(results: Results) -> bool:
+def is_estimate(results: Results) -> bool:
     return is_noisy(results) or not was_run(results)
 
 
 def values_of_optimum(results: Results) -> Values:
     """The one set of values that is quoted for it."""
-    return results.quantities(results.optimum, "_pred" if _is_estimate(results) else "_simulated")
+    return results.quantities(results.optimum, "_pred" if is_estimate(results) else "_simulated")
 
 
 def _ends(results: Results) -> list[Values]:
@@ -84,7 +84,7 @@ def margins(results: Results) -> list[Margin]:
         span = values.span(name)
         left = limit - span.high[0] if side == "max" else span.low[0] - limit
         typical = abs(limit) or np.nanmedian(np.abs(runs[name])) / 4
-        doubt = _doubt(results, name, side) if _is_estimate(results) else 0.0
+        doubt = _doubt(results, name, side) if is_estimate(results) else 0.0
         found.append(Margin(name, side, limit, left, left - doubt <= BINDING * typical, span.is_open[0]))
     if results.study.scatter:
         risks = results.table("reliability.csv", ["limit"]).query("high >= allowed / 2")
@@ -130,7 +130,7 @@ def best_setting(results: Results) -> str:
     values, inputs = values_of_optimum(results), results.data.input_names
     verdict, setting = results.optimum["verdict"][0], "listed under “What is best”, below"
     setting = listing(results, values, inputs) if len(inputs) <= MOST_LISTED else setting
-    verb, outcome = "should give" if _is_estimate(results) else "gave", _outcome(results, values)
+    verb, outcome = "should give" if is_estimate(results) else "gave", _outcome(results, values)
     gives, standing = f" It {verb} {outcome}." * bool(outcome), f"It is {verdict}."
     if verdict == UNCHECKED:
         standing = "No run has confirmed it."
@@ -176,7 +176,7 @@ def _one_optimum(results: Results, as_text: Callable[..., str]) -> pd.DataFrame:
     for name in values:
         variable, own = results.variable(name), [margin for margin in found if margin.name == name]
         closest = min(own, key=lambda margin: margin.left, default=None)
-        has_interval = _is_estimate(results) and name in results.data.response_names
+        has_interval = is_estimate(results) and name in results.data.response_names
         has_interval = has_interval and bool(optimum[f"{name}_low"][0] < optimum[f"{name}_high"][0])
         printed = partial(as_text, name, digits=4 + (name in results.data.input_names))
         ends = [end.text(name, 0, printed) for end in _ends(results) if has_interval]
@@ -207,7 +207,7 @@ def add_optimum_table(results: Results, exhibits: Exhibits) -> None:
             caption += (
                 " The limit is applied to the cautious end of the 90% interval, so it can be active "
                 "although the value has a margin."
-            ) * (_is_estimate(results) and any(_doubt(results, each.name) for each in margins(results)))
+            ) * (is_estimate(results) and any(_doubt(results, each.name) for each in margins(results)))
             caption += " An active limit holds the optimum back."
         read = _one_optimum(results, results.rounded)
         exhibits.table("optimum", table, caption, for_readers=read)

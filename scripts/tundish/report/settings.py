@@ -85,7 +85,7 @@ def _best(results: Results) -> Loadable:
     rows = zip(
         merits, cases, _quoted(results, table, list(wanted.objectives)), optimum["verdict"], strict=True
     )
-    kind = PREDICTED if answer._is_estimate(results) else ACTUAL
+    kind = PREDICTED if answer.is_estimate(results) else ACTUAL
     labels = [
         f"{kind}, {merit}{f' for {case}' * bool(case)}: {figures}"
         + (f"; {DOUBTS[verdict]}" if verdict in DOUBTS else "")
