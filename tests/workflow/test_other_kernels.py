@@ -24,7 +24,8 @@ TABLES = {
     "turning": ["runs.csv", "--response", "roughness"],
     "welding": ["weld.csv", "--response", "Depth", "--goal", "larger"],
 }
-EXAMPLES = sorted({path.name for path in (ROOT / "examples").iterdir()} - {"abaqus"})  # it needs a licence
+STUDIES = {path.parent.name for path in (ROOT / "examples").glob("*/config.yaml")}
+EXAMPLES = sorted({*STUDIES, *TABLES} - {"abaqus"})  # it needs a licence
 KNOWN = {"tong_arm": pytest.mark.xfail(reason="rounding chooses between two peaks of a field's likelihood")}
 
 
