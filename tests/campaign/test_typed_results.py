@@ -101,7 +101,7 @@ def test_the_panel_shows_results_as_they_were_typed(lab, tmp_path):
     assert f"gave {row['cracked']}" in text and "gave <0.01" in text
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 def test_a_typed_sheet_runs_and_its_archive_verifies(tmp_path):
     typed = sheet().astype(str).replace(r"\.", ",", regex=True)
     typed.to_csv(tmp_path / "lab.csv", sep=";", index=False)

@@ -40,7 +40,7 @@ def test_batches_of_noise_with_text_a_constant_and_an_impossible_limit(tmp_path)
     page = (results / "report.html").read_text()
     assert "no better than guessing" in page and "for a new lot" in page and "No optimum" in page
     assert "No measured run meets" in page and "depends most" not in page
-    assert page.count("</script>") == 2 and "<i>" not in page
+    assert page.count("</script>") == page.count("<script") == 4 and "<i>" not in page
     assert pd.read_csv(results / "validation.csv").query("model == 'recommended'")["r2"].max() < 0.1
     assert pd.read_csv(results / "sensitivity.csv").set_index("input")["total"]["fixed"] < 1e-20
 

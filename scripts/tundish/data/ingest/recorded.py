@@ -1,5 +1,6 @@
 """Results that an archive recorded, in place of those of a solver or of the user's function."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,15 @@ def recorded_notes(study: Study, file: str) -> list[str]:
     path = Path(study.recorded or "", study.name, "work", Path(file).name)
     if not study.recorded or not path.is_file():
         return []
-    return Dataset.load(path).notes if path.suffix == ".npz" else read_json(path)
+    return read_json(path)
+
+
+def as_first_read(study: Study, data: Dataset) -> Dataset:
+    """With the notes and the row numbers of the user's own table, which its clean copy cannot give."""
+    if not study.recorded or not (path := Path(study.recorded, study.name, "work/dataset.npz")).is_file():
+        return data
+    first = Dataset.load(path)
+    return replace(data, notes=first.notes or data.notes, table_rows=first.table_rows)
 
 
 def recorded_round(study: Study, batch: str, empty: pd.DataFrame) -> pd.DataFrame:
