@@ -24,10 +24,9 @@ from tundish.optimise.window.designs import Chosen, chosen_designs
 from tundish.optimise.window.finding import Window, find_window
 from tundish.optimise.window.risk import Margins, margin_for
 from tundish.optimise.window.sides import FreeInputs
-from tundish.optimise.window.words import CHOSEN
+from tundish.optimise.window.words import CHOSEN, RANGES
 from tundish.validation.skill import unskilled
 
-RANGES = ["design", "low", "high", "low_set_by", "high_set_by", "alone_low", "alone_high"]
 COLUMNS = ["run", "input", *RANGES, "chance", "verdict", "verdict_reason"]
 
 
@@ -109,12 +108,14 @@ class Windows:
 
     def _remarks(self, design: Chosen) -> Iterator[str]:
         """An optimum's verdict is told elsewhere."""
+        if design.run != CHOSEN:
+            return
         own, x = self._known.aims, design.x[None]
         values = own.quantities(x, self._known.forecast(x).value)
         for limit, over in zip(
             aims.limits_of(own.wanted), aims.overshoots(values, own.wanted)[0], strict=True
         ):
-            if design.run == CHOSEN and over > 0:
+            if over > 0:
                 broken = aims.against(limit, values, 0, [*self.data.inputs, *self.data.responses])
                 yield f"The setting of `window.about` is predicted to break a limit: {broken}."
 

@@ -22,17 +22,19 @@ def recorded_file(study: Study, name: str) -> Path:
     return path
 
 
+def _recorded_work(study: Study, name: str) -> Path | None:
+    path = Path(study.recorded or "", study.name, "work", name)
+    return path if study.recorded and path.is_file() else None
+
+
 def recorded_notes(study: Study, file: str) -> list[str]:
     """Those in a work file. They tell of the user's tables, of which an archive has only clean copies."""
-    path = Path(study.recorded or "", study.name, "work", Path(file).name)
-    if not study.recorded or not path.is_file():
-        return []
-    return read_json(path)
+    return read_json(path) if (path := _recorded_work(study, Path(file).name)) else []
 
 
 def as_first_read(study: Study, data: Dataset) -> Dataset:
     """With the notes and the row numbers of the user's own table, which its clean copy cannot give."""
-    if not study.recorded or not (path := Path(study.recorded, study.name, "work/dataset.npz")).is_file():
+    if not (path := _recorded_work(study, "dataset.npz")):
         return data
     first = Dataset.load(path)
     return replace(data, notes=first.notes or data.notes, table_rows=first.table_rows)

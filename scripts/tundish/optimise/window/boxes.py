@@ -58,11 +58,14 @@ class BoxSearch:
         steps = np.where(self.steps > 0, self.steps, 1)
         return np.where(self.steps > 0, rounded(points / steps) * steps, points)
 
+    def kept_whole(self, points: np.ndarray) -> np.ndarray:
+        return np.where(self.is_whole, self.on_steps(points), points)
+
     def points(self, boxes: Box, places: np.ndarray, stepped: bool = True) -> np.ndarray:
         """Box after box, a point for each place."""
         low, high = np.reshape(boxes, (-1, 2, 1, len(self.centre))).swapaxes(0, 1)
         found = (low * (1 - places) + high * places).reshape(-1, len(self.centre))
-        return np.where(stepped & np.array(self.is_whole), self.on_steps(found), found)
+        return self.kept_whole(found) if stepped else found
 
     def at_probes(self, boxes: np.ndarray, stepped: bool = True) -> np.ndarray:
         """Box by probe by hazard."""

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from tundish.doe.allowed import limits_of
+from tundish.doe.axis import tidied_on
 from tundish.optimise.window.boxes import FINEST, Box, BoxSearch
 from tundish.optimise.window.risk import Margins
 from tundish.optimise.window.sides import FreeInputs
-from tundish.optimise.window.words import ANY_LEVEL, END_OF_RANGE, FOLLOWS, HELD
+from tundish.optimise.window.words import ANY_LEVEL, END_OF_RANGE, FOLLOWS, HELD, RANGES
 
 TIGHTENINGS = 4
 SCAN = np.linspace(0, 1, 33)
@@ -51,7 +52,7 @@ class Window:
         for _ in range(3):
             values = inside[..., None] + SCAN * (outside - inside)[..., None]  # end, axis, step
             points = np.where(np.eye(size, dtype=bool)[:, None], values[..., None], nearest).reshape(-1, size)
-            points = np.where(self.sides.is_whole, self.search.on_steps(points), points)
+            points = self.search.kept_whole(points)
             is_safe = (self.search.hazards(points) <= 0).all(axis=1).reshape(values.shape)
             last = (np.logical_and.accumulate(is_safe, axis=2).sum(axis=2, keepdims=True) - 1).clip(0)
             inside, outside = (
@@ -96,8 +97,7 @@ class Window:
                     sides.space.axes[k].tidy(np.array([taken.min(), taken.max()])),
                     np.array([FOLLOWS] * 2),
                 )
-            names = "design", "low", "high", "low_set_by", "high_set_by", "alone_low", "alone_high"
-            rows.append(dict(zip(names, (design, *ends, *causes, *lone), strict=True)))
+            rows.append(dict(zip(RANGES, (design, *ends, *causes, *lone), strict=True)))
         return rows
 
     def objective_spans(self) -> dict[str, list[float]]:
@@ -123,9 +123,7 @@ class Window:
         corners = np.flatnonzero(np.isin(self._places, (0, 1)).all(axis=1))
         x = settings[[*own, *corners[np.argsort(-nearness[corners].max(axis=1), kind="stable")]]]
         free = np.isin(np.arange(x.shape[1]), self.sides.free)
-        tidy = np.column_stack(
-            [axis.tidy(column) for axis, column in zip(self.sides.space.axes, x.T, strict=True)]
-        )
+        tidy = tidied_on(self.sides.space.axes, x)
         at_ends = np.isclose(x[:, None], self.ends, 0, 1e-9 * np.ptp(self.ends, axis=0))
         x = np.where(
             free, np.select([*at_ends.swapaxes(0, 1)], self.ends, tidy.clip(*np.sort(self.ends, axis=0))), x

@@ -80,15 +80,17 @@ class FreeInputs:
             for name, limit in wanted.limits.items()
             if [*names_under(wanted.expressions, [name]) & moving] == alone
         }
+        if not limits or not axis.is_continuous:
+            return np.array([0.0, 1])
         written = [float(own) for text in wanted.expressions.values() for own in _NUMBER.findall(text)]
         written += [own for limit in limits.values() for own in (limit.min, limit.max) if own is not None]
         values = np.unique(
             np.r_[axis.grid(2001), written, np.negative(written), self.design[k]].clip(axis.low, axis.high)
         )
-        values = np.sort(np.r_[values, (values[1:] + values[:-1]) / 2]) if axis.is_continuous else values
+        values = np.sort(np.r_[values, (values[1:] + values[:-1]) / 2])
         (x := np.tile(self.design, (len(values), 1)))[:, k] = values
         keeps = self.allowed.only(limits).keeps(x)
-        if not limits or not axis.is_continuous or not keeps.any():
+        if not keeps.any():
             return np.array([0.0, 1])
         stretches = np.cumsum(~keeps)
         own = values[
