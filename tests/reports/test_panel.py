@@ -18,11 +18,14 @@ from functions import plain_study
 from tundish.common.expressions import MANY_ARGUMENTS, ONE_ARGUMENT
 from tundish.common.lookups import Lookup
 from tundish.config.keys.questions import Optimise
+from tundish.data.catalogue import Catalogued
 from tundish.data.dataset import Variable
 from tundish.model.domain import fit_domain
 from tundish.model.layout import scattered
-from tundish.optimise.knowledge import AS_PREDICTED, AT_BEST, Draws, knowledge_of
+from tundish.optimise.boundary import fit_boundary
+from tundish.optimise.knowledge import AS_PREDICTED, AT_BEST, FAILURE, Draws, knowledge_of
 from tundish.report.page import render
+from tundish.report.panel_failures import panel_failures
 from tundish.report.panel_limits import panel_limits
 from typed_sheets import RESPONSES, settings, sheet
 
@@ -49,7 +52,7 @@ def opened(tab, tmp_path):
         known = knowledge_of(model, DATA, study := study.replacing(optimise=wanted))
         variables = {v.name: v for v in (*model.inputs, *(each.variable for each in model.responses))}
         found = panel_limits(study, known, lambda name: variables.get(name, Variable(name)))
-        entries = [{"section": "What if"} | each for each in ({"kind": "limits", "failed": 0} | found, *more)]
+        entries = [{"section": "What if"} | each for each in ({"kind": "limits"} | found, *more)]
         page = render(
             plain_study(len(model.inputs)), json.loads(json.dumps(entries, allow_nan=False)), model, {}
         )
@@ -76,7 +79,9 @@ def typed(tab):
 
 def assert_agrees(tab, known, x):
     """Each verdict as it is shown, against what the library makes of a draw at that setting."""
-    trial = Draws(x, x, known.hazards(x), known.model.predicted_columns(x)["extrapolating"])
+    hazards = known.hazards(x)
+    surely_fails = (hazards.mean - hazards.better)[:, FAILURE] > 0
+    trial = Draws(x, x, hazards, known.model.predicted_columns(x)["extrapolating"] & ~surely_fails)
     names = tab.js("listed.map((each) => each.variable.name)")
     names = [name for name in names if name in known.aims.wanted.limits]
     expected = [WORDS[trial.breaks(known.hazards_of(name))[::2].sum(axis=0)] for name in names]
@@ -342,7 +347,7 @@ def library_and_page(fitted, tab, folder):
     fitted.report(folder / "report.html")
     tab.open((folder / "report.html").as_uri())
     settle(tab)
-    return knowledge_of(fitted.model, replace(fitted._stages.data, failed=np.empty(0)), fitted._study)
+    return knowledge_of(fitted.model, fitted._stages.data, fitted._study)
 
 
 @pytest.fixture(scope="module")
@@ -368,6 +373,43 @@ def test_a_laboratorys_chances_and_decades_are_judged_and_its_runs_described(tab
     x = settings(80, 5).to_numpy()
     x = x[~lab.model.responses[0].lacks(x)]  # only UTS has gaps, and it has no limit
     assert all(seen == {*WORDS} for seen in assert_agrees(tab, known, x).values())
+
+
+@pytest.mark.parametrize("limits", [{"y": {"max": 5}, "a": {"max": 2}}, None])
+def test_no_limit_on_a_result_holds_where_runs_fail(tab, tmp_path, limits):
+    """Runs fail on an island, so solved ones lie all around it."""
+    runs = pd.DataFrame(product(*[np.linspace(0, 1, 9)] * 2), columns=["a", "b"])
+    runs["y"] = (runs["a"] + runs["b"]).where(np.hypot(runs["a"] - 0.5, runs["b"] - 0.5) > 0.2, -999)
+    aims = {"optimise": {"objectives": {"y": "minimise"}, "limits": limits}} if limits else {}
+    known = library_and_page(tundish.fit(runs, ["y"], failure_codes=[-999], **aims, **QUICK), tab, tmp_path)
+    map_over(tab, "a", "b")
+    radii, shaded = np.hypot(*(PLACES - 0.5).T), np.array(shades(tab, PLACES))
+    assert {*shaded[radii < 0.12]} == {"failing"} and "failing" not in shaded[radii > 0.26]
+    assert "runs fail" in tab.of("#map .legend")
+    for a, flag, verdict in [
+        ("0.5", "A run here is expected to fail.", "✗ broken (runs fail here)"),
+        ("0.7", "A run here may fail.", "? uncertain (runs may fail here)"),
+        ("0.9", "", "✓ holds"),
+    ]:
+        tab.fill("#input0", a)
+        tab.fill("#input1", "0.5")
+        assert tab.of("#flag").partition(" Extrapolating")[0] == flag
+        said = [f"Limit: at most 5 {verdict}", "Limit: at most 2 ✓ holds"]
+        assert texts(tab, "small.limit") == (said if limits else [])
+    if limits:
+        assert assert_agrees(tab, known, PLACES) == {"y": {*WORDS}, "a": {"holds"}}
+
+
+def test_the_edge_of_failure_is_the_librarys_over_decades_levels_and_properties(tab, opened):
+    random, grades = np.random.default_rng(0), Catalogued(3)
+    grades.table = [(200.0, 350.0, 900.0)]
+    x = np.hstack([10 ** random.uniform(-3, 0, (150, 2)), random.integers(3, size=(150, 2))])
+    has_failed = np.log10(x[:, 0] / x[:, 1]) + x[:, 2] / 2 - (x[:, 3] == 1) > 0.5
+    edge = fit_boundary(x[:70], has_failed[:70], [0, 0, grades, 3])
+    assert edge.encoding.floor.any() and edge.encoding.tables
+    opened({"y": {"max": 9}}, graded_model(), more=[{"kind": "failures"} | panel_failures(edge)])
+    x[-1, 0] = 0  # below the logarithm's floor
+    assert tab.js(f"{x.tolist()}.map(depthAt)") == pytest.approx(edge.depth(x), rel=1e-5, abs=1e-5)
 
 
 def warming(power, loss):

@@ -7,6 +7,7 @@ from base64 import b64encode
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import tundish
@@ -330,6 +331,30 @@ def test_nothing_on_the_page_can_be_edited_but_its_provenance(built, tmp_path):
         ('"min": 1.5,', '"min": 1.4,'),
         (r'\["number", 1.5\]', '["number", 1.4]'),
         (r'\["subtract", ', '["add", '),
+    ]:
+        page.write_text(honest)
+        substitute(page, pattern, new)
+        assert differing(folders) == ["report.html"], pattern
+
+
+@pytest.mark.slow
+def test_the_edge_of_failure_on_the_page_goes_by_where_it_lies(tmp_path):
+    runs = pd.DataFrame(np.random.default_rng(0).random((24, 2)), columns=["a", "b"])
+    runs["y"] = (runs["a"] + runs["b"]).where(runs["a"] < 0.7, -999)
+    fitted = tundish.fit(runs, ["y"], failure_codes=[-999], validation={"leave_one_out_up_to": 0, "folds": 2})
+    (tmp_path / "made").mkdir()
+    fitted.save(tmp_path / "made/model.json"), fitted.report(tmp_path / "made/report.html")
+    folders = copies(tmp_path / "made", tmp_path)
+    honest = (page := folders[0] / "report.html").read_text()
+    substitute(page, r'(?<="whitened": \[)[^,]+', lambda number: repr(float(number[0]) * (1 + 1e-5)))
+    assert verdict_of(compare(*folders)) == WITHIN_ROUNDING
+    for pattern, new in [
+        (r'(?<="whitened": \[)[^,]+', "3.0"),
+        (r'(?<="whitened": \[)[^,]+, ', ""),
+        (r'(?<="whitener": \[)[^,]+, ', ""),
+        (r'(?<="whitener": \[)[^,]+', '"none"'),
+        (r'(?<="gap": \[)[^,]+', "0.0"),
+        (r'(?<="features": \[\[)[^,]+', "0.123"),
     ]:
         page.write_text(honest)
         substitute(page, pattern, new)

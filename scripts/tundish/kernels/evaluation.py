@@ -134,6 +134,9 @@ def mean_and_learnt(
 
     The covariance with a point is their correlation plus its row of `trend`, times 1 and the features.
     """
+    _check(
+        points.shape[1:] == features.shape[1:], whitener.shape == whitened.shape * 2 == points.shape[:1] * 2
+    )
     return _at_rows(_learnt, features, points, whitener, whitened, trend, [smooth], results=2)
 
 

@@ -40,6 +40,12 @@ def conditioned(
     return mean, 1 + trend * (1 + (asked * asked).sum(axis=1)) - learnt
 
 
+def depth_at(covariance: Covariance, *arrays: np.ndarray) -> np.ndarray:
+    """The mean in standard deviations. It takes what `conditioned` takes."""
+    mean, left = conditioned(covariance, *arrays)
+    return mean / np.sqrt(left.clip(1e-12))
+
+
 @dataclass(frozen=True)
 class Boundary:
     encoding: Encoding
@@ -52,12 +58,9 @@ class Boundary:
 
     def depth(self, x: np.ndarray) -> np.ndarray:
         """How far past the edge, in standard deviations of what is known of it. It is negative before it."""
-        features, found = self.encoding(self.x), []
-        for start in range(0, len(x) or 1, CHUNK):
-            asked = self.encoding(x[start : start + CHUNK])
-            mean, left = conditioned(self.covariance, features, self.whitener, self.whitened, asked)
-            found.append(mean / np.sqrt(left.clip(1e-12)))
-        return np.concatenate(found)
+        given = self.covariance, self.encoding(self.x), self.whitener, self.whitened
+        starts = range(0, len(x) or 1, CHUNK)
+        return np.concatenate([depth_at(*given, self.encoding(x[start : start + CHUNK])) for start in starts])
 
     @cached_property
     def gap(self) -> tuple[float, float]:

@@ -1,7 +1,6 @@
-"""The panel's entries: the proposals and runs that it can load, the limits, and any measurements."""
+"""The panel's entries: the proposals and runs that it can load, the limits, failures and measurements."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from tundish.optimise.knowledge import knowledge_of
 from tundish.optimise.verdicts import DISPUTED, REFUTED, UNCERTAIN
 from tundish.report import answer
 from tundish.report.exhibits import Exhibits
+from tundish.report.panel_failures import panel_failures
 from tundish.report.panel_limits import panel_limits
 from tundish.report.panel_measurements import panel_measurements
 from tundish.report.results import Results
@@ -170,9 +170,10 @@ def add_settings(results: Results, exhibits: Exhibits) -> None:
         exhibits.add("settings", title=title, runs=runs, labels=labels, x=x, actual=known, opens=opens)
     if logs := [name for name, factor in study.factors.items() if factor.scale == "log"]:
         exhibits.add("scales", log=logs)
+    knowledge = knowledge_of(results.model, data, study, results.unskilled)
     if study.optimise:
-        solved = replace(data, failed=np.empty(0))  # the panel does not draw where runs fail
-        knowledge = knowledge_of(results.model, solved, study, results.unskilled)
-        exhibits.add("limits", **panel_limits(study, knowledge, results.variable), failed=len(data.failed))
+        exhibits.add("limits", **panel_limits(study, knowledge, results.variable))
+    if knowledge.failures:
+        exhibits.add("failures", **panel_failures(knowledge.failures))
     if study.calibrate or study.physics:
         exhibits.add("measurements", records=panel_measurements(results))

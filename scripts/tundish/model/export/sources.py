@@ -130,7 +130,7 @@ def javascript_source(model: Surrogate) -> str:
     template = template_text("surrogate.js.txt")
     return (
         f"const model = {outlined};\nconst arithmetic = (() => {{\n{template}"
-        f"{printer.tables(table_line)}{code}return {{ {', '.join(routine.name for routine in routines)}, "
+        f"{printer.tables(table_line)}{code}return {{ dot, {', '.join(each.name for each in routines)}, "
         f"sweeps: {SWEEPS}, fields: [{', '.join(each.name for each in fields)}], "
         f"responses: [{', '.join(each.routine.name for each in responses)}] }};\n}})();"
     )

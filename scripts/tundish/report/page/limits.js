@@ -3,7 +3,6 @@ const aims = stipulated.find(({ kind }) => kind === "limits") ?? { steps: [], qu
 for (const { variable } of aims.quantities) variable.unit = unitOf(variable);
 const limited = aims.quantities.filter(({ limit }) => limit);
 const neededResponses = [...new Set(aims.quantities.flatMap(({ responses }) => responses))];
-const [HOLDS, UNCERTAIN, BROKEN] = [0, 1, 2];
 
 // By their names in numpy.
 const OPERATIONS = {
@@ -56,15 +55,20 @@ function outlookAt(x, readings) {
     const reach = (pick) => Math.hypot(...moves.map((pair) => pick(...pair, 0)));
     return { value, low: value - reach(Math.min), high: value + reach(Math.max) };
   }
-  return { bands, centre, endsOf, extrapolating };
+  let failure; // the charts never ask for it
+  return { bands, centre, endsOf, extrapolating, get failure() { return failure ??= failureAt(x); } };
 }
 
 // What follows from the inputs alone needs no run near it.
 const isUnsupported = ({ responses }, { bands }, outside) => responses.some((r) => outside || bands[r].beyond);
 
+// A run that fails breaks every limit on a result.
+const failureFor = ({ responses }, outlook) => (responses.length ? outlook.failure : NO_FAILURE);
+
 function verdictOn(quantity, outlook, outside = outlook.extrapolating) {
-  if (isUnsupported(quantity, outlook, outside)) return UNCERTAIN;
-  return Math.max(...quantity.limit.sides.map(outlook.endsOf).map(({ low, high }) => (low > 0 ? BROKEN : high > 0 ? UNCERTAIN : HOLDS)));
+  const byFailure = failureFor(quantity, outlook).verdict;
+  if (isUnsupported(quantity, outlook, outside)) return Math.max(byFailure, UNCERTAIN);
+  return Math.max(byFailure, ...quantity.limit.sides.map(outlook.endsOf).map(({ low, high }) => (low > 0 ? BROKEN : high > 0 ? UNCERTAIN : HOLDS)));
 }
 
 // An expression's reading. One that rests on a bound has the least and the most that it can be.

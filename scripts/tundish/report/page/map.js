@@ -32,7 +32,7 @@ function mapIn(parent, ranked) {
   useAxes(axes);
 
   // Patterns tell the shades apart without colour.
-  for (const [name, d] of [["uncertain", dot(3.5, 3.5)], ["broken", "M-1,8l9,-9M-1,1l2,-2M6,8l2,-2"], [OUTSIDE, "M0,3.5h7M3.5,0v7"]]) {
+  for (const [name, d] of [["uncertain", dot(3.5, 3.5)], ["broken", "M-1,8l9,-9M-1,1l2,-2M6,8l2,-2"], [OUTSIDE, "M0,3.5h7M3.5,0v7"], [FAILING, "M0,0l7,7M0,7l7,-7"]]) {
     const pattern = add(svg, "pattern", { id: `${name}-pattern`, width: 7, height: 7, patternUnits: "userSpaceOnUse" });
     add(pattern, "path", { d: "M0,0h7v7h-7z" });
     add(pattern, "path", { d });
@@ -53,6 +53,7 @@ function mapIn(parent, ranked) {
     const unit = layer < 0 ? "" : charted[layer].variable.unit;
     shadeKey = layer < 0 ? [["holds", "all limits hold"], ["uncertain", "uncertain"], ["broken", "a limit is broken"]]
       : steps.slice(1).map((step, i) => [`shade${i}`, `${short(steps[i], digits)} to ${short(step, digits)} ${unit}`.trim()]);
+    if (paths.has(FAILING)) shadeKey.push([FAILING, "runs fail"]);
     if (paths.has(OUTSIDE)) shadeKey.push([OUTSIDE, "outside the data"]);
     drawMarks();
   }

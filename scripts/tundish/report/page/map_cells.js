@@ -1,5 +1,5 @@
 // What the map shows: a slice through the setting, cut into cells.
-const OUTSIDE = "outside";
+const OUTSIDE = "outside", FAILING = "failing";
 const equalities = limited.filter(({ limit, responses }) => limit.min === limit.max && !responses.length);
 
 // Each cell's value, and its ends from 0 to 1. A level has one cell, and so has each of a few whole numbers.
@@ -21,7 +21,8 @@ function limitsCell(x) {
   let verdict = Math.max(HOLDS, ...others.map((quantity) => verdictOn(quantity, outlook)));
   const outside = outlook.extrapolating || limited.some((quantity) => isUnsupported(quantity, outlook, false));
   for (const quantity of chancy) if (verdict !== BROKEN && !outside) verdict = Math.max(verdict, estimatedVerdict(quantity, x));
-  return { shade: outside && verdict !== BROKEN ? OUTSIDE : VERDICTS[verdict], misses: missesOf(outlook) };
+  const shade = outside && verdict !== BROKEN ? OUTSIDE : VERDICTS[verdict];
+  return { shade: outlook.failure.verdict === BROKEN ? FAILING : shade, misses: missesOf(outlook) };
 }
 const missesOf = (outlook) => equalities.map(({ value, limit }) => outlook.centre[value] - limit.min);
 const isMet = (i, miss) => Math.abs(miss) <= 1e-12 * (Math.abs(equalities[i].limit.min) || 1);
@@ -32,7 +33,7 @@ function shadeEqualities(rows, [across, up]) {
   rows.forEach((row, j) => row.forEach((cell, i) => {
     const beside = steps.map(([dj, di]) => rows[j + dj]?.[i + di]).filter(Boolean);
     const meets = (miss, e) => isMet(e, miss) || beside.some(({ misses }) => misses[e] * miss < 0 && Math.abs(miss) <= Math.abs(misses[e]));
-    if (!cell.misses.every(meets)) cell.shade = VERDICTS[BROKEN];
+    if (cell.shade !== FAILING && !cell.misses.every(meets)) cell.shade = VERDICTS[BROKEN];
   }));
 }
 const isSmooth = (k) => isNumber[k] && !inputs[k].count;
@@ -56,6 +57,7 @@ function onEquality(setting, axes, reach = 0.05) {
 
 function readingCell(setting, r) {
   const x = inputsOf(setting);
+  if (failureAt(x).verdict === BROKEN) return { shade: FAILING };
   if (r >= shown.length) {
     const outlook = outlookAt(x), { value, span } = readingOf(charted[r], outlook);
     return outlook.extrapolating || isUnsupported(charted[r], outlook, false) ? { shade: OUTSIDE } : { value: span?.find(Number.isFinite) ?? value };

@@ -31,7 +31,8 @@ function assessed(setting) {
   const { found, outlook, responses } = readingsAt(setting);
   if (!found.responses.every(({ low, high }) => Number.isFinite(high - low))) return { faulty: [], why: "This setting is too far from the data." };
   const [faulty, why] = found.extrapolating ? whyFlagged(found.faults, setting) : [[], ""];
-  return { setting, responses, outlook, faulty, why: why && `Extrapolating: ${why}` };
+  const warning = ["", "A run here may fail.", "A run here is expected to fail."][failureAt(inputsOf(setting)).verdict];
+  return { setting, responses, outlook, faulty, why: [warning, why && `Extrapolating: ${why}`].filter(Boolean).join(" ") };
 }
 
 // The least and the most that a value can be. Past its horizon, a crossing is only a bound.
@@ -75,7 +76,9 @@ function titleAt({ variable, along, formula }, setting) {
 // A limit's verdict, and why if the reading does not show it. One under scatter has none until it has been `sampled`.
 function judged(quantity, { outlook, responses, sampled }) {
   const remarks = quantity.weak.length ? [`the model of ${inWords(quantity.weak)} is poor`] : [];
-  if (isUnsupported(quantity, outlook, outlook.extrapolating)) remarks.push("no data here");
+  const byFailure = failureFor(quantity, outlook).verdict;
+  if (byFailure !== HOLDS) remarks.push(byFailure === BROKEN ? "runs fail here" : "runs may fail here");
+  else if (isUnsupported(quantity, outlook, outlook.extrapolating)) remarks.push("no data here");
   const [least, most] = quantity.span.map((step) => outlook.centre[step]);
   if (sidesOf(quantity.limit).some(([, value]) => least < value && value < most)) remarks.push("a bound cannot show that it is met");
   for (const { response: r } of aims.crossings.filter(({ response }) => quantity.responses.includes(response))) {

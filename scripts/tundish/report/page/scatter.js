@@ -33,7 +33,7 @@ function* sampledVerdicts(x) {
       const verdict = verdictOn(quantity, outlook, outside);
       tallies[i].surely += verdict === BROKEN;
       tallies[i].perhaps += verdict !== HOLDS;
-      tallies[i].predicted += quantity.limit.sides.some((side) => outlook.centre[side] > 0);
+      tallies[i].predicted += failureFor(quantity, outlook).isLikely || quantity.limit.sides.some((side) => outlook.centre[side] > 0);
     });
     const isSettled = ({ limit: { probability, provable, draws } }, i) => n >= draws ||
       [[tallies[i].surely, 1 - probability], [tallies[i].perhaps, provable]].every(([count, risk]) => (count - n * risk) ** 2 > 9 * n * risk);

@@ -11,10 +11,11 @@ import numpy as np
 
 from tundish.model.export.sources import javascript_source
 from tundish.report.page.field_data import field_data
+from tundish.report.panel_failures import SOLVED_FOR, stated_depths
 from tundish.workflow.archive.comparison import models, tables, texts
 from tundish.workflow.archive.comparison.arrays import are_alike
 from tundish.workflow.archive.comparison.sides import Sides
-from tundish.workflow.archive.comparison.yardsticks import OF_DIGITS
+from tundish.workflow.archive.comparison.yardsticks import OF_DIGITS, OF_SCALE
 
 # Versions, paths and checksums. None of these can hold markup, so nothing can hide in them.
 _PROVENANCE = re.compile(
@@ -35,7 +36,7 @@ class PageParts(NamedTuple):
     downloads: list[tuple[str, str]]  # each one's kind, and its content in base 64
     code: list[str]
     fields: list[str]
-    limits: list[str]  # and measurements
+    limits: list[str]  # and failures and measurements
 
     @classmethod
     def of(cls, content: bytes) -> "PageParts":
@@ -93,10 +94,24 @@ def _is_drawn_alike(claimed: Any, own: Any) -> bool:
     return bool(np.isclose(claimed, own, DRAWN, 1e-12) if isinstance(own, float) else claimed == own)
 
 
+def _is_same_edge(claimed: dict[str, Any], own: dict[str, Any]) -> bool:
+    """Like a model, it is judged by what it predicts."""
+    if claimed.keys() != own.keys() or not all(
+        _is_stated_alike(claimed[key], own[key]) for key in own.keys() - {*SOLVED_FOR}
+    ):
+        return False
+    try:
+        return np.allclose(stated_depths(claimed), stated_depths(own), OF_SCALE, OF_SCALE)
+    except (TypeError, ValueError):  # they are not tables of numbers, or of other sizes
+        return False
+
+
 def _is_stated_alike(claimed: Any, own: Any) -> bool:
     """These numbers follow from the config and the data, so a last digit is no excuse, as it is in prose."""
     if type(claimed) is not type(own):
         return False
+    if isinstance(own, dict) and own.get("kind") == "failures":
+        return _is_same_edge(claimed, own)
     if isinstance(own, dict):
         return claimed.keys() == own.keys() and all(_is_stated_alike(claimed[key], own[key]) for key in own)
     if isinstance(own, list):
@@ -115,7 +130,7 @@ def _all_differences(ours: PageParts, theirs: PageParts, sides: Sides) -> Iterat
         if not _is_drawn_alike(json.loads("".join(ours.fields)), own):
             yield "its panel does not draw the fields of its model"
     if not _is_stated_alike(*([*map(json.loads, each.limits)] for each in (ours, theirs))):
-        yield "its panel has other limits or measurements than the study"
+        yield "its panel has other limits, failed runs or measurements than the study"
 
 
 def differences(sides: Sides) -> list[str] | None:
