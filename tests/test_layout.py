@@ -25,6 +25,7 @@ LAYERS = [
     "runs.functions validation.structure explain",
     "data.ingest doe.classical optimise workflow",
     "optimise.search calibration campaign",
+    "optimise.window",
     "report data.worksheet",
     "reproduction",
     "config papers",

@@ -1,8 +1,8 @@
 """Say whether its check runs bear each window out, and narrow it if they do not."""
 
-from tundish.api.window import Windows
 from tundish.common.files import read_json, read_runs_csv
 from tundish.data.ingest.batches import read_batch
+from tundish.optimise.window.windows import Windows
 from tundish.workflow.job import step
 
 with step(globals()) as job:

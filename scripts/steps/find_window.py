@@ -1,7 +1,7 @@
 """Find the operating window of each chosen design, and the runs that would check it."""
 
-from tundish.api.window import Windows
 from tundish.common.files import read_runs_csv
+from tundish.optimise.window.windows import Windows
 from tundish.workflow.job import step
 
 with step(globals()) as job:

@@ -260,9 +260,11 @@ class Stages:
         return (self[MADE], None) if self.study.searches else (self[DATASET], self[MODEL])
 
     def _window(self) -> Made:
+        from tundish.optimise.window.windows import Windows  # late, like the other questions
+
         optimum = read_runs_csv(self.path("optimum.csv"), self.data.categorical)
         validation = None if self.study.searches else self._validation
-        windows = _api("window").Windows(self.study, *self._evidence, validation, optimum)
+        windows = Windows(self.study, *self._evidence, validation, optimum)
         found = windows.found()
         if not self.study.window_runs:
             return found

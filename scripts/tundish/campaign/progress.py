@@ -158,7 +158,7 @@ class Reviewer(NamedTuple):
     def of_case(self, case: int) -> CaseProgress:
         wanted, inputs = self.rating.judging.aims.wanted, self.rating.judging.aims.inputs
         held = zip(self.rating.columns, self.rating.cases[case], strict=True)
-        values = [inputs[k].levels[int(value)] if inputs[k].levels else f"{value:g}" for k, value in held]
+        values = [inputs[k].values(np.array([value]))[0] for k, value in held]
         where, several = case_name(wanted, values, inputs), len(wanted.objectives) > 1
         belief, own = np.zeros(len(self.data.runs)), np.zeros(len(self.data.runs), bool)
         belief[self.rows], own[self.rows] = (self.runs.worth > 0).mean(axis=1), self.runs.case == case

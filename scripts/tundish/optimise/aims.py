@@ -225,8 +225,9 @@ def against(
 
 def case_name(wanted: Optimise, values: Sequence[object], inputs: Sequence[Variable]) -> str:
     """Such as " for size = 20", with a value for each input of `for_each`."""
-    pairs = zip(wanted.for_each, values, strict=True)
-    return " for " * bool(values) + " and ".join(stated(inputs, name, "=", value) for name, value in pairs)
+    typed = [f"{value:.12g}" if isinstance(value, float) else value for value in values]
+    pairs = zip(wanted.for_each, typed, strict=True)
+    return " for " * bool(typed) + " and ".join(stated(inputs, name, "=", value) for name, value in pairs)
 
 
 def listing(values: Values, names: Iterable[str], row: int) -> str:

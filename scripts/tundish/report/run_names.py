@@ -21,8 +21,7 @@ def setting_name(results: Results, run: str) -> str:
     wanted, optimum = results.wanted, results.optimum
     if wanted.for_each and len(wanted.objectives) == 1:
         case = optimum.loc[optimum["run"].astype(str) == str(run), list(wanted.for_each)].iloc[0]
-        values = [f"{value:.12g}" if isinstance(value, float) else value for value in case]
-        return f"the best setting{case_name(wanted, values, results.data.inputs)}"
+        return f"the best setting{case_name(wanted, list(case), results.data.inputs)}"
     if len(optimum) == 1:
         return "the best setting"
     if not results.study.searches:

@@ -153,14 +153,8 @@ class Windows:
         return rows
 
     def _note(self, design: Chosen, cause: object) -> str:
-        wanted, inputs = (
-            self._known.aims.wanted,
-            {each.name: (each, own) for each, own in zip(self.data.inputs, design.x, strict=True)},
-        )
-        values = [
-            each.levels[int(own)] if each.levels else f"{own:g}"
-            for each, own in map(inputs.__getitem__, wanted.for_each)
-        ]
+        wanted, setting = self._known.aims.wanted, as_frame(self.data.inputs, design.x[None])
+        values = [setting[name][0] for name in wanted.for_each]
         return f"No operating window{aims.case_name(wanted, values, self.data.inputs)}: {cause}."
 
     def found(self) -> dict[str, Any]:
