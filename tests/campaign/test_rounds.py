@@ -1,5 +1,6 @@
 """What a round proposes and says, on truths that are known."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -119,6 +120,27 @@ def test_runs_keep_away_from_where_others_failed():
     sheet.loc[sheet["a"] > 0.6, "y"] = "failed"
     runs = tundish.next_round(sheet, **rising.keys).runs
     assert runs["a"].max() < 0.72 and runs["a"][0] > 0.45
+
+
+@pytest.mark.parametrize("aims", [{}, {"optimise": {"objectives": {"y": "maximise"}}}])
+def test_a_long_round_does_not_go_on_into_the_runs_that_fail(aims):
+    beyond = []
+    for random in map(np.random.default_rng, range(3)):
+        sheet = pd.DataFrame(random.random((30, 2)).round(3), columns=["a", "b"])
+        sheet["y"] = (sheet["a"] + 0.7 * sheet["b"]).astype(object).where(sheet.sum(axis=1) < 1.2, "failed")
+        fitted = tundish.fit(sheet, ["y"], validation={"folds": 3, "leave_one_out_up_to": 0}, **aims)
+        beyond += [*(fitted.next_runs["a"] + fitted.next_runs["b"] - 1.2)]
+        assert f"{(sheet['y'] == 'failed').sum()} runs failed." in fitted.summary
+    assert np.mean(np.greater(beyond, 0)) < (0.3 if aims else 0.05) and max(beyond) < 0.2
+
+
+def test_failed_levels_are_named_and_no_wider_range_is_advised_into_them():
+    sheet = pd.DataFrame(product(np.arange(1.0, 6), np.arange(1.0, 4), "ABC"), columns=["a", "b", "die"])
+    y = sheet["a"] + sheet["b"] / 2 + (sheet["die"] == "B")
+    sheet["y"] = y.astype(object).where((sheet["a"] < 5) & (sheet["die"] != "C"), "failed")
+    summary = tundish.fit(sheet, ["y"], optimise={"objectives": {"y": "maximise"}}).summary
+    assert "No run with die = C gave a result." in summary
+    assert "b is at its highest" in summary and "a is at its highest" not in summary
 
 
 def test_several_objectives_spread_along_their_trade_off():

@@ -79,12 +79,13 @@ def typed(tab):
 
 def assert_agrees(tab, known, x):
     """Each verdict as it is shown, against what the library makes of a draw at that setting."""
-    hazards = known.hazards(x)
-    surely_fails = (hazards.mean - hazards.better)[:, FAILURE] > 0
-    trial = Draws(x, x, hazards, known.model.predicted_columns(x)["extrapolating"] & ~surely_fails)
+    hazards = replace(known, failures=None).hazards(x)
+    trial = Draws(x, x, hazards, known.model.predicted_columns(x)["extrapolating"])
     names = tab.js("listed.map((each) => each.variable.name)")
     names = [name for name in names if name in known.aims.wanted.limits]
-    expected = [WORDS[trial.breaks(known.hazards_of(name))[::2].sum(axis=0)] for name in names]
+    doubts = [known.may_fail(x) & (FAILURE in known.hazards_of(name)) for name in names]
+    by_results = [trial.breaks(known.hazards_of(name))[::2].sum(axis=0) for name in names]
+    expected = WORDS[np.maximum(by_results, doubts)]
     shown = tab.js(
         f"{x.tolist()}.map((x) => {{ show(x); update();"
         " return [...document.querySelectorAll('small.limit b')].map((b) => b.textContent.slice(2)); })"
@@ -386,18 +387,41 @@ def test_no_limit_on_a_result_holds_where_runs_fail(tab, tmp_path, limits):
     radii, shaded = np.hypot(*(PLACES - 0.5).T), np.array(shades(tab, PLACES))
     assert {*shaded[radii < 0.12]} == {"failing"} and "failing" not in shaded[radii > 0.26]
     assert "runs fail" in tab.of("#map .legend")
-    for a, flag, verdict in [
-        ("0.5", "A run here is expected to fail.", "✗ broken (runs fail here)"),
-        ("0.7", "A run here may fail.", "? uncertain (runs may fail here)"),
-        ("0.9", "", "✓ holds"),
+    doubted = "? uncertain (a run may give no result)"
+    for a, overall, verdict in [
+        ("0.5", "✗ This setting has had a run that failed", doubted),
+        ("0.52", "✗ This setting lies where runs fail", doubted),
+        ("0.7", "? This setting lies where runs may fail", doubted),
+        ("0.9", "✓ This setting meets both limits." if limits else "", "✓ holds"),
     ]:
         tab.fill("#input0", a)
         tab.fill("#input1", "0.5")
-        assert tab.of("#flag").partition(" Extrapolating")[0] == flag
+        assert tab.of("#overall").startswith(overall) and bool(tab.of("#overall")) == bool(overall)
         said = [f"Limit: at most 5 {verdict}", "Limit: at most 2 ✓ holds"]
         assert texts(tab, "small.limit") == (said if limits else [])
     if limits:
-        assert assert_agrees(tab, known, PLACES) == {"y": {*WORDS}, "a": {"holds"}}
+        assert assert_agrees(tab, known, PLACES) == {"y": {"holds", "uncertain"}, "a": {"holds"}}
+
+
+def test_an_optimum_whose_check_failed_is_in_no_window_and_the_panel_says_so(tab, tmp_path):
+    def simulate(a, b):
+        return {"y": np.nan if a > 0.9 and 0.15 < b < 0.25 else a + 0.5 * b, "z": a + 2 * b}
+
+    fitted = tundish.fit(
+        factors={name: {"range": [0, 1]} for name in "ab"},
+        design={"method": "latin_hypercube", "runs": 12},
+        responses=["y", "z"],
+        simulator=simulate,
+        missing="drop",
+        optimise={"objectives": {"y": "maximise"}, "limits": {"z": {"max": 1.4}}},
+        **QUICK,
+    )
+    assert not len(fitted._stages.data.failed) and "its check run failed" in fitted.summary
+    window = fitted.window
+    assert not window["design"].between(window["low"], window["high"]).all()
+    assert "failed runs" in {*window["high_set_by"]} and "too near a limit or a failed run" in fitted.summary
+    library_and_page(fitted, tab, tmp_path)
+    assert "This setting has had a run that failed" in tab.of("#overall")
 
 
 def test_the_edge_of_failure_is_the_librarys_over_decades_levels_and_properties(tab, opened):

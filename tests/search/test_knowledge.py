@@ -14,7 +14,7 @@ from tundish.data.dataset import Variable
 from tundish.explain.space import space_of
 from tundish.optimise.aims import Bands
 from tundish.optimise.belief import fit_process
-from tundish.optimise.boundary import fit_boundary
+from tundish.optimise.boundary import fit_boundary, with_idle_inputs_faded
 from tundish.optimise.knowledge import knowledge_of
 from tundish.optimise.next_runs import propose_runs
 from tundish.optimise.reliability import Assessment
@@ -44,6 +44,26 @@ def test_the_true_edge_lies_within_the_doubt(fails):
         missed.append(np.where(fails(*fresh.T), depth < -before, depth > past).mean())
         unsure.append(((-before < depth) & (depth < past)).mean())
     assert np.mean(missed) < 0.005 and np.mean(unsure) < 0.2
+
+
+REGIONS = {
+    "corner": lambda u: (u[:, 0] > 0.7) & (u[:, 1] > 0.6),
+    "island": lambda u: np.hypot(u[:, 0] - 0.65, u[:, 1] - 0.65) < 0.25,
+    "plane of all inputs": lambda u: u.sum(axis=1) > 3,
+    "plane of ever weaker inputs": lambda u: (u - 0.5) @ 0.5 ** np.arange(5) > 0.25,
+}
+
+
+@pytest.mark.parametrize("name", REGIONS)
+def test_failures_are_put_down_to_the_inputs_that_cause_them(name):
+    """Of the settings that fail, the share that is taken for safe."""
+    missed, fails = [], REGIONS[name]
+    for random in map(np.random.default_rng, range(100, 116)):
+        x, fresh = random.random((45, 5)), random.random((2000, 5))
+        edges = (plain := fit_boundary(1 + x, fails(x), [0] * 5)), with_idle_inputs_faded(plain)
+        missed.append([(own.depth(1 + fresh[fails(fresh)]) < -own.gap[0]).mean() for own in edges])
+    before, after = np.mean(missed, axis=0)
+    assert after < (before + 0.02 if "plane" in name else 0.75 * before)
 
 
 def test_runs_that_fail_by_chance_make_no_region():

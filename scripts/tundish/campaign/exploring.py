@@ -11,12 +11,22 @@ from tundish.common import costs, tuned
 from tundish.fitting.latent import Member, prior_member
 from tundish.optimise.doubt import Doubt
 
+SAFE = 0.9  # of the best chance of not failing, that a run must have if it is made only to learn
 
-def _doubt(member: Member, candidates: np.ndarray, references: np.ndarray) -> Doubt:
+
+def _success(worlds: Worlds | None, x: np.ndarray) -> np.ndarray:
+    """The chance that a setting is not among those that fail."""
+    if not worlds or not worlds.failure:
+        return np.ones(len(x))
+    return np.asarray((worlds.failure(x) < 0.5).mean(axis=1) + 1e-3)
+
+
+def _doubt(member: Member, candidates: np.ndarray, references: np.ndarray, worth: np.ndarray) -> Doubt:
+    """`worth` is that of knowing each reference."""
     mean, variance = member.at(references)
     weights = member.output(mean) ** (2 * member.output.log)  # an error in a logarithm grows with the value
     between = member.covariance(np.vstack([candidates, references]), candidates)
-    return Doubt(between, variance, weights, member.sizes.noise**2)
+    return Doubt(between, variance, worth * weights, member.sizes.noise**2)
 
 
 class _Gaps:
@@ -55,17 +65,19 @@ def most_telling(
     if worlds:
         members = [possible.members[0] for possible in worlds.responses.values()]
         members = members or [prior_member(whole.encodings(taken)[0])]
-        doubts = [_doubt(member, every, references) for member in members]
+        worth = _success(worlds, references)
+        doubts = [_doubt(member, every, references, worth) for member in members]
     else:
         doubts = [_Gaps(whole, every, references)]
     for doubt in doubts:
         for row in range(len(taken)):
             doubt.learn(len(x) + row)
-    success = (worlds.failure(x) < 0.5).mean(axis=1) + 1e-3 if worlds and worlds.failure else 1.0
-    room, rows = spacing.room(x), list[int]()
+    success, room, rows = _success(worlds, x), spacing.room(x), list[int]()
     while len(rows) < (1 if shared else count) and room.max() > 0:
-        gains = sum(doubt.gains()[: len(x)] for doubt in doubts) * success
-        rows.append(row := int(np.where(room >= min(tuned.APART, room.max()), gains, -1).argmax()))
+        is_open = success >= SAFE * success[room > 0].max()
+        is_open &= room >= min(tuned.APART, room[is_open].max())
+        gains = sum(doubt.gains()[: len(x)] for doubt in doubts)
+        rows.append(row := int(np.where(is_open, gains, -1).argmax()))
         room = np.minimum(room, spacing.scope.distances(x, x[row]))
         for doubt in doubts:
             doubt.learn(row)

@@ -92,6 +92,8 @@ def chosen(pool: Rated, best: np.ndarray, spacing: Spacing, count: int) -> Choic
     # A run that fails or breaks a limit is a loss in itself, once some setting is likely to do neither.
     live, holds = np.arange(len(pool.x)), (pool.worth > 0).mean(axis=1) + 0.01
     welcome = pool.success * (2 * holds / holds.max(initial=0)).clip(max=1)
+    # A long round would otherwise go on to runs that gain only if the edge of failure is far off.
+    live = live[pool.success >= pool.success.max(initial=0) / 2]
     while len(rows) < count and len(live := live[room[live] >= tuned.APART]):
         gains = (pool.worth[live] - best[pool.case[live]]).clip(0).mean(axis=1) * welcome[live]
         if gains.max() < tuned.LEAST_GAIN:

@@ -122,3 +122,7 @@ SURE_OF_LIMITS = 0.9  # the chance that the best run truly meets them
 RUNS_PER_INPUT, TRIFLING_GAIN = 4, 0.02
 LEAST_WINDOW = 0.05  # of the region. While all results are alike, runs go on until they would have met it
 LEVEL_DISTANCE = 0.4  # the size of a level's feature, where a number's runs from -1 to 1
+
+# Where runs fail: made-up regions, such as `REGIONS` in tests/search/test_knowledge.py
+FADED = 0.25  # the weight of an input that seems to play no part. At 0, a weak cause would be missed
+FADING_ODDS = 3  # times as likely that it must make the runs, or edges that all inputs shape would suffer

@@ -6,13 +6,13 @@ A Gaussian process is above zero on the far side.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
 import numpy as np
 
-from tundish.common import costs
+from tundish.common import costs, tuned
 from tundish.fitting.gaussian_process import Covariance
 from tundish.fitting.propagation import propagate
 from tundish.kernels.evaluation import mean_and_learnt
@@ -81,6 +81,14 @@ def _propagated(encoding: Encoding, covariance: Covariance, x: np.ndarray, is_pa
     return Boundary(encoding, covariance, x, is_past, sites.whitener, sites.whitened, sites.evidence)
 
 
+def _shaped(
+    encoding: Encoding, shape: tuple[float, float], noise: float, x: np.ndarray, is_past: np.ndarray
+) -> Boundary:
+    trend, rate = shape
+    covariance = Covariance(False, np.full(len(encoding.column), rate), trend, noise)
+    return _propagated(encoding, covariance, x, is_past)
+
+
 def fit_boundary(x: np.ndarray, is_past: np.ndarray, levels: Sequence[int]) -> Boundary:
     """Of the shape under which the runs' sides are likeliest. Of many runs, it takes those near the edge."""
     if len(x) > costs.SEARCH_ROWS:
@@ -92,8 +100,27 @@ def fit_boundary(x: np.ndarray, is_past: np.ndarray, levels: Sequence[int]) -> B
         x, is_past = x[kept], is_past[kept]
     encodings = plain_and_log_encodings(x, levels)
     forms = [*product(encodings, SHAPES, [SHARP]), (encodings[0], SHAPES[1], SPORADIC)]
-    fitted = []
-    for encoding, (trend, rate), noise in forms:
-        covariance = Covariance(False, np.full(len(encoding.column), rate), trend, noise)
-        fitted.append(_propagated(encoding, covariance, x, is_past))
-    return max(fitted, key=lambda boundary: boundary.evidence)
+    return max((_shaped(*form, x, is_past) for form in forms), key=lambda boundary: boundary.evidence)
+
+
+def with_idle_inputs_faded(edge: Boundary) -> Boundary:
+    """Each input counts for less if that makes the runs' sides likelier. Then the shape is chosen again.
+
+    Else a few failures among many inputs are put down to whichever of those happen to set them apart.
+    """
+
+    def faded(own: Boundary, k: int) -> Boundary:
+        share = np.where(own.encoding.column == k, tuned.FADED, 1.0)
+        encoding = replace(own.encoding, slope=own.encoding.slope * share, offset=own.encoding.offset * share)
+        return _propagated(encoding, own.covariance, own.x, own.is_past)
+
+    best, alone = edge, [faded(edge, k) for k in range(edge.x.shape[1])]
+    gains = np.round([own.evidence - edge.evidence for own in alone], 3)  # or rounding would break ties
+    for k in np.argsort(-gains, kind="stable")[: (gains > 0).sum()]:
+        tried = alone[k] if best is edge else faded(best, k)
+        best = tried if tried.evidence > best.evidence else best
+    if best is edge:
+        return edge
+    shaped = (_shaped(best.encoding, shape, SHARP, edge.x, edge.is_past) for shape in SHAPES)
+    best = max([best, *shaped], key=lambda boundary: boundary.evidence)
+    return best if best.evidence > edge.evidence + np.log(tuned.FADING_ODDS) else edge

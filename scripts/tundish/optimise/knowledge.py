@@ -19,7 +19,7 @@ from tundish.config.keys.questions import Optimise
 from tundish.data.dataset import Dataset
 from tundish.model.surrogate import Surrogate
 from tundish.optimise.aims import Aims, Bands, Forecast, Outlook
-from tundish.optimise.boundary import Boundary, fit_boundary
+from tundish.optimise.boundary import Boundary, fit_boundary, with_idle_inputs_faded
 from tundish.optimise.crossings import with_crossings_checked
 from tundish.optimise.scatter import Scatter
 from tundish.optimise.support import Region, Support
@@ -172,7 +172,7 @@ class Knowledge:
 
 
 def failures_of(data: Dataset) -> Boundary | None:
-    return fit_boundary(*data.tried, data.level_counts) if len(data.failed) else None
+    return with_idle_inputs_faded(fit_boundary(*data.tried, data.level_counts)) if len(data.failed) else None
 
 
 def knowledge_of(model: Surrogate, data: Dataset, study: Study, unskilled: Collection[str] = ()) -> Knowledge:

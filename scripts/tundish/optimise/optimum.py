@@ -124,7 +124,7 @@ def _best_measured(data: Dataset, wanted: Optimise, case: Mapping[str, Sequence[
     if not (
         runs := [described(data, wanted, measured.values, row) for row in measured.best_among(qualifies)]
     ):
-        return "No measured run meets the limits."
+        return f"No measured run {'of this case ' * bool(case.keys() & wanted.for_each)}meets the limits."
     best = "run is" if len(runs) == 1 else "runs are"
     return f"The best measured {best} {' and '.join(runs)}. Part of a best result is luck, so repeat it."
 

@@ -6,12 +6,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from tundish.config.keys import Study
 from tundish.config.keys.questions import Optimise
 from tundish.data.dataset import Dataset
 from tundish.optimise import aims
 
 CONFIRMED, UNCERTAIN, UNCHECKED = "confirmed", "uncertain", "unchecked"
 REFUTED, DISPUTED, NARROWED = "refuted", "disputed", "narrowed"
+CHECK_FAILED = "its check run failed"
 DOUBT = "verdict_reason"  # before the check, it holds what no single run can settle
 # Of a response's standard deviation: a near-exact model's interval is narrower than matters.
 NEGLIGIBLE = 0.01
@@ -38,6 +40,12 @@ def _broken_promises(table: pd.DataFrame, data: Dataset, wanted: Optimise) -> It
         yield row, f"{aims.stated(data.responses, name, 'is', result)}, where {expected} was predicted"
 
 
+def failed_checks(study: Study, optimum: pd.DataFrame) -> np.ndarray:
+    """By row of optimum.csv. With `physics` the check is no run of the process, so it cannot show that."""
+    said = optimum[DOUBT].astype(str).str.startswith(CHECK_FAILED)
+    return np.asarray(said.to_numpy(bool) & (not study.physics))
+
+
 def with_verdicts(table: pd.DataFrame, data: Dataset, wanted: Optimise, exact: bool) -> pd.DataFrame:
     """Adds `meets_limits`, `verdict` and `verdict_reason`. Unless `exact`, the check is an opinion."""
     simulated = [f"{name}_simulated" for name in data.response_names]
@@ -52,7 +60,7 @@ def with_verdicts(table: pd.DataFrame, data: Dataset, wanted: Optimise, exact: b
         for row, reason in _broken_promises(table, data, wanted):
             reasons[row].append(reason)
         for row in np.flatnonzero(~checked):
-            reasons[row] = ["its check run failed"]
+            reasons[row] = [CHECK_FAILED]
     failed = np.array([bool(listed) for listed in reasons], bool)
     doubts = table.reindex(columns=[DOUBT])[DOUBT].astype(object).fillna("").to_numpy(str)
     reached = [checked & failed, doubts != "", ~checked]

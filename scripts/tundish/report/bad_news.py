@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tundish.common.files import read_json
-from tundish.common.wording import counted, series
+from tundish.common.wording import series
 from tundish.explain.space import planned_space, space_of
 from tundish.optimise.verdicts import DISPUTED, REFUTED, UNCERTAIN, UNCHECKED
 from tundish.report.monotone import disagreements
@@ -59,7 +59,8 @@ def _ends_reached(results: Results) -> Iterator[str]:
     """Of the inputs that were free, and are there in most settings without a limit of their own."""
     study, wanted, optimum, inputs = results.study, results.wanted, results.optimum, results.data.inputs
     space = planned_space(inputs, study) if study.searches else space_of(results.model, study)
-    for variable, axis in zip(inputs, space.axes, strict=True):
+    failed = results.data.failed.reshape(-1, len(inputs))
+    for k, (variable, axis) in enumerate(zip(inputs, space.axes, strict=True)):
         name, limit = variable.name, wanted.limits.get(variable.name)
         values = np.array(wanted.catalogue.get(name) or axis.choices or [axis.low, axis.high])
         if variable.levels or name in wanted.for_each or not np.ptp(values) or len(axis.choices) == 2:
@@ -69,7 +70,8 @@ def _ends_reached(results: Results) -> Iterator[str]:
             (values.max(), "highest", limit and limit.max),
         ):
             count = (abs(axis.scaled(optimum[name].to_numpy(float)) - axis.scaled(end)) <= ON_BOUND).sum()
-            if 2 * count > len(optimum) and own != end:
+            has_failed_beyond = (failed[:, k] < end if word == "lowest" else failed[:, k] > end).any()
+            if 2 * count > len(optimum) and own != end and not has_failed_beyond:
                 share = f" in {count} of the {len(optimum)} settings" * bool(count < len(optimum))
                 yield f"{results.label(name)} is at its {word} ({results.amount(name, end, 4)}){share}"
 
@@ -80,10 +82,8 @@ def cautions(results: Results) -> list[str]:
     if ends := list(_ends_reached(results)):
         which = "The optimum lies" if len(results.optimum) == 1 else "The best settings lie"
         found.append(f"{which} at the end of a range, and a wider range may do better: {series(ends, 6)}.")
-    if not results.study.searches and (failed := len(results.data.failed)):
-        found.append(
-            f"{counted(failed, 'run')} failed. No setting is proposed where further runs are likely to fail."
-        )
+    if not results.study.searches and len(results.data.failed) and len(results.optimum):
+        found.append("The optimum keeps away from where runs seem to fail, but that edge is an estimate.")
     if unfinished := read_json(results.file("work/optimum_notes.json"))["unfinished"]:
         found.append(" ".join([*unfinished, "With a larger `budget`, the search goes on from here."]))
     return found

@@ -51,7 +51,20 @@ def own_row_sentences(results: Results) -> Iterator[str]:
         )
 
 
+def _failure_sentences(results: Results) -> Iterator[str]:
+    data = results.data
+    if not len(data.failed):
+        return
+    if not results.study.searches:  # a search counts its own
+        yield f"{counted(len(data.failed), 'run')} failed."
+    for variable, column in zip(data.inputs, data.failed.T, strict=True):
+        untried = enumerate(data.untried.get(variable.name, ()), len(variable.levels))
+        if lost := [level for place, level in untried if place in column]:
+            yield f"No run with {variable.display_name} = {series(lost, 6)} gave a result."
+
+
 def gap_sentences(results: Results) -> Iterator[str]:
     yield from own_row_sentences(results)
+    yield from _failure_sentences(results)
     if waiting := len(results.data.waiting) // results.study.readings:
         yield f"No result is in yet for {counted(waiting, 'further row')}."

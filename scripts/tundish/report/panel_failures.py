@@ -1,14 +1,30 @@
 """The edge of the region where runs fail, as the panel takes it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from tundish.data.dataset import Dataset
 from tundish.fitting.gaussian_process import Covariance
+from tundish.model.frames import input_matrix
 from tundish.model.storage import as_plain
 from tundish.optimise.boundary import Boundary, depth_at
+from tundish.optimise.verdicts import failed_checks
+from tundish.report.results import Results
 
 SOLVED_FOR = ("whitener", "whitened", "gap")  # other numbers may describe the same edge
+
+
+def with_checks(results: Results) -> Dataset:
+    """The runs, and those that failed when the optimum or its window was checked."""
+    study, data = results.study, results.data
+    tables = [results.optimum[failed_checks(study, results.optimum)]] if study.optimise else []
+    if study.window_runs:
+        checks = results.runs("window_runs.csv")
+        tables.append(checks[checks[data.response_names].isna().any(axis=1)])
+    failed = [data.failed.reshape(-1, len(data.inputs)), *(input_matrix(own, data.inputs) for own in tables)]
+    return replace(data, failed=np.vstack(failed))
 
 
 def panel_failures(edge: Boundary) -> dict[str, Any]:
@@ -16,6 +32,7 @@ def panel_failures(edge: Boundary) -> dict[str, Any]:
     return {
         "encoding": as_plain(edge.encoding),
         "features": edge.encoding(edge.x).tolist(),
+        "failed": edge.x[edge.is_past].tolist(),
         "rates": edge.covariance.rates.tolist(),
         "trend": edge.covariance.trend,
         "whitener": edge.whitener[np.tril_indices(len(edge.x))].tolist(),

@@ -17,7 +17,7 @@ _OPTIMUM = ("optimum.csv", "work/optimum_notes.json", "search.csv", "reliability
 _WINDOW = ("window*.csv", "work/window_notes.json", "optimum.csv")
 _DRIVERS = ("sensitivity*.csv", "importance.csv", "anova.csv", "work/*effects.csv", "work/contours.csv")
 _EXPERIMENTS = ("*/scores.csv", "*/summary.csv", "guideline.csv", "network_weights.csv")
-_SETTINGS = ("next_runs.csv", "optimum.csv", "work/confirm_runs.csv")
+_SETTINGS = ("next_runs.csv", "optimum.csv", "window_runs.csv", "work/confirm_runs.csv")
 
 
 class Section(NamedTuple):

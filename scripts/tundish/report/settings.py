@@ -16,7 +16,7 @@ from tundish.optimise.knowledge import knowledge_of
 from tundish.optimise.verdicts import DISPUTED, REFUTED, UNCERTAIN
 from tundish.report import answer
 from tundish.report.exhibits import Exhibits
-from tundish.report.panel_failures import panel_failures
+from tundish.report.panel_failures import panel_failures, with_checks
 from tundish.report.panel_limits import panel_limits
 from tundish.report.panel_measurements import panel_measurements
 from tundish.report.results import Results
@@ -170,7 +170,7 @@ def add_settings(results: Results, exhibits: Exhibits) -> None:
         exhibits.add("settings", title=title, runs=runs, labels=labels, x=x, actual=known, opens=opens)
     if logs := [name for name, factor in study.factors.items() if factor.scale == "log"]:
         exhibits.add("scales", log=logs)
-    knowledge = knowledge_of(results.model, data, study, results.unskilled)
+    knowledge = knowledge_of(results.model, with_checks(results), study, results.unskilled)
     if study.optimise:
         exhibits.add("limits", **panel_limits(study, knowledge, results.variable))
     if knowledge.failures:

@@ -7,7 +7,7 @@ import pandas as pd
 from tundish.common.files import read_json
 from tundish.common.wording import counted, percent, series
 from tundish.optimise.verdicts import CONFIRMED, NARROWED
-from tundish.optimise.window.words import ANY_LEVEL, CHOSEN, FOLLOWS, HELD
+from tundish.optimise.window.words import ANY_LEVEL, CHOSEN, FAILED_RUNS, FOLLOWS, HELD
 from tundish.report.exhibits import Exhibits
 from tundish.report.results import HEADINGS, Results
 from tundish.report.run_names import run_legend, setting_name
@@ -56,7 +56,9 @@ def _standing(results: Results, run: str, window: pd.DataFrame) -> Iterator[str]
     free, (verdict, reason) = _free(window), window[["verdict", "verdict_reason"]].iloc[0]
     if len(outside := free[~free["design"].between(free["low"], free["high"])]):
         names = series([results.label(name) for name in outside["input"]], MOST_INPUTS)
-        yield f"That setting itself lies outside the window in {names}, since it is too near a limit."
+        is_by_failure = (outside[["low_set_by", "high_set_by"]] == FAILED_RUNS).any(axis=None)
+        cause = "a limit" + " or a failed run" * bool(is_by_failure)
+        yield f"That setting itself lies outside the window in {names}, since it is too near {cause}."
     spans = read_json(results.file("work/window_notes.json"))["spans"][run]
     if ranges := [
         f"{results.quantity(name)} from {results.rounded(name, low)} to {results.amount(name, high)}"

@@ -13,7 +13,7 @@ from tundish.errors import TundishError, nearest_hint
 from tundish.explain.space import coded
 from tundish.optimise.aims import Aims
 from tundish.optimise.reliability import checks_in
-from tundish.optimise.verdicts import CONFIRMED, REFUTED
+from tundish.optimise.verdicts import CONFIRMED, REFUTED, failed_checks
 from tundish.optimise.window.words import CHOSEN
 
 
@@ -22,16 +22,18 @@ class Chosen(NamedTuple):
     x: np.ndarray
     results: np.ndarray  # by response, of its run; NaN if there was none
     is_confirmed: bool = False
+    has_failed: bool = False  # its run did
 
 
 def _compromise(aims: Aims, designs: list[Chosen], optimum: pd.DataFrame) -> Chosen:
-    """Of a Pareto set, the one whose worst objective is least far behind. A refuted one comes last."""
+    """Of a Pareto set, the one whose worst objective is least far behind. A failed check ranks last."""
     rows = optimum.set_index("run").loc[[each.run for each in designs]]
     predicted = rows[[f"{name}_pred" for name in aims.responses]].apply(pd.to_numeric, errors="coerce")
     costs = aims.badness(np.array([each.x for each in designs]), predicted.to_numpy(float))
     costs = pd.DataFrame(costs[:, : len(aims.wanted.objectives)])
     behind = ((costs - costs.min()) / (costs.max() - costs.min())).max(axis=1).fillna(1).round(6)
-    return designs[int((behind.to_numpy() + 2 * (rows["verdict"] == REFUTED).to_numpy()).argmin())]
+    is_last = (rows["verdict"] == REFUTED).to_numpy() | [each.has_failed for each in designs]
+    return designs[int((behind.to_numpy() + 2 * is_last).argmin())]
 
 
 def chosen_designs(study: Study, data: Dataset, aims: Aims, optimum: pd.DataFrame) -> Iterator[Chosen]:
@@ -43,8 +45,9 @@ def chosen_designs(study: Study, data: Dataset, aims: Aims, optimum: pd.DataFram
             np.array([coded(v, row[v.name]) for v in data.inputs]),
             results[row["run"]],
             row["verdict"] == CONFIRMED,
+            has_failed,
         )
-        for row in optimum.to_dict("records")
+        for row, has_failed in zip(optimum.to_dict("records"), failed_checks(study, optimum), strict=True)
     ]
     if isinstance(about, dict):
         x = np.array([coded(v, about[v.name], "window.about") for v in data.inputs])

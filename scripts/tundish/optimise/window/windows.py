@@ -18,7 +18,7 @@ from tundish.model.surrogate import Surrogate
 from tundish.optimise import aims
 from tundish.optimise.knowledge import FAILURE, Knowledge, knowledge_of
 from tundish.optimise.search.state import State
-from tundish.optimise.verdicts import CONFIRMED, NARROWED, UNCHECKED
+from tundish.optimise.verdicts import CONFIRMED, NARROWED, UNCHECKED, failed_checks
 from tundish.optimise.window.checks import Surprises
 from tundish.optimise.window.designs import Chosen, chosen_designs
 from tundish.optimise.window.finding import Window, find_window
@@ -93,11 +93,14 @@ class Windows:
         return Surprises(encoding, others, x[has_failed], x[is_broken], missed[is_broken].clip(0))
 
     def _risk(self, design: Chosen, x: np.ndarray, results: np.ndarray) -> Margins:
-        """With what these runs gave, and the design's own check. A search has already weighed its run."""
+        """With these runs, the design's own check and any that failed. A search has weighed its runs."""
         known, has_failed = self._known, np.isnan(results).any(axis=1)
-        if self.model and not np.isnan(design.results).all():
+        if self.model and not design.has_failed and not np.isnan(design.results).all():
             x, results = np.vstack([x, design.x]), np.vstack([results, design.results])
             has_failed = np.r_[has_failed, False]
+        lost = input_matrix(self.optimum[failed_checks(self.study, self.optimum)], self.data.inputs)
+        x, has_failed = np.vstack([x, lost]), np.r_[has_failed, np.ones(len(lost), bool)]
+        results = np.vstack([results, np.full((len(lost), results.shape[1]), np.nan)])
         deviations = (
             known.deciding_deviations(known.under_scatter(design.x), True) if known.aims.risks else {}
         )

@@ -28,3 +28,10 @@ function failureAt(x) {
   const depth = depthAt(x), [before, past] = edge.gap;
   return { verdict: depth > past ? BROKEN : depth > -before ? UNCERTAIN : HOLDS, isLikely: depth > 0 };
 }
+
+// What the panel says of it, if anything. A run that failed by chance makes no edge, but is not kept quiet.
+function failureSaid(x) {
+  const { verdict } = failureAt(x), wasRun = edge?.failed.some((run) => run.every((value, k) => value === x[k]));
+  if (wasRun) return { verdict: Math.max(verdict, UNCERTAIN), words: "has had a run that failed" };
+  return { verdict, words: ["", "lies where runs may fail", "lies where runs fail"][verdict] };
+}

@@ -131,5 +131,5 @@ function whyFlagged({ excess, ties, fractions, rare, unreached }, setting) {
   }
   const run = anchors.reduce((best, anchor) => (gap(anchor, point) < gap(best, point) ? anchor : best));
   const gaps = point.map((value, f) => Math.abs(value - run[f])), k = encoding.column[gaps.indexOf(Math.max(...gaps))];
-  return [[k], `no run is near this setting. The nearest one differs most in ${names([k])}.`];
+  return [[k], `no run with results is near this setting. The nearest one differs most in ${names([k])}.`];
 }

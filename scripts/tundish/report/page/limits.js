@@ -65,10 +65,11 @@ const isUnsupported = ({ responses }, { bands }, outside) => responses.some((r) 
 // A run that fails breaks every limit on a result.
 const failureFor = ({ responses }, outlook) => (responses.length ? outlook.failure : NO_FAILURE);
 
-function verdictOn(quantity, outlook, outside = outlook.extrapolating) {
-  const byFailure = failureFor(quantity, outlook).verdict;
-  if (isUnsupported(quantity, outlook, outside)) return Math.max(byFailure, UNCERTAIN);
-  return Math.max(byFailure, ...quantity.limit.sides.map(outlook.endsOf).map(({ low, high }) => (low > 0 ? BROKEN : high > 0 ? UNCERTAIN : HOLDS)));
+const verdictOn = (quantity, outlook, outside) => Math.max(failureFor(quantity, outlook).verdict, verdictIfSolved(quantity, outlook, outside));
+
+function verdictIfSolved(quantity, outlook, outside = outlook.extrapolating) {
+  if (isUnsupported(quantity, outlook, outside)) return UNCERTAIN;
+  return Math.max(...quantity.limit.sides.map(outlook.endsOf).map(({ low, high }) => (low > 0 ? BROKEN : high > 0 ? UNCERTAIN : HOLDS)));
 }
 
 // An expression's reading. One that rests on a bound has the least and the most that it can be.

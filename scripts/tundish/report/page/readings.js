@@ -31,8 +31,7 @@ function assessed(setting) {
   const { found, outlook, responses } = readingsAt(setting);
   if (!found.responses.every(({ low, high }) => Number.isFinite(high - low))) return { faulty: [], why: "This setting is too far from the data." };
   const [faulty, why] = found.extrapolating ? whyFlagged(found.faults, setting) : [[], ""];
-  const warning = ["", "A run here may fail.", "A run here is expected to fail."][failureAt(inputsOf(setting)).verdict];
-  return { setting, responses, outlook, faulty, why: [warning, why && `Extrapolating: ${why}`].filter(Boolean).join(" ") };
+  return { setting, responses, outlook, faulty, failure: failureSaid(inputsOf(setting)), why: why && `Extrapolating: ${why}` };
 }
 
 // The least and the most that a value can be. Past its horizon, a crossing is only a bound.
@@ -74,10 +73,11 @@ function titleAt({ variable, along, formula }, setting) {
 }
 
 // A limit's verdict, and why if the reading does not show it. One under scatter has none until it has been `sampled`.
-function judged(quantity, { outlook, responses, sampled }) {
+// Its `own` verdict leaves aside whether a run at the setting fails.
+function judged(quantity, { outlook, responses, sampled, failure }) {
   const remarks = quantity.weak.length ? [`the model of ${inWords(quantity.weak)} is poor`] : [];
-  const byFailure = failureFor(quantity, outlook).verdict;
-  if (byFailure !== HOLDS) remarks.push(byFailure === BROKEN ? "runs fail here" : "runs may fail here");
+  const mayFail = quantity.responses.length > 0 && failure.verdict !== HOLDS;
+  if (mayFail) remarks.push("a run may give no result");
   else if (isUnsupported(quantity, outlook, outlook.extrapolating)) remarks.push("no data here");
   const [least, most] = quantity.span.map((step) => outlook.centre[step]);
   if (sidesOf(quantity.limit).some(([, value]) => least < value && value < most)) remarks.push("a bound cannot show that it is met");
@@ -85,10 +85,10 @@ function judged(quantity, { outlook, responses, sampled }) {
     const [own, checked] = [responses[r], outlook.bands[r]].map(({ value }) => stated(r, value));
     if (own !== checked) remarks.push(`by its curve, ${labelOf(shown[r].variable)} is ${checked}`);
   }
-  if (!quantity.limit.probability) return { verdict: verdictOn(quantity, outlook), remarks };
-  const { verdict, breaks, draws } = sampled?.get(quantity) ?? {};
+  const { verdict: own, breaks, perhaps, draws } = quantity.limit.probability ? sampled?.get(quantity) ?? {} : { verdict: verdictIfSolved(quantity, outlook) };
   if (draws) remarks.push(`scatter breaks it ${breaks ? `about ${percentOf(breaks, 2)}` : `under ${percentOf(3 / draws, 1)}`} of the time`);
-  return { verdict, remarks };
+  if (draws && own === UNCERTAIN) remarks.push(`the runs cannot rule out ${percentOf(perhaps, 2)}`);
+  return { verdict: own === HOLDS && mayFail ? UNCERTAIN : own, own, remarks };
 }
 
 function sayVerdict(parent, { verdict, remarks }) {
@@ -111,13 +111,14 @@ function resultsOfRun(actual, x) {
 const limitsOn = (quantities) => `the limit${quantities.length > 1 ? "s" : ""} on ${inWords(quantities.map(({ variable }) => labelOf(variable)))}`;
 
 function sayOverall(line, subject, state, broken) {
-  const verdicts = state?.responses ? limited.map((quantity) => judged(quantity, state).verdict) : [], worst = Math.max(...verdicts.map((own) => own ?? HOLDS));
+  const verdicts = state?.responses ? limited.map((quantity) => judged(quantity, state).own) : [], failure = state?.failure ?? NO_FAILURE;
+  const worst = Math.max(failure.verdict, ...verdicts.map((own) => own ?? HOLDS)), isSilent = !verdicts.length && !failure.words;
   const those = (verdict) => limitsOn(limited.filter((_, i) => verdicts[i] === verdict));
   const faults = [[BROKEN, "breaks"], [UNCERTAIN, "may break"]].filter(([verdict]) => verdicts.includes(verdict));
   const all = ["the limit", "both limits"][limited.length - 1] ?? `all ${limited.length} limits`, isKnown = !verdicts.includes(undefined);
-  const said = faults.map(([verdict, verb]) => `${verb} ${those(verdict)}`).join(", and ") || `meets ${all}`;
-  line.className = (isKnown && VERDICTS[worst]) || "";
-  line.textContent = !verdicts.length ? "" : isKnown ? `${SIGNS[worst]} ${subject} ${said}.` : `${subject} is being checked under scatter…`;
+  const said = [failure.words, ...faults.map(([verdict, verb]) => `${verb} ${those(verdict)}`)].filter(Boolean).join(", and ") || `meets ${all}`;
+  line.className = isKnown && !isSilent ? VERDICTS[worst] : "";
+  line.textContent = isSilent ? "" : isKnown ? `${SIGNS[worst]} ${subject} ${said}.` : `${subject} is being checked under scatter…`;
   // A run outranks the model, so it is quoted wherever it says more.
   if (broken && (broken.length || worst !== HOLDS) && (worst !== BROKEN || !broken.length)) {
     line.append(` A run here ${broken.length ? `broke ${limitsOn(broken)}` : `met ${all}`}.`);

@@ -41,7 +41,7 @@ function* sampledVerdicts(x) {
       return new Map(chancy.map((quantity, i) => {
         const { surely, predicted, perhaps } = tallies[i], { probability, provable } = quantity.limit;
         const verdict = surely > n * (1 - probability) ? BROKEN : perhaps > n * provable ? UNCERTAIN : HOLDS;
-        return [quantity, { verdict, breaks: predicted / n, draws: n }];
+        return [quantity, { verdict, breaks: predicted / n, perhaps: perhaps / n, draws: n }];
       }));
     }
     yield;
