@@ -41,9 +41,9 @@ def _broken_promises(table: pd.DataFrame, data: Dataset, wanted: Optimise) -> It
 
 
 def failed_checks(study: Study, optimum: pd.DataFrame) -> np.ndarray:
-    """By row of optimum.csv. With `physics` the check is no run of the process, so it cannot show that."""
+    """By row of optimum.csv. A table's check is only the opinion of `physics`, and no run of the process."""
     said = optimum[DOUBT].astype(str).str.startswith(CHECK_FAILED)
-    return np.asarray(said.to_numpy(bool) & (not study.physics))
+    return np.asarray(said.to_numpy(bool) & (study.source != "table"))
 
 
 def with_verdicts(table: pd.DataFrame, data: Dataset, wanted: Optimise, exact: bool) -> pd.DataFrame:
