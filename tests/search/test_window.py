@@ -169,6 +169,12 @@ def test_a_forbidden_band_stays_outside_and_costs_other_inputs_nothing(band, exp
     assert fitted.window["low"][0] >= expected[0][0] and fitted.window["low_set_by"][0] == "band"
 
 
+def test_an_input_that_a_limit_does_not_feel_is_checked_at_its_ends():
+    for runs in (14, 17, 20):
+        fitted = simulated(lambda a, b: {"y": 1 + a + a**2}, {"y": {"min": 1.3, "max": 2.2}}, runs)
+        assert set(fitted.table("window_runs.csv")["b"]) <= set(fitted.window.loc[1, ["low", "high"]])
+
+
 def test_a_window_holds_between_listed_values_too():
     aims = {"objectives": {"a": "minimise"}, "choose_from": {"a": [0.1, 0.2, 0.9]}}
     window = simulated(lambda a, b: {"y": np.sin(np.pi * a) + b / 10}, {"y": {"max": 0.8}}, aims=aims).window

@@ -14,6 +14,7 @@ from tundish.optimise.window.sides import FreeInputs
 from tundish.optimise.window.words import ANY_LEVEL, END_OF_RANGE, FOLLOWS, HELD, RANGES
 
 TIGHTENINGS = 4
+LEAST_DOUBT = 1e-3  # of how much a limited quantity varies in the window
 SCAN = np.linspace(0, 1, 33)
 
 
@@ -114,13 +115,15 @@ class Window:
 
     def check_settings(self, count: int) -> np.ndarray:
         """Those at which a limit is likeliest to break: one for each limit, and then the next corners."""
-        settings = self.sides.settings(self.search.on_steps(self.search.points(self.reported, self._places)))
+        places = np.vstack([self.search.sample, self._places])  # of equals, a corner comes first
+        settings = self.sides.settings(self.search.on_steps(self.search.points(self.reported, places)))
         aims = self.risk.known.aims
         modelled = [bool(aims.responses_behind([name])) for name, _, _ in limits_of(aims.wanted)]
         mean, _, worse = self.risk.outlook(settings).columns(np.flatnonzero(modelled))
-        nearness = (mean / worse.clip(1e-12)).round(6)
+        # Or an exact model's rounding would choose the value of an input that has no effect.
+        nearness = (mean / np.maximum(worse, LEAST_DOUBT * np.ptp(mean, axis=0) + 1e-12)).round(3)
         own = nearness.argmax(axis=0)[np.argsort(-nearness.max(axis=0), kind="stable")]
-        corners = np.flatnonzero(np.isin(self._places, (0, 1)).all(axis=1))
+        corners = np.flatnonzero(np.isin(places, (0, 1)).all(axis=1))
         x = settings[[*own, *corners[np.argsort(-nearness[corners].max(axis=1), kind="stable")]]]
         free = np.isin(np.arange(x.shape[1]), self.sides.free)
         tidy = tidied_on(self.sides.space.axes, x)
