@@ -41,11 +41,12 @@ def middle_of(axis: FactorAxis) -> float:
 
 def effects_of(analysis: Analysis, column: str) -> Iterator[MainEffect]:
     fit = analysis.fit
+    uneven = uneven_inputs(fit)
     for k in analysis.experiment.factors:
         axis = fit.axes[k]
         rows = analysis.levels[analysis.levels["factor"] == axis.name]
         places = [level if axis.numeric else axis.variable.levels.index(level) for level in rows["level"]]
-        curve = analysis.curves.get(k) if column == "mean" and k not in uneven_inputs(fit) else None
+        curve = analysis.curves.get(k) if column == "mean" and k not in uneven else None
         margins = (rows["mean_high"] - rows["mean"]).to_numpy() if column == "mean" else None
         values = rows[column].to_numpy()
         yield MainEffect(axis.variable, np.array(places, float), values, curve, axis.scale, margins)
@@ -68,7 +69,8 @@ def normal_scores(count: int) -> np.ndarray:
 def map_pairs(analysis: Analysis) -> Sequence[tuple[int, int]]:
     """Of the numbers that matter most, and along which the equation holds."""
     fit = analysis.equation
-    numbers = [k for k in analysis.experiment.factors if fit.axes[k].numeric and k not in uneven_inputs(fit)]
+    uneven = uneven_inputs(fit)
+    numbers = [k for k in analysis.experiment.factors if fit.axes[k].numeric and k not in uneven]
     weight = {k: sum(fit.squares(term) for term in fit.terms if k in term.inputs) for k in numbers}
     return list(combinations(sorted(largest_first(numbers, weight.__getitem__)[:MOST_MAPS]), 2))
 

@@ -39,8 +39,8 @@ class Window:
 
     @cached_property
     def _places(self) -> np.ndarray:
-        """In the box: where each hazard is worst, and then a sample."""
-        return np.vstack([self.search.worst(self.reported)[0], self.search.sample])
+        """In the box: a sample, then where each hazard is worst. Its corners come first, and so win ties."""
+        return np.vstack([self.search.sample, self.search.worst(self.reported)[0]])
 
     @cached_property
     def settings(self) -> np.ndarray:
@@ -115,15 +115,14 @@ class Window:
 
     def check_settings(self, count: int) -> np.ndarray:
         """Those at which a limit is likeliest to break: one for each limit, and then the next corners."""
-        places = np.vstack([self.search.sample, self._places])  # of equals, a corner comes first
-        settings = self.sides.settings(self.search.on_steps(self.search.points(self.reported, places)))
+        settings = self.sides.settings(self.search.on_steps(self.search.points(self.reported, self._places)))
         aims = self.risk.known.aims
         modelled = [bool(aims.responses_behind([name])) for name, _, _ in limits_of(aims.wanted)]
         mean, _, worse = self.risk.outlook(settings).columns(np.flatnonzero(modelled))
         # Or an exact model's rounding would choose the value of an input that has no effect.
         nearness = (mean / np.maximum(worse, LEAST_DOUBT * np.ptp(mean, axis=0) + 1e-12)).round(3)
         own = nearness.argmax(axis=0)[np.argsort(-nearness.max(axis=0), kind="stable")]
-        corners = np.flatnonzero(np.isin(places, (0, 1)).all(axis=1))
+        corners = np.flatnonzero(np.isin(self._places, (0, 1)).all(axis=1))
         x = settings[[*own, *corners[np.argsort(-nearness[corners].max(axis=1), kind="stable")]]]
         free = np.isin(np.arange(x.shape[1]), self.sides.free)
         tidy = tidied_on(self.sides.space.axes, x)
